@@ -37,6 +37,12 @@ func bindAgents(a *app.App) {
 	a.OnRecordUpdateExecute(chat.Agents).BindFunc(settle)
 	a.OnRecordDeleteExecute(chat.Agents).BindFunc(settle)
 
+	// Every tab shows the agents. Deleting a provider updates its agents, so it is covered too.
+	resync := after(func(*core.Record) { a.Live.ResyncAll() })
+	a.OnRecordAfterCreateSuccess(chat.Agents).BindFunc(resync)
+	a.OnRecordAfterUpdateSuccess(chat.Agents).BindFunc(resync)
+	a.OnRecordAfterDeleteSuccess(chat.Agents).BindFunc(resync)
+
 	adminRoutes(a, func(group *routeGroup) {
 		group.POST("/providers/check", func(e *core.RequestEvent) error { return checkProvider(a, e) })
 	})

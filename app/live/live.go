@@ -7,7 +7,9 @@ package live
 
 import (
 	"context"
+	"database/sql"
 	"errors"
+	"fmt"
 	"sync"
 	"time"
 
@@ -71,8 +73,14 @@ func (h *Hub) Publish(ctx context.Context, action string, record *core.Record) {
 	if c.collection != chat.Sessions {
 		var channel string
 		var err error
-		if holder, channel, err = h.chats.Whose(ctx, record.GetString("session")); err != nil {
+		holder, channel, err = h.chats.Whose(ctx, record.GetString("session"))
+		if errors.Is(err, sql.ErrNoRows) || errors.Is(err, chat.ErrNotFound) {
 			return // the session's own deletion stands for everything in it
+		}
+		if err != nil {
+			h.logError("Could not tell whose record changed", c, err)
+			h.ResyncAll() // one of the watchers may have missed a change
+			return
 		}
 		if action == Create && c.collection == chat.Messages && record.GetString("task") == "" && channel == "import" {
 			return // its session's update tells of it, or a client would be sent the whole export
@@ -88,6 +96,17 @@ func (h *Hub) Publish(ctx context.Context, action string, record *core.Record) {
 func (h *Hub) Resync(user string) {
 	h.resync(user)
 	h.resync(everyone)
+}
+
+// ResyncAll tells every watcher to load afresh.
+func (h *Hub) ResyncAll() {
+	h.mu.RLock()
+	defer h.mu.RUnlock()
+	for _, watchers := range h.watchers {
+		for w := range watchers {
+			w.overflow()
+		}
+	}
 }
 
 func (h *Hub) resync(audience string) {
@@ -161,20 +180,35 @@ func (h *Hub) deliver(w *watcher, send func(Event) error) error {
 		return send(Event{Action: Resync})
 	}
 	for _, c := range changes {
-		record, err := h.read(w.actor, c)
-		switch action := actions[c]; {
-		case errors.Is(err, chat.ErrNotFound):
-			err = send(Event{c.collection, Delete, map[string]string{"id": c.id}})
-		case err == nil && action == Create:
-			err = send(Event{c.collection, Create, record})
-		case err == nil:
-			err = send(Event{c.collection, Update, record})
-		}
+		event, err := h.event(w.actor, c, actions[c])
 		if err != nil {
+			h.logError("Could not read a changed record", c, err)
+			return fmt.Errorf("read %s %s: %w", c.collection, c.id, err)
+		}
+		if err := send(event); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// event describes a changed record as it is now.
+func (h *Hub) event(actor chat.Actor, c change, action string) (Event, error) {
+	record, err := h.read(actor, c)
+	switch {
+	case errors.Is(err, chat.ErrNotFound):
+		return Event{c.collection, Delete, map[string]string{"id": c.id}}, nil
+	case err != nil:
+		return Event{}, err
+	case action == Create:
+		return Event{c.collection, Create, record}, nil
+	default:
+		return Event{c.collection, Update, record}, nil
+	}
+}
+
+func (h *Hub) logError(message string, c change, err error) {
+	h.chats.App().Logger().Error(message, "collection", c.collection, "id", c.id, "error", err)
 }
 
 func (h *Hub) read(actor chat.Actor, c change) (*core.Record, error) {
