@@ -5,9 +5,19 @@ export const patience = 15_000;
 
 let reads = new AbortController();
 
-function read<T>(path: string, query: object, timeout = patience): Promise<T> {
-  const signal = AbortSignal.any([reads.signal, AbortSignal.timeout(timeout)]);
-  return pb.send<T>(`/api/chat/${path}`, { query, signal });
+interface ReadOptions {
+  query?: object;
+  timeout?: number;
+  /** Without one, the read is given up when the device wakes. */
+  signal?: AbortSignal;
+}
+
+/** Every GET of the app goes through here. A component calls `useQuery`, which does. */
+export function read<T>(
+  path: string,
+  { query, timeout = patience, signal = reads.signal }: ReadOptions = {},
+) {
+  return pb.send<T>(path, { query, signal: AbortSignal.any([signal, AbortSignal.timeout(timeout)]) });
 }
 
 /** Gives up on the reads under way, whose connections may not have survived a sleep. */
@@ -25,11 +35,12 @@ export async function refreshLogin() {
 }
 
 export function fetchBoot(query: { workspace?: string; session?: string }) {
-  return read<Boot>('boot', query);
+  return read<Boot>('/api/chat/boot', { query });
 }
 
 export function fetchSessions(workspace: string, page: number) {
-  return read<Page<Session>>('sessions', { workspace, page, quick: false, pinned: false });
+  const query = { workspace, page, quick: false, pinned: false };
+  return read<Page<Session>>('/api/chat/sessions', { query });
 }
 
 export interface TranscriptQuery {
@@ -41,9 +52,23 @@ export interface TranscriptQuery {
 }
 
 export function fetchTranscript(session: string, query: TranscriptQuery = {}) {
-  return read<Transcript>(`sessions/${session}/transcript`, query);
+  return read<Transcript>(`/api/chat/sessions/${session}/transcript`, { query });
 }
 
 export function fetchStatus(task: string, timeout: number) {
-  return read<ReplyStatus>(`tasks/${task}/status`, {}, timeout);
+  return read<ReplyStatus>(`/api/chat/tasks/${task}/status`, { timeout });
+}
+
+/** All the records of a collection that the user may see, oldest first. */
+export async function fetchRecords<T>(collection: string, signal?: AbortSignal): Promise<T[]> {
+  const records: T[] = [];
+  for (let page = 1; ; page++) {
+    const query = { page, perPage: 1000, sort: 'created,id', skipTotal: true };
+    const { items, perPage } = await read<Page<T>>(`/api/collections/${collection}/records`, {
+      query,
+      signal,
+    });
+    records.push(...items);
+    if (items.length < perPage) return records;
+  }
 }
