@@ -9,12 +9,14 @@
 
   interface Props {
     session: Session;
+    /** The end of the branch in view. Without it, the chat's current branch. */
+    head?: string;
     /** Whether an admin's export includes tool events, at first. */
     tools?: boolean;
     onclose: () => void;
   }
 
-  let { session, tools = false, onclose }: Props = $props();
+  let { session, head = '', tools = false, onclose }: Props = $props();
 
   const formats = [
     { format: 'markdown', label: 'Markdown', detail: 'For notes and documents' },
@@ -25,7 +27,9 @@
   const request = new Submission();
 
   const save = (format: string) =>
-    request.run(() => download(`/api/chat/sessions/${session.id}/export`, { format, tools }).then(onclose));
+    request.run(() =>
+      download(`/api/chat/sessions/${session.id}/export`, { format, head, tools }).then(onclose),
+    );
 </script>
 
 <Dialog title="Export chat" {onclose}>

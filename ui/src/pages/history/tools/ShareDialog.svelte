@@ -18,7 +18,14 @@
     created: DateString;
   }
 
-  let { session, onclose }: { session: Session; onclose: () => void } = $props();
+  interface Props {
+    session: Session;
+    /** The end of the branch in view. Without it, the chat's current branch. */
+    head?: string;
+    onclose: () => void;
+  }
+
+  let { session, head = '', onclose }: Props = $props();
 
   const links = new Secrets<Share>(
     `/api/chat/sessions/${untrack(() => session.id)}/shares`,
@@ -34,7 +41,7 @@
       Later messages, reasoning and ratings stay private.
     </p>
     <div>
-      <Button variant="primary" icon={Link} busy={links.request.busy} onclick={() => links.create()}>
+      <Button variant="primary" icon={Link} busy={links.request.busy} onclick={() => links.create({ head })}>
         Create link
       </Button>
     </div>
