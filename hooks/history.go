@@ -71,6 +71,7 @@ func (r historyRoutes) list(e *core.RequestEvent) error {
 func filterOf(query *params) chat.Filter {
 	return chat.Filter{
 		All:       query.oneOf("scope", "mine", "all") == "all",
+		Owner:     query.Get("owner"),
 		Workspace: query.Get("workspace"),
 		Agent:     query.Get("agent"),
 		Channel:   query.Get("channel"),
@@ -84,8 +85,13 @@ func filterOf(query *params) chat.Filter {
 		Topic:     query.Get("topic"),
 		Resolved:  query.optional("resolved", nil),
 		Reply:     query.anyOr("reply", "failed", "recovered"),
-		From:      query.date("from"),
-		To:        query.date("to"),
+		From:      query.localDate("from"),
+		To:        query.localDate("to"),
+		Replies: chat.ReplyFilter{
+			Agent: query.Get("replyAgent"),
+			From:  query.localDate("replyFrom"),
+			To:    query.localDate("replyTo"),
+		},
 	}
 }
 

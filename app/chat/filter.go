@@ -8,23 +8,24 @@ import (
 	"github.com/pocketbase/pocketbase/tools/types"
 )
 
-// SQL conditions on messages, each served by an index of its own.
-const (
-	// FailedReply picks the replies that did not get to their end, and were not stopped.
-	FailedReply = "status IN ('failed', 'interrupted')"
-	// RecoveredReply picks those that were taken up again and then completed.
-	RecoveredReply = "status = 'completed' AND resumedAt GLOB '?[0-9]*'"
-)
-
 // noAgent, as a filter's Agent, picks the chats whose agent was deleted.
 const noAgent = "none"
+
+func agentOrNone(agent string) string {
+	if agent == noAgent {
+		return ""
+	}
+	return agent
+}
 
 var notInternal = dbx.NewExp("channel != 'internal'")
 
 // Filter picks sessions. An empty or nil field allows everything.
 type Filter struct {
 	// All widens the list from the actor's own chats to everyone's, for admins.
-	All                       bool
+	All bool
+	// Owner is a user's id. For an admin it implies All; a member may name only themselves.
+	Owner                     string
 	Workspace, Agent, Channel string
 	Archived, Quick, Pinned   *bool
 	// Internal includes the internal channel, which is otherwise left out.
@@ -40,6 +41,13 @@ type Filter struct {
 	Reply string
 	// The last activity is From or later, and before To.
 	From, To types.DateTime
+	// Replies asks for a reply that passes it. Rating and Reply are then about such replies.
+	Replies ReplyFilter
+}
+
+// spansEveryone reports whether the filter looks beyond the actor's own chats.
+func (f Filter) spansEveryone(actor Actor) bool {
+	return f.All || f.Owner != "" && actor.IsAdmin()
 }
 
 // Condition is the filter, all but its Query, as a condition on the sessions table.
@@ -51,7 +59,7 @@ func (f Filter) Condition(actor Actor) (dbx.Expression, error) {
 // on it. A list of everyone's chats walks a facet's rows rather than all sessions.
 func (f Filter) source(actor Actor) (table string, where dbx.Expression, err error) {
 	facets := f.facets(actor)
-	if !f.All || len(facets) == 0 {
+	if !f.spansEveryone(actor) || len(facets) == 0 {
 		where, err = f.condition(actor, facets)
 		return Sessions, where, err
 	}
@@ -59,7 +67,7 @@ func (f Filter) source(actor Actor) (table string, where dbx.Expression, err err
 	for i, facet := range facets {
 		name, test := fmt.Sprint("facet", i), "instr(verdicts, {:%s})"
 		if i == 0 {
-			test = "facet = lower({:%s})"
+			test = "facet = {:%s}"
 		}
 		where = dbx.And(where, dbx.NewExp(fmt.Sprintf(test, name), dbx.Params{name: facet}))
 	}
@@ -70,7 +78,7 @@ func (f Filter) source(actor Actor) (table string, where dbx.Expression, err err
 // which is rarest, and then its verdicts.
 func (f Filter) facets(actor Actor) (facets []string) {
 	if topic := strings.TrimSpace(f.Topic); topic != "" {
-		facets = append(facets, "topic:"+topic)
+		facets = append(facets, "topic:"+FoldTopic(topic))
 	}
 	if f.Rating != 0 && actor.IsAdmin() {
 		facets = append(facets, fmt.Sprint("rating:", f.Rating))
@@ -88,7 +96,10 @@ func (f Filter) condition(actor Actor, facets []string) (dbx.Expression, error) 
 	if f.All && !actor.IsAdmin() {
 		return nil, ForbiddenError("only admins can list everyone's chats")
 	}
-	var conditions []dbx.Expression
+	if f.Owner != "" && f.Owner != actor.ID && !actor.IsAdmin() {
+		return nil, ForbiddenError("only admins can list someone else's chats")
+	}
+	conditions := f.replyConditions(actor)
 	// require adds a condition, in which %s stands for the value.
 	require := func(condition string, value any) {
 		name := fmt.Sprint("filter", len(conditions))
@@ -97,18 +108,18 @@ func (f Filter) condition(actor Actor, facets []string) (dbx.Expression, error) 
 
 	// A unary plus keeps SQLite off a column's index when another narrows more.
 	plus := ""
-	if !f.All {
+	if !f.spansEveryone(actor) {
 		conditions, plus = append(conditions, actor.OwnChats()), "+"
+	}
+	if f.Owner != "" {
+		require("owner = %s", f.Owner)
+		plus = "+"
 	}
 	if f.Workspace != "" {
 		require("workspace = %s", f.Workspace)
 	}
 	if f.Agent != "" {
-		agent := f.Agent
-		if agent == noAgent {
-			agent = ""
-		}
-		require(plus+"agent = %s", agent)
+		require(plus+"agent = %s", agentOrNone(f.Agent))
 		plus = "+"
 	}
 	if f.Channel != "" {
@@ -130,13 +141,7 @@ func (f Filter) condition(actor Actor, facets []string) (dbx.Expression, error) 
 		require("lastActivity < %s", f.To.String())
 	}
 	for _, facet := range facets {
-		require("EXISTS (SELECT 1 FROM session_facets f WHERE f.id = sessions.id AND f.facet = lower(%s))", facet)
-	}
-	if f.Rating != 0 && !actor.IsAdmin() {
-		require(fmt.Sprintf("sessions.id IN (SELECT session FROM feedback WHERE author != '' AND author = %%s AND rating = %d)", f.Rating), actor.ID)
-	}
-	if reply := map[string]string{"failed": FailedReply, "recovered": RecoveredReply}[f.Reply]; reply != "" {
-		conditions = append(conditions, dbx.NewExp("sessions.id IN (SELECT session FROM messages WHERE "+reply+")"))
+		require("EXISTS (SELECT 1 FROM session_facets f WHERE f.id = sessions.id AND f.facet = %s)", facet)
 	}
 	return dbx.And(conditions...), nil
 }

@@ -2,6 +2,7 @@ package chat
 
 import (
 	"context"
+	"fmt"
 	"strings"
 
 	"github.com/pocketbase/dbx"
@@ -22,40 +23,53 @@ type SessionPage struct {
 	TotalCapped bool `json:"totalCapped"`
 }
 
+// skipped is how many chats come before the page.
+func (p *SessionPage) skipped() int { return (p.Page - 1) * p.PerPage }
+
+// end is how many chats there are up to the end of the page, if it is full.
+func (p *SessionPage) end() int { return p.Page * p.PerPage }
+
+// count sets the total from a count that stopped once it had passed the limit.
+func (p *SessionPage) count(found, limit int) {
+	p.TotalItems, p.TotalCapped = min(found, limit), found > limit
+}
+
 // ListSessions returns a page of the sessions that match, newest activity first.
+// With a Query, each has its newest hit.
 func (s *Store) ListSessions(ctx context.Context, actor Actor, f Filter, page, perPage int) (*SessionPage, error) {
+	f.All = f.spansEveryone(actor)
+	result := &SessionPage{Items: []*core.Record{}, Page: max(1, page), PerPage: pageSize(perPage)}
+	if strings.TrimSpace(f.Query) != "" {
+		return result, s.searchSessions(ctx, actor, f, result)
+	}
 	table, where, err := f.source(actor)
 	if err != nil {
 		return nil, err
 	}
-	result := &SessionPage{Items: []*core.Record{}, Page: max(1, page), PerPage: pageSize(perPage)}
-	if strings.TrimSpace(f.Query) != "" {
-		var matching []string
-		if matching, result.TotalCapped, err = s.matchingChats(ctx, actor, f); err != nil {
-			return nil, err
-		}
-		table, where = Sessions, dbx.In("id", anys(matching)...)
-	}
 
-	skip := (result.Page - 1) * result.PerPage
-	counted := s.app.DB().Select("(1)").From(table).Where(where).Limit(int64(skip + countAhead + 1)).Build()
-	if err := s.app.DB().NewQuery("SELECT count(*) FROM (" + counted.SQL() + ")").Bind(counted.Params()).Row(&result.TotalItems); err != nil {
-		return nil, err
-	}
-	if result.TotalItems > skip+countAhead {
-		result.TotalItems, result.TotalCapped = skip+countAhead, true
-	}
-
-	var ids []string
-	err = s.app.DB().Select("id").From(table).Where(where).
-		OrderBy("lastActivity DESC", "rowid DESC").Limit(int64(result.PerPage)).Offset(int64(skip)).Column(&ids)
+	limit, found := result.skipped()+countAhead, 0
+	counted := s.app.DB().Select("(1)").From(table).Where(where).Limit(int64(limit + 1)).Build()
+	err = s.app.DB().NewQuery("SELECT count(*) FROM (" + counted.SQL() + ")").Bind(counted.Params()).Row(&found)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("count chats: %w", err)
 	}
-	if result.Items, err = s.sessions(dbx.In("id", anys(ids)...), -1); err == nil && f.All {
-		err = s.showReviewFacts(result.Items, ids)
+	result.count(found, limit)
+	return result, s.fillPage(result, f, table, where)
+}
+
+// fillPage reads a page's items from a table that goes by the name of sessions.
+func (s *Store) fillPage(page *SessionPage, f Filter, table string, where dbx.Expression) error {
+	var ids []string
+	err := s.app.DB().Select("id").From(table).Where(where).OrderBy("lastActivity DESC", "rowid DESC").
+		Limit(int64(page.PerPage)).Offset(int64(page.skipped())).Column(&ids)
+	if err != nil {
+		return fmt.Errorf("list chats: %w", err)
 	}
-	return result, err
+	page.Items, err = s.sessions(dbx.In("id", anys(ids)...), -1)
+	if err != nil || !f.All {
+		return err
+	}
+	return s.showReviewFacts(page.Items, ids)
 }
 
 // sessions lists by newest activity. A negative limit is none.

@@ -1,8 +1,9 @@
 package chat
 
 import (
+	"cmp"
 	"context"
-	"slices"
+	"fmt"
 
 	"github.com/pocketbase/dbx"
 	"github.com/pocketbase/pocketbase/core"
@@ -11,11 +12,7 @@ import (
 	"github.com/chatkeep/chatkeep/app/search"
 )
 
-const (
-	defaultHits = 20
-	// maxMatchingChats bounds what a common word costs a list of chats.
-	maxMatchingChats = 100
-)
+const defaultHits = 20
 
 // Hit is a message that matches or, with no Message, a chat whose title, summary
 // or external user does.
@@ -28,7 +25,9 @@ type Hit struct {
 	Role       string         `json:"role"`
 	Channel    string         `json:"channel"`
 	Owner      string         `json:"owner"`
-	SentAt     types.DateTime `json:"sentAt"`
+	// OwnerName is the owner's name or email, or else the chat's external user.
+	OwnerName string         `json:"ownerName"`
+	SentAt    types.DateTime `json:"sentAt"`
 }
 
 // HitPage is one page of hits. They are not counted: that would mean finding them all.
@@ -47,9 +46,13 @@ func (s *Store) Search(ctx context.Context, actor Actor, f Filter, page, perPage
 	result := &HitPage{Page: max(1, page), PerPage: pageSize(perPage)}
 	skip := (result.Page - 1) * result.PerPage
 
+	query, scope, err := f.search(actor)
+	if err != nil {
+		return nil, err
+	}
 	var matches []search.Match
 	found := map[string]bool{}
-	query, err := s.match(ctx, actor, f, func(m search.Match) bool {
+	err = query.Find(ctx, s.app.ConcurrentDB(), scope, func(m search.Match) bool {
 		// A title is often the first message over again.
 		if m.Message == "" && found[m.Session] {
 			return true
@@ -64,40 +67,27 @@ func (s *Store) Search(ctx context.Context, actor Actor, f Filter, page, perPage
 		return !result.HasMore
 	})
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("search messages: %w", err)
 	}
 	result.Items, err = s.hits(actor, query, matches)
 	return result, err
 }
 
-// matchingChats lists the filter's chats that have the newest matches of its Query.
-func (s *Store) matchingChats(ctx context.Context, actor Actor, f Filter) (ids []string, more bool, err error) {
-	_, err = s.match(ctx, actor, f, func(m search.Match) bool {
-		if !slices.Contains(ids, m.Session) {
-			if more = len(ids) == maxMatchingChats; !more {
-				ids = append(ids, m.Session)
-			}
-		}
-		return !more
-	})
-	return ids, more, err
-}
-
-func (s *Store) match(ctx context.Context, actor Actor, f Filter, take func(search.Match) bool) (search.Query, error) {
-	query, err := search.Parse(f.Query)
+// search returns what the filter looks for, and where.
+func (f Filter) search(actor Actor) (query search.Query, scope search.Scope, err error) {
+	query, err = search.Parse(f.Query)
 	if err != nil {
-		return query, Invalid("q", "%v", err)
+		return query, scope, Invalid("q", "%v", err)
 	}
-	scope := search.Scope{}
-	if scope.Chats, err = f.Condition(actor); err != nil {
-		return query, err
+	scope.Chats, err = f.Condition(actor)
+	if err != nil || f.spansEveryone(actor) {
+		return query, scope, err
 	}
-	if !f.All {
-		if scope.Owners = actor.Holders(); scope.Owners == nil { // a superuser has no chats
-			return query, nil
-		}
+	scope.Owners = actor.Holders()
+	if scope.Owners == nil { // a superuser has no chats
+		query = search.Query{}
 	}
-	return query, query.Find(ctx, s.app.ConcurrentDB(), scope, take)
+	return query, scope, nil
 }
 
 // hits reads what the matches name, and leaves out what has gone meanwhile.
@@ -114,6 +104,14 @@ func (s *Store) hits(actor Actor, query search.Query, matches []search.Match) ([
 	if err != nil {
 		return nil, err
 	}
+	var ownerIDs []string
+	for _, session := range sessions {
+		ownerIDs = append(ownerIDs, session.GetString("owner"))
+	}
+	owners, err := s.byID(Users, ownerIDs)
+	if err != nil {
+		return nil, err
+	}
 
 	hits := []Hit{}
 	for _, m := range matches {
@@ -124,6 +122,10 @@ func (s *Store) hits(actor Actor, query search.Query, matches []search.Match) ([
 		hit := Hit{
 			Session: m.Session, Message: m.Message, SentAt: session.GetDateTime("lastActivity"),
 			Title: session.GetString("title"), Channel: session.GetString("channel"), Owner: session.GetString("owner"),
+		}
+		hit.OwnerName = session.GetString("externalUser")
+		if owner := owners[hit.Owner]; owner != nil {
+			hit.OwnerName = cmp.Or(owner.GetString("name"), owner.Email())
 		}
 		text := description(session)
 		if message != nil {

@@ -1,9 +1,11 @@
-// Package overview sums up the chats of a period, for admins.
+// Package overview sums up the chats and replies of a period, for admins.
 package overview
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/pocketbase/dbx"
@@ -13,14 +15,12 @@ import (
 )
 
 const (
-	day         = 24 * time.Hour
 	defaultDays = 30
 	maxDays     = 366
-	topTopics   = 12
 )
 
-// Overview describes the chats whose last activity lies in a period. Each figure
-// is about the same chats that the list gives for the same filter.
+// Overview describes a period. A chat counts by its last activity and its present
+// agent, and a reply by its own date and the agent that wrote it.
 type Overview struct {
 	From types.DateTime `json:"from"`
 	To   types.DateTime `json:"to"`
@@ -35,27 +35,14 @@ type Overview struct {
 	Failed    int       `json:"failed"`
 }
 
-// Day counts a channel's chats in the 24 hours that begin so many days after From.
-type Day struct {
-	Day     int    `json:"day"`
-	Channel string `json:"channel"`
-	Chats   int    `json:"chats"`
-}
-
-// Ratings counts the thumbs in an agent's chats.
+// Ratings counts the thumbs on an agent's replies.
 type Ratings struct {
 	Agent string `json:"agent"`
 	Up    int    `json:"up"`
 	Down  int    `json:"down"`
 }
 
-// Count is how many chats have a value among their insights.
-type Count struct {
-	Value string `json:"value"`
-	Chats int    `json:"chats"`
-}
-
-// Tokens sums what the replies in an agent's chats used.
+// Tokens sums what an agent's replies used.
 type Tokens struct {
 	Agent  string `json:"agent"`
 	Input  int64  `json:"input"`
@@ -63,58 +50,88 @@ type Tokens struct {
 }
 
 // Of sums up everyone's chats that match the filter. The period defaults to the
-// 30 days up to the coming midnight in UTC.
-func Of(ctx context.Context, chats *chat.Store, actor chat.Actor, f chat.Filter) (*Overview, error) {
+// 30 days up to the coming midnight. The zone may be nil.
+func Of(ctx context.Context, db dbx.Builder, actor chat.Actor, f chat.Filter, zone *time.Location) (*Overview, error) {
 	if f.Query != "" {
 		return nil, chat.Invalid("q", "the overview takes no search")
 	}
-	if f.To.IsZero() {
-		f.To, _ = types.ParseDateTime(time.Now().Truncate(day).Add(day)) // a time always parses
+	if f.Replies != (chat.ReplyFilter{}) {
+		return nil, chat.Invalid("replyAgent", "the overview takes agent, from and to in place of replyAgent, replyFrom and replyTo")
 	}
-	if f.From.IsZero() {
-		f.From = f.To.Add(-defaultDays * day)
-	}
-	if length := f.To.Sub(f.From); length <= 0 || length > maxDays*day {
-		return nil, chat.Invalid("from", "from must lie before to, by at most %d days", maxDays)
+	if err := completePeriod(&f, cmp.Or(zone, time.UTC)); err != nil {
+		return nil, err
 	}
 	f.All = true
-	where, err := f.Condition(actor)
+	chats, err := newReader(ctx, db, actor, f)
+	if err != nil {
+		return nil, err
+	}
+	replies := chat.ReplyFilter{Agent: f.Agent, From: f.From, To: f.To}
+	f.Agent, f.From, f.To = "", types.DateTime{}, types.DateTime{}
+	chatsOfReplies, err := newReader(ctx, db, actor, f)
 	if err != nil {
 		return nil, err
 	}
 
-	db := chats.App().ConcurrentDB()
-	chosen := db.Select("id", "agent", "channel", "lastActivity").From(chat.Sessions).Where(where).Build()
-	over := func(statement string, params dbx.Params) *dbx.Query {
-		return db.NewQuery("WITH chats AS (" + chosen.SQL() + ") " + statement).Bind(chosen.Params()).Bind(params).WithContext(ctx)
+	o := &Overview{From: replies.From, To: replies.To}
+	o.Days, err = chats.days(o.From.Time(), zone)
+	if err = errors.Join(err, chats.countInsights(o), chatsOfReplies.sumReplies(o, replies)); err != nil {
+		return nil, fmt.Errorf("sum up the period: %w", err)
 	}
-	facet := func(name string, into *[]Count) error {
-		return over(`
-			SELECT substr(facet, length({:name}) + 2) AS value, count(*) AS chats
-			FROM chats CROSS JOIN session_facets f ON f.id = chats.id AND facet > {:name} || ':' AND facet < {:name} || ';'
-			GROUP BY facet ORDER BY count(*) DESC, facet LIMIT {:top}`, dbx.Params{"name": name, "top": topTopics}).All(into)
-	}
-	replies := func(condition string, into *int) error {
-		return over(`SELECT count(*) FROM messages WHERE `+condition+` AND +session IN (SELECT id FROM chats)`, nil).Row(into)
-	}
+	return o, nil
+}
 
-	o := &Overview{From: f.From, To: f.To}
-	return o, errors.Join(
-		over(`
-			SELECT (unixepoch(lastActivity) - {:start}) / 86400 AS day, channel, count(*) AS chats
-			FROM chats GROUP BY 1, 2 ORDER BY 1, 2`, dbx.Params{"start": f.From.Unix()}).All(&o.Days),
-		over(`
+func completePeriod(f *chat.Filter, zone *time.Location) error {
+	// A time always parses.
+	if f.To.IsZero() {
+		f.To, _ = types.ParseDateTime(StartOfDay(dateOf(time.Now(), zone).Add(day), zone))
+	}
+	if f.From.IsZero() {
+		f.From, _ = types.ParseDateTime(f.To.Time().In(zone).AddDate(0, 0, -defaultDays))
+	}
+	latest := f.From.Time().In(zone).AddDate(0, 0, maxDays)
+	if !f.From.Before(f.To) || f.To.Time().After(latest) {
+		return chat.Invalid("from", "from must lie before to, by at most %d days", maxDays)
+	}
+	return nil
+}
+
+// reader runs queries in which the table chats holds those that pass a filter.
+type reader struct {
+	ctx   context.Context
+	db    dbx.Builder
+	chats *dbx.Query
+}
+
+func newReader(ctx context.Context, db dbx.Builder, actor chat.Actor, f chat.Filter) (reader, error) {
+	where, err := f.Condition(actor)
+	if err != nil {
+		return reader{}, err
+	}
+	return reader{ctx, db, db.Select("id", "channel", "lastActivity").From(chat.Sessions).Where(where).Build()}, nil
+}
+
+func (r reader) query(statement string, params dbx.Params) *dbx.Query {
+	query := r.db.NewQuery("WITH chats AS (" + r.chats.SQL() + ") " + statement)
+	return query.Bind(r.chats.Params()).Bind(params).WithContext(r.ctx)
+}
+
+func (r reader) sumReplies(o *Overview, replies chat.ReplyFilter) error {
+	over := func(rows, statement string) *dbx.Query {
+		inChats := "(" + rows + ") CROSS JOIN chats ON chats.id = session"
+		return r.query(fmt.Sprintf(statement, inChats), replies.Params())
+	}
+	return errors.Join(
+		over(replies.Rated(), `
 			SELECT agent, sum(rating = 1) AS up, sum(rating = -1) AS down
-			FROM chats CROSS JOIN feedback ON session = chats.id GROUP BY agent ORDER BY count(*) DESC, agent`, nil).All(&o.Ratings),
-		over(`
-			SELECT chats.agent,
-				CAST(total(usage ->> 'inputTokens') AS INT) AS input, CAST(total(usage ->> 'outputTokens') AS INT) AS output
-			FROM chats CROSS JOIN messages ON session = chats.id AND usage IS NOT NULL AND json_valid(usage)
-			GROUP BY chats.agent HAVING input + output > 0 ORDER BY input + output DESC, chats.agent`, nil).All(&o.Tokens),
-		facet("sentiment", &o.Sentiment),
-		facet("resolved", &o.Resolved),
-		facet("topic", &o.Topics),
-		replies(chat.RecoveredReply, &o.Recovered),
-		replies(chat.FailedReply, &o.Failed),
+			FROM %s GROUP BY agent ORDER BY count(*) DESC, agent`).All(&o.Ratings),
+		over(replies.Used(), `
+			SELECT agent,
+				CAST(total(usage ->> 'inputTokens') AS INT) AS input,
+				CAST(total(usage ->> 'outputTokens') AS INT) AS output
+			FROM %s WHERE json_valid(usage)
+			GROUP BY agent HAVING input + output > 0 ORDER BY input + output DESC, agent`).All(&o.Tokens),
+		over(replies.InState("recovered"), `SELECT count(*) FROM %s`).Row(&o.Recovered),
+		over(replies.InState("failed"), `SELECT count(*) FROM %s`).Row(&o.Failed),
 	)
 }

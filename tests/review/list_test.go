@@ -120,7 +120,7 @@ func TestCountsStop(t *testing.T) {
 	if output, err := server.Run("reindex"); err != nil {
 		t.Fatal(err, output)
 	}
-	for query, want := range map[string]string{"page=1": "10000 true", "page=2": "10020 false", "q=marten": "100 true"} {
+	for query, want := range map[string]string{"page=1": "10000 true", "page=2": "10020 false", "q=marten": "201 false"} {
 		list := server.Owner().Get("/api/chat/sessions?scope=all&" + query).OK()
 		if got := list.Str("totalItems") + " " + list.Str("totalCapped"); got != want {
 			t.Errorf("%s: the total is %s, want %s", query, got, want)
