@@ -60,6 +60,19 @@ export class StickToBottom {
     this.#remember();
   }
 
+  /** Stops following and centres some words, in a code block or table that scrolls sideways too. */
+  revealText(range: Range): void {
+    this.#setFollowing(false);
+    let box = range.startContainer.parentElement;
+    for (; box && box !== this.#scroller; box = box.parentElement) {
+      const [text, frame] = [range.getBoundingClientRect(), box.getBoundingClientRect()];
+      if (text.right > frame.right) box.scrollLeft += text.left - (frame.left + frame.right) / 2;
+    }
+    const middle = this.#scroller.getBoundingClientRect().top + this.#scroller.clientHeight / 2;
+    this.#scroller.scrollTop += range.getBoundingClientRect().top - middle;
+    this.#remember();
+  }
+
   /** Puts an element back where it was on the screen before the rows changed. */
   hold(element: Element, screenTop: number): void {
     this.#scroller.scrollTop += element.getBoundingClientRect().top - screenTop;
