@@ -5,6 +5,8 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"github.com/pocketbase/pocketbase/apis"
+	"github.com/pocketbase/pocketbase/core"
 	"github.com/pocketbase/pocketbase/tools/subscriptions"
 )
 
@@ -30,5 +32,17 @@ func (c *realtimeClient) Subscriptions(prefixes ...string) map[string]subscripti
 	if !c.hasOtherTopics.Load() && len(prefixes) == 1 && isOtherTopic(prefixes[0]) {
 		return nil
 	}
-	return c.Client.Subscriptions(prefixes...)
+	topics := c.Client.Subscriptions(prefixes...)
+	if len(topics) > 0 && !isSuperuser(loginOf(c)) {
+		deferFilters(topics)
+	}
+	return topics
 }
+
+// loginOf is nil for a guest. It follows changes to the login, which PocketBase keeps up to date.
+func loginOf(client subscriptions.Client) *core.Record {
+	auth, _ := client.Get(apis.RealtimeClientAuthKey).(*core.Record)
+	return auth
+}
+
+func isSuperuser(auth *core.Record) bool { return auth != nil && auth.IsSuperuser() }

@@ -9,7 +9,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/pocketbase/pocketbase/apis"
 	"github.com/pocketbase/pocketbase/core"
 	"github.com/pocketbase/pocketbase/tools/subscriptions"
 
@@ -68,11 +67,7 @@ type subscriber struct {
 	senders map[string]func() // by topic; each stops its sender and waits for it
 }
 
-// currentActor follows changes to the login, which PocketBase keeps up to date.
-func (s *subscriber) currentActor() chat.Actor {
-	auth, _ := s.Get(apis.RealtimeClientAuthKey).(*core.Record)
-	return chat.ActorOf(auth)
-}
+func (s *subscriber) currentActor() chat.Actor { return chat.ActorOf(loginOf(s)) }
 
 // update matches the senders to the client's topics. Each request restates all of
 // them, and those that it had before must go on undisturbed.

@@ -28,6 +28,8 @@ type site struct {
 	admin   *harness.Client
 	members []*harness.Client // the first has the long chat
 	long    []string          // its messages, on all branches
+	// shortChat belongs to the last of the members, who writes little.
+	shortChat string
 }
 
 func open(b *testing.B, messages int) *site {
@@ -37,6 +39,7 @@ func open(b *testing.B, messages int) *site {
 	for n := 0; n < users; n += users / 10 {
 		s.members = append(s.members, server.SignIn("users", userEmail(n)))
 	}
+	s.shortChat = s.members[len(s.members)-1].List("sessions", "").OK().Str("items.0.id")
 	rows, err := server.DB("data.db").Query("SELECT id FROM messages WHERE session = ?", longChat)
 	check(b, err)
 	defer rows.Close()
@@ -73,6 +76,10 @@ func transcript(window ...string) request {
 		}
 		return s.members[0], path
 	}
+}
+
+func messagesWhere(filter string) string {
+	return harness.Records("messages") + "?sort=-created&filter=" + url.QueryEscape(filter)
 }
 
 func commonWord(s *site) string { return pick(s.Rand, vocabulary[:30]) }
@@ -123,6 +130,15 @@ var cases = []struct {
 	{"List all chats, two filters", readTarget, admin(func(s *site) string { return "sessions?" + filter(s) + "&" + filter(s) })},
 	{"One message, by the collection API", readTarget, func(s *site) (*harness.Client, string) {
 		return s.members[0], harness.Records("messages") + "/" + pick(s.Rand, s.long)
+	}},
+	{"A chat's messages, by the collection API", readTarget, func(s *site) (*harness.Client, string) {
+		return s.members[len(s.members)-1], messagesWhere(`session = "` + s.shortChat + `"`)
+	}},
+	{"The same, for an admin", readTarget, func(s *site) (*harness.Client, string) {
+		return s.admin, messagesWhere(`session = "` + s.shortChat + `"`)
+	}},
+	{"Filter and count a light user's messages", searchTarget, func(s *site) (*harness.Client, string) {
+		return s.members[len(s.members)-1], messagesWhere(`content ~ "` + commonWord(s) + `"`)
 	}},
 	{"Long chat: newest page", readTarget, transcript()},
 	{"Long chat: before any message", readTarget, transcript("before")},
