@@ -16,6 +16,7 @@ import (
 	"github.com/chatkeep/chatkeep/app/live"
 	"github.com/chatkeep/chatkeep/app/reply"
 	"github.com/chatkeep/chatkeep/app/sqlite"
+	"github.com/chatkeep/chatkeep/app/writequeue"
 	_ "github.com/chatkeep/chatkeep/migrations" // registers them
 )
 
@@ -24,6 +25,7 @@ type App struct {
 	*pocketbase.PocketBase
 	Config  config.Config
 	Chats   *chat.Store
+	Writes  *writequeue.Queue
 	Replies *reply.Runner
 	Live    *live.Hub
 	Setup   *account.Setup
@@ -50,11 +52,13 @@ func New(c config.Config) *App {
 	})
 	pb.OnBootstrap().Unbind(pocketbase.ModerncDepsCheckHookId)
 
-	chats := chat.NewStore(pb, chat.Options{TaskLimit: c.UserTaskLimit, QuickChatTTL: c.QuickChatTTL})
+	writes := new(writequeue.Queue)
+	chats := chat.NewStore(pb, chat.Options{TaskLimit: c.UserTaskLimit, QuickChatTTL: c.QuickChatTTL, Writes: writes})
 	a := &App{
 		PocketBase: pb,
 		Config:     c,
 		Chats:      chats,
+		Writes:     writes,
 		Replies: reply.NewRunner(chats, reply.Options{
 			StallTimeout:       c.StallTimeout,
 			UnreachableTimeout: c.UnreachableTimeout,

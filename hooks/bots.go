@@ -29,7 +29,11 @@ func bindBots(a *app.App) {
 	a.OnRecordAfterCreateSuccess(channel.Bots).BindFunc(reload)
 	a.OnRecordAfterUpdateSuccess(channel.Bots).BindFunc(reload)
 	a.OnRecordAfterDeleteSuccess(channel.Bots).BindFunc(reload)
-	writeOnly(a, channel.Bots, channel.SetSecrets, channel.Secrets...)
+	writeOnly(a, channel.Bots, func(bot *core.Record, body chat.Fields) error {
+		channel.NoteAgentChoice(bot, body)
+		return channel.SetSecrets(bot, body)
+	}, channel.Secrets...)
+	onAgentDelete(a, func(tx core.App, agent *core.Record) error { return channel.NoteAgentDeleted(tx, agent.Id) })
 
 	chatRoutes(a, func(group *routeGroup) {
 		group.GET("/bots", func(e *core.RequestEvent) error {

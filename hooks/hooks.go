@@ -17,6 +17,7 @@ import (
 func Bind(a *app.App, webApp fs.FS) {
 	bindGuards(a)
 	bindLimits(a)
+	bindFairness(a)
 	bindSetup(a)
 	bindUsers(a)
 	bindAgents(a)
@@ -110,4 +111,16 @@ func after(fn func(record *core.Record)) func(*core.RecordEvent) error {
 		fn(e.Record)
 		return e.Next()
 	}
+}
+
+// onAgentDelete runs fn in the transaction that deletes an agent, while others still point at it.
+func onAgentDelete(a *app.App, fn func(tx core.App, agent *core.Record) error) {
+	a.OnRecordDeleteExecute(chat.Agents).BindFunc(func(e *core.RecordEvent) error {
+		return inTransaction(e, func() error {
+			if err := fn(e.App, e.Record); err != nil {
+				return err
+			}
+			return e.Next()
+		})
+	})
 }

@@ -60,7 +60,7 @@ func receiveImport(a *app.App, uploads *importer.Uploads, e *core.RequestEvent) 
 	var report importer.Report
 	err = a.Await(func(ctx context.Context) (err error) {
 		defer context.AfterFunc(ctx, func() { _ = control.SetReadDeadline(time.Now()) })()
-		report, err = uploads.Import(ctx, chat.ActorOf(e.Auth), name, content)
+		report, err = uploads.Import(ctx, chat.ActorOf(e.Auth), paramsOf(e).Get("workspace"), name, content)
 		return err
 	})
 	if err != nil {

@@ -31,6 +31,13 @@ func bindInsights(a *app.App) {
 		return e.Next()
 	})
 
+	onAgentDelete(a, insight.NoteAgentLost)
+	a.OnRecordUpdateExecute(chat.Agents).BindFunc(thenInTransaction(a, func(tx *chat.Store, agent *core.Record) error {
+		if agent.GetString("provider") != "" {
+			return nil
+		}
+		return insight.NoteAgentLost(tx.App(), agent.Original())
+	}))
 	adminRoutes(a, func(group *routeGroup) {
 		handlers := insightRoutes{a.Chats, analyst}
 		group.POST("/sessions/{id}/summarize", handlers.summarize)

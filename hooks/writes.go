@@ -1,11 +1,14 @@
 package hooks
 
 import (
+	"errors"
 	"maps"
 	"net/http"
 
 	"github.com/pocketbase/pocketbase/apis"
 	"github.com/pocketbase/pocketbase/core"
+	"github.com/pocketbase/pocketbase/tools/hook"
+	"github.com/spf13/cast"
 
 	"github.com/chatkeep/chatkeep/app"
 	"github.com/chatkeep/chatkeep/app/chat"
@@ -50,6 +53,44 @@ func bindWrites(a *app.App) {
 	a.OnRecordUpdateRequest(chat.Tasks).BindFunc(instead(write.updateTask))
 	a.OnRecordCreateRequest(chat.Feedback).BindFunc(instead(write.rate))
 	a.OnRecordUpdateRequest(chat.Feedback).BindFunc(instead(write.rate))
+	a.OnRecordDelete(chat.Agents).Bind(&hook.Handler[*core.RecordEvent]{
+		Priority: -1, // before the agent's chats are left without one
+		Func: before(a, func(chats *chat.Store, agent *core.Record) error {
+			if agent.Id != chat.GuideID {
+				return nil
+			}
+			return chats.HandOverGuideChats()
+		}),
+	})
+	a.OnRecordDeleteRequest(chat.Sessions).Bind(&hook.Handler[*core.RecordRequestEvent]{
+		Priority: 1, // after the check of who may delete
+		Func:     func(e *core.RecordRequestEvent) error { return deleteUnlessUsed(a, e) },
+	})
+}
+
+// deleteUnlessUsed lets a delete that has waited in an outbox lapse if the chat was used meanwhile.
+func deleteUnlessUsed(a *app.App, e *core.RecordRequestEvent) error {
+	query := paramsOf(e.RequestEvent)
+	after := query.date("unlessUsedAfter")
+	if query.err != nil {
+		return apiError(query.err)
+	}
+	if after.IsZero() {
+		return e.Next()
+	}
+	outer := e.App
+	defer func() { e.App = outer }()
+	err := outer.RunInTransaction(func(tx core.App) error {
+		if err := a.Chats.In(tx).CheckUnused(e.Record.Id, after); err != nil {
+			return err
+		}
+		e.App = tx
+		return e.Next()
+	})
+	if errors.Is(err, chat.ErrUsedSince) {
+		return e.Error(http.StatusConflict, err.Error(), nil)
+	}
+	return apiError(err)
 }
 
 func (w write) createSession() (*core.Record, error) {
@@ -74,6 +115,8 @@ func (w write) createMessage() (*core.Record, error) {
 	return w.chats.Send(w.actor, chat.Prompt{
 		ID:       w.draft.Id,
 		Session:  w.draft.GetString("session"),
+		Parent:   w.draft.GetString("parent"),
+		Agent:    cast.ToString(w.submitted["agent"]),
 		Content:  w.draft.GetString("content"),
 		Files:    w.draft.GetUnsavedFiles("files"),
 		Replaces: w.draft.GetString("replaces"),
@@ -90,6 +133,7 @@ func (w write) createTask() (*core.Record, error) {
 		ID:        w.draft.Id,
 		Prompt:    w.draft.GetString("prompt"),
 		Continues: w.draft.GetString("continues"),
+		Agent:     cast.ToString(w.submitted["agent"]),
 	})
 }
 

@@ -102,6 +102,8 @@ func TestChatsOutliveTheirWorkspaceAndAgent(t *testing.T) {
 
 	ann.Delete("workspaces", workspace).OK()
 	owner.Delete("agents", agent).OK()
+	ann.Create("messages", h.Fields{"session": chat, "content": "Who answers?"}).Want(400)
+	ann.Update("sessions", chat, h.Fields{"agent": boot.Str("agents.0.id")}).OK()
 	ann.Ask(chat, "After")
 	wantEqual(t, "models", []string{model.AwaitCall("Before", 1).Str("model"), model.AwaitCall("After", 1).Str("model")}, []string{"second", h.ModelName})
 	wantEqual(t, "chat", ann.View("sessions", chat).Strs("[workspace,messageCount]"), []string{boot.Str("workspace.id"), "4"})

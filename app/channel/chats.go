@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"database/sql"
 	"errors"
-	"slices"
 	"strings"
 
 	"github.com/pocketbase/dbx"
@@ -39,7 +38,7 @@ func (t *turn) ask(person *core.Record, text string, direct bool) error {
 	}
 	prompt, err := t.tx.Send(chat.Server, chat.Prompt{Session: session.Id, Content: text})
 	if err != nil {
-		return err
+		return explainAgent(err, errChatAgentGone)
 	}
 	return t.enqueue(dbx.Params{"session": session.Id, "task": prompt.GetString("task")})
 }
@@ -58,18 +57,16 @@ func (t *turn) currentChat() (*core.Record, error) {
 	return t.tx.Session(chat.Server, id)
 }
 
-// startChat takes the bot's agent or, if that has lost its provider, the default one.
+// startChat starts a chat with the bot's agent.
 func (t *turn) startChat(fields chat.Fields) (*core.Record, error) {
-	agents, err := t.tx.ReplyingAgents()
+	agent, err := t.agent()
 	if err != nil {
 		return nil, err
 	}
-	if wanted := t.record.GetString("agent"); slices.ContainsFunc(agents, func(a *core.Record) bool { return a.Id == wanted }) {
-		fields["agent"] = wanted
-	}
+	fields["agent"] = agent
 	session, err := t.tx.StartSession(chat.Server, fields)
 	if err != nil {
-		return nil, err
+		return nil, explainAgent(err, errBotAgentGone)
 	}
 	if err := t.leaveChat(); err != nil {
 		return nil, err

@@ -31,7 +31,7 @@ func (s *Store) Rate(actor Actor, r Rating) (feedback *core.Record, err error) {
 	if r.Value != 1 && r.Value != -1 {
 		return nil, Invalid("rating", "a rating is 1 or -1")
 	}
-	err = s.Transact(func(tx *Store) error {
+	err = s.For(actor.ID).Transact(func(tx *Store) error {
 		message, err := tx.Message(actor, r.Message)
 		if err != nil {
 			return blame(err, "message", "there is no such message")

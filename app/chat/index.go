@@ -1,6 +1,7 @@
 package chat
 
 import (
+	"context"
 	"slices"
 	"strings"
 
@@ -47,7 +48,7 @@ func (e *Edit) save() error {
 			return err
 		}
 	}
-	return search.Add(e.app.DB(), e.unindexed)
+	return e.addToIndex()
 }
 
 // index notes a message for save to put in the search index.
@@ -111,12 +112,11 @@ func (e *Edit) reindex() error {
 		for _, m := range messages {
 			e.indexText(m.ID, m.Role, m.Content, m.SentAt)
 		}
-		if err := search.Add(e.app.DB(), e.unindexed); err != nil {
+		if err := e.addToIndex(); err != nil {
 			return err
 		}
-		e.unindexed = nil
 	}
-	return search.Add(e.app.DB(), e.unindexed)
+	return e.addToIndex()
 }
 
 // Reindex builds the search index afresh, a chat at a time, and returns their
@@ -139,6 +139,9 @@ func (s *Store) Reindex() (int, error) {
 			}
 			return (&Edit{Store: tx, Session: session}).reindex()
 		}))
+	}
+	if err == nil {
+		err = s.tidyLongTexts(context.Background())
 	}
 	if err != nil {
 		return 0, err

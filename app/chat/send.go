@@ -1,6 +1,8 @@
 package chat
 
 import (
+	"cmp"
+	"database/sql"
 	"errors"
 	"regexp"
 	"strings"
@@ -24,6 +26,11 @@ type Prompt struct {
 	ID string
 	// Session is the chat to write in; empty starts one.
 	Session string
+	// Parent is the message or task to go under, or the chat's own id for its start.
+	// Empty is the chat's head.
+	Parent string
+	// Agent is the id or slug of the agent that is to reply. Empty is the chat's own.
+	Agent   string
 	Content string
 	Files   []*filesystem.File
 	// Replaces names the user message that this one is an edit of.
@@ -38,7 +45,7 @@ func (s *Store) Send(actor Actor, p Prompt) (message *core.Record, err error) {
 	if err := p.check(); err != nil {
 		return nil, err
 	}
-	err = s.Transact(func(tx *Store) error {
+	err = s.For(actor.ID).Transact(func(tx *Store) error {
 		if message = tx.repeated(actor, Messages, p.ID); message != nil && message.GetString("role") == RoleUser {
 			return nil
 		}
@@ -57,7 +64,7 @@ func (s *Store) Send(actor Actor, p Prompt) (message *core.Record, err error) {
 			return err
 		}
 		return tx.Edit(session.Id, func(e *Edit) error {
-			task, err := e.newTask(actor, "", message.Id)
+			task, err := e.newTask(actor, "", message.Id, p.Agent)
 			if err != nil {
 				return err
 			}
@@ -94,18 +101,43 @@ func (s *Store) place(actor Actor, p Prompt) (session *core.Record, parent strin
 		if err != nil {
 			return nil, "", blame(err, "replaces", "this chat has no such user message")
 		}
+		if p.Parent != "" && p.Parent != cmp.Or(old.GetString("parent"), old.GetString("session")) {
+			return nil, "", Invalid("parent", "an edit goes under the same message as the one that it replaces")
+		}
 		session, err = s.Session(actor, old.GetString("session"))
 		return session, old.GetString("parent"), err
 	}
 	if p.Session == "" {
-		session, err = s.StartSession(actor, nil)
+		session, err = s.StartSession(actor, Fields{"agent": p.Agent})
 	} else {
 		session, err = s.Session(actor, p.Session)
 	}
 	if err != nil {
 		return nil, "", blame(err, "session", noSuchChat)
 	}
-	return session, session.GetString("head"), nil
+	parent, err = s.parentIn(session, actor, p.Parent)
+	return session, parent, err
+}
+
+// parentIn checks the parent that a sender has named.
+func (s *Store) parentIn(session *core.Record, actor Actor, named string) (string, error) {
+	switch named {
+	case "":
+		return session.GetString("head"), nil
+	case session.Id:
+		return "", nil
+	}
+	// A task's tool message hangs beside the branch, and nothing goes under it.
+	var role string
+	err := s.app.DB().NewQuery(`
+		SELECT role FROM messages WHERE id = {:id} AND session = {:session} AND (role != 'tool' OR task = '')
+		UNION ALL
+		SELECT 'assistant' FROM tasks WHERE id = {:id} AND session = {:session} AND ` + unfinished).
+		Bind(dbx.Params{"id": named, "session": session.Id}).Row(&role)
+	if errors.Is(err, sql.ErrNoRows) || (err == nil && !actor.CanSeeRole(role)) {
+		return "", Invalid("parent", "this chat has no such message")
+	}
+	return named, err
 }
 
 // Retake asks for another reply to a message.
@@ -116,11 +148,13 @@ type Retake struct {
 	Prompt string
 	// Continues names instead the assistant message whose text the reply begins with.
 	Continues string
+	// Agent is the id or slug of the agent that is to reply. Empty is the chat's own.
+	Agent string
 }
 
 // Retake creates the task for a regenerated or continued reply.
 func (s *Store) Retake(actor Actor, r Retake) (task *core.Record, err error) {
-	err = s.Transact(func(tx *Store) error {
+	err = s.For(actor.ID).Transact(func(tx *Store) error {
 		task = tx.repeated(actor, Tasks, r.ID)
 		if task != nil && task.GetString("continues") == r.Continues && (r.Continues != "" || task.GetString("prompt") == r.Prompt) {
 			return nil
@@ -130,7 +164,7 @@ func (s *Store) Retake(actor Actor, r Retake) (task *core.Record, err error) {
 			return err
 		}
 		return tx.Edit(session, func(e *Edit) error {
-			if task, err = e.newTask(actor, r.ID, prompt); err != nil {
+			if task, err = e.newTask(actor, r.ID, prompt, r.Agent); err != nil {
 				return err
 			}
 			task.Set("continues", r.Continues)
@@ -160,8 +194,8 @@ func (s *Store) retakePlace(actor Actor, r Retake) (session, prompt string, err 
 	return message.GetString("session"), prompt, nil
 }
 
-// newTask returns an unsaved task for the chat's agent, and moves the head to it.
-func (e *Edit) newTask(actor Actor, id, prompt string) (*core.Record, error) {
+// newTask returns an unsaved task for the named agent or else the chat's, and moves the head to it.
+func (e *Edit) newTask(actor Actor, id, prompt, named string) (*core.Record, error) {
 	if err := actor.maySend(e.Session); err != nil {
 		return nil, err
 	}
@@ -169,10 +203,7 @@ func (e *Edit) newTask(actor Actor, id, prompt string) (*core.Record, error) {
 	if err := e.checkTaskLimit(owner); err != nil {
 		return nil, err
 	}
-	agent, err := e.replyingAgent(e.Session.GetString("agent"))
-	if errors.Is(err, ErrNotFound) { // it has lost its provider
-		agent, err = e.replyingAgent("")
-	}
+	agent, err := e.chosenAgent(named)
 	if err != nil {
 		return nil, err
 	}
@@ -187,9 +218,24 @@ func (e *Edit) newTask(actor Actor, id, prompt string) (*core.Record, error) {
 	task.Load(Fields{
 		"session": e.Session.Id, "owner": owner, "prompt": prompt,
 		"agent": agent.Id, "model": agent.GetString("model"), "status": Queued,
+		"provider": agent.GetString("provider"),
 	})
 	e.Session.Load(Fields{"head": task.Id, "agent": agent.Id})
 	return task, nil
+}
+
+// chosenAgent never falls back on the default agent, which could send a chat that was
+// held with a local model to a hosted one.
+func (e *Edit) chosenAgent(named string) (*core.Record, error) {
+	reason := "that agent cannot reply; choose another"
+	if named == "" {
+		named, reason = e.Session.GetString("agent"), "this chat's agent can no longer reply; choose another"
+	}
+	if named == "" {
+		return nil, &InvalidError{"agent", reason}
+	}
+	agent, err := e.replyingAgent(named)
+	return agent, blame(err, "agent", reason)
 }
 
 // checkTaskLimit counts by owner or, in a chat that has none, by chat.

@@ -3,6 +3,7 @@ package chat
 import (
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/pocketbase/dbx"
 	"github.com/pocketbase/pocketbase/core"
@@ -33,7 +34,7 @@ func (a Actor) sessionFields() []string {
 // StartSession creates a session from those fields that the actor may set. If
 // they give the id of a session of their own, it returns that one.
 func (s *Store) StartSession(actor Actor, fields Fields) (session *core.Record, err error) {
-	err = s.Transact(func(tx *Store) error {
+	err = s.For(actor.ID).Transact(func(tx *Store) error {
 		id, _ := fields["id"].(string)
 		if session, err = tx.repeatedSession(actor, id); session != nil || err != nil {
 			return err
@@ -84,7 +85,7 @@ func (s *Store) repeatedSession(actor Actor, id string) (*core.Record, error) {
 
 // UpdateSession applies those fields that the actor may set, and no others.
 func (s *Store) UpdateSession(actor Actor, id string, fields Fields) (session *core.Record, err error) {
-	err = s.Edit(id, func(e *Edit) error {
+	err = s.For(actor.ID).Edit(id, func(e *Edit) error {
 		if session = e.Session; !actor.CanRead(session) {
 			return ErrNotFound
 		}
@@ -103,6 +104,9 @@ func (s *Store) UpdateSession(actor Actor, id string, fields Fields) (session *c
 			}
 		}
 		if slices.Contains(changed, "title") {
+			if session.GetString("title") == "" {
+				return Invalid("title", "a title cannot be blank")
+			}
 			session.Set("untitled", false)
 		}
 		if actor.Owns(session) {
@@ -155,7 +159,7 @@ func (s *Store) settle(session *core.Record) error {
 	}
 	agent, err := s.replyingAgent(wanted)
 	if err != nil {
-		return blame(err, "agent", "there is no such agent")
+		return blame(err, "agent", "there is no such agent that can reply")
 	}
 	session.Set("agent", agent.Id)
 	return nil
@@ -163,27 +167,25 @@ func (s *Store) settle(session *core.Record) error {
 
 func (s *Store) settleWorkspace(session *core.Record) error {
 	owner, wanted := session.GetString("owner"), session.GetString("workspace")
-	workspaces, err := s.Workspaces(owner)
-	if err != nil {
+	owned, err := s.OwnsWorkspace(owner, wanted)
+	if err != nil || owned {
 		return err
-	}
-	if slices.ContainsFunc(workspaces, func(w *core.Record) bool { return w.Id == wanted }) {
-		return nil
 	}
 	if wanted != "" && wanted != session.Original().GetString("workspace") {
 		return Invalid("workspace", "there is no such workspace")
 	}
-	session.Set("workspace", "")
-	if len(workspaces) > 0 {
-		session.Set("workspace", workspaces[0].Id)
-	}
-	return nil
+	first, err := s.firstWorkspace(owner, "")
+	session.Set("workspace", first)
+	return err
 }
 
 // assign sets the allowed fields on a record, and names those that it changed.
 func assign(record *core.Record, fields Fields, allowed []string) (changed []string) {
 	for _, name := range allowed {
 		if value, given := fields[name]; given {
+			if text, isText := value.(string); isText && name == "title" {
+				value = strings.TrimSpace(text)
+			}
 			before := record.GetString(name)
 			record.Set(name, value)
 			if record.GetString(name) != before {

@@ -7,11 +7,14 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"sync"
 	"time"
 
 	"github.com/pocketbase/dbx"
 	"github.com/pocketbase/pocketbase/core"
 	"github.com/pocketbase/pocketbase/tools/types"
+
+	"github.com/chatkeep/chatkeep/app/writequeue"
 )
 
 // Collections.
@@ -32,6 +35,8 @@ type Options struct {
 	TaskLimit int
 	// QuickChatTTL is how long a quick chat may be idle; zero is for ever.
 	QuickChatTTL time.Duration
+	// Writes shares the database's writer between users.
+	Writes *writequeue.Queue
 }
 
 // Store reads and writes chats.
@@ -40,6 +45,8 @@ type Store struct {
 	root   core.App // app, outside any transaction
 	opts   Options
 	buried chan struct{}
+	// writer is whose turn the transactions take, if anyone's.
+	writer string
 }
 
 // NewStore returns a Store on app's database.
@@ -57,9 +64,30 @@ func (s *Store) In(app core.App) *Store {
 	return &bound
 }
 
+// For returns the same store, whose transactions wait for the turn of this user or job.
+func (s *Store) For(writer string) *Store {
+	bound := *s
+	bound.writer = writer
+	return &bound
+}
+
 // Transact runs fn in a transaction, or joins the one that s is already in.
 func (s *Store) Transact(fn func(tx *Store) error) error {
-	return s.app.RunInTransaction(func(tx core.App) error { return fn(s.In(tx)) })
+	if s.writer == "" || s.app.IsTransactional() {
+		return s.app.RunInTransaction(func(tx core.App) error { return fn(s.In(tx)) })
+	}
+	leave, began := s.opts.Writes.Enter(s.writer), time.Now()
+	endTurn := sync.OnceFunc(func() { leave(time.Since(began)) })
+	defer endTurn()
+	return s.app.RunInTransaction(func(tx core.App) error {
+		began = time.Now()
+		// The turn ends ahead of the hooks that follow the commit, since they may write again.
+		tx.TxInfo().OnComplete(func(error) error {
+			endTurn()
+			return nil
+		})
+		return fn(s.In(tx))
+	})
 }
 
 // NewRecord returns an unsaved record of the collection.

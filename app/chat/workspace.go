@@ -40,16 +40,28 @@ func (s *Store) VacateWorkspace(workspace *core.Record) error {
 }
 
 func (s *Store) heir(workspace *core.Record) (string, error) {
-	owned, err := s.Workspaces(workspace.GetString("owner"))
-	if err != nil {
-		return "", err
+	other, err := s.firstWorkspace(workspace.GetString("owner"), workspace.Id)
+	if err == nil && other == "" {
+		return "", Invalid("id", "the last workspace cannot be deleted")
 	}
-	for _, other := range owned {
-		if other.Id != workspace.Id {
-			return other.Id, nil
-		}
+	return other, err
+}
+
+// firstWorkspace returns the id of a user's oldest workspace but one, or "". Like
+// OwnsWorkspace, it runs in transactions and so reads no instructions, which may be long.
+func (s *Store) firstWorkspace(owner, except string) (id string, err error) {
+	err = s.app.DB().NewQuery(`
+		SELECT coalesce((SELECT id FROM workspaces WHERE owner = {:owner} AND id != {:except} ORDER BY rowid LIMIT 1), '')`).
+		Bind(dbx.Params{"owner": owner, "except": except}).Row(&id)
+	return id, err
+}
+
+// OwnsWorkspace reports whether the user has a workspace with this id.
+func (s *Store) OwnsWorkspace(owner, id string) (bool, error) {
+	if id == "" {
+		return false, nil
 	}
-	return "", Invalid("id", "the last workspace cannot be deleted")
+	return s.exists(`SELECT 1 FROM workspaces WHERE id = {:id} AND owner = {:owner}`, dbx.Params{"id": id, "owner": owner})
 }
 
 // WorkspaceInstructions returns the instructions of a session's workspace, if it has one.

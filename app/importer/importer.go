@@ -32,8 +32,10 @@ type Progress struct {
 // Job is a file to import.
 type Job struct {
 	User chat.Actor
-	Name string
-	File *io.SectionReader
+	// Workspace takes the chats that name none of their own. Empty is the user's first.
+	Workspace string
+	Name      string
+	File      *io.SectionReader
 	// Tell is called often.
 	Tell func(Progress)
 	// Pause follows each transaction. Another process that waits to write gets its turn only then.
@@ -54,7 +56,7 @@ type run struct {
 // Run imports a file. If that is no export, or is past a limit, the error is a
 // chat.InvalidError. Whatever was imported before an error stays.
 func Run(ctx context.Context, chats *chat.Store, job Job) (Report, error) {
-	r := &run{Job: job, chats: chats, archive: archive{scratch: &scratch{dataDir: chats.App().DataDir()}}}
+	r := &run{Job: job, chats: chats.For("import of " + job.User.ID), archive: archive{scratch: &scratch{dataDir: chats.App().DataDir()}}}
 	r.report = Report{Skipped: []Skipped{}, Errors: []string{}, Warnings: []string{}}
 	defer r.archive.scratch.remove()
 	if err := r.archive.open(ctx, job.Name, job.File); err != nil {

@@ -2,11 +2,14 @@ package importer
 
 import (
 	"cmp"
+	"database/sql"
 	"encoding/json/v2"
+	"errors"
 	"maps"
 	"slices"
 	"time"
 
+	"github.com/pocketbase/dbx"
 	"github.com/pocketbase/pocketbase/core"
 	"github.com/pocketbase/pocketbase/tools/types"
 
@@ -23,7 +26,7 @@ func (r *run) findOrStartSession(tx *chat.Store, c format.Chat) (string, error) 
 		return id, err
 	}
 	fields := chat.Fields{
-		"owner": r.User.ID, "channel": "import", "sessionKey": sessionKey(c),
+		"owner": r.User.ID, "channel": "import", "sessionKey": sessionKey(c), "workspace": r.Workspace,
 		"title": clip(c.Title, 1000), "archived": c.Archived, "pinned": c.Pinned,
 	}
 	if native := c.Native; native != nil {
@@ -62,14 +65,16 @@ func date(session *core.Record, c format.Chat) {
 
 // workspace returns the id of the user's workspace of that name, which it creates if need be.
 func (r *run) workspace(tx *chat.Store, wanted export.Workspace) (string, error) {
-	workspaces, err := tx.Workspaces(r.User.ID)
-	if err != nil || wanted.Name == "" {
-		return "", err
+	if wanted.Name == "" {
+		return r.Workspace, nil
 	}
-	var workspace *core.Record
-	if i := slices.IndexFunc(workspaces, func(w *core.Record) bool { return w.GetString("name") == wanted.Name }); i >= 0 {
-		workspace = workspaces[i]
-	} else if workspace, err = tx.NewRecord(chat.Workspaces); err != nil {
+	workspace := &core.Record{}
+	err := tx.App().RecordQuery(chat.Workspaces).AndWhere(dbx.HashExp{"owner": r.User.ID, "name": wanted.Name}).
+		OrderBy("rowid").Limit(1).One(workspace)
+	if errors.Is(err, sql.ErrNoRows) {
+		workspace, err = tx.NewRecord(chat.Workspaces)
+	}
+	if err != nil {
 		return "", err
 	}
 	// Every account begins with a blank workspace. One that is in use keeps its instructions.

@@ -19,8 +19,10 @@ var errTooManySkipped = refusal("the import was given up after %d entries that a
 // Unchanged and the number of Skipped.
 type Report struct {
 	// Apps names the programs that the chats came from.
-	Apps  []string `json:"apps"`
-	Found int      `json:"found"`
+	Apps []string `json:"apps"`
+	// Workspace is the id of the one that holds the chats or, if several do, the first of them.
+	Workspace string `json:"workspace"`
+	Found     int    `json:"found"`
 	// Imported chats are new, and Updated ones got new messages or attachments.
 	Imported  int `json:"imported"`
 	Updated   int `json:"updated"`

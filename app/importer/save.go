@@ -67,7 +67,22 @@ func (r *run) save(ctx context.Context, c format.Chat) error {
 		}
 	}
 	*outcome++
-	return nil
+	return r.noteWorkspace(session)
+}
+
+// noteWorkspace lets the report lead to the chats.
+func (r *run) noteWorkspace(sessionID string) error {
+	if r.report.Workspace != "" {
+		return nil
+	}
+	session, err := r.chats.Session(chat.Server, sessionID)
+	if err == nil {
+		r.report.Workspace = session.GetString("workspace")
+	}
+	if errors.Is(err, chat.ErrNotFound) {
+		return nil
+	}
+	return err
 }
 
 func batchSize(messages []format.Message) int {

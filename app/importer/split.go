@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/http"
 	"regexp"
+	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -70,9 +72,23 @@ func (s *splitter) next() (entry, error) {
 		case s.started:
 			return entry{}, errDamaged
 		default:
-			start, _ := s.in.Peek(15)
-			return entry{}, fmt.Errorf("it is not JSON, but begins with %q", append([]byte{c}, start...))
+			start, _ := s.in.Peek(512)
+			return entry{}, notJSON(append([]byte{c}, start...))
 		}
+	}
+}
+
+// notJSON says what a file is instead, and quotes it only if it is text.
+func notJSON(start []byte) error {
+	mediaType, _, _ := strings.Cut(http.DetectContentType(start), ";")
+	switch {
+	case strings.HasPrefix(mediaType, "text/"):
+		return fmt.Errorf("it is not JSON, but begins with %.16q", start)
+	case mediaType == "application/octet-stream":
+		return errors.New("it is neither JSON nor a zip")
+	default:
+		_, kind, _ := strings.Cut(mediaType, "/")
+		return fmt.Errorf("it is not JSON, but a %s file", strings.ToUpper(strings.TrimPrefix(kind, "x-")))
 	}
 }
 

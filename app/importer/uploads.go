@@ -63,7 +63,14 @@ func (u *Uploads) Status(user chat.Actor) (status Status) {
 }
 
 // Import waits for the user's earlier uploads, receives the file, and imports it.
-func (u *Uploads) Import(ctx context.Context, user chat.Actor, name string, content io.Reader) (report Report, err error) {
+func (u *Uploads) Import(ctx context.Context, user chat.Actor, workspace, name string, content io.Reader) (report Report, err error) {
+	owned, err := u.chats.OwnsWorkspace(user.ID, workspace)
+	if err != nil {
+		return report, err
+	}
+	if workspace != "" && !owned {
+		return report, chat.Invalid("workspace", "there is no such workspace")
+	}
 	var turn chan struct{}
 	u.with(user, func(up *uploader) { turn = up.turn })
 	select {
@@ -86,7 +93,7 @@ func (u *Uploads) Import(ctx context.Context, user chat.Actor, name string, cont
 		err = refusal("the upload broke off (%v); nothing was imported", broken)
 	}
 	if err == nil {
-		report, err = Run(ctx, u.chats, Job{User: user, Name: name, File: file, Tell: func(p Progress) {
+		report, err = Run(ctx, u.chats, Job{User: user, Workspace: workspace, Name: name, File: file, Tell: func(p Progress) {
 			tell(Status{State: running, Progress: p})
 		}})
 	}

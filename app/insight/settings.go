@@ -19,6 +19,8 @@ const defaultInterval = 15 * time.Minute
 // ErrNoAgent means that no model is connected. The guide only quotes the manual.
 var ErrNoAgent = chat.Invalid("agent", "insights need a model, and none is connected yet")
 
+var errAgentGone = chat.Invalid("agent", "the agent for insights can no longer reply; choose another")
+
 // Settings are an admin's choices. A nil field is one that they have not made.
 type Settings struct {
 	Enabled *bool `json:"enabled"`
@@ -49,20 +51,34 @@ func (a *Analyst) settings() (enabled bool, agent string, err error) {
 
 func (a *Analyst) interval() time.Duration { return cmp.Or(a.opts.Interval, defaultInterval) }
 
-// pick returns the chosen agent if it has a model, or else the default one if that has.
+// pick returns the chosen agent or, if none was ever chosen, the default one.
 func (a *Analyst) pick(chosen string) (*core.Record, error) {
 	agents, err := a.chats.ReplyingAgents()
 	if err != nil {
 		return nil, err
 	}
-	i := slices.IndexFunc(agents, func(agent *core.Record) bool { return agent.Id == chosen })
-	if i < 0 {
-		i = slices.IndexFunc(agents, func(agent *core.Record) bool { return agent.GetBool("default") })
-	}
-	if i < 0 || agents[i].Id == chat.GuideID {
+	i := slices.IndexFunc(agents, func(agent *core.Record) bool {
+		return agent.Id == chosen || (chosen == "" && agent.GetBool("default"))
+	})
+	switch {
+	case len(agents) == 0 || agents[0].Id == chat.GuideID:
 		return nil, ErrNoAgent
+	case i < 0:
+		return nil, errAgentGone
+	default:
+		return agents[i], nil
 	}
-	return agents[i], nil
+}
+
+// NoteAgentLost is told of an agent that is about to be deleted, or to lose its provider.
+// If insights go by the default agent and this is it, they stop until an admin chooses
+// another. The next default may be another company's model, and would be sent every chat.
+func NoteAgentLost(tx core.App, agent *core.Record) error {
+	if !agent.GetBool("default") || agent.Id == chat.GuideID {
+		return nil
+	}
+	_, err := tx.DB().NewQuery(`UPDATE insight_settings SET agent = {:id} WHERE agent = ''`).Bind(dbx.Params{"id": agent.Id}).Execute()
+	return err
 }
 
 func (a *Analyst) writer() (*core.Record, error) {
@@ -76,16 +92,20 @@ func (a *Analyst) writer() (*core.Record, error) {
 // Configure saves the choices that s makes. Turning batches on starts one, and turning them off stops it.
 func (a *Analyst) Configure(s Settings) error {
 	if s.Agent != nil && *s.Agent != "" {
-		agent, err := a.pick(*s.Agent)
+		_, err := a.pick(*s.Agent)
+		if errors.Is(err, errAgentGone) {
+			return chat.Invalid("agent", "there is no such agent with a model")
+		}
 		if err != nil {
 			return err
 		}
-		if agent.Id != *s.Agent {
-			return chat.Invalid("agent", "there is no such agent with a model")
-		}
 	}
 	if s.Enabled != nil && *s.Enabled {
-		if _, err := a.writer(); err != nil {
+		_, chosen, err := a.settings()
+		if err != nil {
+			return err
+		}
+		if _, err := a.pick(*cmp.Or(s.Agent, &chosen)); err != nil {
 			return err
 		}
 	}
@@ -140,12 +160,11 @@ func (a *Analyst) Status() (Status, error) {
 	if err != nil {
 		return s, err
 	}
-	s.Enabled = enabled
-	if agent, err := a.pick(chosen); err == nil {
-		if s.Writer = agent.GetString("name"); agent.Id == chosen {
-			s.Agent = chosen
-		}
-	} else if !errors.Is(err, ErrNoAgent) {
+	s.Enabled, s.Agent = enabled, chosen
+	agent, err := a.pick(chosen)
+	if err == nil {
+		s.Writer = agent.GetString("name")
+	} else if !errors.Is(err, ErrNoAgent) && !errors.Is(err, errAgentGone) {
 		return s, err
 	}
 	if s.Backlog, err = a.backlog(); err != nil {

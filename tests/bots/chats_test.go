@@ -1,6 +1,7 @@
 package bots
 
 import (
+	"fmt"
 	"maps"
 	"net/http"
 	"slices"
@@ -49,8 +50,22 @@ func TestABotUsesItsAgentWhileThatCanReply(t *testing.T) {
 	want(t, "the model", []string{w.model.AwaitCall("Hello", 1).Str("model")}, "terse")
 
 	w.owner.Update("agents", agent, harness.Fields{"provider": ""}).OK()
-	w.expect(said{From: bob, Text: "Anyone?"}, "Anyone?")
-	want(t, "the model of a new chat", []string{w.model.AwaitCall("Anyone?", 1).Str("model")}, harness.ModelName)
+	refused := func(message said, advice string) {
+		t.Helper()
+		room, thread := w.messenger.say(message)
+		w.awaitText(room, thread, advice)
+		want(t, "calls of a model", []string{fmt.Sprint(len(w.model.CallsFor(message.Text)))}, "0")
+	}
+	refused(said{From: ann, Text: "Still there?"}, "send /new")
+	refused(said{From: bob, Text: "Anyone?"}, "an admin has to give me another")
+
+	w.owner.Delete("agents", agent).OK()
+	w.owner.Update("bots", w.bot, harness.Fields{"agentDeleted": false}).OK()
+	refused(said{From: ann, Text: "/new And now?"}, "an admin has to give me another")
+
+	w.owner.Update("bots", w.bot, harness.Fields{"agent": ""}).OK()
+	w.messenger.say(said{From: bob, Text: "Chosen"})
+	want(t, "the model of a new chat", []string{w.model.AwaitCall("Chosen", 1).Str("model")}, harness.ModelName)
 }
 
 func TestDeletingAChatTakesAllOfIt(t *testing.T) {

@@ -195,6 +195,7 @@ func TestRefusals(t *testing.T) {
 
 	for name, c := range map[string]struct{ file, want string }{
 		"Claude's manifest": {`{"version": "1.0", "data_files": [{"export_url": "https://example.com"}]}`, "download conversations-000.zip"},
+		"a PDF":             {"%PDF-1.7\n%\xe2\xe3\xcf\xd3", "it is not JSON, but a PDF file"},
 		"a page":            {"<html><body>", `it is not JSON, but begins with "<html>`},
 		"other JSON":        {`{"email": "ann@example.com"}`, "Import the zip that ChatGPT"},
 		"a zip of others":   {zipped("users.json", "[]", "memories.json", "{}"), "Import the zip that ChatGPT"},

@@ -91,8 +91,11 @@ func TestTheAdminPicksTheAgent(t *testing.T) {
 	}
 
 	s.admin.Delete("agents", small).OK()
+	s.summarize(chat).Want(http.StatusBadRequest)
+	s.want(s.admin.Get(panel), "writer,agent", `"","`+small+`"`)
+	s.admin.Do(http.MethodPatch, panel, fields{"agent": ""}).OK()
 	if s.summarize(chat).OK(); s.awaitCalls(2).Str("model") != harness.ModelName {
-		t.Error("the default agent did not take over")
+		t.Error("the default agent did not take over once it was chosen")
 	}
 	s.summarize(s.chat("empty", 0, 0)).Want(http.StatusBadRequest)
 	s.summarize(harness.NewID()).Want(http.StatusNotFound)
