@@ -1,7 +1,6 @@
 package hooks
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"net"
@@ -19,15 +18,19 @@ import (
 
 const checkTimeout = 20 * time.Second
 
-// bindAgents keeps providers' keys secret, and one agent the default.
+// bindAgents keeps providers' keys secret, the environment's fields as they are, and one agent the default.
 func bindAgents(a *app.App) {
 	prepareProvider := before(a, func(_ *chat.Store, provider *core.Record) error { return chat.PrepareProvider(provider) })
 	a.OnRecordCreate(chat.Providers).BindFunc(prepareProvider)
 	a.OnRecordUpdate(chat.Providers).BindFunc(prepareProvider)
-	writeOnly(a, chat.Providers, func(provider *core.Record, body chat.Fields) error {
-		setKey(provider, body)
-		return nil
-	}, "key")
+	a.OnRecordUpdateExecute(chat.Providers).BindFunc(func(e *core.RecordEvent) error {
+		return inTransaction(e, func() error { return before(a, (*chat.Store).CheckProviderRace)(e) })
+	})
+	writeOnly(a, chat.Providers, setProviderSecrets, chat.ProviderSecrets...)
+
+	a.OnRecordCreateRequest(chat.Agents).BindFunc(checkRequest(chat.CheckEnvironmentEdit))
+	a.OnRecordUpdateRequest(chat.Agents).BindFunc(checkRequest(chat.CheckEnvironmentEdit))
+	a.OnRecordDeleteRequest(chat.Providers, chat.Agents).BindFunc(refuseEnvironmentDelete)
 
 	prepareAgent := before(a, (*chat.Store).PrepareAgent)
 	a.OnRecordCreate(chat.Agents).BindFunc(prepareAgent)
@@ -37,30 +40,31 @@ func bindAgents(a *app.App) {
 	a.OnRecordUpdateExecute(chat.Agents).BindFunc(settle)
 	a.OnRecordDeleteExecute(chat.Agents).BindFunc(settle)
 
-	// Every tab shows the agents. Deleting a provider updates its agents, so it is covered too.
-	resync := after(func(*core.Record) { a.Live.ResyncAll() })
-	a.OnRecordAfterCreateSuccess(chat.Agents).BindFunc(resync)
-	a.OnRecordAfterUpdateSuccess(chat.Agents).BindFunc(resync)
-	a.OnRecordAfterDeleteSuccess(chat.Agents).BindFunc(resync)
-
 	adminRoutes(a, func(group *routeGroup) {
 		group.POST("/providers/check", func(e *core.RequestEvent) error { return checkProvider(a, e) })
 	})
 }
 
-// setKey keeps the stored key unless the body has another, since no client can
-// read it in order to send it back.
-func setKey(provider *core.Record, body chat.Fields) {
-	stored := provider.Original().GetString("key")
-	if cast.ToBool(body["clearKey"]) {
-		stored = ""
+// setProviderSecrets refuses a new URL for being the environment's, rather than for lack of a key.
+func setProviderSecrets(provider *core.Record, body chat.Fields) error {
+	secretsErr := chat.SetProviderSecrets(provider, body)
+	if err := chat.CheckEnvironmentEdit(provider); err != nil {
+		return err
 	}
-	provider.Set("key", cmp.Or(cast.ToString(body["key"]), stored))
+	return secretsErr
 }
 
-// checkProvider lists the models of a provider, as stored or as about to be.
+// refuseEnvironmentDelete leaves a superuser the last word. The record returns at the next start.
+func refuseEnvironmentDelete(e *core.RecordRequestEvent) error {
+	if e.HasSuperuserAuth() {
+		return e.Next()
+	}
+	return checkRequest(chat.CheckEnvironmentDelete)(e)
+}
+
+// checkProvider proves the connection to a provider, as stored or as about to be, and lists its models.
 func checkProvider(a *app.App, e *core.RequestEvent) error {
-	var body chat.Fields
+	body := chat.Fields{}
 	if err := bindBody(e, &body); err != nil {
 		return err
 	}
@@ -74,7 +78,9 @@ func checkProvider(a *app.App, e *core.RequestEvent) error {
 		return err
 	}
 	provider.Load(body)
-	setKey(provider, body)
+	if err := chat.SetProviderSecrets(provider, body); err != nil {
+		return err
+	}
 	if err := chat.PrepareProvider(provider); err != nil {
 		return err
 	}
@@ -85,7 +91,7 @@ func checkProvider(a *app.App, e *core.RequestEvent) error {
 
 	ctx, cancel := context.WithTimeout(e.Request.Context(), checkTimeout)
 	defer cancel()
-	models, err := client.List(ctx)
+	models, err := model.Check(ctx, client)
 	if ctx.Err() != nil {
 		return e.BadRequestError("The provider did not answer within "+checkTimeout.String()+".", nil)
 	}

@@ -11,7 +11,7 @@ import (
 func writeOnly(a *app.App, collection string, set func(record *core.Record, body chat.Fields) error, fields ...string) {
 	// PocketBase drops a hidden field from the writes of all but superusers.
 	copySecrets := func(e *core.RecordRequestEvent) error {
-		var body chat.Fields
+		body := chat.Fields{} // a form cannot be read into a nil map
 		if err := bindBody(e.RequestEvent, &body); err != nil {
 			return err
 		}

@@ -10,6 +10,9 @@ import (
 
 // bindUsers guards users' roles, and gives each user a workspace of their own.
 func bindUsers(a *app.App) {
+	bindSettings(a)
+	bindAccount(a)
+
 	checkChange := func(e *core.RecordRequestEvent) error {
 		if err := account.CheckChange(chat.ActorOf(e.Auth), e.Record); err != nil {
 			return apiError(err)

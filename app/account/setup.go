@@ -4,6 +4,7 @@ import (
 	"crypto/rand"
 	"database/sql"
 	"errors"
+	"strings"
 
 	"github.com/pocketbase/dbx"
 	"github.com/pocketbase/pocketbase/core"
@@ -46,6 +47,8 @@ func (s *Setup) Claim(token string, login Login) (owner *core.Record, err error)
 	if !security.Equal(token, s.Token) {
 		return nil, ErrSetupRefused
 	}
+	name := strings.TrimSpace(login.Name)
+	login.Email = strings.TrimSpace(login.Email)
 	err = s.app.RunInTransaction(func(tx core.App) error {
 		fresh, err := lacksOwner(tx)
 		if err != nil {
@@ -54,7 +57,7 @@ func (s *Setup) Claim(token string, login Login) (owner *core.Record, err error)
 		if !fresh {
 			return ErrSetupRefused
 		}
-		if owner, err = saveLogin(tx, chat.Users, login, chat.Fields{"role": chat.Owner, "name": login.Name}); err != nil {
+		if owner, err = saveLogin(tx, chat.Users, login, chat.Fields{"role": chat.Owner, "name": name}); err != nil {
 			return err
 		}
 		_, err = saveLogin(tx, core.CollectionNameSuperusers, login, nil)

@@ -1,20 +1,20 @@
 package chat
 
 import (
-	"errors"
+	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/pocketbase/pocketbase/core"
+	"github.com/spf13/cast"
 	"golang.org/x/net/http/httpguts"
 
 	"github.com/chatkeep/chatkeep/app/config"
 )
 
-// The provider and the agent that the model settings define.
-const (
-	settingsProviderID = "settings0000000"
-	settingsAgentID    = "default00000000"
-)
+// ProviderSecrets are the fields of a provider that can be written but never read.
+var ProviderSecrets = []string{"key", "headers"}
 
 // PrepareProvider fills in and checks a provider that is about to be saved or tried.
 func PrepareProvider(provider *core.Record) error {
@@ -38,48 +38,72 @@ func PrepareProvider(provider *core.Record) error {
 			return Invalid("headers", "the header %q is not valid in HTTP", name)
 		}
 	}
+	provider.Set("headerNames", jsonList(slices.Sorted(maps.Keys(headers))))
 	return nil
 }
 
-// ApplyModelSettings makes the model in the settings, if there is one, the
-// default agent. What the settings do not cover stays as admins have set it.
-func (s *Store) ApplyModelSettings(c config.Config) error {
-	if c.Model == "" {
-		return s.SettleAgents("")
-	}
-	return s.Transact(func(tx *Store) error {
-		provider, err := tx.findOrNew(Providers, settingsProviderID)
-		if err != nil {
-			return err
-		}
-		setDefault(provider, "name", "From the environment")
-		provider.Load(Fields{"api": c.ModelAPI, "url": c.ModelURL, "key": c.ModelKey, "continue": c.ModelContinue})
-		if err := tx.app.Save(provider); err != nil {
-			return err
-		}
+// SetProviderSecrets takes a provider's key and headers from a request's body. Those that
+// are left out stay, unless the URL changes, which would be a way to read them.
+func SetProviderSecrets(provider *core.Record, body Fields) error {
+	stored := provider.Original()
+	moved := !sameURL(provider.GetString("url"), stored.GetString("url"))
 
-		agent, err := tx.findOrNew(Agents, settingsAgentID)
-		if err != nil {
-			return err
-		}
-		if agent.GetString("name") == agent.GetString("model") {
-			agent.Set("name", c.Model)
-		}
-		if c.ModelContext > 0 {
-			agent.Set("contextSize", c.ModelContext)
-		}
-		agent.Load(Fields{"provider": provider.Id, "model": c.Model, "default": true})
-		return tx.app.Save(agent)
+	key := strings.TrimSpace(cast.ToString(body["key"]))
+	keepsKey := key == "" && !cast.ToBool(body["clearKey"])
+	if keepsKey {
+		key = stored.GetString("key")
+	}
+	// The admin UI cannot read the headers either, and sends them back as null or empty.
+	headers := body["headers"]
+	keepsHeaders := headers == nil || headers == "" || headers == "null"
+	if keepsHeaders {
+		headers = stored.Get("headers")
+	}
+	provider.Load(Fields{"key": key, "headers": headers})
+
+	switch {
+	case moved && keepsKey && key != "":
+		return Invalid("key", "enter the key again to use it with another URL, or remove it")
+	case moved && keepsHeaders && hasHeaders(stored):
+		return Invalid("headers", "enter the headers again to use them with another URL, or remove them")
+	default:
+		return nil
+	}
+}
+
+// CheckProviderRace refuses an update that another has overtaken, if between them they
+// could pair one's URL with the other's secrets. It belongs in the update's transaction.
+func (s *Store) CheckProviderRace(provider *core.Record) error {
+	read := provider.Original()
+	if sameConnection(provider, read) {
+		return nil
+	}
+	current, err := s.find(Providers, provider.Id)
+	if err != nil {
+		return fmt.Errorf("read the provider again: %w", err)
+	}
+	if !sameConnection(current, read) {
+		return Invalid("url", "someone has just changed this provider's URL, key or headers; look at it and save again")
+	}
+	return nil
+}
+
+func sameConnection(a, b *core.Record) bool {
+	return len(ChangedFields(a, b, "url", "key", "headers")) == 0
+}
+
+// ChangedFields lists those of the fields in which two versions of a record differ.
+func ChangedFields(a, b *core.Record, fields ...string) []string {
+	return slices.DeleteFunc(slices.Clone(fields), func(field string) bool {
+		return a.GetString(field) == b.GetString(field)
 	})
 }
 
-func (s *Store) findOrNew(collection, id string) (*core.Record, error) {
-	record, err := s.find(collection, id)
-	if !errors.Is(err, ErrNotFound) {
-		return record, err
-	}
-	if record, err = s.NewRecord(collection); err == nil {
-		record.Id = id
-	}
-	return record, err
+func sameURL(a, b string) bool {
+	return strings.TrimRight(strings.TrimSpace(a), "/") == strings.TrimRight(strings.TrimSpace(b), "/")
+}
+
+func hasHeaders(provider *core.Record) bool {
+	headers, err := JSONField[Fields](provider, "headers")
+	return err != nil || len(headers) > 0
 }

@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"fmt"
 	"regexp"
 
 	"github.com/pocketbase/dbx"
@@ -38,26 +39,42 @@ func ownerOf(tx *chat.Store, n name) (id string, err error) {
 }
 
 // Claim gives a user who has just been saved the chats that were reported under
-// their ids, and takes back those of an external id that they had before.
+// their ids, and takes back those of an external id that they had before. If the
+// external id is new, the record says in claimedChats how many chats it brought.
 func Claim(tx *chat.Store, user *core.Record) error {
-	for _, id := range []string{user.Id, user.GetString("externalId"), user.Original().GetString("externalId")} {
+	externalID, formerID := user.GetString("externalId"), user.Original().GetString("externalId")
+	for _, id := range []string{user.Id, externalID, formerID} {
 		if id == "" {
 			continue
 		}
-		owner, err := ownerOf(tx, name{channel: webChannel, user: id})
+		owner, moved, err := reassign(tx, id)
 		if err != nil {
-			return err
+			return fmt.Errorf("hand over the chats reported under %q: %w", id, err)
 		}
-		var sessions []string
-		err = tx.App().DB().NewQuery(`SELECT id FROM sessions
-			WHERE ` + isReported + ` AND externalUser = {:user} AND channel = {:channel} AND owner != {:owner}`).
-			Bind(dbx.Params{"user": id, "channel": webChannel, "owner": owner}).Column(&sessions)
-		for i := 0; i < len(sessions) && err == nil; i++ {
-			_, err = tx.UpdateSession(chat.Server, sessions[i], chat.Fields{"owner": owner})
-		}
-		if err != nil {
-			return err
+		if id == externalID && id != formerID && owner == user.Id {
+			user.WithCustomData(true).Set("claimedChats", moved)
 		}
 	}
 	return nil
+}
+
+// reassign gives the chats that were reported under an id to whoever has that id now.
+func reassign(tx *chat.Store, id string) (owner string, moved int, err error) {
+	owner, err = ownerOf(tx, name{channel: webChannel, user: id})
+	if err != nil {
+		return "", 0, err
+	}
+	var sessions []string
+	err = tx.App().DB().NewQuery(`SELECT id FROM sessions
+		WHERE ` + isReported + ` AND externalUser = {:user} AND channel = {:channel} AND owner != {:owner}`).
+		Bind(dbx.Params{"user": id, "channel": webChannel, "owner": owner}).Column(&sessions)
+	if err != nil {
+		return "", 0, err
+	}
+	for _, session := range sessions {
+		if _, err := tx.UpdateSession(chat.Server, session, chat.Fields{"owner": owner}); err != nil {
+			return "", 0, err
+		}
+	}
+	return owner, len(sessions), nil
 }

@@ -99,12 +99,19 @@ func (h *Hub) Resync(user string) {
 }
 
 // ResyncAll tells every watcher to load afresh.
-func (h *Hub) ResyncAll() {
+func (h *Hub) ResyncAll() { h.resyncWhere(func(chat.Actor) bool { return true }) }
+
+// ResyncAdmins tells admins' watchers to load afresh.
+func (h *Hub) ResyncAdmins() { h.resyncWhere(chat.Actor.IsAdmin) }
+
+func (h *Hub) resyncWhere(concerned func(chat.Actor) bool) {
 	h.mu.RLock()
 	defer h.mu.RUnlock()
 	for _, watchers := range h.watchers {
 		for w := range watchers {
-			w.overflow()
+			if concerned(w.actor) {
+				w.overflow()
+			}
 		}
 	}
 }

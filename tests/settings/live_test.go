@@ -23,10 +23,28 @@ func TestAgentsChangesReachOpenTabs(t *testing.T) {
 		func() h.Response { return owner.Delete("providers", provider) },
 		func() h.Response { return owner.Delete("agents", agent) },
 	} {
-		tab := ann.Realtime("chat/me")
-		tab.Await("chat/me", map[string]string{"action": "heartbeat"})
-		change().OK()
-		tab.Await("chat/me", map[string]string{"action": "resync"})
-		tab.Close()
+		wantResync(ann, change)
 	}
+}
+
+func TestUsersAndProvidersChangesReachAdminsTabs(t *testing.T) {
+	server := h.Start(t)
+	owner, admin, ann := server.Owner(), server.Admin(), server.Member()
+	for _, change := range []func() h.Response{
+		func() h.Response { return ann.Update("users", ann.ID, h.Fields{"name": "Ann"}) },
+		func() h.Response { return owner.Delete("users", ann.ID) },
+		func() h.Response {
+			return owner.Create("providers", h.Fields{"name": "Local", "url": "http://" + h.FreeAddress(t)})
+		},
+	} {
+		wantResync(admin, change)
+	}
+}
+
+func wantResync(user *h.Client, change func() h.Response) {
+	tab := user.Realtime("chat/me")
+	defer tab.Close()
+	tab.Await("chat/me", map[string]string{"action": "heartbeat"})
+	change().OK()
+	tab.Await("chat/me", map[string]string{"action": "resync"})
 }
