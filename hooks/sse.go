@@ -1,14 +1,18 @@
 package hooks
 
 import (
+	"context"
 	"errors"
 	"net/http"
+	"os"
 	"time"
 
 	"github.com/pocketbase/pocketbase/core"
+	"github.com/pocketbase/pocketbase/tools/router"
 
 	"github.com/chatkeep/chatkeep/app"
 	"github.com/chatkeep/chatkeep/app/chat"
+	"github.com/chatkeep/chatkeep/app/reply"
 )
 
 // stalledReader is how long a reader may take nothing before it is cut off. It
@@ -29,6 +33,7 @@ type eventStream struct {
 // streamEvents answers with the events that produce writes. If that fails, the
 // connection is broken off, since a clean end would look like a complete reply.
 func streamEvents(a *app.App, e *core.RequestEvent, produce func(*eventStream) error) error {
+	releaseBody(e)
 	header := e.Response.Header()
 	header.Set("Content-Type", "text/event-stream")
 	header.Set("Cache-Control", "no-store, no-transform")
@@ -41,9 +46,20 @@ func streamEvents(a *app.App, e *core.RequestEvent, produce func(*eventStream) e
 		err = produce(s)
 	}
 	if err != nil {
+		if e.Request.Context().Err() == nil && !isOrdinaryEnd(err) {
+			a.Logger().Error("A stream failed", "route", e.Request.Pattern, "error", err)
+		}
 		panic(http.ErrAbortHandler)
 	}
 	return nil
+}
+
+// isOrdinaryEnd reports whether a stream ended because its reader stalled or lost their
+// login, or because the server is stopping.
+func isOrdinaryEnd(err error) bool {
+	refusal, refused := errors.AsType[*router.ApiError](err)
+	return (refused && refusal.Status == http.StatusUnauthorized) || errors.Is(err, errLoginChanged) ||
+		errors.Is(err, os.ErrDeadlineExceeded) || errors.Is(err, reply.ErrStopped) || errors.Is(err, context.Canceled)
 }
 
 func (s *eventStream) write(frame []byte) error {

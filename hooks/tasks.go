@@ -28,11 +28,13 @@ func bindTasks(a *app.App) {
 
 	chatRoutes(a, func(group *routeGroup) {
 		handlers := taskRoutes{a}
-		group.GET("/tasks/{id}/status", handlers.status).Bind(apis.SkipSuccessActivityLog())
-		group.GET("/tasks/{id}/stream", handlers.stream).Bind(apis.SkipSuccessActivityLog())
+		group.GET("/tasks/{id}/status", handlers.status).Bind(apis.SkipSuccessActivityLog(), asStreamIf(waits))
+		group.GET("/tasks/{id}/stream", handlers.stream).Bind(apis.SkipSuccessActivityLog(), asStream())
 		group.POST("/tasks/{id}/cancel", handlers.cancel)
 	})
 }
+
+func waits(e *core.RequestEvent) bool { return e.Request.URL.Query().Has("wait") }
 
 type taskRoutes struct{ *app.App }
 

@@ -92,14 +92,22 @@ func (s *subscriber) update() {
 		}
 		ctx, cancel := context.WithCancel(s.ctx)
 		var running sync.WaitGroup
-		running.Go(func() {
-			// After a failure the client has missed something. Reconnecting mends that.
-			if err := s.serve(ctx, actor, topic); err != nil && ctx.Err() == nil {
-				s.disconnect()
-			}
-		})
+		running.Go(func() { s.runSender(ctx, actor, topic) })
 		s.senders[topic] = func() { cancel(); running.Wait() }
 	}
+}
+
+// runSender hangs up after a failure: the client has missed something, and reconnecting mends that.
+func (s *subscriber) runSender(ctx context.Context, actor chat.Actor, topic string) {
+	err := s.serve(ctx, actor, topic)
+	if err == nil || ctx.Err() != nil {
+		return
+	}
+	if !isOrdinaryEnd(err) {
+		name, _, _ := strings.Cut(topic, "?") // its options may hold a token
+		s.app.Logger().Error("A realtime topic failed", "topic", name, "error", err)
+	}
+	s.disconnect()
 }
 
 // Discard stops the senders first, because it closes their channel.

@@ -1,0 +1,108 @@
+package bodies
+
+import (
+	"context"
+	"sync"
+
+	"github.com/pocketbase/pocketbase/tools/router"
+	"golang.org/x/sync/semaphore"
+)
+
+const (
+	// parsingMemory is for all the requests that are being served, and callersShare for one caller's.
+	parsingMemory = 192 << 20
+	callersShare  = parsingMemory / 3
+	// arrivingMemory is for all the bodies that are arriving, or waiting for their turn.
+	arrivingMemory = 32 << 20
+	// A request that takes less than smallCost never waits, and a body under smallBody never goes to disk.
+	smallCost = 128 << 10
+	smallBody = 16 << 10
+
+	// Text is copied as it is buffered, decoded, stored and sent back. An empty JSON object becomes a map.
+	costOfByte  = 6
+	costOfValue = 256
+)
+
+// cost estimates the memory that serving a request takes. Files past PocketBase's buffer go to disk.
+func (s Size) cost() int64 {
+	return s.Text*costOfByte + s.Values*costOfValue + 2*min(s.Files, router.DefaultMaxMemory)
+}
+
+// Budget shares memory among requests. A body takes its part only once it has arrived,
+// so a slow sender keeps nobody waiting.
+type Budget struct {
+	arriving, parsing *semaphore.Weighted
+
+	mu     sync.Mutex
+	shares map[string]*share // of the callers that hold or await memory
+}
+
+type share struct {
+	*semaphore.Weighted
+	requests int
+}
+
+// NewBudget returns a budget of which nothing is taken.
+func NewBudget() *Budget {
+	return &Budget{
+		arriving: semaphore.NewWeighted(arrivingMemory),
+		parsing:  semaphore.NewWeighted(parsingMemory),
+		shares:   map[string]*share{},
+	}
+}
+
+// Buffer returns how many bytes of an arriving body may be kept in memory; the rest belongs in
+// a temporary file. The length is negative if it is unknown.
+func (b *Budget) Buffer(length int64) (size int64, release func()) {
+	if length < 0 {
+		length = 1 << 20
+	}
+	if length <= smallBody || length > router.DefaultMaxMemory || !b.arriving.TryAcquire(length) {
+		return smallBody, func() {}
+	}
+	return length, func() { b.arriving.Release(length) }
+}
+
+// Reserve waits until there is memory to serve a body of that size, both in all and in the caller's share.
+func (b *Budget) Reserve(ctx context.Context, caller string, size Size) (release func(), err error) {
+	cost := min(size.cost(), callersShare)
+	if cost < smallCost {
+		return func() {}, nil
+	}
+	own := b.join(caller)
+	if err := own.Acquire(ctx, cost); err != nil {
+		b.leave(caller)
+		return nil, err
+	}
+	releaseOwn := func() {
+		own.Release(cost)
+		b.leave(caller)
+	}
+	if err := b.parsing.Acquire(ctx, cost); err != nil {
+		releaseOwn()
+		return nil, err
+	}
+	return func() {
+		b.parsing.Release(cost)
+		releaseOwn()
+	}, nil
+}
+
+func (b *Budget) join(caller string) *share {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.shares[caller] == nil {
+		b.shares[caller] = &share{Weighted: semaphore.NewWeighted(callersShare)}
+	}
+	b.shares[caller].requests++
+	return b.shares[caller]
+}
+
+func (b *Budget) leave(caller string) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.shares[caller].requests--
+	if b.shares[caller].requests == 0 {
+		delete(b.shares, caller)
+	}
+}
