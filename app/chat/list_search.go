@@ -20,6 +20,13 @@ const countMatchesAhead = 300
 // matchingChats holds the newest match of each chat, by the chat's id.
 type matchingChats map[string]search.Match
 
+// add is given matches newest first.
+func (m matchingChats) add(match search.Match) {
+	if _, known := m[match.Session]; !known {
+		m[match.Session] = match
+	}
+}
+
 func (m matchingChats) condition() dbx.Expression {
 	ids := jsonList(slices.Collect(maps.Keys(m)))
 	return dbx.NewExp("sessions.id IN (SELECT value FROM json_each({:matching}))", dbx.Params{"matching": ids})
@@ -35,9 +42,8 @@ func (s *Store) searchSessions(ctx context.Context, actor Actor, f Filter, page 
 	found := matchingChats{}
 	var last search.Match
 	err = query.Find(ctx, s.app.ConcurrentDB(), scope, func(match search.Match) bool {
-		if _, known := found[match.Session]; !known {
-			found[match.Session], last = match, match
-		}
+		found.add(match)
+		last = match
 		return len(found) <= limit
 	})
 	if err != nil {
@@ -81,9 +87,8 @@ func (s *Store) addRevivedChats(
 	}
 	recent := dbx.NewExp("lastActivity >= {:since}", dbx.Params{"since": since})
 	scope.Chats = dbx.And(scope.Chats, recent, dbx.Not(found.condition()))
-	matches, err := query.FindEarlier(ctx, db, scope, last)
-	for _, match := range matches {
-		found[match.Session] = match
-	}
-	return err
+	return query.Scan(ctx, db, scope, last, func(match search.Match) bool {
+		found.add(match)
+		return true
+	})
 }

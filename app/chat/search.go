@@ -80,8 +80,13 @@ func (f Filter) search(actor Actor) (query search.Query, scope search.Scope, err
 		return query, scope, Invalid("q", "%v", err)
 	}
 	scope.Chats, err = f.Condition(actor)
-	if err != nil || f.spansEveryone(actor) {
+	if err != nil {
 		return query, scope, err
+	}
+	if f.spansEveryone(actor) {
+		// Owners would leave out the person's tool and system messages, which an admin may find.
+		scope.MayBeSmall = f.Owner != ""
+		return query, scope, nil
 	}
 	scope.Owners = actor.Holders()
 	if scope.Owners == nil { // a superuser has no chats

@@ -22,6 +22,8 @@ type Scope struct {
 	Owners []string
 	// Chats is a condition on the sessions table.
 	Chats dbx.Expression
+	// MayBeSmall says that an index serves Chats, and that few chats may pass it.
+	MayBeSmall bool
 }
 
 // Match names an entry.
@@ -38,6 +40,14 @@ func (q Query) Find(ctx context.Context, db dbx.Builder, scope Scope, take func(
 	if q.Empty() {
 		return nil
 	}
+	small, err := scope.isSmall(ctx, db)
+	if err != nil {
+		return fmt.Errorf("measure the scope: %w", err)
+	}
+	if small {
+		return q.Scan(ctx, db, scope, Match{}, take)
+	}
+
 	var whole, prefixes []phrase
 	for _, p := range q.phrases {
 		if p.prefix {

@@ -136,6 +136,10 @@ func TestOwnerFilter(t *testing.T) {
 	hits := search(s.admin, "invoice", "&owner="+bob.ID)
 	wantList(t, "hits", hits.Strs("items.#.message"), said)
 	wantList(t, "names", hits.Strs("items.#.ownerName"), bob.Email)
+	tool := s.add(fields{"session": bobs, "role": "tool", "content": "Invoices: 2", "sentAt": "2026-03-05 13:00:00Z"})
+	for q, want := range map[string][]string{"invo": {tool, said}, "invoice ": {said}, "voice": nil, "2 invo": {tool}} {
+		wantList(t, q, search(s.admin, q, "&owner="+bob.ID).Strs("items.#.message"), want...)
+	}
 	wantFigure(t, s.admin, "from=2026-03-01&to=2026-03-08&owner="+bob.ID, "days.#.day", "[4]")
 	wantFigure(t, s.admin, "from=2026-03-01&to=2026-03-08&owner="+bob.ID, "tokens", "[]")
 
