@@ -2,13 +2,11 @@ package hooks
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"io"
 	"io/fs"
 	"math"
 	"net/http"
-	"time"
 
 	"github.com/pocketbase/pocketbase/core"
 	"github.com/pocketbase/pocketbase/tools/hook"
@@ -19,8 +17,6 @@ import (
 )
 
 const (
-	// maxBodyWait is how long a body may wait for memory.
-	maxBodyWait = time.Minute
 	// A message of 2 MB takes 12 if JSON escapes every character.
 	maxBodyText   = 16 << 20
 	maxBodyValues = 50_000
@@ -70,13 +66,12 @@ func withFiles(limit bodies.Size, files int64) bodies.Size {
 
 // bindBodies measures every body before it is parsed. PocketBase would parse it whole
 // before it checks any rule, and would allow JSON the size that files may have.
-func bindBodies(a *app.App) {
-	budget := bodies.NewBudget()
+func bindBodies(a *app.App, budget *bodies.Budget) {
 	a.OnServe().BindFunc(func(e *core.ServeEvent) error {
 		// The first comes ahead of PocketBase's limit, which hides the buffer, and the second after it.
 		e.Router.Bind(&hook.Handler[*core.RequestEvent]{Priority: math.MinInt, Func: func(e *core.RequestEvent) error {
 			if buffer, ok := e.Request.Body.(*router.RereadableReadCloser); ok && e.Request.ContentLength != 0 {
-				e.Set(checkedBodyKey, &checkedBody{request: e, budget: budget, buffer: buffer})
+				e.Set(checkedBodyKey, &checkedBody{reservation: reservation{request: e, budget: budget}, buffer: buffer})
 			}
 			return e.Next()
 		}})
@@ -124,10 +119,6 @@ func bodyRefusal(e *core.RequestEvent, err error) error {
 		}
 		return e.Error(http.StatusRequestEntityTooLarge, message, nil)
 	}
-	if errors.Is(err, context.DeadlineExceeded) {
-		e.Response.Header().Set("Retry-After", "5")
-		return e.Error(http.StatusServiceUnavailable, "The server is busy with other large requests.", nil)
-	}
 	_, isRefusal := errors.AsType[*router.ApiError](err)
 	_, isDiskError := errors.AsType[*fs.PathError](err)
 	if isRefusal || isDiskError {
@@ -139,15 +130,12 @@ func bodyRefusal(e *core.RequestEvent, err error) error {
 // checkedBody measures a body at the first read, so that a route can refuse a request without reading it.
 type checkedBody struct {
 	io.ReadCloser
-	request *core.RequestEvent
-	budget  *bodies.Budget
-	buffer  *router.RereadableReadCloser // keeps what was measured, for the route to read
-	limit   bodies.Size
-	caller  string
+	reservation
+	buffer *router.RereadableReadCloser // keeps what was measured, for the route to read
+	limit  bodies.Size
 
-	checked  bool
-	refusal  error
-	giveBack func() // returns the reserved memory
+	checked bool
+	refusal error
 }
 
 func (b *checkedBody) Read(p []byte) (int, error) {
@@ -179,15 +167,5 @@ func (b *checkedBody) check() error {
 	}
 	b.Reread()
 
-	ctx, cancel := context.WithTimeout(request.Context(), maxBodyWait)
-	defer cancel()
-	b.giveBack, err = b.budget.Reserve(ctx, b.caller, size)
-	return err
-}
-
-func (b *checkedBody) release() {
-	if b.giveBack != nil {
-		b.giveBack()
-		b.giveBack = nil
-	}
+	return b.reserve(size)
 }

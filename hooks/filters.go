@@ -2,16 +2,19 @@ package hooks
 
 import (
 	"errors"
+	"fmt"
 	"maps"
 	"math"
 
 	"github.com/pocketbase/pocketbase/core"
 	"github.com/pocketbase/pocketbase/tools/hook"
+	"github.com/pocketbase/pocketbase/tools/router"
 	"github.com/pocketbase/pocketbase/tools/search"
 	"github.com/pocketbase/pocketbase/tools/subscriptions"
 
 	"github.com/chatkeep/chatkeep/app"
 	"github.com/chatkeep/chatkeep/app/access"
+	"github.com/chatkeep/chatkeep/app/bodies"
 	"github.com/chatkeep/chatkeep/app/chat"
 )
 
@@ -19,12 +22,17 @@ const (
 	listPattern = "GET /api/collections/{collection}/records"
 	// deferredFilter is the option that holds a topic's filter, where PocketBase does not look.
 	deferredFilter = "chatkeepFilter"
+
+	// PocketBase builds a page whole. A small one never waits for memory, and the
+	// largest holds the default number of the longest messages.
+	smallPage = 1 << 20
+	maxPage   = 64 << 20
 )
 
 var errFilteredOut = errors.New("the record does not pass the topic's filter")
 
 // bindFilters keeps callers' filters and sorts away from the rows that they may not read.
-func bindFilters(a *app.App) {
+func bindFilters(a *app.App, budget *bodies.Budget) {
 	restrictList := func(e *core.RequestEvent) error {
 		if e.Request.Pattern != listPattern || e.HasSuperuserAuth() {
 			return e.Next()
@@ -35,7 +43,9 @@ func bindFilters(a *app.App) {
 		}
 		outer := e.App
 		defer func() { e.App = outer }()
-		e.App = readerOf(a, request).ListApp()
+		memory := &reservation{request: e, budget: budget, caller: holderOf(e.Auth)}
+		defer memory.release()
+		e.App = readerOf(a, request).ListApp(func(bytes int64) error { return admitPage(memory, bytes) })
 		return e.Next()
 	}
 	a.OnServe().BindFunc(func(e *core.ServeEvent) error {
@@ -68,6 +78,17 @@ func bindFilters(a *app.App) {
 			return e.Next()
 		},
 	})
+}
+
+func admitPage(memory *reservation, bytes int64) error {
+	if bytes > maxPage {
+		const advice = "This page would hold %d MB, and the limit is %d. Ask for fewer records with perPage."
+		return router.NewBadRequestError(fmt.Sprintf(advice, bytes>>20, maxPage>>20), nil)
+	}
+	if bytes <= smallPage {
+		return nil
+	}
+	return memory.reserve(bodies.Size{Text: bytes})
 }
 
 func readerOf(a *app.App, request *core.RequestInfo) access.Reader {

@@ -14,8 +14,6 @@ import (
 
 // bindGuards closes the ways around the access rules that PocketBase leaves open.
 func bindGuards(a *app.App) {
-	bindFilters(a)
-
 	// A negative filter on a back-relation skips the related collection's list rule,
 	// and so reveals hidden rows one guess at a time.
 	a.OnServe().BindFunc(func(e *core.ServeEvent) error {

@@ -10,11 +10,14 @@ import (
 
 	"github.com/chatkeep/chatkeep/app"
 	"github.com/chatkeep/chatkeep/app/account"
+	"github.com/chatkeep/chatkeep/app/bodies"
 )
 
 // bindLimits enforces the limits that belong to no single route.
 func bindLimits(a *app.App) {
-	bindBodies(a)
+	memory := bodies.NewBudget()
+	bindBodies(a, memory)
+	bindFilters(a, memory)
 	bindStreams(a)
 
 	throttle := account.NewThrottle()

@@ -137,3 +137,18 @@ func TestLargeBodiesWaitTheirTurn(t *testing.T) {
 	}
 	senders.Wait()
 }
+
+func TestTooLargeAPageIsRefusedUnread(t *testing.T) {
+	server, _, ann := startChat(t)
+	server.Stop()
+	_, err := server.DB("data.db").ExecContext(t.Context(), `
+		WITH RECURSIVE numbers (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < 700)
+		INSERT INTO workspaces (owner, name, instructions) SELECT ?, n, hex(zeroblob(50000)) FROM numbers`, ann.ID)
+	if err != nil {
+		t.Fatal(err)
+	}
+	server.Start()
+	list := h.Records("workspaces") + "?sort=-name&perPage="
+	wantMention(t, ann.Get(list+"1000").Want(400).Str("message"), "perPage")
+	wantEqual(t, "records in a smaller page", ann.Get(list+"20").OK().Num("items.#"), 20)
+}

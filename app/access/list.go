@@ -14,11 +14,13 @@ import (
 
 // ListApp returns the app to give to PocketBase's list route. With it, the route reads only
 // the rows that the caller may list. It suits nothing else, since its collections lack their list rules.
-func (r Reader) ListApp() core.App { return listApp{r.App, r} }
+// admit hears how many bytes a page holds before it is read, and may delay or refuse that.
+func (r Reader) ListApp(admit func(bytes int64) error) core.App { return listApp{r.App, r, admit} }
 
 type listApp struct {
 	core.App
 	reader Reader
+	admit  func(bytes int64) error
 }
 
 // FindCachedCollectionByNameOrId keeps PocketBase from applying a rule that the query already holds.
@@ -32,7 +34,7 @@ func (a listApp) FindCachedCollectionByNameOrId(nameOrID string) (*core.Collecti
 
 // RecordQuery reports a failure as PocketBase's own does: with a query that cannot run.
 func (a listApp) RecordQuery(collection any) *dbx.SelectQuery {
-	query, err := a.reader.listQuery(collection)
+	query, err := a.reader.listQuery(collection, a.admit)
 	if err != nil {
 		ctx, cancel := context.WithCancelCause(context.Background())
 		cancel(err)
@@ -51,7 +53,7 @@ func withoutListRule(c *core.Collection) *core.Collection {
 	return &open
 }
 
-func (r Reader) listQuery(collection any) (*dbx.SelectQuery, error) {
+func (r Reader) listQuery(collection any, admit func(bytes int64) error) (*dbx.SelectQuery, error) {
 	open, ok := collection.(*core.Collection)
 	if !ok {
 		return nil, fmt.Errorf("list a %T, which is no collection", collection)
@@ -65,6 +67,13 @@ func (r Reader) listQuery(collection any) (*dbx.SelectQuery, error) {
 		return nil, err
 	}
 	query := r.App.RecordQuery(c)
+	if !c.IsView() { // a view's ids may differ from one query to the next
+		allowed, err := r.rowMeets(c, rule)
+		if err != nil {
+			return nil, err
+		}
+		pageLoader{r.App, c, allowed, admit}.attach(query)
+	}
 	if r.isWhole(c, rule) {
 		return query, r.restrict(query, c, nil)
 	}

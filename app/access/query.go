@@ -112,7 +112,7 @@ func (r Reader) joinsOf(c *core.Collection) ([]dbx.JoinInfo, error) {
 
 // callersResolver refuses hidden fields, and leaves the list rules to restrict.
 func (r Reader) callersResolver(c *core.Collection) *core.RecordFieldResolver {
-	return core.NewRecordFieldResolver(listApp{r.App, r}, withoutListRule(c), r.Request, false)
+	return core.NewRecordFieldResolver(listApp{App: r.App}, withoutListRule(c), r.Request, false)
 }
 
 // relatedRows returns the SQL for what the caller may list of a collection, or "" if that is all of it.
