@@ -50,6 +50,7 @@ func TestFiltersNeverRunOnHiddenRows(t *testing.T) {
 	c.ann.Update("sessions", c.annsChat.Session, h.Fields{"title": annsSecret}).OK()
 	c.ann.Update("workspaces", c.annsWorkspace, h.Fields{"instructions": long}).OK()
 	c.ann.Ask(c.annsChat.Session, long)
+	c.admin.Create("agents", h.Fields{"name": "A secret outside agent"}).OK()
 
 	c.ann.List("messages", `content ~ "secret" && data..a = "x"`).Want(400) // on a row of her own
 	for _, try := range []struct {
@@ -66,8 +67,8 @@ func TestFiltersNeverRunOnHiddenRows(t *testing.T) {
 		{c.bob, "sessions", `title ~ "secret" && insights..a = "x"`},
 		{c.bob, "sessions", `owner.name ~ "secret" && owner.settings..a = "x"`},
 		{c.bob, "workspaces", `name ~ instructions && instructions != ""`},
-		{c.bob, "providers", `url ~ "http" && headers..a = "x"`},
-		{c.bob, "agents", `provider.url ~ "http" && provider.headers..a = "x"`},
+		{c.bob, "agents", `name ~ "secret" && options..a = "x"`},
+		{c.bob, "agents", `provider.url ~ "http"`},
 		{c.admin, "workspaces", `name ~ instructions && instructions != ""`},
 		{c.admin, "sessions", `title ~ workspace.instructions && title ~ "secret"`},
 		{c.bob, "notes", `text ~ "secret" && data..a = "x"`},
@@ -148,9 +149,10 @@ func TestOrdinaryListsAreAsPocketBaseGivesThem(t *testing.T) {
 		}
 	}
 
-	for filter, status := range map[string]int{`nothing = 1`: 400, `(`: 400, `untitled = true`: 400, `@request.auth.id != ""`: 403} {
-		c.ann.List("sessions", filter).Want(status)
+	for _, filter := range []string{`nothing = 1`, `(`, `untitled = true`} {
+		c.ann.List("sessions", filter).Want(400)
 	}
+	c.ann.List("sessions", `@request.auth.id != ""`).Want(403)
 	c.ann.List("shares", "").Want(403)
 }
 
