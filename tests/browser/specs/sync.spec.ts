@@ -173,7 +173,9 @@ test('a device that fell behind loses no turn by sending', async ({ page, contex
   await context.setOffline(false);
 
   await expectReply(page, 'You said: From behind');
-  await expect(prompts(page)).toHaveText([...turns, 'From behind']);
+  await expect(prompts(page)).toHaveText([...turns.slice(0, 3), 'From behind']);
+  await button(page, 'Previous version').click();
+  await expect(prompts(page)).toHaveText(turns);
   await expect(sidebar(page).getByRole('link', { name: 'Made meanwhile' })).toBeVisible();
 });
 
@@ -317,6 +319,8 @@ test('a new chat starts although its agent and workspace were deleted meanwhile'
   await owner.collection('agents').delete(agent.id);
   await owner.collection('workspaces').delete(workspace.id);
   await context.setOffline(false);
+  await button(unsent(page), 'Choose an agent').click();
+  await page.getByRole('menuitemradio', { name: 'stand-in' }).click();
   await expectReply(page, 'You said: Precious words');
   await expect(sidebar(page).getByRole('link', { name: 'Precious words' })).toBeVisible();
 });

@@ -17,6 +17,9 @@ export const lastReply = (pane: Pane) => replies(pane).last();
 export const lastReplyText = (pane: Pane) => replyTexts(pane).last();
 export const unsent = (pane: Pane) => pane.getByRole('article', { name: 'Unsent message' });
 
+export const tabTitles = (page: Page) => page.getByRole('tab').locator('[data-title]');
+export const toast = (page: Page, text: string) => page.locator('.toast').filter({ hasText: text });
+
 export const chatId = (page: Page) => new URL(page.url()).pathname.replace('/c/', '');
 
 export async function say(pane: Pane, text: string): Promise<void> {
@@ -33,6 +36,13 @@ export async function expectReply(pane: Pane, text: string, status = 'completed'
 export async function choose(page: Page, menu: string | RegExp, item: string): Promise<void> {
   await page.getByRole('button', { name: menu }).click();
   await page.getByRole('menu').getByText(item).first().click();
+}
+
+export async function openQuickChats(page: Page): Promise<Locator> {
+  await expect(page.getByRole('main')).toBeVisible();
+  await page.keyboard.press('ControlOrMeta+j');
+  await expect(composer(quickChats(page))).toBeVisible();
+  return quickChats(page);
 }
 
 export async function signIn(page: Page, email = OWNER.email): Promise<void> {
@@ -53,6 +63,22 @@ export async function seedChat(user: PocketBase, fields: object, ...texts: strin
   const { id } = await user.collection('sessions').create(fields);
   await talk(user, id, ...texts);
   return id;
+}
+
+/** Adds an agent on the stand-in's provider. Its model has its name, so the stand-in's requests tell who was asked. */
+export async function addAgent(admin: PocketBase, name: string, fields: object = {}): Promise<string> {
+  const { provider } = await admin.collection('agents').getFirstListItem('default = true');
+  return (await admin.collection('agents').create({ name, provider, model: name, ...fields })).id;
+}
+
+export const storedMessage = (user: PocketBase, content: string) =>
+  user.collection('messages').getFirstListItem(user.filter('content = {:content}', { content }));
+
+/** Edits a message through the API, and waits for the reply. */
+export async function rewrite(user: PocketBase, old: string, content: string): Promise<void> {
+  const { id: replaces, session } = await storedMessage(user, old);
+  const { task } = await user.collection('messages').create({ session, content, replaces });
+  await user.send(`/api/chat/tasks/${task}/status`, { query: { wait: 60 } });
 }
 
 export async function storedTitles(user: PocketBase): Promise<string[]> {

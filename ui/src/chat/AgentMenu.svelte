@@ -1,22 +1,33 @@
+<!-- @component Names the agent that is to reply or, without one, asks for a choice. -->
 <script lang="ts">
   import ChevronDown from '@lucide/svelte/icons/chevron-down';
   import Menu from '../components/Menu.svelte';
+  import { toastError } from '../components/toast.svelte';
   import type { Agent } from '../lib/api';
   import { store } from '../sync';
+  import { chooseAgent } from '../sync/actions';
+  import type { Conversation } from '../sync/conversation.svelte';
 
-  let { agent, onpick }: { agent: Agent; onpick: (id: string) => void } = $props();
+  let { agent, conversation }: { agent?: Agent; conversation?: Conversation } = $props();
 
   const items = $derived(
     store.agents.map(({ id, name, model }) => ({
       label: name,
       detail: model === name ? undefined : model,
-      checked: id === agent.id,
-      run: () => onpick(id),
+      checked: id === agent?.id,
+      run: () => chooseAgent(conversation, id).catch(toastError),
     })),
   );
 </script>
 
-<Menu label="Agent: {agent.name}" {items}>
-  <span class="truncate muted">{agent.name}</span>
+<Menu label={agent ? `Agent: ${agent.name}` : 'Choose an agent'} {items}>
+  <span class={['truncate', agent ? 'muted' : 'wanted']}>{agent?.name ?? 'Choose an agent'}</span>
   <ChevronDown size={14} color="var(--text-muted)" />
 </Menu>
+
+<style>
+  .wanted {
+    color: var(--accent);
+    font-weight: 500;
+  }
+</style>

@@ -1,15 +1,16 @@
 <script lang="ts">
   import RefreshCw from '@lucide/svelte/icons/refresh-cw';
   import IconButton from '../components/IconButton.svelte';
-  import { toastError } from '../components/toast.svelte';
+  import { toast, toastError } from '../components/toast.svelte';
   import Markdown from '../markdown/Markdown.svelte';
   import { sync } from '../sync';
-  import { replyAgain } from '../sync/actions';
+  import { replyAgain, switchBranch } from '../sync/actions';
   import { furthest, isUnfinished } from '../sync/records';
   import type { Reply } from '../sync/replies.svelte';
   import BranchSwitcher from './BranchSwitcher.svelte';
   import CopyButton from './CopyButton.svelte';
   import Disclosure from './Disclosure.svelte';
+  import LeftOut from './LeftOut.svelte';
   import type { MessageProps } from './Message.svelte';
   import MessageFiles, { hasFiles } from './MessageFiles.svelte';
   import Rating from './Rating.svelte';
@@ -35,8 +36,23 @@
   const text = $derived(furthest(item.content, reply?.text ?? ''));
   const reasoning = $derived(furthest(item.reasoning, reply?.reasoning ?? ''));
   const seams = $derived(item.resumedAt?.length ? item.resumedAt : undefined);
-  const again = (from: Parameters<typeof replyAgain>[1]) => replyAgain(conversation, from).catch(toastError);
+  const { busy } = $derived(conversation.replyingAgain);
   const retry = $derived(readonly || !item.parent ? undefined : () => again({ prompt: prompt() }));
+
+  function again(from: Parameters<typeof replyAgain>[2]) {
+    // This row goes on to show the new version, or another chat is opened meanwhile.
+    const [chat, replaced] = [conversation, item];
+    const isEarlier = chat.hasNewer || chat.items.at(-1)?.id !== replaced.id;
+    const way = { message: replaced.id, linked: false, through: chat.items.at(-1)?.id };
+    const goBack = { label: 'Go back', run: () => switchBranch(chat, way).catch(toastError) };
+
+    async function start() {
+      await replyAgain(chat, replaced, from);
+      if (isEarlier)
+        toast('This is a new version. The later messages stay with the one before.', { action: goBack });
+    }
+    chat.replyingAgain.run(start).catch(toastError);
+  }
 
   // In an imported chat, tool messages or other replies can lie between a reply and its prompt.
   function prompt() {
@@ -56,8 +72,11 @@
 
 {#if hasFiles(item)}<div class="row files"><MessageFiles message={item} /></div>{/if}
 
+<LeftOut omissions={item.leftOut} />
+
 <ReplyEnding
   {item}
+  {busy}
   onretry={retry}
   oncontinue={readonly || !text ? undefined : () => again({ continues: id })}
 />
@@ -71,7 +90,13 @@
     <span class="row quiet">
       {#if text}<CopyButton {text} />{/if}
       <Rating {item} {conversation} />
-      {#if retry}<IconButton icon={RefreshCw} label="Regenerate" small onclick={retry} />{/if}
+      {#if retry}<IconButton
+          icon={RefreshCw}
+          label="Regenerate"
+          small
+          aria-disabled={busy}
+          onclick={retry}
+        />{/if}
       <ReplyFacts {item} />
     </span>
   {/if}

@@ -15,7 +15,8 @@
   // It wraps around, since a button that became disabled would drop the keyboard's focus.
   function step(by: number) {
     const message = item.siblings.at((at + by) % count)!;
-    const spot = { message, linked: readonly, arrowsTop: arrows?.getBoundingClientRect().top };
+    const through = conversation.notes.subBranches.get(message);
+    const spot = { message, through, linked: readonly, arrowsTop: arrows?.getBoundingClientRect().top };
     // A reader looks at the other branch without moving the chat's head.
     if (readonly) conversation.goTo(spot);
     else switchBranch(conversation, spot).catch(toastError);
@@ -24,9 +25,9 @@
 
 {#if count > 1}
   <span bind:this={arrows} class="row" data-arrows role="group" aria-label="Version {at + 1} of {count}">
-    <IconButton icon={ChevronLeft} label="Previous version" small onclick={() => step(-1)} />
+    <IconButton icon={ChevronLeft} label="Previous version" small data-repeatable onclick={() => step(-1)} />
     {at + 1}/{count}
-    <IconButton icon={ChevronRight} label="Next version" small onclick={() => step(1)} />
+    <IconButton icon={ChevronRight} label="Next version" small data-repeatable onclick={() => step(1)} />
   </span>
 {/if}
 

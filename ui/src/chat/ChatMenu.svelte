@@ -11,6 +11,7 @@
   import { toast, toastError } from '../components/toast.svelte';
   import { auth, type Session } from '../lib/api';
   import { router } from '../lib/router.svelte';
+  import { sync } from '../sync';
   import { deleteChat, updateChat } from '../sync/actions';
   import { titleOf } from '../sync/records';
   import RenameDialog from './RenameDialog.svelte';
@@ -24,11 +25,19 @@
 
   let renaming = $state(false);
   let dialog = $state<keyof typeof dialogs>();
+  let head = $state<string>();
 
-  async function toggleArchived({ id, archived }: Session) {
+  /** Both dialogs act on the branch in view, if the chat is open. */
+  async function openDialog(name: keyof typeof dialogs) {
+    head = await sync.showing(session.id)[0]?.branchEnd();
+    dialog = name;
+  }
+
+  async function toggleArchived(chat: Session) {
+    const { id, archived } = chat;
     await updateChat(id, { archived: !archived });
     const undo = () => updateChat(id, { archived }).catch(toastError);
-    if (!archived) toast('Chat archived', { action: { label: 'Undo', run: undo } });
+    if (!archived) toast(`“${titleOf(chat)}” archived`, { action: { label: 'Undo', run: undo } });
   }
 
   async function remove(chat: Session) {
@@ -53,8 +62,8 @@
       icon: Archive,
       run: () => toggleArchived(session).catch(toastError),
     },
-    { label: 'Share', icon: Share, divided: mayRemove, run: () => (dialog = 'share') },
-    { label: 'Export', icon: Download, run: () => (dialog = 'export') },
+    { label: 'Share', icon: Share, divided: mayRemove, run: () => openDialog('share').catch(toastError) },
+    { label: 'Export', icon: Download, run: () => openDialog('export').catch(toastError) },
     mayRemove && {
       label: 'Delete',
       icon: Trash,
@@ -67,4 +76,4 @@
 
 <Menu {label} items={items.filter((item) => !!item)} {small} />
 {#if renaming}<RenameDialog {session} onclose={() => (renaming = false)} />{/if}
-{#if dialog}<Lazy load={dialogs[dialog]} {session} onclose={() => (dialog = undefined)} />{/if}
+{#if dialog}<Lazy load={dialogs[dialog]} {session} {head} onclose={() => (dialog = undefined)} />{/if}

@@ -2,20 +2,21 @@
 <script lang="ts">
   import MessageSquareOff from '@lucide/svelte/icons/message-square-off';
   import WifiOff from '@lucide/svelte/icons/wifi-off';
-  import { untrack, type Snippet } from 'svelte';
+  import type { Snippet } from 'svelte';
   import Button from '../components/Button.svelte';
   import EmptyState from '../components/EmptyState.svelte';
   import { toastError } from '../components/toast.svelte';
-  import { auth, statusOf } from '../lib/api';
+  import { auth } from '../lib/api';
   import { newId } from '../lib/id';
   import { isCombo } from '../lib/keys';
   import { isMessenger, messengers } from '../lib/messengers';
   import { router } from '../lib/router.svelte';
   import { keys } from '../shell/shortcuts';
   import { store, sync } from '../sync';
-  import { send, startChat, stopReply, updateChat } from '../sync/actions';
+  import { replyingAgent, send, startChat, stopReply } from '../sync/actions';
   import type { Conversation } from '../sync/conversation.svelte';
   import type { DraftContent } from '../sync/drafts.svelte';
+  import { agentInView, needsAgent } from '../sync/view';
   import AgentMenu from './AgentMenu.svelte';
   import Composer from './Composer.svelte';
   import Transcript from './Transcript.svelte';
@@ -32,13 +33,11 @@
   let transcript = $state<Transcript>();
   let composer = $state<Composer>();
 
-  const draft = $derived.by(() => {
-    const chat = conversation?.id ?? 'new';
-    return untrack(() => sync.draft(chat));
-  });
+  const draft = $derived(sync.drafts.of(conversation?.id));
   const session = $derived(conversation?.session);
   const start = $derived(conversation && sync.outbox.start(conversation.id));
-  const agent = $derived(store.agent(draft.agent || (session ?? start)?.agent) ?? store.defaultAgent);
+  const agent = $derived(store.agent(agentInView(conversation)));
+  const agentWanted = $derived(needsAgent(conversation));
   const whyReadonly = $derived.by(() => {
     if (session?.reported) return 'An outside agent reported this chat.';
     if (session && isMessenger(session.channel))
@@ -55,26 +54,21 @@
     return chat && task && !readonly ? () => stopReply(chat, task).catch(toastError) : undefined;
   });
 
-  function post({ text: content, files, agent: chosen }: DraftContent) {
-    const agent = store.agent(chosen)?.id;
-    transcript?.toLatest();
-    if (conversation && phase !== 'missing') return send(conversation.id, { content, files, agent });
+  function post({ text: content, files }: Omit<DraftContent, 'agent'>, agent: string | undefined) {
+    transcript?.toBottom();
+    if (conversation && phase !== 'missing') return send(conversation, { content, files, agent });
     const id = newId();
     router.go(`/c/${id}`);
-    return startChat(id, { agent }, { content, files });
+    return startChat(id, { agent }, { content, files, agent });
   }
 
-  const onsend = () => draft.handOver(post).catch(toastError);
-  const ask = (text: string) => post({ text, files: [], agent: draft.agent }).catch(toastError);
-
-  // The choice stays in the draft until the server has it, so offline it travels with the next message.
-  async function pickAgent(id: string) {
-    const held = draft;
-    await held.update({ agent: id });
-    if (!session) return;
-    await updateChat(session.id, { agent: id });
-    await held.update({ agent: '' });
+  async function sendDraft() {
+    // Handing the draft over empties it, and with it the choice of agent.
+    const agent = replyingAgent(conversation);
+    await draft.handOver((content) => post(content, agent));
   }
+
+  const ask = (text: string) => post({ text, files: [] }, agent?.id).catch(toastError);
 
   function onkeydown(event: KeyboardEvent) {
     const isFocused =
@@ -132,20 +126,20 @@
         You can read it and rate its replies.
       </p>
     {:else if phase !== 'missing' || !draft.empty}
+      {#if agentWanted}
+        <p class="notice" role="status">
+          The agent of this chat is gone or cannot reply. Choose another to go on.
+        </p>
+      {/if}
       <Composer
         bind:this={composer}
         {draft}
         placeholder={stop ? 'Write your next message' : conversation?.items.length ? 'Reply' : 'Ask anything'}
-        {onsend}
+        onsend={() => sendDraft().catch(toastError)}
         onstop={stop}
         oneditlast={() => transcript?.editLast()}
       >
-        {#if agent}
-          <AgentMenu
-            {agent}
-            onpick={(id) => pickAgent(id).catch((error) => statusOf(error) && toastError(error))}
-          />
-        {/if}
+        {#if agent || agentWanted}<AgentMenu {agent} {conversation} />{/if}
       </Composer>
     {/if}
   </div>
@@ -178,6 +172,13 @@
     border-radius: var(--radius);
     background: var(--bg-sunken);
     text-align: center;
+  }
+
+  .notice {
+    margin-bottom: 0.5rem;
+    padding: 0.5rem 0.75rem;
+    background: var(--warning-soft);
+    font-size: var(--text-sm);
   }
 
   /* With room to spare, a new chat's composer sits in the middle, under the welcome. */

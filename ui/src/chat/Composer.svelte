@@ -1,16 +1,18 @@
 <script lang="ts">
   import ArrowUp from '@lucide/svelte/icons/arrow-up';
   import Paperclip from '@lucide/svelte/icons/paperclip';
-  import X from '@lucide/svelte/icons/x';
   import type { Snippet } from 'svelte';
   import IconButton from '../components/IconButton.svelte';
   import { toast, toastError } from '../components/toast.svelte';
   import { prepareAttachment } from '../lib/attachments';
+  import { SinglePress } from '../lib/doublePress.svelte';
   import { hasVirtualKeyboard, isCombo, isSendKey } from '../lib/keys';
   import { keys } from '../shell/shortcuts';
   import type { Draft } from '../sync/drafts.svelte';
+  import Attachments from './Attachments.svelte';
   import GrowingText from './GrowingText.svelte';
   import LocalFile from './LocalFile.svelte';
+  import RemovableFile from './RemovableFile.svelte';
 
   interface Props {
     draft: Draft;
@@ -25,6 +27,8 @@
   let { draft, placeholder, onsend, onstop, oneditlast, children }: Props = $props();
 
   const maxFiles = 10;
+  // Stop appears where Send was, and must not take the second half of a double press.
+  const press = new SinglePress();
   let area: GrowingText;
   let picker: HTMLInputElement;
   let preparing = $state(0);
@@ -61,6 +65,11 @@
     area.focus();
   }
 
+  function stop() {
+    press.run(() => onstop?.());
+    area.focus();
+  }
+
   function onkeydown(event: KeyboardEvent) {
     if (isSendKey(event)) {
       onsubmit(event);
@@ -85,20 +94,13 @@
   }
 </script>
 
-<svelte:window onstorage={(event) => draft.load(event.key)} />
-
 <form {onsubmit}>
   {#if draft.files.length}
-    <ul class="row" aria-label="Attachments">
+    <Attachments>
       {#each draft.files as file (file)}
-        <li>
-          <LocalFile {file} />
-          <button type="button" aria-label="Remove {file.name}" onclick={() => detach(file)}>
-            <X size={12} />
-          </button>
-        </li>
+        <RemovableFile name={file.name} onremove={() => detach(file)}><LocalFile {file} /></RemovableFile>
       {/each}
-    </ul>
+    </Attachments>
   {/if}
   <div class="text">
     <GrowingText
@@ -122,11 +124,12 @@
           class="round stop"
           aria-label="Stop"
           title="Stop"
-          onclick={() => (onstop(), area.focus())}
+          aria-disabled={press.busy}
+          onclick={stop}
         ></button>
       {/if}
       {#if !onstop || !draft.empty}
-        <button class="round" aria-label="Send" title="Send" disabled={!canSend}>
+        <button class="round" aria-label="Send" title="Send" disabled={!canSend} onclick={() => press.hold()}>
           <ArrowUp size={18} />
         </button>
       {/if}
@@ -186,33 +189,5 @@
     border-radius: 2px;
     background: var(--bg);
     content: '';
-  }
-
-  ul {
-    gap: 0.75rem;
-    margin: 0;
-    padding: 0.85rem 1rem 0.1rem;
-    overflow-x: auto;
-    list-style: none;
-    --picture-height: 3rem;
-  }
-
-  li {
-    position: relative;
-    flex: none;
-  }
-
-  li button {
-    position: absolute;
-    top: -0.55rem;
-    right: -0.55rem;
-    display: grid;
-    place-items: center;
-    width: 1.5rem;
-    height: 1.5rem;
-    border: 2px solid var(--bg-raised);
-    border-radius: 50%;
-    background: var(--text);
-    color: var(--bg);
   }
 </style>

@@ -6,14 +6,16 @@
   import type { Session } from '../lib/api';
   import { formatDate, parseDate } from '../lib/time';
   import { updateChat } from '../sync/actions';
+  import { titleOf } from '../sync/records';
 
   let { session }: { session: Session } = $props();
 
   const { expiresAt } = $derived(session);
 
   async function keep() {
-    await updateChat(session.id, { quick: false });
-    toast('Kept. The chat is now in your sidebar.');
+    const title = titleOf(session);
+    await updateChat(session.id, { quick: false, archived: false });
+    toast(`Kept. “${title}” is now in your sidebar.`);
   }
 </script>
 

@@ -3,27 +3,41 @@
   import Button from '../components/Button.svelte';
   import { toastError } from '../components/toast.svelte';
   import { isCombo, isSendKey } from '../lib/keys';
-  import { send } from '../sync/actions';
-  import type { Edits } from '../sync/edits';
-  import { downloadFile } from './files';
+  import { replyingAgent, send } from '../sync/actions';
+  import Attachments from './Attachments.svelte';
+  import { downloadFile, originalName } from './files';
   import GrowingText from './GrowingText.svelte';
   import type { MessageProps } from './Message.svelte';
+  import RemovableFile from './RemovableFile.svelte';
+  import StoredFile from './StoredFile.svelte';
 
-  type Props = Omit<MessageProps, 'readonly'> & { edits: Edits; onclose: () => void };
+  let { item, conversation, onclose }: Omit<MessageProps, 'readonly'> & { onclose: () => void } = $props();
 
-  let { item, conversation, edits, onclose }: Props = $props();
-
+  const { edits, removedFiles } = untrack(() => conversation.notes);
   let content = $state(untrack(() => edits.get(item.id) ?? item.content));
+  let removed = $state.raw(untrack(() => removedFiles.get(item.id) ?? []));
+  let area: GrowingText;
   let busy = $state(false);
-  const empty = $derived(!content.trim() && !item.files.length);
+  const kept = $derived(item.files.filter((name) => !removed.includes(name)));
+  const empty = $derived(!content.trim() && !kept.length);
+
+  function remove(name: string) {
+    removed = [...removed, name];
+    removedFiles.set(item.id, removed);
+    edits.set(item.id, content);
+    area.focus();
+  }
 
   async function submit() {
     if (busy || empty) return;
     busy = true;
     try {
-      const files = await Promise.all(item.files.map((name) => downloadFile(item, name)));
-      await send(item.session, { content, files, replaces: item.id });
-      conversation.toLatest();
+      // The row can come to show another version while the files are fetched.
+      const [chat, replaces, agent] = [conversation, item.id, replyingAgent(conversation)];
+      const files = await Promise.all(kept.map((name) => downloadFile(item, name)));
+      await send(chat, { content, files, agent, replaces });
+      edits.set(replaces);
+      removedFiles.set(replaces);
       onclose();
     } catch (error) {
       toastError(error);
@@ -40,7 +54,19 @@
 </script>
 
 <div class="editor">
+  {#if kept.length}
+    <div class="files">
+      <Attachments>
+        {#each kept as name (name)}
+          <RemovableFile name={originalName(item, name)} onremove={() => remove(name)}>
+            <StoredFile message={item} {name} />
+          </RemovableFile>
+        {/each}
+      </Attachments>
+    </div>
+  {/if}
   <GrowingText
+    bind:this={area}
     bind:value={content}
     aria-label="Edit message"
     {onkeydown}
@@ -64,6 +90,10 @@
     border-radius: var(--radius-lg);
     background: var(--bg-raised);
     --max-height: 50dvh;
+  }
+
+  .files {
+    margin: -0.75rem -0.75rem 0.6rem -1rem;
   }
 
   .editor > .row {

@@ -3,8 +3,15 @@
   import Button from '../components/Button.svelte';
   import type { Message } from '../lib/api';
 
-  let { item, oncontinue, onretry }: { item: Message; oncontinue?: () => void; onretry?: () => void } =
-    $props();
+  interface Props {
+    item: Message;
+    /** Another reply is being started. */
+    busy: boolean;
+    oncontinue?: () => void;
+    onretry?: () => void;
+  }
+
+  let { item, busy, oncontinue, onretry }: Props = $props();
 
   const headings: Record<string, string> = {
     failed: 'Response failed',
@@ -21,8 +28,8 @@
       <strong>{heading}</strong>
       {#if item.error}<span>{item.error}</span>{/if}
     </p>
-    {#if oncontinue}<Button small onclick={oncontinue}>Continue</Button>{/if}
-    {#if onretry}<Button small onclick={onretry}>Retry</Button>{/if}
+    {#if oncontinue}<Button small aria-disabled={busy} onclick={oncontinue}>Continue</Button>{/if}
+    {#if onretry}<Button small aria-disabled={busy} onclick={onretry}>Retry</Button>{/if}
   </div>
 {/if}
 

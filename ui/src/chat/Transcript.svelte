@@ -6,9 +6,10 @@
   import IconButton from '../components/IconButton.svelte';
   import { toastError } from '../components/toast.svelte';
   import { StickToBottom } from '../scroll/stickToBottom';
-  import { sync } from '../sync';
+  import { markMatches } from '../search/marks';
   import { switchBranch } from '../sync/actions';
   import type { Conversation, Spot } from '../sync/conversation.svelte';
+  import { unsentInView } from '../sync/view';
   import Message from './Message.svelte';
   import MoreMessages from './MoreMessages.svelte';
   import UnsentMessage from './UnsentMessage.svelte';
@@ -26,11 +27,7 @@
   let scroll: StickToBottom;
   let following = $state(true);
 
-  const unsent = $derived(
-    sync.outbox
-      .unsent(conversation.id)
-      .filter(({ id }) => !conversation.items.some((item) => item.id === id)),
-  );
+  const unsent = $derived(unsentInView(conversation));
   // An edit on its way stands in for the message that it replaces, and for all that followed it.
   const items = $derived.by(() => {
     const at = conversation.items.findIndex(({ id }) =>
@@ -78,7 +75,11 @@
     });
   });
 
-  export function toLatest() {
+  export function toBottom() {
+    scroll.toBottom();
+  }
+
+  function toLatest() {
     conversation.toLatest();
     scroll.toBottom();
   }
@@ -99,7 +100,11 @@
 <div class="frame">
   <!-- svelte-ignore a11y_no_noninteractive_tabindex (the keyboard must be able to scroll it) -->
   <section bind:this={scroller} aria-label="Conversation" tabindex="0">
-    <div bind:this={content} class="content">
+    <div
+      bind:this={content}
+      class="content"
+      {@attach !!marked && markMatches(conversation.spot, (match) => scroll.revealText(match))}
+    >
       {#if conversation.hasOlder && built === Infinity}
         <MoreMessages label="Show older messages" load={() => conversation.loadOlder()} />
       {/if}
@@ -112,7 +117,7 @@
       {/each}
       {#if conversation.hasNewer}
         <MoreMessages label="Show newer messages" load={() => conversation.loadNewer()} />
-      {:else if conversation.detached && lastId}
+      {:else if conversation.detached && lastId && !unsent.length}
         <div class="row aside muted">
           This is not the chat’s current branch.
           {#if !readonly}
@@ -126,7 +131,7 @@
         </div>
       {/if}
       {#each unsent as entry (entry.id)}
-        <UnsentMessage {entry} />
+        <UnsentMessage {entry} {conversation} />
       {/each}
     </div>
   </section>

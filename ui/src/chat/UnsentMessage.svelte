@@ -2,16 +2,23 @@
   import Clock from '@lucide/svelte/icons/clock';
   import RotateCw from '@lucide/svelte/icons/rotate-cw';
   import Trash from '@lucide/svelte/icons/trash';
+  import Button from '../components/Button.svelte';
   import IconButton from '../components/IconButton.svelte';
+  import { toastError } from '../components/toast.svelte';
   import { sync } from '../sync';
+  import type { Conversation } from '../sync/conversation.svelte';
   import type { Unsent } from '../sync/outbox.svelte';
+  import { transcriptEnd } from '../sync/view';
+  import AgentMenu from './AgentMenu.svelte';
   import Bubble from './Bubble.svelte';
   import CopyButton from './CopyButton.svelte';
   import LocalFile from './LocalFile.svelte';
 
-  let { entry }: { entry: Unsent } = $props();
+  let { entry, conversation }: { entry: Unsent; conversation: Conversation } = $props();
 
-  const waiting = $derived(entry.problem || sync.loader.offline);
+  const heldUp = $derived(sync.outbox.isHeldUp(entry));
+  const waiting = $derived(entry.problem || heldUp || sync.loader.offline);
+  const retry = (changes?: Pick<Unsent, 'anchor'>) => sync.outbox.retry(entry, changes).catch(toastError);
 </script>
 
 {#snippet files()}
@@ -20,9 +27,17 @@
 
 <article aria-label="Unsent message" data-role="user">
   <Bubble text={entry.content} files={entry.files.length ? files : undefined}>
-    {#if entry.refused}
+    {#if entry.refusedField === 'agent'}
+      <span class="refused" role="alert">Not sent. Its agent is gone or cannot reply.</span>
+      <span class="choice"><AgentMenu {conversation} /></span>
+    {:else if entry.refusedField === 'parent'}
+      <span class="refused" role="alert">Not sent. The message before it is gone.</span>
+      <Button small onclick={() => retry({ anchor: transcriptEnd(conversation) })}>Send it here</Button>
+    {:else if entry.refused}
       <span class="refused" role="alert">Not sent. {entry.problem}</span>
-      <IconButton icon={RotateCw} label="Try again" small onclick={() => sync.outbox.retry(entry.session)} />
+      <IconButton icon={RotateCw} label="Try again" small onclick={() => retry()} />
+    {:else if heldUp}
+      <span class="row" role="status"><Clock size={13} />Waiting for the message above.</span>
     {:else if waiting}
       <span class="row" role="status">
         <Clock size={13} />Waiting to send. {sync.loader.offline ? '' : entry.problem}
@@ -32,7 +47,12 @@
     {/if}
     {#if waiting}
       <CopyButton text={entry.content} />
-      <IconButton icon={Trash} label="Discard" small onclick={() => sync.outbox.discard(entry)} />
+      <IconButton
+        icon={Trash}
+        label="Discard"
+        small
+        onclick={() => sync.outbox.discard(entry).catch(toastError)}
+      />
     {/if}
   </Bubble>
 </article>
@@ -47,6 +67,11 @@
 
   .refused {
     color: var(--danger);
+  }
+
+  .choice {
+    flex: none;
+    margin: 0;
   }
 
   /* Most sends are over before this would be worth reading. */

@@ -2,7 +2,6 @@
   import Pencil from '@lucide/svelte/icons/pencil';
   import { tick } from 'svelte';
   import IconButton from '../components/IconButton.svelte';
-  import { sync } from '../sync';
   import BranchSwitcher from './BranchSwitcher.svelte';
   import Bubble from './Bubble.svelte';
   import CopyButton from './CopyButton.svelte';
@@ -13,12 +12,13 @@
   let { item, conversation, readonly }: MessageProps = $props();
 
   const id = $derived(item.id);
-  const edits = $derived(sync.edits(conversation.id));
+  const { edits, removedFiles } = $derived(conversation.notes);
   let editing = $derived(!readonly && edits.get(id) !== undefined);
   let actions = $state<HTMLElement>();
 
   async function endEditing() {
     edits.set(id);
+    removedFiles.set(id);
     editing = false;
     await tick();
     actions?.querySelector<HTMLElement>('[data-edit]')?.focus();
@@ -30,7 +30,7 @@
 {/snippet}
 
 {#if editing}
-  <MessageEditor {item} {conversation} {edits} onclose={endEditing} />
+  <MessageEditor {item} {conversation} onclose={endEditing} />
 {:else}
   <Bubble text={item.content} files={hasFiles(item) ? files : undefined}>
     <span bind:this={actions} class="row quiet">

@@ -26,8 +26,15 @@ export function originalName({ files, data }: Message, name: string): string {
 }
 
 export async function downloadFile(message: Message, name: string): Promise<File> {
-  const response = await fetch(await fileUrl(message.id, name));
-  if (!response.ok) throw new Error(`“${originalName(message, name)}” could not be fetched.`);
-  const blob = await response.blob();
+  const url = await fileUrl(message.id, name);
+  const blob = await fetchBlob(url).catch((cause: unknown) => {
+    throw new Error(`“${originalName(message, name)}” could not be fetched from the server.`, { cause });
+  });
   return new File([blob], originalName(message, name), { type: blob.type });
+}
+
+async function fetchBlob(url: string): Promise<Blob> {
+  const response = await fetch(url);
+  if (!response.ok) throw new Error(`The server answered ${response.status}.`);
+  return response.blob();
 }

@@ -47,6 +47,7 @@ export function usePageConversation(which: Which) {
     untrack(() => {
       if (!addressed() || message === router.query.get('m')) return;
       router.setQuery('m', message);
+      router.setQuery('mark', null);
       followed = router.query;
     });
   });

@@ -44,6 +44,13 @@
     color: inherit;
   }
 
+  /* On a narrow screen a quick chat's own buttons lie where toasts do. */
+  @media (max-width: 52rem) {
+    :global(:root:has([data-quick-tools])) .toasts {
+      top: calc(7.25rem + env(safe-area-inset-top));
+    }
+  }
+
   .toast {
     margin-bottom: 0.5rem;
     padding: 0.45rem 0.45rem 0.45rem 0.9rem;

@@ -10,7 +10,9 @@ test.each([
   new File([new Uint8Array([0xff, 0xfe, 0x61, 0])], 'notepad.txt'),
   new File(['a' + 'é'.repeat(5000)], 'accents.txt'),
 ])('$name passes untouched', async (file) => {
-  expect(await prepareAttachment(file)).toBe(file);
+  const prepared = await prepareAttachment(file);
+  expect([prepared.name, prepared.type]).toEqual([file.name, file.type]);
+  expect(new Uint8Array(await prepared.arrayBuffer())).toEqual(new Uint8Array(await file.arrayBuffer()));
 });
 
 test.each([

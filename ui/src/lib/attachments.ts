@@ -14,13 +14,27 @@ export async function prepareAttachment(file: File): Promise<File> {
   return isPicture ? preparePicture(file) : prepareText(file);
 }
 
+/** A picked file is only a reference to the disk, which can no longer be read once the file has changed. */
+async function copyIntoMemory(file: File): Promise<File> {
+  return new File([await readBytes(file, file.size)], file.name, { type: file.type });
+}
+
+function readBytes(file: File, count: number): Promise<ArrayBuffer> {
+  return file
+    .slice(0, count)
+    .arrayBuffer()
+    .catch((cause: unknown) => {
+      throw new Error(`“${file.name}” could not be read. It may be a folder, or have been moved.`, { cause });
+    });
+}
+
 async function prepareText(file: File): Promise<File> {
   // Browsers name types by extension (`.ts` is a video), so the bytes decide.
-  if (!looksLikeText(new Uint8Array(await file.slice(0, 4096).arrayBuffer()))) {
+  if (!looksLikeText(new Uint8Array(await readBytes(file, 4096)))) {
     throw new Error(`“${file.name}” cannot be attached: only images and text files (UTF-8) can.`);
   }
   if (file.size > MAX_BYTES) throw tooLarge(file, MAX_MEGABYTES);
-  return file;
+  return copyIntoMemory(file);
 }
 
 function looksLikeText(head: Uint8Array): boolean {
@@ -37,7 +51,8 @@ async function preparePicture(file: File): Promise<File> {
   });
   try {
     const scale = Math.min(1, MAX_EDGE / Math.max(picture.width, picture.height));
-    if (scale === 1 && file.size <= MAX_BYTES && SERVER_IMAGE_TYPES.includes(file.type)) return file;
+    if (scale === 1 && file.size <= MAX_BYTES && SERVER_IMAGE_TYPES.includes(file.type))
+      return copyIntoMemory(file);
 
     // A PNG is usually a screenshot, whose small print JPEG would smear.
     const png = file.type === 'image/png' ? await redraw(picture, scale, 'image/png') : undefined;

@@ -50,7 +50,7 @@
     <ChatMenu {session} label="Chat options" />
   {/if}
 </TopBar>
-{#if session?.quick && isMine}<div class="row expiry"><Expiry {session} /></div>{/if}
+{#if session?.quick && isMine}<div class="row expiry" data-quick-tools><Expiry {session} /></div>{/if}
 
 {#if store.workspace}
   <ChatPane conversation={view.current}>

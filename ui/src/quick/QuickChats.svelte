@@ -13,13 +13,15 @@
   import { useConversation } from '../chat/useConversation.svelte';
   import EmptyState from '../components/EmptyState.svelte';
   import IconButton from '../components/IconButton.svelte';
-  import { toast, toastError, toastLifetime } from '../components/toast.svelte';
+  import { toastError } from '../components/toast.svelte';
+  import { SinglePress } from '../lib/doublePress.svelte';
   import { newId } from '../lib/id';
   import { isCombo } from '../lib/keys';
   import { router } from '../lib/router.svelte';
   import { layout } from '../shell/layout.svelte';
   import { store, sync } from '../sync';
-  import { deleteChatLater, startChat } from '../sync/actions';
+  import { startChat } from '../sync/actions';
+  import { closeTab } from './closeTab';
   import QuickTabs, { type Tab } from './QuickTabs.svelte';
 
   let { onclose: hide }: { onclose: () => void } = $props();
@@ -33,38 +35,39 @@
     return [...starting.reverse(), ...stored].filter(({ id }) => !sync.outbox.isDeleting(id));
   });
 
-  let chosen = $state<string>();
+  const adding = new SinglePress();
+  const closing = new SinglePress();
   let renaming = $state(false);
-  const active = $derived(tabs.find((tab) => tab.id === chosen) ?? tabs[0]);
+  const active = $derived(tabs.find((tab) => tab.id === layout.quickChat) ?? tabs[0]);
   const view = useConversation(() => ({ id: active?.id }));
 
   // Once shown, a tab stays in front when activity in another changes their order.
   $effect(() => {
-    if (active) chosen = active.id;
-    else if (chosen) hide();
+    if (active) layout.quickChat = active.id;
+    else if (layout.quickChat) hide();
   });
 
   const opener = document.activeElement as HTMLElement | null;
   onMount(() => {
     if (!tabs.length) add();
-    return () => opener?.focus();
+    return () => {
+      layout.quickChat = undefined;
+      opener?.focus();
+    };
   });
 
   function add() {
-    chosen = newId();
-    startChat(chosen, { quick: true }).catch(toastError);
-  }
-
-  async function close(id: string) {
-    const undo = await deleteChatLater(id, toastLifetime + 500);
-    const run = () => undo().then(() => ([chosen, layout.quickChatsOpen] = [id, true]), toastError);
-    toast('Quick chat deleted', { action: { label: 'Undo', run } });
+    const id = (layout.quickChat = newId());
+    startChat(id, { quick: true }).catch(toastError);
   }
 
   function expand(id: string) {
-    router.go(`/c/${id}`);
+    // On a phone the overlay has an entry of its own in the history, which the page takes over.
+    router.go(`/c/${id}`, { replace: layout.narrow });
     hide();
   }
+
+  const close = (id: string) => closing.run(() => closeTab(id)).catch(toastError);
 
   function onkeydown(event: KeyboardEvent) {
     if (isCombo(event, 'Escape') && !event.defaultPrevented && !document.querySelector(':modal')) hide();
@@ -73,26 +76,32 @@
 
 <div class="overlay" role="dialog" aria-label="Quick chats" tabindex="-1" {onkeydown}>
   <div class="row strip">
-    <QuickTabs
-      {tabs}
-      active={active?.id}
-      onchoose={(id) => (chosen = id)}
-      onclose={(id) => close(id).catch(toastError)}
+    <QuickTabs {tabs} active={active?.id} onchoose={(id) => (layout.quickChat = id)} onclose={close} />
+    <IconButton
+      icon={Plus}
+      label="New quick chat"
+      aria-disabled={adding.busy}
+      onclick={() => adding.run(add)}
     />
-    <IconButton icon={Plus} label="New quick chat" onclick={add} />
     <IconButton icon={Minus} label="Hide quick chats" onclick={hide} />
   </div>
   {#if active}
     {const { id, session } = $derived(active)}
     <div class="panel" role="tabpanel" aria-labelledby="quick-{id}">
-      <div class="row tools">
+      <div class="row tools" data-quick-tools>
         {#if session}
           <Expiry {session} />
           <IconButton icon={Pencil} label="Rename" small onclick={() => (renaming = true)} />
           <IconButton icon={Maximize} label="Open as a page" small onclick={() => expand(id)} />
           {#if renaming}<RenameDialog {session} onclose={() => (renaming = false)} />{/if}
         {/if}
-        <IconButton icon={Trash} label="Close tab" small onclick={() => close(id).catch(toastError)} />
+        <IconButton
+          icon={Trash}
+          label="Close tab"
+          small
+          aria-disabled={closing.busy}
+          onclick={() => close(id)}
+        />
       </div>
       {#if view.current}
         <ChatPane conversation={view.current}>

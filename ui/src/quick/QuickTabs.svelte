@@ -45,7 +45,7 @@
   );
 
   async function onkeydown(event: KeyboardEvent, id: string, at: number) {
-    if (event.key === 'Delete') return onclose(id);
+    if (event.key === 'Delete') return event.repeat || onclose(id);
     const to = { ArrowRight: (at + 1) % tabs.length, ArrowLeft: at - 1, Home: 0, End: -1 }[event.key];
     const next = to === undefined ? undefined : tabs.at(to);
     if (!next) return;

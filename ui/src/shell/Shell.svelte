@@ -4,6 +4,7 @@
   import Lazy from '../components/Lazy.svelte';
   import { matchPath, router } from '../lib/router.svelte';
   import { startSync } from '../sync';
+  import { closeOnBack } from './closeOnBack';
   import { layout } from './layout.svelte';
   import Shortcuts from './Shortcuts.svelte';
   import Sidebar from './Sidebar.svelte';
@@ -20,6 +21,11 @@
   onDestroy(() => {
     sync.stop();
     layout.quickChatsOpen = false;
+  });
+
+  const quickChatsFillScreen = $derived(layout.narrow && layout.quickChatsOpen);
+  $effect(() => {
+    if (quickChatsFillScreen) return closeOnBack(() => (layout.quickChatsOpen = false));
   });
 
   let main: HTMLElement;

@@ -7,6 +7,8 @@ const narrow = new MediaQuery('max-width: 52rem');
 class Layout {
   drawerOpen = $state(false);
   quickChatsOpen = $state(false);
+  /** The tab in front, while the quick chats are open. */
+  quickChat = $state<string>();
   searchOpen = $state(false);
   helpOpen = $state(false);
   #folded = $state(localStorage.getItem(key) === 'folded');

@@ -1,9 +1,12 @@
 import { sync } from '.';
-import { auth, pb, type Session } from '../lib/api';
+import { auth, pb, statusOf, type Session, type TranscriptItem } from '../lib/api';
 import { newId } from '../lib/id';
 import type { Conversation, Spot } from './conversation.svelte';
 import { deletion } from './deliver';
 import type { Intent, Unsent } from './outbox.svelte';
+import { titleOf } from './records';
+import { ignoreMissing, patience } from './requests';
+import { agentInView, anchorInView, needsAgent } from './view';
 
 type Outgoing = Pick<Unsent, 'content' | 'files' | 'agent' | 'replaces'>;
 type Editable = Pick<Session, 'title' | 'agent' | 'quick' | 'pinned' | 'archived' | 'head'>;
@@ -15,52 +18,111 @@ export async function chooseWorkspace(workspace: string) {
   await pb.collection('users').update(auth.user.id, { settings: { ...auth.user.settings, workspace } });
 }
 
-export function send(session: string, message: Outgoing) {
-  return sync.outbox.add({ kind: 'send', id: newId(), session, ...message });
+/** Sends a message on the branch in view, with or without the network. */
+export function send(conversation: Conversation, message: Outgoing) {
+  const id = newId();
+  const anchor = anchorInView(conversation);
+  conversation.expect(id);
+  return sync.outbox.add({ kind: 'send', id, session: conversation.id, anchor, ...message });
 }
 
 /** Starts a chat with the id `session` in the active workspace, with or without the network. */
 export function startChat(session: string, { agent = '', quick = false }, first?: Outgoing) {
   const workspace = sync.store.workspace?.id ?? '';
   const intents: Intent[] = [{ kind: 'start', id: newId(), session, workspace, agent, quick }];
-  if (first) intents.push({ kind: 'send', id: newId(), session, ...first });
+  if (first)
+    intents.push({ kind: 'send', id: newId(), session, anchor: { kind: 'under', id: session }, ...first });
   return sync.outbox.add(...intents);
 }
 
+/** The agent that the message box names. It throws if the user has to choose one first. */
+export function replyingAgent(conversation: Conversation | undefined): string | undefined {
+  if (needsAgent(conversation)) throw new Error('Choose an agent in the message box first.');
+  return agentInView(conversation);
+}
+
+/** Chooses the agent for the next reply, and for messages that were refused for want of one. */
+export async function chooseAgent(conversation: Conversation | undefined, agent: string) {
+  // The choice stays in the draft until the server has it, so offline it travels with the next message.
+  const draft = sync.drafts.of(conversation?.id);
+  await draft.update({ agent });
+  if (!conversation) return;
+  await sync.outbox.replaceRefusedAgent(conversation.id, agent);
+  if (!conversation.session) return;
+  try {
+    await updateChat(conversation.id, { agent });
+  } catch (error) {
+    if (statusOf(error) === 0) return;
+    throw error;
+  }
+  // A message that waits with another agent would change the chat's back.
+  const isContested = sync.outbox.unsent(conversation.id).some((entry) => entry.agent !== agent);
+  if (draft.agent === agent && !isContested) await draft.update({ agent: '' });
+}
+
 export async function updateChat(id: string, fields: Partial<Editable>) {
-  const record = await pb.collection('sessions').update(id, fields);
+  const record = await pb
+    .collection('sessions')
+    .update(id, fields, { signal: AbortSignal.timeout(patience) });
   sync.apply({ collection: 'sessions', action: 'update', record });
 }
 
 export async function deleteChat(id: string) {
-  await pb.collection('sessions').delete(id);
+  await pb.collection('sessions').delete(id).catch(ignoreMissing);
   sync.apply(deletion(id));
   await sync.outbox.forget(id);
   await sync.discardDrafts(id);
 }
 
-/** Hides a chat now and deletes it after `delay`, also if the page is reloaded meanwhile. Gives the undo. */
-export async function deleteChatLater(session: string, delay: number): Promise<() => Promise<void>> {
+/**
+ * Hides a chat now and deletes it after `delay`, also if the page is reloaded meanwhile, unless it has been used
+ * since this tab last saw it. `undo` tells whether it came in time.
+ */
+export function deleteChatLater(session: string, delay: number) {
   const id = newId();
-  await sync.outbox.add({ kind: 'delete', id, session, notBefore: Date.now() + delay });
+  const title = titleOf(sync.store.sessions.find((chat) => chat.id === session));
+  const seenAt = sync.seenAt(session);
+  const unsent = sync.outbox.unsent(session).map((entry) => entry.id);
+  const notBefore = Date.now() + delay;
+  const saved = sync.outbox.add({ kind: 'delete', id, session, title, seenAt, unsent, notBefore });
+
   // This browser may not be back for a long time, and other devices would go on showing the chat.
-  const deleteNow = () => pb.collection('sessions').delete(session, { keepalive: true });
-  const pending = new AbortController();
-  addEventListener('pagehide', deleteNow, {
-    signal: AbortSignal.any([pending.signal, AbortSignal.timeout(delay)]),
-  });
-  return () => {
-    pending.abort();
-    return sync.outbox.remove(id);
-  };
+  function deleteNow() {
+    if (!seenAt || !sync.outbox.isDeleting(session)) return;
+    const options = { query: { unlessUsedAfter: seenAt }, keepalive: true };
+    pb.collection('sessions').delete(session, options).catch(console.warn);
+  }
+  addEventListener('pagehide', deleteNow, { signal: AbortSignal.timeout(delay) });
+
+  async function undo(): Promise<boolean> {
+    await saved;
+    const inTime = sync.outbox.isDeleting(session);
+    await sync.outbox.remove(id);
+    sync.outbox.flush();
+    return inTime;
+  }
+  return { title, saved, undo };
 }
 
-/** Starts a sibling reply: a new one to a `prompt`, or one that `continues` an old one. */
+/** The ids of tasks whose creation got no answer, by what was asked for. Asking again repeats the id. */
+const unansweredTasks = new Map<string, string>();
+
+/** Starts a sibling of `reply`: a new one to a `prompt`, or one that `continues` it. */
 export async function replyAgain(
   conversation: Conversation,
+  reply: TranscriptItem,
   from: { prompt: string } | { continues: string },
 ) {
-  await pb.collection('tasks').create({ id: newId(), ...from });
+  const agent = replyingAgent(conversation);
+  const request = JSON.stringify([reply.siblings, from, agent]);
+  const id = unansweredTasks.get(request) ?? newId();
+  unansweredTasks.set(request, id);
+  const create = () =>
+    pb.collection('tasks').create({ id, agent, ...from }, { signal: AbortSignal.timeout(patience) });
+  // If only the answer was lost, the second try finds the task, and the user need not hear of it.
+  const task = await create().catch((error) => (statusOf(error) === 0 ? create() : Promise.reject(error)));
+  unansweredTasks.delete(request);
+  sync.noteOwnWrite(conversation.id, task.created);
   conversation.toLatest();
   await conversation.refresh();
 }
@@ -70,8 +132,18 @@ export async function stopReply(conversation: Conversation, task: string) {
   await conversation.refresh();
 }
 
+/** Makes a message's branch the current one, down the sub-branch that was last seen under it. */
 export function switchBranch(conversation: Conversation, spot: Spot) {
-  return conversation.switchTo(spot, () => updateChat(conversation.id, { head: spot.message }));
+  const moveHead = (head: string) => updateChat(conversation.id, { head });
+  return conversation.switchTo(spot, async () => {
+    try {
+      await moveHead(spot.through ?? spot.message);
+    } catch (error) {
+      // The remembered message can have been deleted.
+      if (!spot.through || statusOf(error) !== 400) throw error;
+      await moveHead(spot.message);
+    }
+  });
 }
 
 export async function rate(conversation: Conversation, message: string, rating: 1 | -1, comment = '') {
@@ -80,6 +152,6 @@ export async function rate(conversation: Conversation, message: string, rating: 
 }
 
 export async function removeRating(conversation: Conversation, message: string, feedback: string) {
-  await pb.collection('feedback').delete(feedback);
+  await pb.collection('feedback').delete(feedback).catch(ignoreMissing);
   conversation.patch(message, { feedback: null });
 }

@@ -1,8 +1,10 @@
 import { statusOf, type ChangeEvent, type Session, type Transcript, type TranscriptItem } from '../lib/api';
-import { joinTail, type Span } from './branch';
+import { SinglePress } from '../lib/doublePress.svelte';
+import { joinTail, versionLeft, type Span } from './branch';
 import { coalesce } from './coalesce';
+import type { ChatNotes } from './messageNotes';
 import { isUnfinished, newest } from './records';
-import { fetchTranscript, type TranscriptQuery } from './requests';
+import { fetchBranchEnd, fetchTranscript, ignoreMissing, type TranscriptQuery } from './requests';
 
 const tailSize = 8;
 const pageSize = 50;
@@ -22,6 +24,8 @@ export interface Spot {
   linked: boolean;
   /** If the arrows between versions led here: how far down the screen they are to stay. */
   arrowsTop?: number;
+  /** A later message, which tells the sub-branch to show below it. */
+  through?: string;
 }
 
 /**
@@ -30,6 +34,9 @@ export interface Spot {
  */
 export class Conversation {
   readonly id: string;
+  readonly notes: ChatNotes;
+  /** Regenerate, Retry and Continue share it, since a new reply's buttons take the place of the old one's. */
+  readonly replyingAgain = new SinglePress();
   session = $state.raw<Session>();
   state = $state<'loading' | 'ready' | 'missing' | 'unreachable'>('loading');
   /** Showing the past or another branch, where new turns do not appear. */
@@ -42,13 +49,21 @@ export class Conversation {
   #span = $state.raw(empty);
   #fromServer = false;
   #switching = false;
+  /** A message sent while detached, which the view goes on to once the server has it. */
+  #expected?: string;
   /** Counts local changes, which a read that began earlier must not undo. */
   #version = 0;
   readonly #tools?: boolean;
   readonly #onLoad: (transcript: Transcript) => void;
 
-  constructor(id: string, options: ConversationOptions, onLoad: (transcript: Transcript) => void) {
+  constructor(
+    id: string,
+    options: ConversationOptions,
+    notes: ChatNotes,
+    onLoad: (transcript: Transcript) => void,
+  ) {
     this.id = id;
+    this.notes = notes;
     this.#tools = options.tools;
     if (options.around) this.spot = { message: options.around, linked: true };
     this.#onLoad = onLoad;
@@ -68,6 +83,8 @@ export class Conversation {
   }
 
   show(page: Transcript, span: Span = page) {
+    const left = versionLeft(this.items, span.items);
+    if (left) this.notes.subBranches.set(left, this.items.at(-1)?.id);
     this.session = newest(this.session, page.session);
     this.#span = span;
     this.#fromServer = true;
@@ -129,7 +146,24 @@ export class Conversation {
   /** Shows a message on its own branch. */
   goTo(spot: Spot) {
     this.spot = spot;
+    this.#expected = undefined;
     this.#reload();
+  }
+
+  /** Stays on the branch in view until a message that is being sent on it has arrived. */
+  expect(message: string) {
+    if (this.#isAway) {
+      this.#version++;
+      this.#expected = message;
+      this.detached = true;
+    }
+    this.spot = undefined;
+  }
+
+  /** The last message of the branch in view, which may lie beyond what has been loaded. */
+  async branchEnd(): Promise<string | undefined> {
+    const last = this.items.at(-1)?.id;
+    return last && this.hasNewer ? fetchBranchEnd(this.id, last) : last;
   }
 
   /** Goes to a message once `moveHead` has made its branch the current one, without a detour to its end. */
@@ -143,6 +177,7 @@ export class Conversation {
   toLatest() {
     const wasAway = this.#isAway;
     this.spot = undefined;
+    this.#expected = undefined;
     this.detached = false;
     if (wasAway) this.#reload();
   }
@@ -177,12 +212,23 @@ export class Conversation {
 
   async #readAround() {
     const version = this.#version;
-    const page = await this.#fetch({ around: (this.#fromServer && this.running?.id) || this.spot?.message });
+    const arrived = this.#expected && (await this.#fetch({ around: this.#expected }).catch(ignoreMissing));
+    const page = arrived || (await this.#fetchSpot());
     if (version !== this.#version) return this.invalidate();
     this.detached = true;
-    if (!this.#fromServer) return this.show(page);
+    if (arrived) this.#expected = undefined;
+    if (arrived || !this.#fromServer) return this.show(page);
     const items = this.items.map((item) => page.items.find(({ id }) => id === item.id) ?? item);
     this.show(page, { ...this.#span, items });
+  }
+
+  async #fetchSpot() {
+    const { message = this.items.at(-1)?.id, through } = this.spot ?? {};
+    if (through) {
+      const page = await this.#fetch({ around: through }).catch(ignoreMissing);
+      if (page?.items.some(({ id }) => id === message)) return page;
+    }
+    return this.#fetch({ around: (this.#fromServer && this.running?.id) || message });
   }
 
   #fetch(query: TranscriptQuery) {

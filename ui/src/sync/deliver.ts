@@ -1,26 +1,23 @@
-import { fieldErrors, pb, statusOf, type ChangeEvent } from '../lib/api';
-import type { Entry, Unsent } from './outbox.svelte';
-import { patience, refreshLogin } from './requests';
+import { fieldErrors, pb, statusOf, type BaseRecord, type ChangeEvent, type Message } from '../lib/api';
+import type { Anchor, Deletion, Entry, Unsent } from './outbox.svelte';
+import { fetchBranchEnd, fetchRecord, ignoreMissing, patience, refreshLogin } from './requests';
 
 /** Bytes a millisecond that even a poor mobile link uploads. */
 const slowUpload = 10;
 
 /**
- * Makes an outbox entry's requests as `user`, and tells what changed. A workspace or an agent that has been deleted
- * since it was chosen gives way to the default, and `onOutdated` is told.
+ * Makes an outbox entry's requests as `user`, and tells what changed. `onOutdated` is told of a workspace or an agent
+ * that has been deleted since it was chosen. The chat then starts without it, but a message to that agent is refused.
  */
 export async function deliver(entry: Entry, user: string, onOutdated: () => void): Promise<ChangeEvent> {
   if (pb.authStore.record?.id !== user) throw new Error('Sign in to send this.');
   try {
     return await request(entry);
   } catch (error) {
-    const gone = ['workspace', 'agent'].find(
-      (field) => field in fieldErrors(error) && Reflect.get(entry, field),
-    );
-    if (gone) {
-      onOutdated();
+    const gone = (['workspace', 'agent'] as const).find((field) => field in fieldErrors(error));
+    if (gone) onOutdated();
+    if (gone && entry.kind === 'start' && entry[gone])
       return deliver({ ...entry, [gone]: '' }, user, onOutdated);
-    }
     // Collections take an expired login for a guest, and answer 400 or 404. This asks plainly, and throws on a 401.
     if ([400, 403, 404].includes(statusOf(error))) await refreshLogin();
     if (entry.kind === 'delete' && statusOf(error) === 404) return deletion(entry.session);
@@ -34,28 +31,55 @@ export function deletion(id: string): ChangeEvent {
 
 async function request(entry: Entry): Promise<ChangeEvent> {
   const sessions = pb.collection('sessions');
-  const bytes =
-    entry.kind === 'send' ? entry.files.reduce((sum, { size }) => sum + size, entry.content.length) : 0;
-  const signal = AbortSignal.timeout(patience + Math.ceil(bytes / slowUpload));
   switch (entry.kind) {
     case 'start': {
       const { session: id, workspace, agent, quick } = entry;
-      const record = await sessions.create({ id, workspace, agent, quick, channel: 'web' }, { signal });
+      const record = await sessions.create({ id, workspace, agent, quick, channel: 'web' }, deadline());
       return { collection: 'sessions', action: 'create', record };
     }
     case 'send': {
-      if (entry.agent) await sessions.update(entry.session, { agent: entry.agent }, { signal });
-      const record = await pb.collection('messages').create(messageBody(entry), { signal });
+      // An edit goes beside the message that it replaces.
+      const parent =
+        entry.anchor && !entry.replaces ? await findParent(entry.session, entry.anchor) : undefined;
+      const bytes = entry.files.reduce((sum, { size }) => sum + size, entry.content.length);
+      const record = await pb.collection('messages').create(messageBody(entry, parent), deadline(bytes));
       return { collection: 'messages', action: 'create', record };
     }
-    case 'delete':
-      await sessions.delete(entry.session, { signal });
+    case 'delete': {
+      const query = { unlessUsedAfter: await lastKnownUse(entry) };
+      await sessions.delete(entry.session, { query, ...deadline() });
       return deletion(entry.session);
+    }
   }
 }
 
-function messageBody({ id, session, content, replaces, files }: Unsent) {
-  const fields = { id, session, content, replaces };
+function deadline(bytes = 0) {
+  return { signal: AbortSignal.timeout(patience + Math.ceil(bytes / slowUpload)) };
+}
+
+/** An anchor that is gone is named as it is, so that the server refuses the message and says why. */
+async function findParent(session: string, { kind, id }: Anchor): Promise<string> {
+  switch (kind) {
+    case 'under':
+      return id;
+    case 'afterReplyTo':
+      return (await fetchRecord<Message>('messages', id).catch(ignoreMissing))?.task ?? id;
+    case 'atEndOf':
+      return (await fetchBranchEnd(session, id).catch(ignoreMissing)) ?? id;
+  }
+}
+
+/** What was on its way when the chat was closed may have arrived, and is no use of it by someone else. */
+async function lastKnownUse({ session, seenAt, unsent = [] }: Deletion) {
+  const since = seenAt || (await fetchRecord<BaseRecord>('sessions', session)).created;
+  const arrived = await Promise.all(
+    unsent.map((id) => fetchRecord<Message>('messages', id).catch(ignoreMissing)),
+  );
+  return [since, ...arrived.map((message) => message?.created ?? '')].sort().at(-1);
+}
+
+function messageBody({ id, session, content, agent, replaces, files }: Unsent, parent?: string) {
+  const fields = { id, session, content, agent, parent, replaces };
   if (!files.length) return fields;
   // As a plain form field, the text would have its line ends rewritten.
   const form = new FormData();

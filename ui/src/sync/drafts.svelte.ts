@@ -1,4 +1,5 @@
 import { del, get, set, type UseStore } from 'idb-keyval';
+import { userStore } from './storage';
 
 export interface DraftContent {
   text: string;
@@ -7,46 +8,90 @@ export interface DraftContent {
   agent: string;
 }
 
+/** One user's drafts, each the same in all the tabs of this browser. */
+export class Drafts {
+  readonly #prefix: string;
+  readonly #fileStore: UseStore;
+  readonly #fileChanges = new BroadcastChannel('chatkeep.draftFiles');
+  readonly #listeners = new AbortController();
+  // eslint-disable-next-line svelte/prefer-svelte-reactivity -- nothing is drawn from the map itself
+  readonly #open = new Map<string | null, Draft>();
+
+  constructor(user: string) {
+    this.#prefix = `chatkeep.${user}.draft.`;
+    this.#fileStore = userStore(user, 'drafts');
+    this.#fileChanges.onmessage = ({ data: key }) => this.#open.get(key)?.loadFiles();
+    addEventListener('storage', ({ key }) => this.#open.get(key)?.loadText(), {
+      signal: this.#listeners.signal,
+    });
+  }
+
+  /** A chat's draft or, without one, that of the next new chat. */
+  of(chat = 'new'): Draft {
+    const key = this.#prefix + chat;
+    const announce = () => this.#listeners.signal.aborted || this.#fileChanges.postMessage(key);
+    const draft = this.#open.get(key) ?? new Draft(key, this.#fileStore, announce);
+    this.#open.set(key, draft);
+    return draft;
+  }
+
+  close() {
+    this.#listeners.abort();
+    this.#fileChanges.close();
+  }
+}
+
 /**
  * What a user has written in one chat and not yet sent. The text is in localStorage, whose writes are done before
  * a reload can interrupt them. Files need IndexedDB.
  */
 export class Draft {
-  text = $state('');
-  agent = $state('');
-  files = $state.raw<File[]>([]);
+  text: string;
+  agent: string;
+  files: File[];
 
   readonly #key: string;
   readonly #fileStore: UseStore;
-  #savedFiles = this.files;
+  readonly #onFilesSaved: () => void;
+  #savedFiles: File[] = [];
 
-  constructor(key: string, fileStore: UseStore) {
+  constructor(key: string, fileStore: UseStore, onFilesSaved: () => void) {
     this.#key = key;
     this.#fileStore = fileStore;
-    this.load(key);
-    get<File[]>(key, fileStore).then((files) => {
-      if (files) this.#savedFiles = this.files = [...files, ...this.files];
-    }, console.warn);
+    this.#onFilesSaved = onFilesSaved;
+    const { text, agent } = this.#storedText();
+    this.text = $state(text);
+    this.agent = $state(agent);
+    this.files = $state.raw(this.#savedFiles);
+    this.loadFiles();
   }
 
   get empty(): boolean {
     return !this.text.trim() && !this.files.length;
   }
 
-  /** Reads the text again if `changedKey`, which another tab has written, is this draft's. */
-  load(changedKey: string | null) {
-    if (changedKey !== this.#key) return;
-    const { text = '', agent = '' } = JSON.parse(localStorage.getItem(this.#key) ?? '{}');
-    Object.assign(this, { text, agent });
+  loadText() {
+    Object.assign(this, this.#storedText());
+  }
+
+  loadFiles() {
+    const before = this.#savedFiles;
+    get<File[]>(this.#key, this.#fileStore).then((files = []) => {
+      // A change made here meanwhile is the later one, and is being stored.
+      if (this.#savedFiles === before) this.#savedFiles = this.files = files;
+    }, console.warn);
   }
 
   async update(changes: Partial<DraftContent> = {}) {
-    const { text, agent, files } = Object.assign(this, changes) as DraftContent;
-    if (text || agent) localStorage.setItem(this.#key, JSON.stringify({ text, agent }));
-    else localStorage.removeItem(this.#key);
-    if (files === this.#savedFiles) return;
-    this.#savedFiles = files;
-    await (files.length ? set(this.#key, files, this.#fileStore) : del(this.#key, this.#fileStore));
+    Object.assign(this, changes);
+    try {
+      this.#saveText();
+      await this.#saveFiles();
+    } catch (cause) {
+      throw new Error('This browser could not store the draft, so it lasts only while this page is open.', {
+        cause,
+      });
+    }
   }
 
   discard() {
@@ -64,5 +109,23 @@ export class Draft {
       throw error;
     }
     await this.update();
+  }
+
+  #storedText(): Omit<DraftContent, 'files'> {
+    return { text: '', agent: '', ...JSON.parse(localStorage.getItem(this.#key) ?? '{}') };
+  }
+
+  #saveText() {
+    const { text, agent } = this;
+    if (text || agent) localStorage.setItem(this.#key, JSON.stringify({ text, agent }));
+    else localStorage.removeItem(this.#key);
+  }
+
+  async #saveFiles() {
+    const { files } = this;
+    if (files === this.#savedFiles) return;
+    this.#savedFiles = files;
+    await (files.length ? set(this.#key, files, this.#fileStore) : del(this.#key, this.#fileStore));
+    this.#onFilesSaved();
   }
 }

@@ -1,13 +1,14 @@
-import type { UseStore } from 'idb-keyval';
-import { pb, type ChangeEvent, type ReplyEvent } from '../lib/api';
+import { toast } from '../components/toast.svelte';
+import { pb, type ChangeEvent, type DateString, type ReplyEvent } from '../lib/api';
 import { Cache } from './cache';
 import { Connection } from './connection';
 import { Conversation, type ConversationOptions } from './conversation.svelte';
 import { deliver } from './deliver';
-import { Draft } from './drafts.svelte';
-import { Edits } from './edits';
+import { Drafts } from './drafts.svelte';
 import { Loader, type Place } from './loader.svelte';
+import { notesOf } from './messageNotes';
 import { Outbox, type Entry } from './outbox.svelte';
+import { titleOf } from './records';
 import { Replies } from './replies.svelte';
 import { abortReads, refreshLogin } from './requests';
 import { userStore } from './storage';
@@ -33,6 +34,7 @@ interface Watcher {
 export class Engine {
   readonly store = new Store();
   readonly cache: Cache;
+  readonly drafts: Drafts;
   readonly loader: Loader;
   readonly outbox: Outbox;
   readonly replies = new Replies({
@@ -42,7 +44,8 @@ export class Engine {
   });
 
   readonly #user: string;
-  readonly #draftFiles: UseStore;
+  /** For each chat, the server's date of this tab's last message or regeneration in it. */
+  readonly #ownWrites = new Map<string, DateString>();
   readonly #conversations = new Set<Conversation>();
   readonly #watchers = new Set<Watcher>();
   readonly #connection: Connection;
@@ -53,7 +56,7 @@ export class Engine {
 
   constructor(user: string, place: Place) {
     this.#user = user;
-    this.#draftFiles = userStore(user, 'drafts');
+    this.drafts = new Drafts(user);
     this.cache = new Cache(user);
     this.loader = new Loader(user, this.store, place);
     this.outbox = new Outbox(userStore(user, 'outbox'), (entry) => this.#deliver(entry));
@@ -97,7 +100,7 @@ export class Engine {
   /** A live view of a chat. Pair each call with `close`. */
   open(id: string, options: ConversationOptions = {}): Conversation {
     const plain = !options.around && !options.tools;
-    const conversation = new Conversation(id, options, (page) => {
+    const conversation = new Conversation(id, options, notesOf(this.#user, id), (page) => {
       if (!options.tools && page.session.owner === this.#user) this.cache.saveTranscript(page);
     });
     this.#conversations.add(conversation);
@@ -115,6 +118,22 @@ export class Engine {
     this.#conversations.delete(conversation);
   }
 
+  /** The open views of a chat. */
+  showing(chat: string): Conversation[] {
+    return [...this.#conversations].filter(({ id }) => id === chat);
+  }
+
+  noteOwnWrite(chat: string, at: DateString) {
+    this.#ownWrites.set(chat, at);
+  }
+
+  /** The server's date up to which this tab knows how a chat has been used. Unset if it has not seen the chat. */
+  seenAt(chat: string): DateString | undefined {
+    const copies = [this.store.sessions.find(({ id }) => id === chat), this.showing(chat)[0]?.session];
+    const dates = [...copies.map((session) => session?.updated), this.#ownWrites.get(chat)];
+    return dates.filter(Boolean).sort().at(-1);
+  }
+
   /** Tells of changes, and of heartbeats, which stand in for ratings. Gives the function that stops it. */
   watch(watcher: Watcher): () => void {
     const changed = () => watcher.all && this.#connection.topicsChanged();
@@ -126,17 +145,9 @@ export class Engine {
     };
   }
 
-  draft(chat: string): Draft {
-    return new Draft(`chatkeep.${this.#user}.draft.${chat}`, this.#draftFiles);
-  }
-
-  edits(chat: string): Edits {
-    return new Edits(`chatkeep.${this.#user}.edits.${chat}`);
-  }
-
   discardDrafts(chat: string) {
-    this.edits(chat).discard();
-    return this.draft(chat).discard();
+    for (const notes of Object.values(notesOf(this.#user, chat))) notes.discard();
+    return this.drafts.of(chat).discard();
   }
 
   /** Drafts and unsent messages stay for the user's return. Copies of their chats do not. */
@@ -148,6 +159,7 @@ export class Engine {
   stop() {
     this.#timers.forEach(clearTimeout);
     this.#connection.close();
+    this.drafts.close();
     abortReads();
   }
 
@@ -183,10 +195,18 @@ export class Engine {
     this.#chatChanges = 0;
     if (document.hidden) return;
 
+    this.#reportLapsedDeletions();
     const { live } = this.#connection;
     this.replies.poll(live);
     if ((!live || this.loader.offline) && Date.now() - this.loader.idleSince > pollInterval) this.#catchUp();
     for (const conversation of this.#conversations) if (conversation.stale) conversation.invalidate();
+  }
+
+  #reportLapsedDeletions() {
+    for (const { id, title, problem } of this.outbox.lapsed) {
+      toast(`“${titleOf({ title })}” was not deleted. ${problem}`);
+      this.outbox.remove(id).catch(console.warn);
+    }
   }
 
   async #showCached() {
@@ -195,10 +215,11 @@ export class Engine {
   }
 
   async #deliver(entry: Entry) {
-    this.apply(await deliver(entry, this.#user, () => this.#catchUp()));
+    const change = await deliver(entry, this.#user, () => this.#catchUp());
+    this.apply(change);
+    if (change.action === 'create') this.noteOwnWrite(entry.session, change.record.created);
     if (entry.kind === 'delete') return this.discardDrafts(entry.session);
     // The entry stands in for the message on screen, so it stays until the transcript has the real one.
-    const showing = [...this.#conversations].filter(({ id }) => id === entry.session);
-    await Promise.all(showing.map((conversation) => conversation.refresh()));
+    await Promise.all(this.showing(entry.session).map((conversation) => conversation.refresh()));
   }
 }

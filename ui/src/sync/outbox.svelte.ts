@@ -1,24 +1,49 @@
-import { delMany, get, set, setMany, values, type UseStore } from 'idb-keyval';
-import { errorMessage, statusOf } from '../lib/api';
+import { delMany, get, promisifyRequest, setMany, values, type UseStore } from 'idb-keyval';
+import { errorMessage, fieldErrors, statusOf, type DateString } from '../lib/api';
 import { coalesce } from './coalesce';
+
+/**
+ * Where a message belongs: right under a message or task (the chat's own id is its start), under the reply to a message
+ * that had yet to be delivered, or at the end of a branch that was loaded only as far as this message.
+ */
+export interface Anchor {
+  kind: 'under' | 'afterReplyTo' | 'atEndOf';
+  id: string;
+}
 
 /** Each of these is safe to repeat, because the record's id is chosen here. */
 export type Intent = { id: string; session: string } & (
   | { kind: 'start'; workspace: string; agent: string; quick: boolean }
-  | { kind: 'send'; content: string; files: File[]; agent?: string; replaces?: string }
-  | { kind: 'delete'; notBefore: number }
+  | { kind: 'send'; content: string; files: File[]; anchor?: Anchor; agent?: string; replaces?: string }
+  // `seenAt` and `unsent` are what the tab knew of the chat's use when it was closed.
+  | { kind: 'delete'; notBefore: number; title?: string; seenAt?: DateString; unsent?: string[] }
 );
 
 export type Entry = Intent & {
   order: number;
+  /** Counts the changes to it. */
+  revision?: number;
   /** Why the last attempt failed. */
   problem?: string;
   /** The server said no, so only the user can have it tried again. */
   refused?: boolean;
+  /** The field that the server refused, if it named one. */
+  refusedField?: string;
 };
 
 type Start = Extract<Entry, { kind: 'start' }>;
 export type Unsent = Extract<Entry, { kind: 'send' }>;
+export type Deletion = Extract<Entry, { kind: 'delete' }>;
+type Outcome = Pick<Entry, 'problem' | 'refused' | 'refusedField'>;
+
+const untried: Outcome = { problem: '', refused: false, refusedField: '' };
+const usedMeanwhile: Outcome = { problem: 'It has been used since you closed it.', refused: true };
+
+function outcomeOf(entry: Entry, error: unknown): Outcome {
+  if (entry.kind === 'delete' && statusOf(error) === 409) return usedMeanwhile;
+  const [refusedField] = Object.keys(fieldErrors(error));
+  return { problem: errorMessage(error), refused: isRefusal(error), refusedField };
+}
 
 function isRefusal(error: unknown): boolean {
   const status = statusOf(error);
@@ -68,10 +93,13 @@ export class Outbox {
   }
 
   /** Gives up a message, and with the last one the chat that was to be started for it. */
-  async discard({ id, session }: Unsent) {
+  async discard({ id, session, anchor }: Unsent) {
+    const followers = this.unsent(session).filter((entry) => entry.anchor?.id === id);
+    for (const follower of followers) await this.#change(follower.id, { anchor });
     await this.remove(id);
     const start = this.start(session);
     if (start && !start.quick && !this.unsent(session).length) await this.remove(start.id);
+    this.flush();
   }
 
   /** Drops all that was waiting for a chat that the user has deleted. */
@@ -79,9 +107,21 @@ export class Outbox {
     return this.remove(...this.entries.filter((entry) => entry.session === session).map(({ id }) => id));
   }
 
-  async retry(session: string) {
-    for (const entry of this.entries) {
-      if (entry.session === session) await this.#note(entry, { refused: false, problem: '' });
+  /** Has a refused message tried again, and with it the start of its chat. */
+  async retry({ id, session }: Unsent, changes: Pick<Unsent, 'anchor'> = {}) {
+    const start = this.start(session);
+    if (start) await this.#change(start.id, untried);
+    await this.#change(id, { ...untried, ...changes });
+    this.flush();
+  }
+
+  /** Gives `agent` all of a chat's messages that were meant for one that the server has refused. */
+  async replaceRefusedAgent(session: string, agent: string) {
+    const unsent = this.unsent(session);
+    const refused = unsent.filter((entry) => entry.refusedField === 'agent').map((entry) => entry.agent);
+    // The last goes first, so that none is tried with the old agent once the one before it has been delivered.
+    for (const entry of unsent.reverse()) {
+      if (refused.includes(entry.agent)) await this.#change(entry.id, { ...untried, agent });
     }
     this.flush();
   }
@@ -98,7 +138,20 @@ export class Outbox {
   }
 
   isDeleting(session: string): boolean {
-    return this.entries.some((entry) => entry.kind === 'delete' && entry.session === session);
+    return this.entries.some(
+      (entry) => entry.kind === 'delete' && entry.session === session && !entry.refused,
+    );
+  }
+
+  /** The deletions that will not happen, until the user has been told and they are removed. */
+  get lapsed(): Deletion[] {
+    return this.entries.filter((entry): entry is Deletion => entry.kind === 'delete' && !!entry.refused);
+  }
+
+  /** It follows a message that was refused, and has no place in the chat until that is sent or discarded. */
+  isHeldUp({ anchor, replaces, session }: Unsent): boolean {
+    const before = this.unsent(session).find(({ id }) => id === anchor?.id);
+    return !replaces && !!before && (before.refused || this.isHeldUp(before));
   }
 
   flush() {
@@ -108,29 +161,53 @@ export class Outbox {
   readonly #flush = coalesce(async () => {
     await this.#load();
     const blocked = new Set<string>();
-    for (const entry of this.entries) {
-      if (entry.refused || blocked.has(entry.session)) continue;
-      if (entry.kind === 'delete' && entry.notBefore > Date.now()) continue;
-      // It may have been withdrawn while an earlier one was on its way.
-      if (!(await get(entry.id, this.#store))) continue;
-      const start = this.start(entry.session);
-      if (entry.kind === 'send' && start?.refused) {
-        await this.#note(entry, { refused: true, problem: start.problem });
-        continue;
-      }
-      try {
-        await this.#deliver(entry);
-        await (entry.kind === 'delete' ? this.forget(entry.session) : this.remove(entry.id));
-      } catch (error) {
-        if (!isRefusal(error)) blocked.add(entry.session);
-        await this.#note(entry, { refused: isRefusal(error), problem: errorMessage(error) });
-      }
+    for (const { id } of this.entries) {
+      // It may have been changed or withdrawn while an earlier one was on its way.
+      const entry = await get<Entry>(id, this.#store);
+      if (!entry || entry.refused || blocked.has(entry.session)) continue;
+      const failure = await this.#attempt(entry);
+      if (!failure) continue;
+      if (!failure.refused) blocked.add(entry.session);
+      if (failure.problem !== entry.problem) await this.#change(id, failure, entry);
     }
   });
 
-  async #note(entry: Entry, outcome: Pick<Entry, 'refused' | 'problem'>) {
-    if (entry.problem === outcome.problem || !(await get(entry.id, this.#store))) return;
-    await set(entry.id, { ...entry, ...outcome }, this.#store);
+  /** Delivers an entry if it is due, and tells if that failed. */
+  async #attempt(entry: Entry): Promise<Outcome | undefined> {
+    const { session } = entry;
+    if (entry.kind === 'delete') {
+      if (this.unsent(session).some(({ order }) => order > entry.order)) return usedMeanwhile;
+      if (entry.notBefore > Date.now()) return;
+    } else if (this.isDeleting(session)) {
+      // Delivered first, it would hide from the deletion that the chat has been used elsewhere.
+      return;
+    } else if (entry.kind === 'send') {
+      const start = this.start(session);
+      if (start?.refused) return { refused: true, problem: start.problem };
+      if (start || this.isHeldUp(entry)) return;
+    }
+    try {
+      await this.#deliver(entry);
+      await (entry.kind === 'delete' ? this.forget(session) : this.remove(entry.id));
+    } catch (error) {
+      return outcomeOf(entry, error);
+    }
+  }
+
+  /**
+   * Changes a stored entry in one transaction, so that one that has been removed does not come back.
+   * With `tried`, it does so only if the entry is still as it was tried.
+   */
+  async #change(id: string, changes: Outcome & Pick<Unsent, 'anchor' | 'agent'>, tried?: Entry) {
+    await this.#store('readwrite', (store) => {
+      const request: IDBRequest<Entry | undefined> = store.get(id);
+      request.onsuccess = () => {
+        const stored = request.result;
+        if (!stored || (tried && tried.revision !== stored.revision)) return;
+        store.put({ ...stored, ...changes, revision: (stored.revision ?? 0) + 1 }, id);
+      };
+      return promisifyRequest(store.transaction);
+    });
     await this.#load();
   }
 
@@ -140,7 +217,7 @@ export class Outbox {
     const all = [...stored, ...this.#saving.filter(({ id }) => !stored.some((entry) => entry.id === id))];
     // An unchanged entry keeps its identity, so that its previews are not drawn again.
     const unchanged = (entry: Entry) =>
-      this.entries.find(({ id, problem }) => id === entry.id && problem === entry.problem);
+      this.entries.find(({ id, revision }) => id === entry.id && revision === entry.revision);
     this.entries = all.map((entry) => unchanged(entry) ?? entry).sort((a, b) => a.order - b.order);
   }
 }

@@ -1,4 +1,12 @@
-import { pb, type Boot, type Page, type ReplyStatus, type Session, type Transcript } from '../lib/api';
+import {
+  pb,
+  statusOf,
+  type Boot,
+  type Page,
+  type ReplyStatus,
+  type Session,
+  type Transcript,
+} from '../lib/api';
 
 /** A request on a dead connection never fails by itself, so each one gets a deadline. */
 export const patience = 15_000;
@@ -18,6 +26,11 @@ export function read<T>(
   { query, timeout = patience, signal = reads.signal }: ReadOptions = {},
 ) {
   return pb.send<T>(path, { query, signal: AbortSignal.any([signal, AbortSignal.timeout(timeout)]) });
+}
+
+/** For `promise.catch`, where a record that is gone is no failure. */
+export function ignoreMissing(error: unknown): undefined {
+  if (statusOf(error) !== 404) throw error;
 }
 
 /** Gives up on the reads under way, whose connections may not have survived a sleep. */
@@ -53,6 +66,16 @@ export interface TranscriptQuery {
 
 export function fetchTranscript(session: string, query: TranscriptQuery = {}) {
   return read<Transcript>(`/api/chat/sessions/${session}/transcript`, { query });
+}
+
+/** The last message of the branch that goes on after `message`. */
+export async function fetchBranchEnd(session: string, message: string): Promise<string> {
+  const { items, newerCursor } = await fetchTranscript(session, { after: message, limit: 200 });
+  return newerCursor ? fetchBranchEnd(session, newerCursor) : (items.at(-1)?.id ?? message);
+}
+
+export function fetchRecord<T>(collection: string, id: string) {
+  return read<T>(`/api/collections/${collection}/records/${id}`);
 }
 
 export function fetchStatus(task: string, timeout: number) {

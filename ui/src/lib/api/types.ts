@@ -23,6 +23,8 @@ export interface User extends BaseRecord {
   name: string;
   role: Role;
   externalId: string;
+  /** Only in the answer to a write that gave the user a new external id. */
+  claimedChats?: number;
   settings: { workspace?: string; [key: string]: unknown } | null;
 }
 
@@ -38,9 +40,12 @@ export interface Provider extends BaseRecord {
   preset: '' | 'ollama' | 'llamacpp' | 'vllm' | 'openai' | 'anthropic' | 'openrouter' | 'gemini' | 'deepseek';
   url: string;
   hasKey: boolean;
-  headers: Record<string, string> | null;
+  /** The headers' values are write-only, like the key. */
+  headerNames: string[] | null;
   continue: 'instruct' | 'prefill' | 'off';
   concurrency: number;
+  /** The variable that sets each field which cannot be edited. */
+  fromEnvironment: Record<string, string> | null;
 }
 
 export interface Agent extends BaseRecord {
@@ -54,6 +59,8 @@ export interface Agent extends BaseRecord {
   options: Record<string, unknown> | null;
   default: boolean;
   guide: boolean;
+  /** The variable that sets each field which cannot be edited. */
+  fromEnvironment: Record<string, string> | null;
 }
 
 export interface Insights {
@@ -95,6 +102,16 @@ export interface Session extends BaseRecord {
 export type FinalStatus = 'completed' | 'failed' | 'cancelled' | 'interrupted';
 export type TaskStatus = 'queued' | 'running' | FinalStatus;
 
+/** Something that was left out of a reply's request, and why. */
+export interface Omission {
+  reason: 'images_refused' | 'files_missing' | 'files_unsupported' | 'too_long' | 'max_tokens';
+  /** The user message that it concerns. */
+  message?: string;
+  files?: string[];
+  /** The lower limit that the reply was given. */
+  maxTokens?: number;
+}
+
 export interface Message extends BaseRecord {
   session: string;
   content: string;
@@ -110,6 +127,7 @@ export interface Message extends BaseRecord {
   resumedAt: number[] | null;
   /** The oldest message that the model saw, or "" when it saw them all. */
   contextStart: string;
+  leftOut: Omission[] | null;
   task: string;
   agent: string;
   model: string;
@@ -163,6 +181,8 @@ export interface ListedSession extends Session {
   ownerName?: string;
   thumbsUp?: number;
   thumbsDown?: number;
+  /** With a search, the chat's newest match. */
+  hit?: SearchHit;
 }
 
 export interface SessionPage extends Page<ListedSession> {
@@ -176,6 +196,8 @@ export interface SearchHit extends Pick<Session, 'title' | 'channel' | 'owner'> 
   message: string;
   role: Message['role'] | '';
   sentAt: DateString;
+  /** The owner's name or email, or else the chat's external user. */
+  ownerName: string;
   snippet: string;
   /** Where the matches start and end in `snippet`, in code points. */
   highlights: [number, number][];

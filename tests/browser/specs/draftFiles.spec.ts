@@ -1,0 +1,57 @@
+import { writeFile } from 'node:fs/promises';
+import type { Page } from '@playwright/test';
+import { expectAccessible } from '../support/accessibility';
+import { button, composer, lastReplyText, say, seedChat } from '../support/chat';
+import { expect, test } from '../support/fixtures';
+
+const textFile = (name: string) => ({ name, mimeType: 'text/plain', buffer: Buffer.from(`Inside ${name}`) });
+const picker = (page: Page) => page.locator('input[type=file]');
+const attached = (page: Page) => page.getByRole('list', { name: 'Attachments' }).getByRole('listitem');
+
+test('a file is sent as it was when attached', async ({ page, visit }, testInfo) => {
+  const path = testInfo.outputPath('notes.txt');
+  await writeFile(path, 'As attached');
+  await visit();
+  await picker(page).setInputFiles(path);
+  await expect(attached(page)).toHaveCount(1);
+  await writeFile(path, 'Changed on disk afterwards');
+  await say(page, 'Read this');
+  await expect(lastReplyText(page)).toContainText('As attached');
+});
+
+test('a draft’s files follow between tabs', async ({ page, context, visit, owner }) => {
+  await visit(`/c/${await seedChat(owner, {}, 'Hello')}`);
+  const other = await context.newPage();
+  await other.goto(page.url());
+  await expect(composer(other)).toBeVisible();
+  await picker(page).setInputFiles([textFile('a.txt'), textFile('b.txt')]);
+  await expect(attached(other)).toHaveText(['a.txt', 'b.txt']);
+  await button(other, 'Remove a.txt').click();
+  await expect(attached(page)).toHaveText(['b.txt']);
+  await say(page, 'Read this');
+  await expect(lastReplyText(other)).toContainText('Inside b.txt');
+  await expect(attached(other)).toHaveCount(0);
+});
+
+test('an edit shows the message’s files, and can leave one out', async ({ page, visit }) => {
+  await visit();
+  await picker(page).setInputFiles([textFile('a.txt'), textFile('b.txt')]);
+  await expect(attached(page)).toHaveCount(2);
+  await say(page, 'Read these');
+  await expect(lastReplyText(page)).toContainText('Inside a.txt');
+  await button(page, 'Edit').click();
+  await expect(attached(page)).toHaveText(['a.txt', 'b.txt']);
+  await expectAccessible(page);
+  await button(page, 'Remove a.txt').click();
+  await page.reload();
+  await expect(attached(page)).toHaveText(['b.txt']);
+
+  await page.route('**/api/files/messages/**', (route) => route.abort());
+  await button(page, 'Save and send').click();
+  await expect(page.getByRole('alert')).toHaveText('“b.txt” could not be fetched from the server.');
+  await page.unrouteAll();
+  await button(page, 'Save and send').click();
+  await expect(page.getByRole('group', { name: 'Version 2 of 2' })).toBeVisible();
+  await expect(lastReplyText(page)).toContainText('Inside b.txt');
+  await expect(lastReplyText(page)).not.toContainText('Inside a.txt');
+});

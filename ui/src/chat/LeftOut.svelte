@@ -1,0 +1,34 @@
+<script lang="ts">
+  import type { Omission } from '../lib/api';
+
+  let { omissions }: { omissions: Omission[] | null } = $props();
+
+  function describe({ reason, files = [], maxTokens = 0 }: Omission): string {
+    const names = files.join(', ');
+    switch (reason) {
+      case 'images_refused':
+        return `Written without ${names}: the model refused the request with images.`;
+      case 'files_missing':
+        return `Written without ${names}: missing from storage.`;
+      case 'files_unsupported':
+        return `Written without ${names}: a model takes only images and text.`;
+      case 'too_long':
+        return 'Written without an earlier message, which is too long for this model.';
+      case 'max_tokens':
+        return `Limited to ${maxTokens.toLocaleString()} tokens: the agent’s limit does not fit the model’s context.`;
+    }
+  }
+
+  const notes = $derived(new Set(omissions?.map(describe)));
+</script>
+
+{#each notes as note (note)}
+  <p class="muted" role="note">{note}</p>
+{/each}
+
+<style>
+  p {
+    margin: 0.25rem 0 0;
+    font-size: var(--text-xs);
+  }
+</style>
