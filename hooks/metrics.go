@@ -50,6 +50,15 @@ func writeMetrics(a *app.App, w io.Writer) {
 	counter("journal_failures_total", stats.Journal.Failures)
 	gauge("journal_size_bytes", stats.Journal.Bytes)
 
+	backups := backupStatus(a).Report()
+	var failing int64
+	if backups.Failure != nil {
+		failing = 1
+	}
+	gauge("backup_failing", failing)
+	counter("backup_failures_total", backups.Failures)
+	gauge("backup_last_success_timestamp_seconds", max(0, backups.LastSuccess.Unix()))
+
 	set.WritePrometheus(w)
 	metrics.WriteProcessMetrics(w)
 	metrics.WriteFDMetrics(w)

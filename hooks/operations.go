@@ -20,6 +20,7 @@ const healthTimeout = 5 * time.Second
 // bindOperations fits the server between a supervisor and a proxy.
 func bindOperations(a *app.App) {
 	a.RootCmd.AddCommand(healthCommand())
+	bindBackups(a)
 	a.OnBootstrap().Bind(&hook.Handler[*core.BootstrapEvent]{
 		Priority: 10_000, // innermost, before other hooks start anything that logs
 		Func: func(e *core.BootstrapEvent) error {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net"
 	"os"
-	"path/filepath"
 	"slices"
 	"sync/atomic"
 
@@ -15,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/chatkeep/chatkeep/app"
+	"github.com/chatkeep/chatkeep/app/backup"
 )
 
 // needsData is the annotation of a command that must not create a data folder.
@@ -35,6 +35,7 @@ func bindServer(a *app.App) {
 		os.Args, command = slices.Insert(os.Args, 1, serve.Name()), serve
 	}
 
+	commands := new(backup.CommandLock)
 	a.OnBootstrap().BindFunc(func(e *core.BootstrapEvent) error {
 		if command == serve {
 			// Before bootstrap, which would disturb a server that is running there.
@@ -42,13 +43,22 @@ func bindServer(a *app.App) {
 				return err
 			}
 		}
-		if command.Annotations[needsData] != "" {
-			if _, err := os.Stat(filepath.Join(a.DataDir(), "data.db")); errors.Is(err, os.ErrNotExist) {
-				return fmt.Errorf("there is no Chatkeep data in %s; name the server's data folder with --dir", a.DataDir())
-			}
+		if command.Annotations[needsData] != "" && !backup.HasData(a.DataDir()) {
+			return fmt.Errorf("there is no Chatkeep data in %s; name the server's data folder with --dir", a.DataDir())
 		}
 		waiting := func() { fmt.Fprintln(os.Stderr, "Waiting for a backup or another command to finish.") }
-		if err := a.HoldTemporaryFolder(waiting, e.Next); err != nil {
+		err := a.HoldTemporaryFolder(waiting, func() error {
+			if err := backup.Recover(a.DataDir()); err != nil {
+				return err
+			}
+			if command != serve {
+				if err := commands.Share(a.DataDir()); err != nil {
+					return err
+				}
+			}
+			return e.Next()
+		})
+		if err != nil {
 			return err
 		}
 		return e.App.RunAppMigrations() // PocketBase runs them only for serve
@@ -74,13 +84,6 @@ func bindServer(a *app.App) {
 	if command != serve {
 		failWhenInterrupted(a)
 	}
-
-	guardBackup := func(e *core.BackupEvent) error {
-		e.Exclude = append(e.Exclude, app.LiveFiles()...)
-		return a.HoldTemporaryFolder(func() {}, e.Next)
-	}
-	a.OnBackupCreate().BindFunc(guardBackup)
-	a.OnBackupRestore().BindFunc(guardBackup)
 }
 
 // failWhenInterrupted gives a command that a signal cuts short the exit status 1. PocketBase would give 0.

@@ -9,7 +9,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
@@ -113,11 +112,7 @@ func TestRepliesGoOnWhileABackupIsUnderWay(t *testing.T) {
 		res, _ := root.Try(http.MethodPost, "/api/backups", h.Fields{"name": "slow.zip"})
 		status <- res.Status
 	}()
-	var hold *os.File
-	h.Eventually(t, "the backup to reach the pipe", func() bool {
-		hold, _ = os.OpenFile(pipe, os.O_WRONLY|syscall.O_NONBLOCK, 0) // fails while nobody reads
-		return hold != nil
-	})
+	hold := holdAt(t, pipe)
 
 	gate.Open()
 	equal(t, "the stream", []any{stream.UntilDone(), stream.Text}, []any{"completed", longReply})

@@ -1,0 +1,102 @@
+// Package backup makes and restores backups of the data folder, in PocketBase's format,
+// so that neither a crash nor a delete at any moment leaves half of one.
+package backup
+
+import (
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/pocketbase/pocketbase/core"
+)
+
+const (
+	dataFile = "data.db"
+	logFile  = "auxiliary.db"
+	storage  = core.LocalStorageDirName
+	// attachments is the folder in storage that has a folder for each message with files.
+	attachments = "messages_collection"
+)
+
+// ownFiles describe the server on this machine rather than its data.
+var ownFiles = []string{
+	stagingFolder, commandLockFile, runningFile, failedFile, succeededFile, core.LocalNotifyDirName, "lost+found",
+}
+
+// isLeftOut reports whether backups and restores pass over an entry of the data folder.
+// That includes the databases' side files, and damaged ones that were set aside.
+func isLeftOut(name string, exclude []string) bool {
+	for _, database := range []string{dataFile, logFile, "journal.db"} {
+		if strings.HasPrefix(name, database) {
+			return true
+		}
+	}
+	return slices.Contains(exclude, name) || slices.Contains(ownFiles, name)
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+func ignoreMissing(err error) error {
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return err
+}
+
+// writeFile creates a file with what fill writes, and waits for the disk.
+func writeFile(path string, fill func(io.Writer) error) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	if err != nil {
+		return err
+	}
+	if err := fill(file); err != nil {
+		return errors.Join(err, file.Close())
+	}
+	return errors.Join(file.Sync(), file.Close())
+}
+
+// writeText is writeFile for a short text, whose name is on the disk too once it returns.
+func writeText(path, text string) error {
+	err := writeFile(path, func(w io.Writer) error {
+		_, err := io.WriteString(w, text)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return syncPath(filepath.Dir(path))
+}
+
+// syncPath makes a file's content, or the names in a folder, survive a power cut.
+func syncPath(path string) error {
+	if runtime.GOOS == "windows" { // which cannot sync what is open for reading
+		return nil
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	return errors.Join(file.Sync(), file.Close())
+}
+
+// cancellable is a reader that stops with its context, so that a shutdown need not wait for a large file.
+type cancellable struct {
+	ctx context.Context
+	io.Reader
+}
+
+func (c cancellable) Read(p []byte) (int, error) {
+	if err := c.ctx.Err(); err != nil {
+		return 0, err
+	}
+	return c.Reader.Read(p)
+}

@@ -1,0 +1,112 @@
+package backup
+
+import (
+	"context"
+	"os"
+
+	"github.com/pocketbase/dbx"
+	"github.com/pocketbase/pocketbase/core"
+
+	"github.com/chatkeep/chatkeep/app/search"
+	"github.com/chatkeep/chatkeep/app/sqlite"
+)
+
+// snapshot is a copy of the main database, which a backup may change.
+type snapshot struct {
+	db   *dbx.DB
+	path string
+}
+
+func takeSnapshot(ctx context.Context, app core.App, path string) (*snapshot, error) {
+	if err := copyDatabase(ctx, app.ConcurrentDB(), path); err != nil {
+		return nil, err
+	}
+	db, err := openDatabase(path)
+	if err != nil {
+		return nil, err
+	}
+	return &snapshot{db, path}, nil
+}
+
+func openDatabase(path string) (*dbx.DB, error) { return sqlite.Open(path, false) }
+
+// copyDatabase copies the rows as of one moment, and nothing of those deleted before it.
+func copyDatabase(ctx context.Context, db dbx.Builder, to string) error {
+	_, err := db.NewQuery(`VACUUM INTO {:path}`).Bind(dbx.Params{"path": to}).WithContext(ctx).Execute()
+	return err
+}
+
+// attachmentsByChat lists the files of the chats that are not deleted.
+func (s *snapshot) attachmentsByChat(ctx context.Context) (chats [][]attachment, err error) {
+	var files []attachment
+	err = s.db.NewQuery(`
+		SELECT DISTINCT m.session, m.id AS message, f.value AS name FROM messages m, json_each(m.files) f
+		WHERE m.files != '[]' AND m.session IN (SELECT id FROM sessions)
+		ORDER BY m.session`).WithContext(ctx).All(&files)
+	for i, file := range files {
+		if i == 0 || file.Session != files[i-1].Session {
+			chats = append(chats, nil)
+		}
+		chats[len(chats)-1] = append(chats[len(chats)-1], file)
+	}
+	return chats, err
+}
+
+// deleteChat leaves a chat as a delete does before its purge.
+func (s *snapshot) deleteChat(id string) error {
+	return s.execute(dbx.Params{"id": id},
+		`DELETE FROM shares WHERE session = {:id}`,
+		`DELETE FROM sessions WHERE id = {:id}`,
+		`INSERT OR IGNORE INTO purges (session) VALUES ({:id})`)
+}
+
+// detach takes a file's name out of its message.
+func (s *snapshot) detach(file attachment) error {
+	return s.execute(dbx.Params{"id": file.Message, "name": file.Name}, `
+		UPDATE messages SET files = (SELECT json_group_array(value) FROM json_each(files) WHERE value != {:name})
+		WHERE id = {:id}`)
+}
+
+// saveWithoutDeleted writes a database that holds no trace of the deleted chats' text.
+func (s *snapshot) saveWithoutDeleted(ctx context.Context, to string) error {
+	var deleted []string
+	if err := s.db.Select("session").From("purges").Column(&deleted); err != nil {
+		return err
+	}
+	err := s.db.TransactionalContext(ctx, nil, func(tx *dbx.Tx) error {
+		for _, session := range deleted {
+			for _, table := range []string{"feedback", "tasks", "messages"} {
+				if _, err := tx.Delete(table, dbx.HashExp{"session": session}).Execute(); err != nil {
+					return err
+				}
+			}
+			if err := search.RemoveChat(tx, session); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	// The index may still hold the words of chats that were purged earlier, too.
+	if err := search.Compact(s.db.WithContext(ctx)); err != nil {
+		return err
+	}
+	return copyDatabase(ctx, s.db, to)
+}
+
+func (s *snapshot) execute(params dbx.Params, statements ...string) error {
+	for _, statement := range statements {
+		if _, err := s.db.NewQuery(statement).Bind(params).Execute(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// remove may be called twice. Whatever it fails to delete goes with the work folder.
+func (s *snapshot) remove() {
+	_ = s.db.Close()
+	_ = os.Remove(s.path)
+}

@@ -1,0 +1,66 @@
+package hooks
+
+import (
+	"context"
+	"net/http"
+	"os"
+
+	"github.com/pocketbase/pocketbase/apis"
+	"github.com/pocketbase/pocketbase/core"
+
+	"github.com/chatkeep/chatkeep/app"
+	"github.com/chatkeep/chatkeep/app/backup"
+)
+
+// bindBackups does the work behind PocketBase's routes, schedule and pages for backups.
+// Neither hook calls Next, which would be PocketBase's own way of doing it.
+func bindBackups(a *app.App) {
+	a.OnBackupCreate().BindFunc(func(e *core.BackupEvent) error {
+		create := func(ctx context.Context) error {
+			finishDeletes(ctx, a) // or the chats of a user who is being deleted would get into the backup
+			return backup.Create(ctx, e.App, e.Name, append(e.Exclude, app.LiveFiles()...))
+		}
+		return backupStatus(a).Track(e.Name, func() error {
+			return a.HoldTemporaryFolder(func() {}, func() error { return a.Await(create) })
+		})
+	})
+
+	a.OnBackupRestore().BindFunc(func(e *core.BackupEvent) error {
+		// The lock lasts until the restart, or a command could swap the files under this server.
+		return a.HoldTemporaryFolder(func() {}, func() error {
+			err := a.Await(func(ctx context.Context) error {
+				return backup.PrepareRestore(ctx, e.App, e.Name, append(e.Exclude, app.LiveFiles()...))
+			})
+			if err != nil {
+				return err
+			}
+			restart(a)
+			return nil
+		})
+	})
+
+	a.OnServe().BindFunc(func(e *core.ServeEvent) error {
+		backupStatus(a).Load()
+		return e.Next()
+	})
+	adminRoutes(a, func(group *routeGroup) {
+		group.GET("/backups/status", func(e *core.RequestEvent) error {
+			return e.JSON(http.StatusOK, backupStatus(a).Report())
+		}).Bind(apis.SkipSuccessActivityLog())
+	})
+}
+
+// backupStatus returns the app's one Status.
+func backupStatus(a *app.App) *backup.Status {
+	return a.Store().GetOrSet("backupStatus", func() any { return backup.NewStatus(a) }).(*backup.Status)
+}
+
+// restart replaces this process, or else ends it: by then its work has been stopped.
+func restart(a *app.App) {
+	// If the restart fails, PocketBase bootstraps again, which would wait for this process's own locks.
+	a.OnBootstrap().UnbindAll()
+	a.OnBootstrap().BindFunc(func(*core.BootstrapEvent) error { return nil })
+	err := a.Restart()
+	a.Logger().Error("The server could not restart itself. Start it again to finish the restore", "error", err)
+	os.Exit(1)
+}
