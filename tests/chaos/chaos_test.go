@@ -74,7 +74,9 @@ func members(server *h.Server) []*h.Client {
 func TestChaos(t *testing.T) {
 	server := h.Start(t, unreliableModel(t).Env(), h.Env{"CHATKEEP_USER_TASK_LIMIT": "0"})
 	random := rand.New(rand.NewPCG(*seed, 1))
+	admin := newOperator(t, server)
 	users := crowd(t, members(server), func() {
+		defer admin.start()()
 		for i := 0; i < *kills && !t.Failed(); i++ {
 			time.Sleep(time.Duration(random.IntN(1500)) * time.Millisecond)
 			server.Kill()
@@ -88,6 +90,22 @@ func TestChaos(t *testing.T) {
 	for _, u := range users {
 		u.checkPromises(counts)
 	}
+	admin.checkPromises(counts)
+	checkRules(t, server)
+	for i := 0; i < max(1, *kills/4) && !t.Failed(); i++ {
+		counts[admin.restoreAndKill(random)]++
+		awaitRest(t, data, journal)
+		checkRules(t, server)
+	}
+	t.Logf("%d kills: %v", *kills, counts)
+	if counts["completed"] == 0 || counts["resumed"] == 0 || counts["backup"] == 0 || counts["delete user"] == 0 {
+		t.Error("too little happened to prove anything")
+	}
+}
+
+// checkRules looks for what must never be in the data of a server at rest.
+func checkRules(t testing.TB, server *h.Server) {
+	data, journal := server.DB("data.db"), server.DB("journal.db")
 	for fault, rows := range faults {
 		if n := count(t, data, rows); n > 0 {
 			t.Errorf("%d %s", n, fault)
@@ -98,14 +116,12 @@ func TestChaos(t *testing.T) {
 			t.Errorf("SQLite finds %d faults", n)
 		}
 	}
-	t.Logf("%d kills: %v", *kills, counts)
-	if counts["completed"] == 0 || counts["resumed"] == 0 {
-		t.Error("too little happened to prove anything")
-	}
+	checkFiles(t, server)
 }
 
 // awaitRest returns once all that was started has been finished, and tidied up after.
 func awaitRest(t testing.TB, data, journal *sql.DB) {
+	h.Eventually(t, "every delete to end", func() bool { return count(t, data, `pending_deletes`) == 0 })
 	h.Eventually(t, "every task to end", func() bool { return count(t, data, `tasks WHERE status IN ('queued', 'running')`) == 0 })
 	h.Eventually(t, "deleted chats to be purged", func() bool { return count(t, data, `purges`) == 0 })
 	h.Eventually(t, "the journal to be pruned", func() bool { return count(t, journal, `entries`) == 0 })
@@ -153,8 +169,11 @@ var faults = map[string]string{
 	"tasks of no chat":    `tasks WHERE session NOT IN (SELECT id FROM sessions)`,
 	"chats with wrong counts": `sessions s WHERE (messageCount, userMessageCount) !=
 		(SELECT count(*), total(role = 'user') FROM messages WHERE session = s.id)`,
-	"chats whose head is no leaf": `sessions s WHERE head NOT IN (SELECT id FROM messages WHERE session = s.id)
-		OR EXISTS (SELECT 1 FROM messages WHERE session = s.id AND parent = s.head)`,
+	"chats whose head is no leaf": `sessions s WHERE title != 'filler' AND (
+		head NOT IN (SELECT id FROM messages WHERE session = s.id)
+		OR EXISTS (SELECT 1 FROM messages WHERE session = s.id AND parent = s.head))`,
+	"chats of no user":           `sessions WHERE owner NOT IN (SELECT id FROM users)`,
+	"workspaces of no user":      `workspaces WHERE owner NOT IN (SELECT id FROM users)`,
 	"index rows of no chat":      `search_entries WHERE session NOT IN (SELECT id FROM sessions)`,
 	"messages that search lacks": `messages WHERE content != '' AND id NOT IN (SELECT message FROM search_entries)`,
 }
