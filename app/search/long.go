@@ -38,7 +38,8 @@ func Enqueue(db dbx.Builder, e Entry) error {
 		INSERT INTO search_entries (session, message, entry) VALUES ({:session}, {:message}, coalesce(
 			(SELECT max(entry) + 1 FROM search_entries WHERE entry >= {:first} AND entry < {:first} + {:serials}),
 			{:first}))`,
-		`INSERT INTO search_queue (entry, owner) VALUES (last_insert_rowid(), {:owner})`)
+		`INSERT INTO search_queue (entry, owner)
+		SELECT entry, {:owner} FROM search_entries WHERE session = {:session} AND message = {:message}`)
 }
 
 // Queued lists a chat's long texts that wait, or with "" those of all chats.
@@ -74,7 +75,7 @@ func (t *LongText) AddPart(tx dbx.Builder, parts []string) (more bool, err error
 		params["terms"] = ownerTerm(t.Owner) + parts[t.Done]
 		statements = []string{
 			`INSERT INTO search_parts (entry) SELECT entry FROM search_queue WHERE id = {:id}`,
-			`INSERT INTO search_long (rowid, terms) VALUES (last_insert_rowid(), {:terms})`,
+			`INSERT INTO search_long (rowid, terms) VALUES ((SELECT max(part) FROM search_parts), {:terms})`,
 			`UPDATE search_queue SET done = done + 1 WHERE id = {:id}`,
 		}
 	}

@@ -1,0 +1,31 @@
+package search
+
+import (
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+)
+
+func TestEveryPhraseLiesWholeInAPart(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		words := rapid.SliceOfN(rapid.SampledFrom([]string{"a ", "昨晚", "café, ", strings.Repeat("x", 70) + " "}), 1, 5).Draw(t, "words")
+		filler := strings.Repeat(strings.Join(words, ""), partBytes)
+		// The phrase lands near the end of the first part.
+		terms := termsOf(filler[:min(len(filler), 2*partBytes)])
+		cut := strings.LastIndexByte(terms[:rapid.IntRange(partBytes-400, partBytes+partOverlap+400).Draw(t, "cut")], ' ')
+		phrase := strings.Repeat(" needle", maxQueryLength/len(" needle"))
+
+		parts := Parts(terms[:cut] + phrase + terms[:partBytes])
+		found := false
+		for _, part := range parts {
+			found = found || strings.Contains(part, phrase)
+			if len(part) > partBytes+partOverlap || part[0] != ' ' {
+				t.Fatalf("a part of %d bytes begins %.10q", len(part), part)
+			}
+		}
+		if !found {
+			t.Fatalf("none of %d parts holds the phrase", len(parts))
+		}
+	})
+}
