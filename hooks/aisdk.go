@@ -2,6 +2,7 @@ package hooks
 
 import (
 	"encoding/json/v2"
+	"io"
 	"net/http"
 
 	"github.com/pocketbase/pocketbase/apis"
@@ -19,8 +20,8 @@ func bindAISDK(a *app.App) {
 	handlers := aiSDKRoutes{aisdk.New(a.Chats, a.Replies), a}
 	routes(a, "/api/ai-sdk", func(group *routeGroup) {
 		group.Bind(apis.RequireAuth(chat.Users))
-		group.POST("", handlers.submit)
-		group.GET("/{chat}/stream", handlers.resume)
+		group.POST("", handlers.submit).Bind(asStream())
+		group.GET("/{chat}/stream", handlers.resume).Bind(asStream())
 		group.GET("/{chat}/messages", handlers.messages)
 		group.POST("/{chat}/stop", handlers.stop)
 	})
@@ -56,6 +57,10 @@ func (r aiSDKRoutes) resume(e *core.RequestEvent) error {
 
 func (r aiSDKRoutes) stream(e *core.RequestEvent, task string) error {
 	e.Response.Header().Set("X-Vercel-AI-UI-Message-Stream", "v1")
+	return withMarkedEnd(e, func() error { return r.sendChunks(e, task) })
+}
+
+func (r aiSDKRoutes) sendChunks(e *core.RequestEvent, task string) error {
 	return streamEvents(r.app, e, func(stream *eventStream) error {
 		send := func(chunks []aisdk.Chunk) error {
 			var frames []byte
@@ -69,7 +74,7 @@ func (r aiSDKRoutes) stream(e *core.RequestEvent, task string) error {
 			return stream.write(frames)
 		}
 		if err := r.Stream(e.Request.Context(), chat.ActorOf(e.Auth), task, send, stream.keepAlive); err != nil {
-			if !e.Request.ProtoAtLeast(1, 1) { // HTTP/1.0 cannot tell a broken connection from the end of an answer
+			if !e.Request.ProtoAtLeast(1, 1) { // for a proxy that heeds none of withMarkedEnd's signs
 				_ = stream.writeToAnyone([]byte(brokenOff))
 			}
 			return err
@@ -79,11 +84,9 @@ func (r aiSDKRoutes) stream(e *core.RequestEvent, task string) error {
 }
 
 func (r aiSDKRoutes) messages(e *core.RequestEvent) error {
-	messages, err := r.History(chat.ActorOf(e.Auth), e.Request.PathValue("chat"))
-	if err != nil {
-		return err
-	}
-	return e.JSON(http.StatusOK, messages)
+	return streamBody(e, "application/json", func(w io.Writer) error {
+		return r.WriteHistory(w, chat.ActorOf(e.Auth), e.Request.PathValue("chat"))
+	})
 }
 
 func (r aiSDKRoutes) stop(e *core.RequestEvent) error {

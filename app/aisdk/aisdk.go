@@ -33,7 +33,7 @@ func (s *Service) Submit(user chat.Actor, r Request) (task string, err error) {
 	if err != nil {
 		return "", err
 	}
-	err = s.chats.Transact(func(tx *chat.Store) error {
+	err = s.chats.For(user.ID).Transact(func(tx *chat.Store) error {
 		session, err := openSession(tx, user, r)
 		if err != nil {
 			return err

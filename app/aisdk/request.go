@@ -29,7 +29,7 @@ type Request struct {
 type Message struct {
 	ID       string `json:"id"`
 	Role     string `json:"role"`
-	Parts    []Part `json:"parts"`
+	Parts    []Part `json:"parts,omitzero"`
 	Metadata any    `json:"metadata,omitzero"`
 }
 

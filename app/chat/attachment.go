@@ -1,6 +1,7 @@
 package chat
 
 import (
+	"bufio"
 	"errors"
 	"fmt"
 	"io"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/pocketbase/pocketbase/core"
 	"github.com/pocketbase/pocketbase/tools/filesystem"
+	"github.com/pocketbase/pocketbase/tools/filesystem/blob"
 	"github.com/tidwall/gjson"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -25,43 +27,94 @@ const (
 
 var imageTypes = []string{"image/png", "image/jpeg", "image/webp", "image/gif"}
 
-// Attachment is a message's file in the form that a model takes.
+// ErrNotText means that a file only begins like text.
+var ErrNotText = errors.New("the file is not text")
+
+// FileKind is what a file's first bytes show it to be, since its name and declared type are anyone's guess.
+type FileKind int
+
+// Imported messages may have other files, and a restored database may name files that are gone.
+const (
+	ImageFile FileKind = iota
+	TextFile
+	OtherFile
+	MissingFile
+)
+
+// Attachment describes a message's file, which stays in storage until it is needed.
 type Attachment struct {
-	Name string
-	// ImageType is the media type of an image. It is empty for text.
-	ImageType string
-	// Data is the image, or the text as UTF-8.
-	Data []byte
+	Name      string
+	Kind      FileKind
+	MediaType string // of an image or text
+	Key       string // in storage
+	Size      int
 }
 
-// Attachments loads those of a message's files that a model can take. Imported
-// messages may have others, and a restored database may name files that are gone.
+// Attachments describes a message's files.
 func (s *Store) Attachments(message *core.Record) ([]Attachment, error) {
-	names := message.GetStringSlice("files")
-	if len(names) == 0 {
-		return nil, nil
-	}
-	storage, err := s.app.NewFilesystem()
-	if err != nil {
-		return nil, err
-	}
-	defer storage.Close()
-
 	var attachments []Attachment
-	for i, name := range names {
-		title := FileTitle(message, i)
-		data, err := readAll(storage.GetReader(message.BaseFilesPath() + "/" + name))
-		if errors.Is(err, filesystem.ErrNotFound) {
-			continue
+	for i, name := range message.GetStringSlice("files") {
+		attachment := Attachment{Name: FileTitle(message, i), Key: message.BaseFilesPath() + "/" + name}
+		if err := s.inspect(&attachment); err != nil {
+			return nil, fmt.Errorf("read the attachment %s: %w", attachment.Name, err)
 		}
-		if err != nil {
-			return nil, fmt.Errorf("read the attachment %s: %w", title, err)
-		}
-		if attachment, ok := parseAttachment(title, data); ok {
-			attachments = append(attachments, attachment)
-		}
+		attachments = append(attachments, attachment)
 	}
 	return attachments, nil
+}
+
+func (s *Store) inspect(a *Attachment) error {
+	file, err := s.openStored(a.Key)
+	if errors.Is(err, filesystem.ErrNotFound) {
+		a.Kind = MissingFile
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	a.Size = int(file.Size())
+	a.Kind, a.MediaType, err = sniff(bufio.NewReader(file))
+	return err
+}
+
+// OpenAttachment reads a file by its Key.
+func (s *Store) OpenAttachment(key string) (io.ReadCloser, error) {
+	file, err := s.openStored(key)
+	if err != nil {
+		return nil, fmt.Errorf("open an attachment: %w", err)
+	}
+	return file, nil
+}
+
+// AttachmentText returns a TextFile as UTF-8, or ErrNotText.
+func (s *Store) AttachmentText(a Attachment) (string, error) {
+	file, err := s.OpenAttachment(a.Key)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	return readText(file, a.Size)
+}
+
+// storedFile closes its storage along with itself.
+type storedFile struct {
+	*blob.Reader
+	storage *filesystem.System
+}
+
+func (f storedFile) Close() error { return errors.Join(f.Reader.Close(), f.storage.Close()) }
+
+func (s *Store) openStored(key string) (storedFile, error) {
+	storage, err := s.app.NewFilesystem()
+	if err != nil {
+		return storedFile{}, err
+	}
+	reader, err := storage.GetReader(key)
+	if err != nil {
+		return storedFile{}, errors.Join(err, storage.Close())
+	}
+	return storedFile{reader, storage}, nil
 }
 
 func checkAttachments(files []*filesystem.File) error {
@@ -69,37 +122,66 @@ func checkAttachments(files []*filesystem.File) error {
 		return Invalid("files", "a message can have at most %d files", MaxFiles)
 	}
 	for _, file := range files {
+		name := file.OriginalName
 		if file.Size > MaxFileBytes {
-			return Invalid("files", "the file %q is larger than %d MB", file.OriginalName, MaxFileBytes>>20)
+			return Invalid("files", "the file %q is larger than %d MB", name, MaxFileBytes>>20)
 		}
-		data, err := readAll(file.Reader.Open())
+		err := checkImageOrText(file)
+		if errors.Is(err, ErrNotText) {
+			return Invalid("files", "the file %q is neither a PNG, JPEG, WebP or GIF image nor text saved as UTF-8", name)
+		}
 		if err != nil {
-			return fmt.Errorf("read the upload %q: %w", file.OriginalName, err)
-		}
-		if _, ok := parseAttachment(file.OriginalName, data); !ok {
-			return Invalid("files", "the file %q is neither a PNG, JPEG, WebP or GIF image nor text saved as UTF-8", file.OriginalName)
+			return fmt.Errorf("read the upload %q: %w", name, err)
 		}
 	}
 	return nil
 }
 
-// parseAttachment goes by a file's content, since its name and declared type are anyone's guess.
-func parseAttachment(name string, data []byte) (Attachment, bool) {
-	mediaType := http.DetectContentType(data)
-	if slices.Contains(imageTypes, mediaType) {
-		return Attachment{name, mediaType, data}, true
+func checkImageOrText(upload *filesystem.File) error {
+	file, err := upload.Reader.Open()
+	if err != nil {
+		return err
 	}
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	isText := err == nil && utf8.Valid(text) && !slices.Contains(text, 0) && mediaType != "application/pdf"
-	return Attachment{Name: name, Data: text}, isText
+	defer file.Close()
+	content := bufio.NewReader(file)
+	kind, _, err := sniff(content)
+	switch {
+	case err != nil || kind == ImageFile:
+		return err
+	case kind == OtherFile:
+		return ErrNotText
+	}
+	_, err = readText(content, int(upload.Size))
+	return err
 }
 
-func readAll[R io.ReadCloser](r R, err error) ([]byte, error) {
-	if err != nil {
-		return nil, err
+// sniff looks at a file's beginning without consuming it.
+func sniff(file *bufio.Reader) (kind FileKind, mediaType string, err error) {
+	head, err := file.Peek(512) // all that DetectContentType considers
+	if err != nil && !errors.Is(err, io.EOF) {
+		return OtherFile, "", err
 	}
-	defer r.Close()
-	return io.ReadAll(r)
+	switch mediaType = http.DetectContentType(head); {
+	case slices.Contains(imageTypes, mediaType):
+		return ImageFile, mediaType, nil
+	case mediaType == "application/pdf", slices.Contains(head, 0) && !strings.Contains(mediaType, "utf-16"):
+		return OtherFile, "", nil
+	default:
+		return TextFile, "text/plain", nil
+	}
+}
+
+// readText takes UTF-8, or UTF-16 with a byte order mark.
+func readText(file io.Reader, size int) (string, error) {
+	var text strings.Builder
+	text.Grow(size)
+	if _, err := io.Copy(&text, transform.NewReader(file, unicode.BOMOverride(transform.Nop))); err != nil {
+		return "", err
+	}
+	if !utf8.ValidString(text.String()) || strings.ContainsRune(text.String(), 0) {
+		return "", ErrNotText
+	}
+	return text.String(), nil
 }
 
 // noteFileNames keeps the names that the sender gave, since PocketBase reduces a

@@ -62,19 +62,6 @@ func (s *Store) UpdateTask(id string, fields Fields) error {
 	})
 }
 
-// AddToolMessage commits a tool call or result of an unfinished task. It hangs
-// beside the branch, under the task, so it never becomes the head or a sibling.
-func (s *Store) AddToolMessage(taskID, content string, data any) error {
-	return s.editTask(taskID, func(e *Edit, task *core.Record) error {
-		message, err := e.NewRecord(Messages)
-		if err != nil {
-			return err
-		}
-		message.Load(Fields{"role": RoleTool, "parent": task.Id, "task": task.Id, "content": content, "data": data})
-		return e.Add(message)
-	})
-}
-
 // Ending is how a task ended.
 type Ending struct {
 	Status string

@@ -20,7 +20,8 @@ func (m anthropicModel) Stream(ctx context.Context, req Request, emit func(Delta
 	d := m.dialect
 	d.prefillTrimmed = true // a rule of the API, whoever serves it
 	talk := d.arrange(req.Messages)
-	return m.stream(ctx, m.root()+"/messages", m.body(req, talk), readAnthropicEvent, &output{emit: emit, withheld: talk.withheld}, req.Slack)
+	out := &output{emit: emit, withheld: talk.withheld}
+	return m.stream(ctx, m.root()+"/messages", m.body(req, talk), readAnthropicEvent, out)
 }
 
 func (m anthropicModel) List(ctx context.Context) ([]Info, error) {
@@ -56,7 +57,7 @@ func anthropicContent(m Message) any {
 	}
 	var blocks []object
 	for _, image := range m.Images {
-		source := object{"type": "base64", "media_type": image.MediaType, "data": image.base64()}
+		source := object{"type": "base64", "media_type": image.MediaType, "data": inlineImage{image: image}}
 		blocks = append(blocks, object{"type": "image", "source": source})
 	}
 	if !isBlank(m.Text) {

@@ -1,10 +1,8 @@
 package model
 
 import (
-	"bytes"
 	"context"
 	"crypto/tls"
-	"encoding/json/v2"
 	"errors"
 	"fmt"
 	"io"
@@ -70,18 +68,21 @@ func (e *endpoint) send(ctx context.Context, path string, body object) (*http.Re
 	target.Path, target.RawQuery, _ = strings.Cut(path, "?")
 	target.RawQuery = strings.Trim(target.RawQuery+"&"+e.base.RawQuery, "&")
 
-	method, content := http.MethodGet, &bytes.Buffer{}
-	if body != nil {
-		method = http.MethodPost
-		if err := json.MarshalWrite(content, body, lenient, json.Deterministic(true)); err != nil {
-			return nil, fmt.Errorf("encode the request: %w", err)
-		}
-	}
-	req, err := http.NewRequestWithContext(ctx, method, target.String(), content)
+	req, err := http.NewRequestWithContext(ctx, http.MethodGet, target.String(), nil)
 	if err != nil {
 		return nil, err
 	}
 	req.Header = headersFor(e.provider)
+	if body != nil {
+		content, err := encodeBody(body, e.provider.OpenImage)
+		if err != nil {
+			return nil, err
+		}
+		req.Method, req.ContentLength, req.GetBody = http.MethodPost, content.size(), content.reader
+		if req.Body, err = content.reader(); err != nil {
+			return nil, err
+		}
+	}
 	return httpClient.Do(req)
 }
 

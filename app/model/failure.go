@@ -25,17 +25,38 @@ var (
 	saysOverflow = regexp.MustCompile(`(?i)context_length_exceeded|exceed_context_size|maximum context length|` +
 		`prompt is too long|maximum number of tokens|too many tokens|` +
 		`exceed.{0,40}context|context (length|size|window|limit).{0,40}(exceed|is only)`)
-	saysLoading  = regexp.MustCompile(`(?i)loading model|model is (currently |still )?loading`)
-	saysBusy     = regexp.MustCompile(`overloaded|rate_limit`)
-	saysNoCredit = regexp.MustCompile(`insufficient_quota`)
-	saysImages   = regexp.MustCompile(`(?i)\bimage|multi-?modal`)
+	saysLoading   = regexp.MustCompile(`(?i)loading model|model is (currently |still )?loading`)
+	saysBusy      = regexp.MustCompile(`overloaded|rate_limit`)
+	saysNoCredit  = regexp.MustCompile(`insufficient_quota`)
+	saysImages    = regexp.MustCompile(`(?i)\bimage|multi-?modal`)
+	saysMaxTokens = regexp.MustCompile(`(?i)max_(\w+_)?tokens|in the (completion|output)|output tokens`)
 )
 
 // BlamesImages reports whether the model cannot see, or not so many images. Its status
 // does not tell: llama.cpp answers 500, OpenRouter 404 and others 400.
 func (e *Error) BlamesImages() bool {
-	return e.Status != 0 && e.Status != http.StatusTooManyRequests && saysImages.MatchString(e.Message)
+	switch e.Status {
+	case 0, http.StatusUnauthorized, http.StatusPaymentRequired, http.StatusTooManyRequests:
+		return false
+	default:
+		return saysImages.MatchString(e.Message)
+	}
 }
+
+// MayBeAboutContent reports whether the status is one with which servers answer
+// a message that they cannot take, whatever words they choose.
+func (e *Error) MayBeAboutContent() bool {
+	switch e.Status {
+	case http.StatusBadRequest, http.StatusUnsupportedMediaType, http.StatusUnprocessableEntity,
+		http.StatusInternalServerError:
+		return true
+	default:
+		return false
+	}
+}
+
+// CountsMaxTokens reports whether an Overflow counts the cap on the reply as part of the request.
+func (e *Error) CountsMaxTokens() bool { return saysMaxTokens.MatchString(e.Message) }
 
 // fail makes every Error of a provider, so that none escapes scrubbing.
 func (e *endpoint) fail(fault Fault, message string) *Error {

@@ -4,6 +4,7 @@ package model
 
 import (
 	"context"
+	"io"
 	"strings"
 	"time"
 )
@@ -28,10 +29,24 @@ func New(p Provider) Model {
 	return openAIModel{at}
 }
 
+// maxAnswerBytes ends a Complete whose model never does.
+const maxAnswerBytes = 1 << 20
+
 // Complete makes one call and returns the reply's text, without its reasoning.
 func Complete(ctx context.Context, m Model, req Request) (string, Result, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
 	var text strings.Builder
-	result, err := m.Stream(ctx, req, func(d Delta) { text.WriteString(d.Text) })
+	received := 0
+	result, err := m.Stream(ctx, req, func(d Delta) {
+		text.WriteString(d.Text)
+		if received += len(d.Text) + len(d.Reasoning); received > maxAnswerBytes {
+			cancel()
+		}
+	})
+	if received > maxAnswerBytes {
+		return "", result, &Error{Fault: Refused, Message: "The model's answer is longer than 1 MB."}
+	}
 	return text.String(), result, err
 }
 
@@ -46,6 +61,10 @@ type Provider struct {
 	// StallTimeout is how long a call may stay silent before it counts as broken.
 	// Zero means five minutes.
 	StallTimeout time.Duration
+	// ReadDelay, if set, says how long a reply's next pieces may wait to be read.
+	ReadDelay func() time.Duration
+	// OpenImage reads an Image by its key.
+	OpenImage func(key string) (io.ReadCloser, error)
 }
 
 // Role is the speaker of a Message.
@@ -57,7 +76,7 @@ const (
 	Assistant Role = "assistant"
 )
 
-// Request is one call to a model.
+// Request is one call to a model. It is plain data.
 type Request struct {
 	Model  string
 	System string
@@ -71,8 +90,6 @@ type Request struct {
 	// Options are further fields of the request body, such as temperature.
 	// A nil value removes a field that would otherwise be sent.
 	Options map[string]any
-	// Slack, if set, says how long the reply's next pieces may wait to be read.
-	Slack func() time.Duration
 }
 
 // Message is one turn of a conversation.
@@ -82,10 +99,11 @@ type Message struct {
 	Images []Image
 }
 
-// Image is a picture attached to a Message.
+// Image names a picture attached to a Message. It is read only while the request is sent.
 type Image struct {
 	MediaType string
-	Data      []byte
+	Key       string
+	Size      int // in bytes
 }
 
 // Delta is the next piece of a reply.
@@ -127,7 +145,7 @@ const (
 	Unreachable
 	// Overflow means that the request does not fit the model's context.
 	Overflow
-	// Refused is any other 4xx: the same request would fail again.
+	// Refused is any other 4xx, or an answer beyond all limits: the same request would fail again.
 	Refused
 )
 

@@ -16,7 +16,8 @@ func (m openAIModel) Stream(ctx context.Context, req Request, emit func(Delta)) 
 	if talk.prefill && m.prefillBeta {
 		root = strings.TrimSuffix(strings.TrimSuffix(root, "/v1"), "/beta") + "/beta"
 	}
-	return m.stream(ctx, root+"/chat/completions", m.body(req, talk), readOpenAIChunk, &output{emit: emit, withheld: talk.withheld}, req.Slack)
+	out := &output{emit: emit, withheld: talk.withheld}
+	return m.stream(ctx, root+"/chat/completions", m.body(req, talk), readOpenAIChunk, out)
 }
 
 func (m openAIModel) List(ctx context.Context) ([]Info, error) {
@@ -62,7 +63,7 @@ func openAIContent(m Message) any {
 		parts = append(parts, object{"type": "text", "text": m.Text})
 	}
 	for _, image := range m.Images {
-		url := "data:" + image.MediaType + ";base64," + image.base64()
+		url := inlineImage{"data:" + image.MediaType + ";base64,", image}
 		parts = append(parts, object{"type": "image_url", "image_url": object{"url": url}})
 	}
 	return parts
@@ -137,10 +138,6 @@ func (d *openAIDelta) reasoning() (all fragment) {
 
 // readOpenAIChunk trusts only a finish reason to end a reply: [DONE] follows errors too.
 func readOpenAIChunk(c *call, data []byte) (last bool, err error) {
-	if text, fits := c.mould.text(data); fits {
-		c.write(text, nil)
-		return false, nil
-	}
 	if bytes.HasPrefix(data, []byte("[DONE]")) {
 		return true, nil
 	}
@@ -166,9 +163,6 @@ func readOpenAIChunk(c *call, data []byte) (last bool, err error) {
 	c.write(append(text, refusal...), reasoning)
 	switch choice.FinishReason {
 	case "":
-		if chunk.Usage == nil && len(text) > 0 && len(refusal)+len(reasoning) == 0 {
-			c.mould = mouldOf(data, text)
-		}
 	case "error", "abort":
 		return false, c.fail(Broken, "The model gave up on the reply ("+choice.FinishReason+").")
 	case "insufficient_system_resource":

@@ -18,10 +18,11 @@ type output struct {
 	withheld        string // see conversation
 }
 
-func (o *output) write(text, reasoning fragment) {
+// write reports whether anything was passed on.
+func (o *output) write(text, reasoning fragment) bool {
 	d := o.thoughts.split(o.text.join(text))
 	d.Reasoning = o.reasoning.join(reasoning) + d.Reasoning
-	o.send(d)
+	return o.send(d)
 }
 
 // flush releases what was held back, once no more can come. A broken call is not
@@ -33,7 +34,7 @@ func (o *output) flush() {
 	o.send(o.thoughts.flush())
 }
 
-func (o *output) send(d Delta) {
+func (o *output) send(d Delta) bool {
 	for o.withheld != "" && d.Text != "" {
 		_, size := utf8.DecodeRuneInString(o.withheld)
 		rest, repeated := strings.CutPrefix(d.Text, o.withheld[:size])
@@ -42,9 +43,11 @@ func (o *output) send(d Delta) {
 			o.withheld = ""
 		}
 	}
-	if d != (Delta{}) {
-		o.emit(d)
+	if d == (Delta{}) {
+		return false
 	}
+	o.emit(d)
+	return true
 }
 
 // A fragment is what stands between the quotes of a JSON string. It stays

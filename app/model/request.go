@@ -1,7 +1,6 @@
 package model
 
 import (
-	"encoding/base64"
 	"slices"
 	"strings"
 	"unicode"
@@ -60,7 +59,5 @@ func (d dialect) applyOptions(body, options object) {
 		}
 	}
 }
-
-func (i Image) base64() string { return base64.StdEncoding.EncodeToString(i.Data) }
 
 func isBlank(text string) bool { return strings.TrimSpace(text) == "" }

@@ -115,11 +115,11 @@ func TestOptions(t *testing.T) {
 }
 
 func TestImages(t *testing.T) {
-	req := Request{Messages: []Message{{Role: User, Text: "What?", Images: []Image{{"image/png", []byte("png")}}}}}
-	wantFields(t, sent(t, Provider{}, req), map[string]string{
+	req := Request{Messages: []Message{{Role: User, Text: "What?", Images: []Image{{"image/png", "png", 3}}}}}
+	wantFields(t, sent(t, Provider{OpenImage: keyAsImage}, req), map[string]string{
 		"messages.0.content": `[{"text":"What?","type":"text"},{"image_url":{"url":"data:image/png;base64,cG5n"},"type":"image_url"}]`,
 	})
-	wantFields(t, sent(t, Provider{API: "anthropic"}, req), map[string]string{
+	wantFields(t, sent(t, Provider{API: "anthropic", OpenImage: keyAsImage}, req), map[string]string{
 		"messages.0.content": `[{"source":{"data":"cG5n","media_type":"image/png","type":"base64"},"type":"image"},{"text":"What?","type":"text"}]`,
 	})
 }

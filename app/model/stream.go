@@ -9,11 +9,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net/http"
-	"strings"
 	"time"
 
-	"github.com/openai/openai-go/v3/packages/ssestream"
 	"github.com/tidwall/gjson"
 )
 
@@ -23,6 +20,9 @@ const (
 	usageWait = 2 * time.Second
 	// closeWait is how long the server gets to end its answer, which frees the connection for another call.
 	closeWait = 50 * time.Millisecond
+	// maxSilentBytes is how much of a stream may be read without a word of the reply
+	// coming of it. That bounds one event, and also comments and empty events without end.
+	maxSilentBytes = 8 << 20
 )
 
 var errStalled = errors.New("stalled")
@@ -34,31 +34,36 @@ var lenient = json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDu
 type call struct {
 	*endpoint
 	out      *output
-	mould    mould
 	result   Result
 	finished bool // the model said so; what follows cannot fail the call
 
 	// watchdog ends the call when the model goes quiet. Only text, reasoning and
-	// the finish wind it up: keep-alives come from proxies and queues too.
+	// the finish reset it: keep-alives come from proxies and queues too.
 	watchdog *time.Timer
+	deadline time.Time // of the watchdog
 	patience time.Duration
+	// allowance is the stream, limited to what is left of maxSilentBytes.
+	allowance io.LimitedReader
 }
 
 // An eventReader takes in one event of an API's stream, and reports whether it was the last.
 type eventReader func(c *call, data []byte) (last bool, err error)
 
 // stream sends a request and reads the reply to its end.
-func (e *endpoint) stream(ctx context.Context, path string, request object, read eventReader, out *output, slack func() time.Duration) (Result, error) {
+func (e *endpoint) stream(
+	ctx context.Context, path string, request object, read eventReader, out *output,
+) (Result, error) {
 	watched, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	c := &call{endpoint: e, out: out, patience: cmp.Or(e.provider.StallTimeout, defaultStallTimeout)}
 	c.watchdog = time.AfterFunc(c.patience, func() { cancel(errStalled) })
 	defer c.watchdog.Stop()
+	c.deadline = time.Now().Add(c.patience)
 
 	body, err := e.open(watched, path, request)
 	if err == nil {
 		defer body.Close()
-		err = c.readEvents(&unhurried{body: body, slack: slack}, read)
+		err = c.readEvents(&unhurried{body: body, slack: e.provider.ReadDelay}, read)
 	}
 	if c.finished {
 		out.flush()
@@ -81,24 +86,33 @@ func (c *call) readEvents(body io.Reader, read eventReader) error {
 		return c.notAStream(peeker)
 	}
 
-	// Some servers leave out the blank line after their last event.
-	terminated := io.MultiReader(peeker, strings.NewReader("\n\n"))
-	events := ssestream.NewDecoder(&http.Response{Body: io.NopCloser(terminated)})
-	for events.Next() {
-		last, err := read(c, events.Event().Data)
+	c.allowance = io.LimitedReader{R: peeker, N: maxSilentBytes}
+	events := newEventScanner(&c.allowance, maxSilentBytes)
+	for {
+		data, err := events.next()
+		if c.allowance.N == 0 {
+			err = errEventTooLarge
+		}
+		if err != nil {
+			return c.cutShort(err)
+		}
+		last, err := read(c, data)
 		if err != nil {
 			return err
 		}
 		if last {
 			c.watchdog.Reset(closeWait)
 			_, _ = io.Copy(io.Discard, peeker)
-			break
+			return c.cutShort(nil)
 		}
 	}
-	return c.cutShort(events.Err())
 }
 
 func (c *call) cutShort(cause error) error {
+	if errors.Is(cause, errEventTooLarge) {
+		const words = "The model sent over %d MB in one event, or without any text."
+		return c.fail(Refused, fmt.Sprintf(words, maxSilentBytes>>20))
+	}
 	if cause == nil || errors.Is(cause, io.EOF) {
 		return c.fail(Broken, "The model's stream ended before the reply was finished.")
 	}
@@ -116,7 +130,7 @@ func (c *call) notAStream(body io.Reader) error {
 // decode fails the call on an event that it cannot read: skipping one could leave a hole in the text.
 func (c *call) decode(data []byte, event any) error {
 	if err := json.Unmarshal(data, event, lenient); err != nil && !isBlank(string(data)) {
-		return c.fail(Broken, "The model sent an event that cannot be read: "+string(data))
+		return c.fail(Broken, "The model sent an event that cannot be read: "+string(data[:min(len(data), maxErrorBody)]))
 	}
 	return nil
 }
@@ -128,12 +142,19 @@ func (c *call) write(text, reasoning fragment) {
 	}
 	// Time that the caller takes is not the model's silence.
 	c.watchdog.Stop()
-	c.out.write(text, reasoning)
-	c.watchdog.Reset(c.patience)
+	if c.out.write(text, reasoning) {
+		c.deadline = time.Now().Add(c.patience)
+		c.allowance.N = maxSilentBytes
+	}
+	c.watchdog.Reset(time.Until(c.deadline))
 }
 
 func (c *call) finish() {
+	if c.finished {
+		return
+	}
 	c.finished = true
 	c.patience = usageWait
+	c.deadline = time.Now().Add(c.patience)
 	c.watchdog.Reset(c.patience)
 }

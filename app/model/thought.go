@@ -8,6 +8,9 @@ var thoughtTags = []struct{ opening, closing string }{
 	{"<thought>", "</thought>"},
 }
 
+// maxSpaceBeforeTag bounds the white space that is held back in case a tag follows.
+const maxSpaceBeforeTag = 1 << 10
+
 // A thoughtSplitter moves a leading tagged thought from the text to the
 // reasoning, however the tags are cut into chunks.
 //
@@ -52,6 +55,10 @@ func (s *thoughtSplitter) split(text string) (d Delta) {
 // is one. While it cannot tell, it holds everything.
 func (s *thoughtSplitter) start(text string) string {
 	lead := strings.TrimLeft(text, " \t\r\n")
+	if len(text)-len(lead) > maxSpaceBeforeTag {
+		s.place = inAnswer
+		return text
+	}
 	for _, tag := range thoughtTags {
 		if rest, ok := strings.CutPrefix(lead, tag.opening); ok {
 			s.place, s.closing, s.afterTag = inThought, tag.closing, true

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"time"
 
 	"github.com/pocketbase/pocketbase/core"
 	"golang.org/x/sync/semaphore"
@@ -22,34 +23,44 @@ const (
 )
 
 var (
-	errNoAgent = errors.New("the agent for this reply, or its provider, has been deleted")
+	errNoAgent       = errors.New("the agent for this reply, or its provider, has been deleted")
+	errOtherProvider = errors.New("the agent has been given another provider since this reply was asked for; " +
+		"regenerate it to send the chat there")
 
 	guide = sync.OnceValue(func() model.Model { return model.NewGuide(docs.Manual) })
 )
 
 // agent is an agent and its provider, ready to be called.
 type agent struct {
+	id, provider string
 	model        model.Model
 	request      model.Request // the part that is the same in every call
+	format       model.Format
+	maxTokens    int // the cap that the provider is sent, wherever it is set
 	instructions string
 	contextSize  int
 	continuation string
 	gate         *semaphore.Weighted // nil if the provider has no limit
 }
 
-// agentOf returns a task's agent, with the model that the task was created for.
-func (r *Runner) agentOf(task *core.Record) (*agent, error) {
-	a, err := r.agent(task.GetString("agent"))
-	if err == nil {
-		a.request.Model = task.GetString("model")
+// agent returns a task's agent, with the model that the task was created for. It refuses
+// one that has changed its provider: a chat meant for a local model must not go to a hosted one.
+func (t *task) agent() (*agent, error) {
+	a, err := t.runner.agent(t.record.GetString("agent"), t.log.Slack)
+	if err != nil {
+		return nil, err
 	}
-	return a, err
+	if intended := t.record.GetString("provider"); intended != "" && intended != a.provider {
+		return nil, errOtherProvider
+	}
+	a.request.Model = t.record.GetString("model")
+	return a, nil
 }
 
-func (r *Runner) agent(id string) (*agent, error) {
+func (r *Runner) agent(id string, readDelay func() time.Duration) (*agent, error) {
 	// The guide needs no record, so its replies outlive its replacement.
 	if id == chat.GuideID {
-		return &agent{model: guide(), continuation: continuePrefill}, nil
+		return &agent{id: id, model: guide(), continuation: continuePrefill}, nil
 	}
 	app := r.chats.App()
 	record, err := app.FindRecordById(chat.Agents, id)
@@ -67,10 +78,15 @@ func (r *Runner) agent(id string) (*agent, error) {
 	if err != nil {
 		return nil, fmt.Errorf("read the agent's options: %w", err)
 	}
-	client, err := r.Connect(provider)
+	client, err := r.connect(provider, readDelay)
+	request := model.Request{Model: record.GetString("model"), MaxTokens: record.GetInt("maxTokens"), Options: options}
 	return &agent{
+		id:           id,
+		provider:     provider.Id,
 		model:        client,
-		request:      model.Request{Model: record.GetString("model"), MaxTokens: record.GetInt("maxTokens"), Options: options},
+		request:      request,
+		format:       request.Format(),
+		maxTokens:    request.MaxTokensIn(provider.GetString("api")),
 		instructions: record.GetString("instructions"),
 		contextSize:  record.GetInt("contextSize"),
 		continuation: provider.GetString("continue"),
@@ -79,7 +95,9 @@ func (r *Runner) agent(id string) (*agent, error) {
 }
 
 // Connect returns a client for a provider's record, which need not be saved.
-func (r *Runner) Connect(provider *core.Record) (model.Model, error) {
+func (r *Runner) Connect(provider *core.Record) (model.Model, error) { return r.connect(provider, nil) }
+
+func (r *Runner) connect(provider *core.Record, readDelay func() time.Duration) (model.Model, error) {
 	headers, err := chat.JSONField[map[string]string](provider, "headers")
 	if err != nil {
 		return nil, fmt.Errorf("read the provider's headers: %w", err)
@@ -87,7 +105,7 @@ func (r *Runner) Connect(provider *core.Record) (model.Model, error) {
 	return model.New(model.Provider{
 		API: provider.GetString("api"), Preset: provider.GetString("preset"),
 		URL: provider.GetString("url"), Key: provider.GetString("key"), Headers: headers,
-		StallTimeout: r.opts.StallTimeout,
+		StallTimeout: r.opts.StallTimeout, ReadDelay: readDelay, OpenImage: r.chats.OpenAttachment,
 	}), nil
 }
 
@@ -101,21 +119,38 @@ type Question struct {
 // Ask returns the whole answer to a question. It keeps to the provider's
 // concurrency, and tries only once.
 func (r *Runner) Ask(ctx context.Context, q Question) (string, error) {
-	a, err := r.agent(q.Agent)
+	a, err := r.agent(q.Agent, nil)
 	if err != nil {
 		return "", err
 	}
-	leave, err := a.enter(ctx, func(string) {})
-	if err != nil {
-		return "", err
-	}
-	defer leave()
+	return a.ask(ctx, q)
+}
 
-	request := a.request
+func (a *agent) ask(ctx context.Context, q Question) (string, error) {
+	slot := providerSlot{gate: a.gate}
+	if err := slot.enter(ctx, func(string) {}); err != nil {
+		return "", err
+	}
+	defer slot.leave()
+
+	request := a.request.AsFreeText() // the form of the agent's replies would not suit this answer
 	request.System, request.User, request.MaxTokens = q.System, q.User, q.MaxTokens
 	request.Messages = []model.Message{{Role: model.User, Text: q.Text}}
 	answer, _, err := model.Complete(ctx, a.model, request)
 	return answer, err
+}
+
+func (a *agent) isStructured() bool { return a.format != model.FreeText }
+
+// hasRefusedImagesOf reports whether this very model has failed a turn for its images.
+func (a *agent) hasRefusedImagesOf(t *turn) bool {
+	return t.failure != nil && t.failure.GetString("finishReason") == finishImagesRefused &&
+		t.failure.GetString("agent") == a.id && t.failure.GetString("model") == a.request.Model
+}
+
+// hasRoomFor reports whether a request could hold s so many times.
+func (a *agent) hasRoomFor(s size, times int) bool {
+	return s.tokens*times <= a.promptBudget() && (s.textBytes+s.imageBytes)*times <= maxRequestBytes
 }
 
 // promptBudget is the part of the context that is not kept free for the reply.
@@ -130,16 +165,27 @@ func (a *agent) promptBudget() int {
 	return a.contextSize - reserve
 }
 
-// enter waits for one of the provider's places, first come, first served.
-func (a *agent) enter(ctx context.Context, announce func(string)) (leave func(), err error) {
-	if a.gate == nil {
-		return func() {}, nil
+// providerSlot is one of the places that a provider has for calls.
+type providerSlot struct {
+	gate *semaphore.Weighted // nil if the provider has no limit
+	held bool
+}
+
+// enter waits for a place, first come, first served.
+func (s *providerSlot) enter(ctx context.Context, announce func(string)) error {
+	if s.gate == nil {
+		return nil
 	}
-	if !a.gate.TryAcquire(1) {
-		announce("Waiting for the model, which is busy with other replies")
-		err = a.gate.Acquire(ctx, 1)
+	err := acquire(ctx, s.gate, 1, func() { announce("Waiting for the model, which is busy with other replies") })
+	s.held = err == nil
+	return err
+}
+
+func (s *providerSlot) leave() {
+	if s.held {
+		s.held = false
+		s.gate.Release(1)
 	}
-	return func() { a.gate.Release(1) }, err
 }
 
 // gateKey includes the limit, so that changing it takes effect for the next task.

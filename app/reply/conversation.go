@@ -1,12 +1,11 @@
 package reply
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"iter"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/pocketbase/pocketbase/core"
 
@@ -16,39 +15,30 @@ import (
 
 const (
 	// Without a context size, the model's refusal finds the limit from here down.
-	defaultBudget   = 1_000_000
+	defaultBudget = 1_000_000
+	// maxRequestBytes bounds a request's text and images together, but for the prompt's own images.
 	maxRequestBytes = 24 << 20
 
-	tokensPerImage   = 1000
-	tokensPerMessage = 4
-
-	// finishOverflow is the finish reason of a reply whose prompt alone was too long.
-	finishOverflow = "context_overflow"
-
-	// noReply keeps the speakers alternating, as many chat templates demand.
-	noReply     = "[no reply]"
 	goOnRequest = "Your reply was cut off. Continue exactly where it stopped. Do not repeat anything or add an introduction."
 )
+
+var errOverAllowance = errors.New("the request needs more memory than it was allowed")
 
 // conversation is the part of a branch that is sent to the model.
 type conversation struct {
 	agent  *agent
 	system string
 	user   string
-	turns  []turn // oldest first; the last is the prompt
+	turns  []*turn // oldest first; the last is the prompt
 	// trimmed says that older turns were left out.
 	trimmed bool
+	// maxTokens is the cap on the reply, which may have been lowered from the agent's.
+	maxTokens int
 }
 
-// turn is a user message and whatever answered it.
-type turn struct {
-	id            string
-	messages      []model.Message
-	tokens, bytes int
-}
-
-// conversation gathers the newest turns that fit the agent's context.
-func (t *task) conversation(agent *agent) (*conversation, error) {
+// gather collects the newest turns that fit the agent's context. It returns
+// errOverAllowance rather than hold more than allowance bytes of text.
+func (t *task) gather(agent *agent, allowance int) (*conversation, error) {
 	chats := t.runner.chats
 	session, err := chats.Session(chat.Server, t.record.GetString("session"))
 	if err != nil {
@@ -59,26 +49,42 @@ func (t *task) conversation(agent *agent) (*conversation, error) {
 		return nil, err
 	}
 	c := &conversation{
-		agent:  agent,
-		system: strings.TrimSpace(agent.instructions + "\n\n" + workspace),
-		user:   userOf(session),
+		agent:     agent,
+		system:    strings.TrimSpace(agent.instructions + "\n\n" + workspace),
+		user:      userOf(session),
+		maxTokens: agent.maxTokens,
 	}
 
-	tokens, bytes := estimateTokens(c.system)+estimateTokens(t.log.Written().Text), 0
+	used := sizeOf(c.system).plus(size{tokens: sizeOf(t.log.Written().Text).tokens})
 	for next, err := range turnsBefore(chats, session.Id, t.record.GetString("prompt")) {
 		if err != nil {
 			return nil, err
 		}
-		tokens, bytes = tokens+next.tokens, bytes+next.bytes
-		isPrompt := len(c.turns) == 0
-		if isPrompt && agent.contextSize > 0 && tokens > agent.contextSize {
-			return nil, t.overflow(fmt.Sprintf("It takes about %d tokens, and the context holds %d.", tokens, agent.contextSize))
+		if agent.hasRefusedImagesOf(next) {
+			next.dropImages()
 		}
-		if !isPrompt && (tokens > agent.promptBudget() || bytes > maxRequestBytes) {
+		if len(next.textFiles) > 0 && used.plus(next.size()).textBytes <= allowance {
+			if err := next.readTextFiles(chats); err != nil {
+				return nil, err
+			}
+		}
+		total := used.plus(next.size())
+		if len(c.turns) == 0 {
+			if err := t.checkPrompt(agent, total); err != nil {
+				return nil, err
+			}
+		} else if !agent.hasRoomFor(total, 1) {
+			if next.failure != nil && !agent.hasRoomFor(next.size(), largeShare) {
+				c.turns[len(c.turns)-1].noteTooLong(next)
+				continue
+			}
 			c.trimmed = true
 			break
 		}
-		c.turns = append(c.turns, next)
+		if total.textBytes > allowance {
+			return nil, errOverAllowance
+		}
+		c.turns, used = append(c.turns, next), total
 	}
 	if len(c.turns) == 0 {
 		return nil, errors.New("this reply has no user message to answer")
@@ -87,47 +93,28 @@ func (t *task) conversation(agent *agent) (*conversation, error) {
 	return c, nil
 }
 
-// overflow is the error of a task that does not fit even without any history.
-func (t *task) overflow(detail string) error {
-	what := "This message is too long for the model's context. Shorten it, or choose another agent."
-	if t.log.Written().Text == "" {
-		t.finishReason = finishOverflow
-	} else {
-		what = "This reply has filled the model's context, and cannot go on."
+func (t *task) checkPrompt(agent *agent, s size) error {
+	if s.textBytes > maxRequestBytes {
+		return t.overflow(fmt.Sprintf("With its files, it holds over %d MB of text.", maxRequestBytes>>20))
 	}
-	return fmt.Errorf("%s %s", what, detail)
+	if agent.contextSize > 0 && s.tokens > agent.contextSize {
+		return t.overflow(fmt.Sprintf("It takes about %d tokens, and the context holds %d.", s.tokens, agent.contextSize))
+	}
+	return nil
 }
 
-// shrink leaves out the oldest third or so, and reports false if only the prompt is left.
-func (c *conversation) shrink() bool {
-	if len(c.turns) == 1 {
-		return false
-	}
-	total := 0
+func (c *conversation) size() size {
+	total := sizeOf(c.system)
 	for _, turn := range c.turns {
-		total += turn.tokens
+		total = total.plus(turn.size())
 	}
-	for dropped := 0; len(c.turns) > 1 && dropped*3 < total; c.turns = c.turns[1:] {
-		dropped += c.turns[0].tokens
-	}
-	c.trimmed = true
-	return true
+	return total
 }
 
-// dropEarlierImages leaves out all images but the prompt's, and reports whether there were any.
-func (c *conversation) dropEarlierImages() (dropped bool) {
-	for _, turn := range c.turns[:len(c.turns)-1] {
-		if question := &turn.messages[0]; len(question.Images) > 0 {
-			question.Text += leftOut(len(question.Images))
-			question.Images, dropped = nil, true
-		}
-	}
-	return dropped
-}
+func (c *conversation) history() []*turn { return c.turns[:len(c.turns)-1] }
+func (c *conversation) prompt() *turn    { return c.turns[len(c.turns)-1] }
 
-func leftOut(files int) string { return fmt.Sprintf("\n\n[files left out: %d]", files) }
-
-// start is the id of the oldest message sent, or "" if nothing was left out.
+// start is the id of the oldest message sent, or "" if no older turns were left out.
 func (c *conversation) start() string {
 	if c.trimmed {
 		return c.turns[0].id
@@ -138,12 +125,11 @@ func (c *conversation) start() string {
 // request asks for the reply, or for the rest of it if sofar is not empty.
 func (c *conversation) request(sofar string) model.Request {
 	var messages []model.Message
-	for i, turn := range c.turns {
-		messages = append(messages, turn.messages...)
-		if i < len(c.turns)-1 && len(turn.messages) == 1 {
-			messages = append(messages, model.Message{Role: model.Assistant, Text: noReply})
-		}
+	for _, turn := range c.history() {
+		answer := model.Message{Role: model.Assistant, Text: cmp.Or(turn.answer, noReply)}
+		messages = append(messages, turn.userMessage(), answer)
 	}
+	messages = append(messages, c.prompt().userMessage())
 	if sofar != "" {
 		messages = append(messages, model.Message{Role: model.Assistant, Text: sofar})
 		if c.agent.continuation != continuePrefill {
@@ -151,94 +137,12 @@ func (c *conversation) request(sofar string) model.Request {
 		}
 	}
 	request := c.agent.request
+	if c.maxTokens != c.agent.maxTokens {
+		request = request.WithMaxTokens(c.maxTokens)
+	}
 	request.System, request.User, request.Messages = c.system, c.user, messages
 	return request
 }
 
-// turnsBefore yields a branch's turns, newest first.
-func turnsBefore(chats *chat.Store, session, from string) iter.Seq2[turn, error] {
-	return func(yield func(turn, error) bool) {
-		var answers []*core.Record // newest first
-		for node, err := range chats.Branch(session, from) {
-			if err != nil {
-				yield(turn{}, err)
-				return
-			}
-			switch node.GetString("role") {
-			case chat.RoleAssistant:
-				answers = append(answers, node)
-			case chat.RoleUser:
-				// A prompt that was too long by itself would crowd out all that came before it.
-				tooLong := failedOutright(answers) && answers[0].GetString("finishReason") == finishOverflow
-				if !tooLong && !yield(newTurn(chats, node, answers)) {
-					return
-				}
-				answers = nil
-			}
-		}
-	}
-}
-
-// failedOutright reports whether a prompt's only answer is a failure without text.
-func failedOutright(answers []*core.Record) bool {
-	return len(answers) == 1 && answers[0].GetString("status") == chat.Failed && answers[0].GetString("content") == ""
-}
-
-func newTurn(chats *chat.Store, prompt *core.Record, answers []*core.Record) (turn, error) {
-	question := model.Message{Role: model.User, Text: prompt.GetString("content")}
-	attachments, err := chats.Attachments(prompt)
-	if err != nil {
-		return turn{}, err
-	}
-	// A model that cannot see says so with any status, and would fail every later turn too.
-	if failedOutright(answers) {
-		attachments = slices.DeleteFunc(attachments, func(file chat.Attachment) bool { return file.ImageType != "" })
-	}
-	t := turn{id: prompt.Id}
-	for _, file := range attachments {
-		if file.ImageType == "" {
-			question.Text += fmt.Sprintf("\n\n<file name=%q>\n%s\n</file>", file.Name, file.Data)
-		} else {
-			question.Images = append(question.Images, model.Image{MediaType: file.ImageType, Data: file.Data})
-			t.tokens, t.bytes = t.tokens+tokensPerImage, t.bytes+len(file.Data)
-		}
-	}
-	if missing := len(prompt.GetStringSlice("files")) - len(attachments); missing > 0 {
-		question.Text += leftOut(missing)
-	}
-	t.messages = append(t.messages, question)
-
-	var parts []string
-	for _, answer := range slices.Backward(answers) {
-		if text := answer.GetString("content"); strings.TrimSpace(text) != "" {
-			parts = append(parts, text)
-		}
-	}
-	if len(parts) > 0 {
-		t.messages = append(t.messages, model.Message{Role: model.Assistant, Text: strings.Join(parts, "\n\n")})
-	}
-	for _, message := range t.messages {
-		t.tokens, t.bytes = t.tokens+tokensPerMessage+estimateTokens(message.Text), t.bytes+len(message.Text)
-	}
-	return t, nil
-}
-
-// estimateTokens errs on the high side for prose, since some servers truncate
-// silently: 3.5 ASCII characters a token, and one for any other character.
-func estimateTokens(text string) int {
-	ascii := 0
-	for i := range len(text) {
-		if text[i] < utf8.RuneSelf {
-			ascii++
-		}
-	}
-	return ascii*2/7 + utf8.RuneCountInString(text) - ascii
-}
-
 // userOf is the stable id by which a provider can tell a chat's user from others.
-func userOf(session *core.Record) string {
-	if owner := session.GetString("owner"); owner != "" {
-		return owner
-	}
-	return session.Id
-}
+func userOf(session *core.Record) string { return cmp.Or(session.GetString("owner"), session.Id) }

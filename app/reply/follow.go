@@ -39,7 +39,7 @@ func (r *Runner) Follow(ctx context.Context, actor chat.Actor, id, cursor string
 	}
 
 	reply := replyOf(message)
-	if !reader.cursor.Within(reply) { // a superuser has edited it already
+	if !reader.cursor.Within(reply) { // a superuser has edited it, or a structured reply has replaced a part
 		reader.started = false
 	}
 	if err := reader.catchUp(reply); err != nil {
@@ -143,6 +143,9 @@ func (r *Runner) Progress(actor chat.Actor, id string) (Progress, error) {
 			message, err := r.chats.Message(actor, id)
 			if err == nil {
 				p.Response, p.Reasoning = message.GetString("content"), message.GetString("reasoning")
+			}
+			if errors.Is(err, chat.ErrNotFound) && p.Status == chat.Failed { // its message could not be saved
+				err = nil
 			}
 			return p, err
 		}

@@ -1,7 +1,6 @@
 package reply
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"strings"
@@ -9,6 +8,7 @@ import (
 
 	"github.com/cenkalti/backoff/v5"
 
+	"github.com/chatkeep/chatkeep/app/chat"
 	"github.com/chatkeep/chatkeep/app/model"
 )
 
@@ -17,110 +17,72 @@ const (
 	maxFaults = 5
 	// maxResumes ends a reply whose model breaks off every time, a little further on.
 	maxResumes = 50
-	// maxReplyBytes ends a reply whose model never does.
-	maxReplyBytes = 4 << 20
 
 	resumePause   = 100 * time.Millisecond
 	maxRetryAfter = 10 * time.Minute
 )
 
-var errReplyTooLong = errors.New("the reply has reached its size limit")
-
-// generate calls the model until the reply is finished or hope is lost.
-func (t *task) generate(agent *agent) error {
-	conversation, err := t.conversation(agent)
-	if err != nil {
-		return err
-	}
+// generate calls the model until the reply is finished, or another call would be useless.
+func (t *task) generate(conversation *conversation) error {
 	retry := newRetryPolicy(t.runner.opts.UnreachableTimeout)
 	for {
-		t.contextStart = conversation.start()
+		t.contextStart, t.leftOut = conversation.start(), conversation.leftOut()
 		before := len(t.log.Written().Text)
-		err := t.call(agent, conversation)
-
+		err := t.call(conversation)
 		fault, isFault := errors.AsType[*model.Error](err)
-		switch {
-		case isFault && fault.BlamesImages() && conversation.dropEarlierImages():
-			continue
-		case !isFault, fault.Fault == model.Refused:
+		if !isFault {
 			return err
+		}
+		madeProgress := len(t.log.Written().Text) > before
+		t.wroteText = t.wroteText || madeProgress
+
+		var pause time.Duration
+		switch {
+		case fault.BlamesImages() && conversation.dropEarlierImages():
+			continue
+		case fault.Fault == model.Overflow && conversation.makeRoom(fault):
+			continue
 		case fault.Fault == model.Overflow:
-			if conversation.shrink() {
-				continue
-			}
-			return t.overflow(fault.Message)
-		case agent.continuation == continueOff && t.hasNewText():
+			return t.explainOverflow(conversation, fault)
+		case fault.Fault == model.Refused: // err stands
+		case conversation.agent.continuation == continueOff && t.wroteText:
 			return interruption(fault.Message)
+		default:
+			pause, err = retry.after(fault, madeProgress)
+		}
+		if err == nil {
+			if err := t.pauseAfter(fault, pause); err != nil {
+				return err
+			}
+			continue
 		}
 
-		pause, err := retry.after(fault, len(t.log.Written().Text) > before)
-		if err != nil {
-			return err
+		// A model that cannot see may not say so, and would then fail every later turn of the chat.
+		if fault.MayBeAboutContent() && conversation.dropUnansweredImages() {
+			continue
 		}
-		t.runner.tally.count(func(s *Stats) { s.ResumedAfterFault++ })
-		if fault.Fault == model.Unreachable {
-			t.announce("The model is unreachable; trying again. " + fault.Message)
-		} else {
-			t.announce("Retrying. " + fault.Message)
+		if fault.BlamesImages() && len(conversation.prompt().images) > 0 {
+			t.finishReason = finishImagesRefused
 		}
-		if err := sleep(t.ctx, pause); err != nil {
-			return err
-		}
+		return err
 	}
 }
 
-// call asks the model once, and adds what is new in its answer to the log.
-func (t *task) call(agent *agent, conversation *conversation) error {
-	ctx, cancel := context.WithCancelCause(t.ctx)
-	defer cancel(nil)
-
-	sofar := t.log.Written()
-	textSeam, reasoningSeam := newSeam(sofar.Text), newSeam(sofar.Reasoning)
-	size, resuming, silent := sofar.Size(), sofar.Text != "", true
-	write := func(text, reasoning string) {
-		if text == "" && reasoning == "" {
-			return
-		}
-		if size >= maxReplyBytes { // what has been received already goes on arriving after this
-			cancel(errReplyTooLong)
-			return
-		}
-		size += len(text) + len(reasoning)
-		if silent {
-			silent = false
-			t.announce("")
-		}
-		if resuming && text != "" {
-			resuming = false
-			t.log.Resume(text, reasoning)
-		} else {
-			t.log.Append(text, reasoning)
+// pauseAfter waits between a fault and the next call.
+func (t *task) pauseAfter(fault *model.Error, pause time.Duration) error {
+	t.runner.tally.count(func(s *Stats) { s.ResumedAfterFault++ })
+	if t.usage != t.savedUsage { // or a crash would lose the broken call's tokens
+		t.savedUsage = t.usage
+		if err := t.update(chat.Fields{"usage": t.usage}); err != nil {
+			return err
 		}
 	}
-
-	t.attempts++
-	request := conversation.request(sofar.Text)
-	request.Slack = t.log.Slack
-	result, err := agent.model.Stream(ctx, request, func(d model.Delta) {
-		reasoning := reasoningSeam.push(d.Reasoning)
-		if d.Text != "" { // the thinking is over
-			reasoning += reasoningSeam.flush()
-		}
-		write(textSeam.push(d.Text), reasoning)
-	})
-	t.usage.InputTokens += result.Usage.InputTokens
-	t.usage.OutputTokens += result.Usage.OutputTokens
-
-	switch {
-	case errors.Is(context.Cause(ctx), errReplyTooLong):
-		t.finishReason = "length"
-	case err != nil:
-		return err // what the seams still hold was never shown, and will come again
-	default:
-		write(textSeam.flush(), reasoningSeam.flush())
-		t.finishReason = fmt.Sprintf("%.100s", result.FinishReason)
+	if fault.Fault == model.Unreachable {
+		t.announce("The model is unreachable; trying again. " + fault.Message)
+	} else {
+		t.announce("Retrying. " + fault.Message)
 	}
-	return nil
+	return sleep(t.ctx, pause)
 }
 
 // retryPolicy decides whether, and when, a failed call is made again.

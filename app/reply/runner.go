@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"slices"
 	"sync"
 	"time"
@@ -52,6 +53,12 @@ type Runner struct {
 	journal *journal.Journal // nil unless running
 	live    sync.Map         // task id → *task
 
+	memory *requestMemory
+	// apart is held by the one task that runs of those that have been through many crashes.
+	apart *semaphore.Weighted
+	// aloneAtCrash is the task that was at work when the last process crashed, if it was the only one.
+	aloneAtCrash string
+
 	gatesMu sync.Mutex
 	gates   map[gateKey]*semaphore.Weighted
 }
@@ -59,14 +66,20 @@ type Runner struct {
 // NewRunner returns a Runner that does nothing until Start.
 func NewRunner(chats *chat.Store, opts Options) *Runner {
 	ctx, stop := context.WithCancelCause(context.Background())
-	return &Runner{chats: chats, opts: opts, tally: newTally(), ctx: ctx, stop: stop, gates: map[gateKey]*semaphore.Weighted{}}
+	return &Runner{
+		chats: chats, opts: opts, tally: newTally(), ctx: ctx, stop: stop,
+		memory: newRequestMemory(), apart: semaphore.NewWeighted(1), gates: map[gateKey]*semaphore.Weighted{},
+	}
 }
+
+func (r *Runner) logger() *slog.Logger { return r.chats.App().Logger() }
 
 // Start opens the journal and picks up the tasks that the last process left unfinished.
 func (r *Runner) Start(journalPath string, opts journal.Options) error {
 	r.startMu.Lock()
 	defer r.startMu.Unlock()
 
+	r.countCrash()
 	tasks, err := r.chats.UnfinishedTasks(nil)
 	if err != nil {
 		return fmt.Errorf("list unfinished tasks: %w", err)
@@ -79,7 +92,7 @@ func (r *Runner) Start(journalPath string, opts journal.Options) error {
 		return err
 	}
 	if len(tasks) > 0 {
-		r.chats.App().Logger().Info("Unfinished replies are taken up again", "count", len(tasks))
+		r.logger().Info("Unfinished replies are taken up again", "count", len(tasks))
 	}
 	for _, record := range tasks {
 		if _, err := r.launch(record); err != nil {
@@ -89,7 +102,7 @@ func (r *Runner) Start(journalPath string, opts journal.Options) error {
 	return nil
 }
 
-// Stop is a crash with a flushed journal: tasks stay unfinished, for the next Start.
+// Stop flushes the journal, and leaves tasks unfinished for the next Start.
 func (r *Runner) Stop() error {
 	r.startMu.Lock()
 	r.stop(ErrStopped)
@@ -101,13 +114,14 @@ func (r *Runner) Stop() error {
 	if open == nil {
 		return nil
 	}
+	r.suspend()
 	return open.Close()
 }
 
 // Begin runs a task that has just been committed.
 func (r *Runner) Begin(id string) {
 	if _, err := r.running(id); err != nil && !errors.Is(err, ErrStopped) {
-		r.chats.App().Logger().Error("A task waits for its first reader or the next start", "task", id, "error", err)
+		r.logger().Error("A task waits for its first reader or the next start", "task", id, "error", err)
 	}
 }
 
@@ -185,7 +199,7 @@ func (r *Runner) running(id string) (*task, error) {
 // launch needs startMu.
 func (r *Runner) launch(record *core.Record) (*task, error) {
 	var opening journal.Reply
-	if id := record.GetString("continues"); id != "" {
+	if id := record.GetString("continues"); id != "" && !r.asksAfresh(record) {
 		message, err := r.chats.Message(chat.Server, id)
 		if err != nil {
 			return nil, fmt.Errorf("read the message to continue: %w", err)

@@ -12,6 +12,10 @@ const (
 	minOverlap = 16
 	// landmarkLength is how much of the saved text's end is looked for in a retelling.
 	landmarkLength = 32
+	// maxLeadingSpace bounds the white space that is held back to see what follows it.
+	maxLeadingSpace = 1 << 10
+	// minLoneWord is the length of a word that is seldom said twice with nothing between, unlike "ha" or "cous".
+	minLoneWord = 5
 )
 
 var betweenSentences = regexp.MustCompile(`(\n|[.!?] )$`)
@@ -19,9 +23,15 @@ var betweenSentences = regexp.MustCompile(`(\n|[.!?] )$`)
 // seam joins a model's new output to the text that was already shown. Asked to go
 // on, models often repeat their last words or start over. A seam holds output
 // back for as long as it might be such a repetition, and drops it if it is.
+//
+// After a prefill, a model either goes on from the very next byte, or gives the saved
+// text again from its first: it starts over, or its server echoes. Anything else is new.
 type seam struct {
-	saved string
-	held  strings.Builder
+	saved   string
+	prefill bool
+	// indent is the white space that the saved text began with.
+	indent string
+	held   strings.Builder
 	// at is the first offset in saved from which the held output could be a repetition.
 	at int
 	// retold counts the bytes for which the output followed saved from its very
@@ -30,9 +40,12 @@ type seam struct {
 	joined bool
 }
 
-func newSeam(saved string) *seam {
-	saved = trimLeft(saved)
-	return &seam{saved: saved, joined: saved == ""}
+func newSeam(saved string, prefill bool) *seam {
+	words := trimLeft(saved)
+	return &seam{
+		saved: words, indent: saved[:len(saved)-len(words)], prefill: prefill,
+		joined: words == "" || prefill && mayComeTwice(words),
+	}
 }
 
 // push takes the next piece of output and returns what is now known to be new.
@@ -42,6 +55,10 @@ func (s *seam) push(piece string) string {
 	}
 	s.held.WriteString(piece)
 	output := trimLeft(s.held.String())
+	indent := s.held.String()[:s.held.Len()-len(output)]
+	if len(indent) > maxLeadingSpace || s.prefill && !strings.HasPrefix(s.indent, indent) {
+		return s.join(s.held.String())
+	}
 
 	for ; s.retold == 0 && s.at < len(s.saved); s.at++ {
 		tail := s.saved[s.at:]
@@ -51,8 +68,10 @@ func (s *seam) push(piece string) string {
 			return s.join(s.afterOverlap(tail))
 		case common == len(output):
 			return ""
-		case s.at == 0 && common >= minOverlap && !opensWithRefrain(s.saved):
+		case s.at == 0 && common >= minOverlap && !opensWithRefrain(s.saved) && !s.mayOpenAlike():
 			s.retold = common
+		case s.prefill:
+			return s.join(s.held.String())
 		}
 	}
 	if s.retold == 0 {
@@ -84,7 +103,7 @@ func (s *seam) flush() string {
 			fresh = "\n\n" + fresh
 		}
 		return s.join(fresh)
-	case s.at == 0 && len(output) >= minOverlap && !isPeriodic(s.saved):
+	case s.at == 0 && len(output) >= minOverlap && !isPeriodic(s.saved) && !s.mayOpenAlike():
 		return s.join("") // it started over, and stopped short
 	default:
 		return s.join(s.held.String())
@@ -104,6 +123,26 @@ func (s *seam) afterOverlap(tail string) string {
 func (s *seam) join(fresh string) string {
 	s.joined = true
 	return fresh
+}
+
+// mayOpenAlike reports whether output that shares only its beginning with the saved text can be
+// a true continuation, as the next verse or row can. In mid-sentence it is a new start.
+func (s *seam) mayOpenAlike() bool { return s.prefill && betweenSentences.MatchString(s.saved) }
+
+// mayComeTwice reports whether a true continuation could well begin with all of text once more,
+// as "10" does after "1". That is so for a few digits, marks or letters, and not for opening words.
+func mayComeTwice(text string) bool {
+	if !strings.ContainsFunc(text, unicode.IsLetter) {
+		return len(text) < minOverlap
+	}
+	isPattern := strings.Contains((text + text)[1:2*len(text)-1], text)
+	if len(text) >= minOverlap || len(strings.Fields(text)) > 1 {
+		return isPattern
+	}
+	letters := []rune(text)
+	isCapitalized := len(letters) > 2 && unicode.IsUpper(letters[0]) && unicode.IsLower(letters[1])
+	isWholeWord := unicode.IsSpace(letters[len(letters)-1]) // as the first of "Bora Bora"
+	return isPattern || isWholeWord || !isCapitalized && len(letters) < minLoneWord
 }
 
 // opensWithRefrain reports whether text comes back to its first words, as the rows

@@ -10,7 +10,14 @@ import (
 )
 
 func joinAtSeam(saved string, pieces ...string) string {
-	s := newSeam(saved)
+	return joinWith(newSeam(saved, false), saved, pieces)
+}
+
+func joinAfterPrefill(saved string, pieces ...string) string {
+	return joinWith(newSeam(saved, true), saved, pieces)
+}
+
+func joinWith(s *seam, saved string, pieces []string) string {
 	for _, piece := range pieces {
 		saved += s.push(piece)
 	}
@@ -62,15 +69,51 @@ func TestSeamGivesTheExactTextWhereverTheModelPicksUp(t *testing.T) {
 	})
 }
 
+func TestSeamAfterAPrefill(t *testing.T) {
+	const story, line = "Once upon a time there was a fox. It lived by the river", "fmt.Println(total)\n"
+	const verse = "Row, row, row your boat.\nGently down the stream.\n"
+	for saved, rest := range map[string]string{
+		"1": "10 apples", "10": "100", "1.": "1.1", "*": "**bold", "ha": "ha!", "cous": "couscous", "A": "AA battery",
+		"very": " very good", "Bora ": "Bora is far", "na na ": "na na na", "谢": "谢你", "Hello": " Hello",
+		"```go\n" + line: line + "```", verse: "Row, row, row your boat.\nMerrily.",
+		verse + "Up": "\n" + verse,
+	} {
+		for _, pieces := range [][]string{{rest}, strings.Split(rest, "")} {
+			if got := joinAfterPrefill(saved, pieces...); got != saved+rest {
+				t.Errorf("%q went on with %q, and gave %q", saved, rest, got)
+			}
+		}
+	}
+	for _, saved := range []string{"One", "Sure!", " Hello", "it is", "1. First", story, "\n" + story, verse} {
+		echo := saved + " and so on"
+		for _, pieces := range [][]string{{echo}, strings.Split(echo, "")} {
+			if got := joinAfterPrefill(saved, pieces...); got != echo {
+				t.Errorf("%q was given again, and gave %q", saved, got)
+			}
+		}
+	}
+	if got := joinAfterPrefill(story, "Once upon a time there was a fox. It slept."); got != story+"\n\nIt slept." {
+		t.Errorf("a new start in other words gave %q", got)
+	}
+}
+
+func TestSeamHoldsLittleWhiteSpace(t *testing.T) {
+	space := strings.Repeat("\n", maxLeadingSpace+1)
+	if got := newSeam("So far", false).push(space); got != space {
+		t.Errorf("%d of %d bytes came through", len(got), len(space))
+	}
+}
+
 func FuzzSeam(f *testing.F) {
 	f.Add("Once upon a time there was a föx.", "Once upon a time there was a fäx", " that slept.")
 	f.Fuzz(func(t *testing.T, saved, first, second string) {
 		if !utf8.ValidString(saved) || !utf8.ValidString(first) || !utf8.ValidString(second) {
 			t.Skip()
 		}
-		got := joinAtSeam(saved, first, second)
-		if !utf8.ValidString(got) || !strings.HasSuffix(first+second, strings.TrimPrefix(got[len(saved):], "\n\n")) {
-			t.Fatalf("%q then %q gave %q", saved, first+second, got)
+		for _, got := range []string{joinAtSeam(saved, first, second), joinAfterPrefill(saved, first, second)} {
+			if !utf8.ValidString(got) || !strings.HasSuffix(first+second, strings.TrimPrefix(got[len(saved):], "\n\n")) {
+				t.Fatalf("%q then %q gave %q", saved, first+second, got)
+			}
 		}
 	})
 }

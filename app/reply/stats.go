@@ -47,7 +47,7 @@ func (t *tally) count(change func(*Stats)) {
 func (t *task) report(status string) {
 	t.runner.tally.count(func(s *Stats) { s.Ended[status]++; s.InFlight-- })
 	if status == chat.Failed || status == chat.Interrupted {
-		t.runner.chats.App().Logger().Warn("A reply did not complete", "task", t.id, "status", status, "attempts", t.attempts)
+		t.runner.logger().Warn("A reply did not complete", "task", t.id, "status", status, "attempts", t.attempts)
 	}
 }
 

@@ -3,7 +3,6 @@ package reply
 import (
 	"context"
 	"errors"
-	"fmt"
 	"sync"
 	"time"
 
@@ -14,14 +13,7 @@ import (
 	"github.com/chatkeep/chatkeep/app/model"
 )
 
-const (
-	// maxRestarts keeps a reply that brings the server down from doing so for ever.
-	maxRestarts = 5
-	saveRetry   = 500 * time.Millisecond
-
-	noticeQueued  = "Waiting for the reply before this one"
-	noticeUnsaved = "The server cannot save right now, and will go on once it can: "
-)
+const noticeQueued = "Waiting for the reply before this one"
 
 // interruption ends a task that could have gone on, had it been allowed to.
 type interruption string
@@ -34,8 +26,6 @@ type task struct {
 	id     string
 	record *core.Record // as it was when work began
 	log    *journal.Log
-	// opening is the size of the text that a Continue began with.
-	opening int
 
 	ctx    context.Context
 	cancel context.CancelCauseFunc
@@ -46,6 +36,14 @@ type task struct {
 	usage        model.Usage
 	finishReason string
 	contextStart string
+	leftOut      []omission
+	// structuredText is a structured reply's text, once it is whole.
+	structuredText string
+
+	// These belong to the task's goroutine too.
+	savedUsage model.Usage
+	active     bool // the record says that the task is at work
+	wroteText  bool // the model has, for this task
 
 	mu            sync.Mutex
 	notice        string
@@ -54,76 +52,107 @@ type task struct {
 
 func newTask(r *Runner, record *core.Record, opening journal.Reply) *task {
 	ctx, cancel := context.WithCancelCause(r.ctx)
+	log := r.journal.Log(record.Id, opening)
+	usage, _ := chat.JSONField[model.Usage](record, "usage") // a spoilt value only loses the count
 	return &task{
-		runner: r, id: record.Id, record: record,
-		log: r.journal.Log(record.Id, opening), opening: len(opening.Text),
+		runner: r, id: record.Id, record: record, log: log,
 		ctx: ctx, cancel: cancel, ended: make(chan struct{}),
-		attempts: record.GetInt("attempts"), noticeChanged: make(chan struct{}),
+		attempts: record.GetInt("attempts"), usage: usage, savedUsage: usage,
+		wroteText: len(log.Written().Text) > len(opening.Text), noticeChanged: make(chan struct{}),
 	}
 }
 
 func (t *task) run() {
 	defer t.cancel(nil)
 
-	err := t.work()
+	err := t.catchPanic(t.work)
 	if err != nil && t.ctx.Err() != nil {
 		err = context.Cause(t.ctx)
 	}
 	if errors.Is(err, ErrStopped) {
 		return
 	}
-	// The message also saves whatever text the journal has not. Neither a stop
-	// nor a failing disk may keep it from being written, only a shutdown.
-	ending := t.ending(err)
-	saveErr := t.persist(t.runner.ctx, func() error { return t.runner.chats.EndTask(t.id, ending) })
-	if errors.Is(saveErr, ErrStopped) {
+	status, err := t.saveEnding(t.ending(err))
+	if errors.Is(err, ErrStopped) {
 		return
 	}
-	if saveErr != nil {
-		ending.Status = deleted
+	if errors.Is(err, chat.ErrNotFound) {
+		status = deleted
 	}
-	t.report(ending.Status)
+	t.report(status)
 	t.log.Retire()
 	t.runner.live.Delete(t.id)
 	close(t.ended)
 
-	if ending.Status == chat.Completed {
-		t.nameChat()
+	if status != chat.Completed {
+		return
+	}
+	if err := t.catchPanic(t.nameChat); err != nil && !errors.Is(err, chat.ErrNotFound) {
+		t.runner.logger().Warn("A chat keeps its first words as its title", "task", t.id, "error", err)
 	}
 }
 
 // work returns nil once the model has finished the reply.
 func (t *task) work() error {
-	restarts := t.record.GetInt("restarts")
-	if t.record.GetString("status") == chat.Running {
-		if restarts++; restarts > maxRestarts {
-			return interruption(fmt.Sprintf("The server restarted %d times during this reply.", restarts))
-		}
-	}
 	if err := t.awaitAncestors(); err != nil {
 		return err
 	}
-	agent, err := t.runner.agentOf(t.record)
+	release, err := t.checkCrashes()
 	if err != nil {
 		return err
 	}
-	if agent.continuation == continueOff && t.hasNewText() {
+	defer release()
+
+	agent, err := t.agent()
+	if err != nil {
+		return err
+	}
+	// Whether a structured reply had any text is not known, since that was never saved.
+	resumed := t.record.GetString("status") == chat.Running
+	if agent.continuation == continueOff && (t.wroteText || resumed && agent.isStructured()) {
 		return interruption("The server restarted during this reply.")
 	}
-	leave, err := agent.enter(t.ctx, t.announce)
+
+	var memory reservation
+	defer memory.keep(0)
+	slot := providerSlot{gate: agent.gate}
+	defer slot.leave()
+	conversation, err := t.prepare(agent, &slot, &memory)
 	if err != nil {
 		return err
 	}
-	defer leave()
 
-	if err := t.update(chat.Fields{"status": chat.Running, "restarts": restarts, "attempts": t.attempts + 1}); err != nil {
+	if err := t.update(chat.Fields{"status": chat.Running, "active": true, "attempts": t.attempts + 1}); err != nil {
 		return err
 	}
-	if restarts > 0 {
+	t.active = true
+	if resumed {
 		t.runner.tally.count(func(s *Stats) { s.ResumedAfterRestart++ })
 	}
 	t.announce("")
-	return t.generate(agent)
+	return t.generate(conversation)
+}
+
+// prepare returns the conversation to send, once the provider and the server have room for it.
+// A large one waits for memory outside the provider's queue, so as not to hold up small ones.
+func (t *task) prepare(agent *agent, slot *providerSlot, memory *reservation) (*conversation, error) {
+	if err := slot.enter(t.ctx, t.announce); err != nil {
+		return nil, err
+	}
+	conversation, err := t.gather(agent, smallRequestBytes)
+	if !errors.Is(err, errOverAllowance) {
+		return conversation, err
+	}
+
+	slot.leave()
+	if *memory, err = t.runner.memory.reserve(t.ctx, t.owner(), t.announce); err != nil {
+		return nil, err
+	}
+	if conversation, err = t.gather(agent, maxRequestBytes); err != nil {
+		return nil, err
+	}
+	memory.keep(conversation.size().textBytes)
+	return conversation, slot.enter(t.ctx, t.announce)
 }
 
 func (t *task) awaitAncestors() error {
@@ -139,35 +168,25 @@ func (t *task) awaitAncestors() error {
 	}
 }
 
-func (t *task) hasNewText() bool { return len(t.log.Written().Text) > t.opening }
-
-func (t *task) update(fields chat.Fields) error {
-	return t.persist(t.ctx, func() error { return t.runner.chats.UpdateTask(t.id, fields) })
-}
-
-// persist tries a write until it succeeds, the task is found deleted, or ctx ends.
-func (t *task) persist(ctx context.Context, write func() error) error {
-	for first := true; ; first = false {
-		err := write()
-		if err == nil || errors.Is(err, chat.ErrNotFound) {
-			return err
-		}
-		if first {
-			t.runner.chats.App().Logger().Error("A task cannot be saved, and will be tried again", "task", t.id, "error", err)
-		}
-		t.announce(noticeUnsaved + err.Error())
-		if err := sleep(ctx, saveRetry); err != nil {
-			return err
-		}
+// reply is all that the task has to say.
+func (t *task) reply() journal.Reply {
+	reply := t.log.Written()
+	if t.structuredText != "" {
+		reply.Text, reply.Seams = t.structuredText, nil
 	}
+	return reply
 }
 
 func (t *task) ending(err error) chat.Ending {
-	reply := t.log.Written()
+	reply := t.reply()
 	end := chat.Ending{Attempts: t.attempts, Message: chat.Fields{
 		"content": reply.Text, "reasoning": reply.Reasoning, "resumedAt": resumedAt(reply),
 		"finishReason": t.finishReason, "usage": t.usage, "contextStart": t.contextStart,
 	}}
+	// Where nothing was written, nothing was written without what was left out.
+	if len(t.leftOut) > 0 && (err == nil || reply.Size() > 0) {
+		end.Message["leftOut"] = t.leftOut
+	}
 	switch _, interrupted := errors.AsType[interruption](err); {
 	case err == nil:
 		end.Status = chat.Completed

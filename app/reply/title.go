@@ -20,6 +20,8 @@ const (
 	titleTokens = 1024
 	// maxTitleLength tells a title from a model's attempt to join the chat.
 	maxTitleLength = 80
+	// maxTitleAnswer bounds the work of bareTitle, which takes off one mark at a time.
+	maxTitleAnswer = 1000
 )
 
 // titleDressing matches what a model puts around a title, which is the group. Marks
@@ -36,34 +38,39 @@ func bareTitle(answer string) string {
 
 // nameChat has the model improve on the title that a chat took from its first
 // message. It tries once: that title is good enough to stay.
-func (t *task) nameChat() {
-	r, agent := t.runner, t.record.GetString("agent")
-	if !r.opts.ModelTitles || agent == chat.GuideID {
-		return
+func (t *task) nameChat() error {
+	r := t.runner
+	if !r.opts.ModelTitles || t.record.GetString("agent") == chat.GuideID {
+		return nil
 	}
 	session, err := r.chats.Session(chat.Server, t.record.GetString("session"))
 	if err != nil || !session.GetBool("untitled") {
-		return
+		return err
 	}
 	prompt, err := r.chats.Message(chat.Server, t.record.GetString("prompt"))
 	if err != nil {
-		return
+		return err
+	}
+	agent, err := t.agent()
+	if err != nil {
+		return err
 	}
 
 	ctx, cancel := context.WithTimeout(r.ctx, titleTimeout)
 	defer cancel()
-	answer, err := r.Ask(ctx, Question{
-		Agent: agent, User: userOf(session), System: titleInstructions, MaxTokens: titleTokens,
-		Text: fmt.Sprintf("<chat>\nUser: %.1000s\n\nAssistant: %.500s\n</chat>", prompt.GetString("content"), t.log.Written().Text),
+	answer, err := agent.ask(ctx, Question{
+		User: userOf(session), System: titleInstructions, MaxTokens: titleTokens,
+		Text: fmt.Sprintf("<chat>\nUser: %.1000s\n\nAssistant: %.500s\n</chat>", prompt.GetString("content"), t.reply().Text),
 	})
 	if r.ctx.Err() != nil {
-		return // the next reply will try
+		return nil // the next reply will try
 	}
-	title := bareTitle(answer)
-	if err != nil || utf8.RuneCountInString(title) > maxTitleLength {
+	title := ""
+	if err == nil && len(answer) <= maxTitleAnswer {
+		title = bareTitle(answer)
+	}
+	if utf8.RuneCountInString(title) > maxTitleLength {
 		title = ""
 	}
-	if err := errors.Join(err, r.chats.NameSession(session.Id, title)); err != nil && !errors.Is(err, chat.ErrNotFound) {
-		r.chats.App().Logger().Warn("A chat keeps its first words as its title", "session", session.Id, "error", err)
-	}
+	return errors.Join(err, r.chats.NameSession(session.Id, title))
 }

@@ -23,13 +23,17 @@ func startNginx(t *testing.T, s site) {
 		"listen 80;", "listen "+harness.FreeAddress(t)+";", "listen 443 ssl http2", "listen "+s.address+" ssl http2",
 		"127.0.0.1:8090", s.upstream,
 		"/etc/letsencrypt/live/chat.example.com/fullchain.pem", s.certificate, "/etc/letsencrypt/live/chat.example.com/privkey.pem", s.key)
+	runNginx(t, s.dir, servers)
+}
+
+func runNginx(t *testing.T, dir, servers string) {
 	var scratch strings.Builder
 	for _, kind := range []string{"client_body", "proxy", "fastcgi", "uwsgi", "scgi"} {
-		fmt.Fprintf(&scratch, "%s_temp_path %s/%[1]s;\n", kind, s.dir)
+		fmt.Fprintf(&scratch, "%s_temp_path %s/%[1]s;\n", kind, dir)
 	}
 	// With no workers the user is unused, but as root nginx looks up its default, which not every system has.
-	config := fmt.Sprintf("user root; daemon off; master_process off; pid %s/pid; events {} http { %s %s }", s.dir, &scratch, servers)
-	runInBackground(t, program(t, "nginx", "-e", "stderr", "-c", writeFile(t, s.dir, "nginx.conf", config)))
+	config := fmt.Sprintf("user root; daemon off; master_process off; pid %s/pid; events {} http { %s %s }", dir, &scratch, servers)
+	runInBackground(t, program(t, "nginx", "-e", "stderr", "-c", writeFile(t, dir, "nginx.conf", config)))
 }
 
 func startCaddy(t *testing.T, s site) {

@@ -1,0 +1,77 @@
+package reply
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"runtime/debug"
+
+	"github.com/chatkeep/chatkeep/app/chat"
+)
+
+// A reply that brings the server down must not do so for ever, nor take other replies with it.
+// A crash does not say whose fault it was, so tasks that have been through many run one at a time.
+const (
+	// maxSharedCrashes is how many a task may be at work for before it has to run apart.
+	maxSharedCrashes = 5
+	// maxCrashes ends a task that is never the only one at work, as on a busy server.
+	maxCrashes = 12
+
+	noticeApart = "The server has crashed several times, and takes up the replies of that time one by one"
+)
+
+var errPanic = errors.New("an error in Chatkeep ended this reply; the server's log has the details")
+
+// countCrash charges the tasks that were at work if the last process crashed.
+func (r *Runner) countCrash() {
+	ids, err := r.chats.CountCrash()
+	if err != nil { // as on a full disk, which must not keep the server from starting
+		r.logger().Error("A crash could not be counted against its tasks", "error", err)
+	}
+	if len(ids) == 1 {
+		r.aloneAtCrash = ids[0]
+	}
+}
+
+// suspend records that the unfinished tasks were left in good order. Their goroutines must have ended.
+func (r *Runner) suspend() {
+	tasks := map[string]chat.Fields{}
+	for _, value := range r.live.Range {
+		if t := value.(*task); t.active {
+			usage, _ := json.Marshal(t.usage) // two numbers always can be
+			tasks[t.id] = chat.Fields{"attempts": t.attempts, "usage": string(usage)}
+		}
+	}
+	if len(tasks) == 0 {
+		return
+	}
+	if err := r.chats.SuspendTasks(tasks); err != nil {
+		r.logger().Error("This shutdown will count as a crash against unfinished replies", "error", err)
+	}
+}
+
+// checkCrashes interrupts a task that is the likely cause of crashes, and has one that may be wait its turn.
+func (t *task) checkCrashes() (release func(), err error) {
+	crashes := t.record.GetInt("restarts")
+	if crashes <= maxSharedCrashes {
+		return func() {}, nil
+	}
+	if t.id == t.runner.aloneAtCrash || crashes > maxCrashes {
+		return nil, interruption(fmt.Sprintf("The server crashed %d times during this reply.", crashes))
+	}
+	if err := acquire(t.ctx, t.runner.apart, 1, func() { t.announce(noticeApart) }); err != nil {
+		return nil, err
+	}
+	return func() { t.runner.apart.Release(1) }, nil
+}
+
+// catchPanic turns a panic in step into errPanic, so that it costs this task alone.
+func (t *task) catchPanic(step func() error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			t.runner.logger().Error("A task panicked", "task", t.id, "cause", fmt.Sprint(cause), "stack", string(debug.Stack()))
+			err = errPanic
+		}
+	}()
+	return step()
+}

@@ -1,0 +1,169 @@
+package reply
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+
+	"github.com/chatkeep/chatkeep/app/model"
+)
+
+// Finish reasons of a reply that failed because of its own prompt.
+const (
+	finishOverflow      = "context_overflow"
+	finishImagesRefused = "images_refused"
+)
+
+// Why something was left out of a request.
+const (
+	imagesRefused    = "images_refused"
+	filesMissing     = "files_missing"
+	filesUnsupported = "files_unsupported"
+	tooLong          = "too_long"
+	maxTokensLowered = "max_tokens"
+)
+
+const (
+	// largeShare says that a third of a request is a large part of it.
+	largeShare = 3
+	// minMaxTokens is the least that a cap on the reply is lowered to.
+	minMaxTokens = 256
+	// maxOmissions keeps a reply's list of them small. The newest are kept.
+	maxOmissions = 50
+)
+
+// omission is an entry of a reply's leftOut.
+type omission struct {
+	Reason    string   `json:"reason"`
+	Message   string   `json:"message,omitempty"`
+	Files     []string `json:"files,omitempty"`
+	MaxTokens int      `json:"maxTokens,omitempty"`
+}
+
+// leftOut lists what the request lacks, apart from the oldest turns.
+func (c *conversation) leftOut() (all []omission) {
+	for _, turn := range c.turns {
+		all = append(all, turn.leftOut...)
+	}
+	if c.maxTokens != c.agent.maxTokens {
+		all = append(all, omission{Reason: maxTokensLowered, MaxTokens: c.maxTokens})
+	}
+	return all[max(0, len(all)-maxOmissions):]
+}
+
+// noteTooLong records on a turn that the one before it was passed over.
+func (t *turn) noteTooLong(skipped *turn) {
+	t.leftOut = append(t.leftOut, omission{Reason: tooLong, Message: skipped.id})
+}
+
+// makeRoom answers a refusal for length, and reports false if it has nothing left to give up.
+// Many servers count the cap on the reply as part of the request, so the larger of the two gives way.
+func (c *conversation) makeRoom(fault *model.Error) bool {
+	switch {
+	case c.capOutweighsMessages(fault) && c.halveMaxTokens():
+		return true
+	case c.dropUnansweredPrompt(), c.dropOldestTurns():
+		return true
+	default:
+		return fault.CountsMaxTokens() && c.halveMaxTokens()
+	}
+}
+
+func (c *conversation) capOutweighsMessages(fault *model.Error) bool {
+	isAboutBytes := fault.Status == http.StatusRequestEntityTooLarge
+	return !isAboutBytes && c.maxTokens > c.size().tokens
+}
+
+func (c *conversation) halveMaxTokens() bool {
+	if c.maxTokens <= minMaxTokens {
+		return false
+	}
+	c.maxTokens = max(c.maxTokens/2, minMaxTokens)
+	return true
+}
+
+// dropUnansweredPrompt leaves out the longest message that got no answer, if such messages are
+// a large part of the request. One that is too long by itself would crowd out all before it.
+func (c *conversation) dropUnansweredPrompt() bool {
+	longest, longestTokens, unanswered := 0, 0, 0
+	for i, turn := range c.history() {
+		if turn.failure == nil {
+			continue
+		}
+		tokens := turn.size().tokens
+		unanswered += tokens
+		if tokens > longestTokens {
+			longest, longestTokens = i, tokens
+		}
+	}
+	if unanswered == 0 || unanswered*largeShare < c.size().tokens {
+		return false
+	}
+	dropped, next := c.turns[longest], c.turns[longest+1]
+	for _, earlier := range dropped.leftOut {
+		if earlier.Reason == tooLong {
+			next.leftOut = append(next.leftOut, earlier)
+		}
+	}
+	next.noteTooLong(dropped)
+	c.turns = slices.Delete(c.turns, longest, longest+1)
+	return true
+}
+
+// dropOldestTurns leaves out the oldest third or so, and reports false if only the prompt is left.
+func (c *conversation) dropOldestTurns() bool {
+	if len(c.turns) == 1 {
+		return false
+	}
+	total := c.size().tokens
+	for dropped := 0; len(c.turns) > 1 && dropped*largeShare <= total; c.turns = c.turns[1:] {
+		dropped += c.turns[0].size().tokens
+	}
+	c.trimmed = true
+	return true
+}
+
+// dropUnansweredImages leaves out the images of earlier messages that got no answer,
+// and reports whether there were any.
+func (c *conversation) dropUnansweredImages() (dropped bool) {
+	for _, turn := range c.history() {
+		if turn.failure != nil && turn.dropImages() {
+			dropped = true
+		}
+	}
+	return dropped
+}
+
+// dropEarlierImages leaves out the images that are likeliest to be the cause of a refusal.
+// The prompt's own stay, since an answer that passed over them would mislead.
+func (c *conversation) dropEarlierImages() (dropped bool) {
+	if c.dropUnansweredImages() {
+		return true
+	}
+	for _, turn := range c.history() {
+		if turn.dropImages() {
+			dropped = true
+		}
+	}
+	return dropped
+}
+
+// explainOverflow is the error of a request that is refused for length with all given up that can be.
+func (t *task) explainOverflow(c *conversation, fault *model.Error) error {
+	if t.log.Written().Text == "" && c.capOutweighsMessages(fault) && fault.CountsMaxTokens() {
+		const what = "The agent's limit on a reply (maxTokens) is too large for this model."
+		return fmt.Errorf("%s %w", what, fault)
+	}
+	return t.overflow(fault.Message)
+}
+
+// overflow is the error of a task that does not fit even without any history.
+func (t *task) overflow(detail string) error {
+	what := "This message is too long for the model's context. Shorten it, or choose another agent."
+	if t.log.Written().Text == "" {
+		t.finishReason = finishOverflow
+	} else {
+		what = "This reply has filled the model's context, and cannot go on."
+	}
+	return fmt.Errorf("%s %s", what, detail)
+}

@@ -1,0 +1,48 @@
+package reply
+
+import (
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/pocketbase/pocketbase/core"
+
+	"github.com/chatkeep/chatkeep/app/model"
+)
+
+// A structured reply is one whose form the agent's options fix. A server applies that form
+// from the beginning in every call, so a part can never be carried on. The text is therefore
+// kept out of the journal, where it would be shown, and is first saved in the reply's message.
+
+// codeFence matches the wrapping that a model adds when its server ignores the options.
+var codeFence = regexp.MustCompile("(?is)^```(?:json)?\\s(.*)```$")
+
+// wholeReply returns the text of a structured reply that the model has ended, or why it is unusable.
+func wholeReply(format model.Format, text, finishReason string) (string, error) {
+	// A number that is cut short is still valid JSON, and a grammar cannot be checked here.
+	isClosed := format == model.JSON && strings.ContainsAny(lastByte(text), `}]"`) && json.Valid([]byte(text))
+	if finishReason == finishLength && !isClosed {
+		return "", unusable("The structured reply reached its length limit before it was whole.", text)
+	}
+	if format != model.JSON || json.Valid([]byte(text)) {
+		return text, nil
+	}
+	if fenced := codeFence.FindStringSubmatch(strings.TrimSpace(text)); fenced != nil && json.Valid([]byte(fenced[1])) {
+		return strings.TrimSpace(fenced[1]), nil
+	}
+	return "", unusable("The agent's options ask for JSON, but the model's reply is not valid JSON.", text)
+}
+
+func unusable(why, text string) error { return fmt.Errorf("%s It began: %.200s", why, text) }
+
+func lastByte(text string) string {
+	text = strings.TrimSpace(text)
+	return text[max(0, len(text)-1):]
+}
+
+// asksAfresh reports whether a task's reply is structured, so that a Continue has no use for its opening.
+func (r *Runner) asksAfresh(task *core.Record) bool {
+	agent, err := r.agent(task.GetString("agent"), nil)
+	return err == nil && agent.isStructured() // the task meets the same error, and reports it
+}
