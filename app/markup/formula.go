@@ -11,9 +11,9 @@ import (
 
 // A page without scripts cannot typeset TeX, so it shows a formula as code. Read as
 // Markdown, the formula would lose its backslashes, stars and underscores.
-var formulas = []parser.Option{
-	parser.WithBlockParsers(util.Prioritized(blockFormula{}, 0)),
-	parser.WithInlineParsers(util.Prioritized(inlineFormula{}, 0)),
+var formulaSyntax = syntax{
+	blocks:  []util.PrioritizedValue{util.Prioritized(blockFormula{}, 0)},
+	inlines: []util.PrioritizedValue{util.Prioritized(inlineFormula{}, 0)},
 }
 
 // closers maps the marks that open a formula, but for the single dollar, to those that end it.
@@ -57,28 +57,32 @@ func formulaLength(line []byte) int {
 // line ends it too, so that a stray mark cannot swallow the rest.
 type blockFormula struct{}
 
+// closerKey holds the mark that ends the open block formula.
+var closerKey = parser.NewContextKey()
+
 func (blockFormula) Trigger() []byte { return []byte{'$', '\\'} }
 
-func (blockFormula) Open(_ ast.Node, reader text.Reader, _ parser.Context) (ast.Node, parser.State) {
+func (blockFormula) Open(_ ast.Node, reader text.Reader, context parser.Context) (ast.Node, parser.State) {
 	line, segment := reader.PeekLine()
-	if closers[string(bytes.TrimSpace(line))] == "" {
+	closer := closers[string(bytes.TrimSpace(line))]
+	if closer == "" {
 		return nil, parser.NoChildren
 	}
 	code := ast.NewCodeBlock()
 	code.Lines().Append(segment)
+	context.Set(closerKey, []byte(closer))
 	reader.AdvanceToEOL()
 	return code, parser.NoChildren
 }
 
-func (blockFormula) Continue(code ast.Node, reader text.Reader, _ parser.Context) parser.State {
+func (blockFormula) Continue(code ast.Node, reader text.Reader, context parser.Context) parser.State {
 	line, segment := reader.PeekLine()
 	if util.IsBlank(line) {
 		return parser.Close
 	}
 	code.Lines().Append(segment)
 	reader.AdvanceToEOL()
-	opening := code.Lines().At(0)
-	if bytes.Contains(line, []byte(closers[string(bytes.TrimSpace(opening.Value(reader.Source())))])) {
+	if bytes.Contains(line, context.Get(closerKey).([]byte)) {
 		return parser.Close
 	}
 	return parser.Continue | parser.NoChildren

@@ -52,13 +52,12 @@ func TestAFormulaKeepsEveryCharacter(t *testing.T) {
 
 func TestWhatWouldBeCostlyToParseIsShownAsItIs(t *testing.T) {
 	for _, source := range []string{
-		strings.Repeat("word ", maxParsed),
 		strings.Repeat("[a](", 10_000),
 		strings.Repeat(">", 10_000),
 		strings.Repeat(`\(`, 10_000),
 		strings.Repeat("|a", 5000) + "\n" + strings.Repeat("|-", 5000) + strings.Repeat("\nx", 5000),
 	} {
-		if got := render(t, source); !strings.HasPrefix(got, "<pre>") || IsHarmless(source) {
+		if got := render(t, source); !strings.HasPrefix(got, "<pre>") {
 			t.Errorf("%.20q was parsed", source)
 		}
 	}

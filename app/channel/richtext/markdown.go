@@ -6,27 +6,39 @@ import (
 	"html"
 	"net/url"
 	"strings"
-	"text/tabwriter"
+	"unicode/utf8"
 
-	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/extension"
 	gfm "github.com/yuin/goldmark/extension/ast"
-	markup "github.com/yuin/goldmark/renderer/html"
-	"github.com/yuin/goldmark/text"
+	goldhtml "github.com/yuin/goldmark/renderer/html"
+
+	"github.com/chatkeep/chatkeep/app/markup"
 )
 
 const (
 	maxURLBytes = 2000
 	maxIndent   = 6
+	// maxLabelNodes bounds how often an address is repeated, since each span of a label carries it.
+	maxLabelNodes = 16
+	// maxPadding is how many times larger columns may make a table.
+	maxPadding = 16
 )
 
 // Parse reads Markdown. What messengers lack is spelled out: headings become bold,
 // lists get bullets, and tables are set in columns. HTML stays as it was written.
 func Parse(markdown string) Text {
-	w := writer{source: []byte(strings.ToValidUTF8(markdown, "\ufffd"))}
-	document := goldmark.New(goldmark.WithExtensions(extension.GFM)).Parser().Parse(text.NewReader(w.source))
-	w.blocks(document, Format{}, "\n\n")
+	var w writer
+	for section := range markup.Sections(strings.ToValidUTF8(markdown, "\ufffd")) {
+		if w.source != nil {
+			w.write(Format{}, "\n\n")
+		}
+		w.source = section.Source
+		if section.Tree == nil {
+			w.write(Format{}, strings.TrimRight(string(section.Source), "\r\n"))
+		} else {
+			w.blocks(section.Tree, Format{}, "\n\n")
+		}
+	}
 	w.flush()
 	return w.spans
 }
@@ -83,13 +95,13 @@ func (f Format) with(style Style) Format {
 }
 
 func (w *writer) blocks(parent ast.Node, f Format, gap string) {
+	before := ""
 	for node := parent.FirstChild(); node != nil; node = node.NextSibling() {
 		if node.Kind() == ast.KindLinkReferenceDefinition {
 			continue
 		}
-		if node != parent.FirstChild() {
-			w.write(f, gap)
-		}
+		w.write(f, before)
+		before = gap
 		w.block(node, f)
 	}
 }
@@ -142,8 +154,7 @@ func (w *writer) list(list *ast.List, f Format) {
 }
 
 func (w *writer) table(table *gfm.Table) string {
-	var out strings.Builder
-	columns := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
+	var rows [][]string
 	for row := table.FirstChild(); row != nil; row = row.NextSibling() {
 		var cells []string
 		for cell := row.FirstChild(); cell != nil; cell = cell.NextSibling() {
@@ -151,9 +162,38 @@ func (w *writer) table(table *gfm.Table) string {
 			content.inlines(cell, Format{Style: Pre})
 			cells = append(cells, strings.Join(strings.Fields(content.pending.String()), " "))
 		}
-		fmt.Fprintln(columns, strings.Join(cells, "\t"))
+		rows = append(rows, cells)
 	}
-	_ = columns.Flush() // a Builder does not fail
+	return inColumns(rows)
+}
+
+// inColumns aligns rows of equal length, unless a few long cells would make that mostly padding.
+func inColumns(rows [][]string) string {
+	const gap = 2
+	widths := make([]int, len(rows[0])-1) // the last column needs no padding
+	var size, paddedSize int
+	for _, cells := range rows {
+		for i := range widths {
+			width := utf8.RuneCountInString(cells[i]) + gap
+			widths[i] = max(widths[i], width)
+			size += width
+		}
+	}
+	for _, width := range widths {
+		paddedSize += width * len(rows)
+	}
+
+	var out strings.Builder
+	for _, cells := range rows {
+		for i, width := range widths {
+			separator := " | "
+			if paddedSize <= maxPadding*size {
+				separator = strings.Repeat(" ", width-utf8.RuneCountInString(cells[i]))
+			}
+			out.WriteString(cells[i] + separator)
+		}
+		out.WriteString(cells[len(widths)] + "\n")
+	}
 	return strings.TrimRight(out.String(), "\n")
 }
 
@@ -209,9 +249,26 @@ func (w *writer) link(node ast.Node, f Format, address string) {
 		w.write(linked, address)
 		return
 	}
-	if w.inlines(node, linked); linked.URL != address {
-		w.write(f, " ("+address+")")
+	if linked.URL == address && countNodes(node) <= maxLabelNodes {
+		w.inlines(node, linked)
+		return
 	}
+	w.inlines(node, f)
+	w.write(f, " ("+address+")")
+}
+
+// countNodes stops counting soon after maxLabelNodes.
+func countNodes(parent ast.Node) (count int) {
+	_ = ast.Walk(parent, func(_ ast.Node, entering bool) (ast.WalkStatus, error) { // this walk cannot fail
+		if entering {
+			count++
+		}
+		if count > maxLabelNodes {
+			return ast.WalkStop, nil
+		}
+		return ast.WalkContinue, nil
+	})
+	return count
 }
 
 // linked takes web addresses alone: tg://user and slack:// links can mention people.
@@ -228,7 +285,7 @@ func (f Format) linked(address string) Format {
 func unescape(source []byte) string {
 	var out strings.Builder
 	buffered := bufio.NewWriterSize(&out, len(source)+1)
-	markup.DefaultWriter.Write(buffered, source)
+	goldhtml.DefaultWriter.Write(buffered, source)
 	_ = buffered.Flush() // a Builder does not fail
 	return html.UnescapeString(out.String())
 }

@@ -2,6 +2,7 @@ package richtext
 
 import (
 	"math/bits"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf16"
@@ -15,8 +16,8 @@ const maxMarks = 100
 // space between them. A cut depends only on the text up to the limit, so the
 // earlier parts of a growing reply stay as they are.
 func (t Text) Split(limit int) (parts []Text) {
+	t, plain := slices.Clone(t), t.String()
 	for {
-		plain := t.String()
 		start := len(plain) - len(strings.TrimLeftFunc(plain, unicode.IsSpace))
 		if start == len(plain) {
 			return parts
@@ -25,14 +26,14 @@ func (t Text) Split(limit int) (parts []Text) {
 		if line := strings.LastIndexByte(plain[:start], '\n') + 1; start-line < limit/8 && t.slice(start, start+1)[0].Style == Pre {
 			start = line
 		}
-		t, plain = t.slice(start, len(plain)), plain[start:]
+		t, plain = t.drop(start), plain[start:]
 
 		end := t.fit(limit)
 		if end < len(plain) {
 			end = cut(plain, end)
 		}
 		parts = append(parts, t.slice(0, len(strings.TrimRightFunc(plain[:end], unicode.IsSpace))))
-		t = t.slice(end, len(plain))
+		t, plain = t.drop(end), plain[end:]
 	}
 }
 

@@ -80,10 +80,24 @@ func Length(text string) (units int) {
 // slice returns the text between two byte offsets.
 func (t Text) slice(from, to int) (part Text) {
 	for _, span := range t {
+		if to <= 0 {
+			break
+		}
 		if start, end := max(from, 0), min(to, len(span.Text)); start < end {
 			part = append(part, Span{span.Format, span.Text[start:end]})
 		}
 		from, to = from-len(span.Text), to-len(span.Text)
 	}
 	return part
+}
+
+// drop returns the text without its first n bytes. It shortens a span in place, to copy nothing.
+func (t Text) drop(n int) Text {
+	for len(t) > 0 && n >= len(t[0].Text) {
+		n, t = n-len(t[0].Text), t[1:]
+	}
+	if len(t) > 0 {
+		t[0].Text = t[0].Text[n:]
+	}
+	return t
 }

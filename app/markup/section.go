@@ -1,0 +1,141 @@
+package markup
+
+import (
+	"bytes"
+	"iter"
+
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/parser"
+	"github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/util"
+)
+
+const (
+	// sectionSize is how much is parsed at once, unless a single block is longer.
+	sectionSize = 64 << 10
+	// retrySize is the same for a section that was too costly as a whole, so that little of it is left plain.
+	retrySize = 256
+	// maxDefinitions is how many link definitions reach beyond their own section.
+	maxDefinitions = 10_000
+)
+
+// Section is some consecutive blocks of a text.
+type Section struct {
+	Source []byte
+	// Tree is nil if the section is too costly to format, and is to be shown as it is.
+	Tree ast.Node
+}
+
+// Sections parses GitHub's Markdown, with time and memory in proportion to its size.
+func Sections(source string) iter.Seq[Section] { return sections(gitHub, source) }
+
+func sections(dialect parser.Parser, source string) iter.Seq[Section] {
+	return func(yield func(Section) bool) {
+		d := newDocument(dialect, len(source))
+		whole := []byte(source)
+		if len(whole) > sectionSize {
+			d.mayHavePlain = true
+			d.collectDefinitions(whole)
+		}
+		for part := range split(whole, sectionSize) {
+			for section := range d.parseOrRetry(part) {
+				if !yield(section) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// A document is what the sections of one text share.
+type document struct {
+	dialect     parser.Parser
+	left        allowance
+	definitions map[string]parser.Reference
+	// mayHavePlain says that some links may be left as they were written, without their addresses.
+	mayHavePlain bool
+}
+
+func newDocument(dialect parser.Parser, size int) *document {
+	return &document{dialect: dialect, left: documentAllowance(size), definitions: map[string]parser.Reference{}}
+}
+
+// collectDefinitions lets a link find its address in a later section.
+func (d *document) collectDefinitions(source []byte) {
+	for part := range split(source, retrySize) {
+		if len(part) < len(source) && bytes.Contains(part, []byte("]:")) {
+			d.parse(part)
+		}
+	}
+}
+
+func (d *document) parseOrRetry(source []byte) iter.Seq[Section] {
+	return func(yield func(Section) bool) {
+		whole := d.section(source)
+		if whole.Tree != nil {
+			yield(whole)
+			return
+		}
+		d.collectDefinitions(source)
+		for part := range split(source, retrySize) {
+			section := whole
+			if len(part) < len(source) {
+				section = d.section(part)
+			}
+			if !yield(section) {
+				return
+			}
+		}
+	}
+}
+
+func (d *document) section(source []byte) Section {
+	tree := d.parse(source)
+	if tree == nil {
+		d.mayHavePlain = true
+	} else {
+		d.showDefinitions(tree)
+	}
+	return Section{source, tree}
+}
+
+// parse returns nil for a source that is too costly.
+func (d *document) parse(source []byte) (tree ast.Node) {
+	granted := sectionAllowance(len(source)).atMost(d.left)
+	m := &meter{Context: parser.NewContext(), left: granted, definitions: d.definitions}
+	defer func() {
+		// Besides the meter's own panic, a fault of the parser's also leaves the text plain.
+		_ = recover()
+		d.left = d.left.minus(granted.minus(m.left))
+		d.remember(m.References())
+	}()
+	m.spend(escapedPipesCost(source))
+	return d.dialect.Parse(text.NewReader(source), parser.WithContext(m))
+}
+
+// remember copies definitions, since each would keep its whole tree in memory.
+func (d *document) remember(definitions []parser.Reference) {
+	for _, r := range definitions {
+		label := util.ToLinkReference(r.Label())
+		if d.definitions[label] == nil && len(d.definitions) < maxDefinitions {
+			d.definitions[label] = parser.NewReference(r.Label(), r.Destination(), r.Title())
+		}
+	}
+}
+
+// showDefinitions adds as text the definitions that no link may show.
+func (d *document) showDefinitions(parent ast.Node) {
+	for node := parent.FirstChild(); node != nil && node.Type() == ast.TypeBlock; node = node.NextSibling() {
+		definition, ok := node.(*ast.LinkReferenceDefinition)
+		if !ok || !(d.mayHavePlain || isFootnote(definition.Label)) {
+			d.showDefinitions(node)
+			continue
+		}
+		paragraph := ast.NewParagraph()
+		for i := range definition.Lines().Len() {
+			paragraph.AppendChild(paragraph, ast.NewRawTextSegment(definition.Lines().At(i)))
+		}
+		parent.InsertAfter(parent, node, paragraph)
+		node = paragraph
+	}
+}
