@@ -1,4 +1,5 @@
 import { Marked, type TokenizerExtension, type Tokens } from 'marked';
+import { BoundedLexer } from './bounded';
 
 export interface MathToken {
   type: 'math';
@@ -46,6 +47,8 @@ const marked = new Marked({
   // An override answers `undefined` for "no such token here" and `false` for "as usual".
   tokenizer: {
     html: () => undefined,
+    // A footnote of one word looks like a link's definition, which would not be shown.
+    def: (source) => (/^ {0,3}\[\^/.test(source) ? undefined : false),
     // HTML stays text, except `<br>`: a table cell has no other way to break a line.
     tag(source): Tokens.Tag | undefined {
       const raw = /^<br ?\/?>/i.exec(source)?.[0];
@@ -57,4 +60,4 @@ const marked = new Marked({
   },
 });
 
-export const lex = (source: string) => marked.lexer(source);
+export const lex = (source: string) => new BoundedLexer(source, marked.defaults).read();

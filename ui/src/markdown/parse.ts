@@ -1,4 +1,5 @@
 import type { MarkedToken, Token, Tokens } from 'marked';
+import type { PlainToken } from './bounded';
 import { lex, type MathToken } from './lexer';
 import type { Attributes, MarkdownNode } from './tree';
 
@@ -9,30 +10,26 @@ export interface Block {
 }
 
 const LINK = /^(?:https?:\/\/|mailto:|\/(?![/\\]))/i;
+const ENTITY = /&[a-z][a-z\d]{1,31};/gi;
 const IMAGE = /^(?:https?:\/\/|data:image\/(?:png|jpeg|gif|webp);base64,)/i;
-const MAX_DEPTH = 24;
 
 export function parseBlocks(source: string): Block[] {
-  try {
-    return lex(source).map((token) => ({ raw: token.raw, nodes: convert(token, { depth: 0 }) }));
-  } catch {
-    // Thousands of nested quotes overflow the lexer's stack. The reader still gets the text.
-    return [{ raw: source, nodes: [element('p', [text(source)])] }];
-  }
+  return lex(source).map((token) => {
+    const nodes = convert(token, {});
+    return { raw: token.raw, nodes: token.type === 'plain' ? [element('p', nodes)] : nodes };
+  });
 }
 
 export const parse = (source: string) => parseBlocks(source).flatMap((block) => block.nodes);
 
 interface Place {
-  depth: number;
   inLink?: boolean;
 }
 
 function convert(anyToken: Token, place: Place): MarkdownNode[] {
-  const token = anyToken as MarkedToken | MathToken;
-  if (place.depth > MAX_DEPTH) return [text(token.raw)];
+  const token = anyToken as MarkedToken | MathToken | PlainToken;
   const inner = (tokens: Token[], inLink = place.inLink) =>
-    tokens.flatMap((child) => convert(child, { depth: place.depth + 1, inLink }));
+    tokens.flatMap((child) => convert(child, { inLink }));
 
   switch (token.type) {
     case 'space':
@@ -41,6 +38,8 @@ function convert(anyToken: Token, place: Place): MarkdownNode[] {
     case 'text':
       // An item of a tight list is a paragraph too, so that it stays the same element when the list turns loose.
       return [token.tokens ? element('p', inner(token.tokens)) : text(decodeEntities(token.text))];
+    case 'plain':
+      return [element('span', [text(token.raw.trimEnd())], { style: 'white-space: pre-wrap' })];
     case 'escape':
       return [text(token.text)];
     case 'paragraph':
@@ -107,9 +106,12 @@ function text(value: string): MarkdownNode {
 }
 
 function decodeEntities(value: string): string {
-  return value.replace(/&[a-z][a-z\d]{1,31};/gi, (entity) => {
-    const template = document.createElement('template');
-    template.innerHTML = entity;
-    return template.content.textContent;
-  });
+  const entities = value.match(ENTITY);
+  if (!entities) return value;
+  // One run of the HTML parser serves them all. No entity decodes to a plain space.
+  const template = document.createElement('template');
+  template.innerHTML = entities.join(' ');
+  const decoded = template.content.textContent.split(' ');
+  let next = 0;
+  return value.replace(ENTITY, () => decoded[next++]!);
 }
