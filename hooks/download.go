@@ -90,7 +90,8 @@ func ticketKey(e *core.RequestEvent, user *core.Record) string {
 
 // issueTicket answers with the request's own address and a ticket for it.
 func issueTicket(e *core.RequestEvent) error {
-	ticket, err := security.NewJWT(jwt.MapClaims{"sub": e.Auth.Id}, ticketKey(e, e.Auth), ticketLife)
+	claims := jwt.MapClaims{"sub": e.Auth.Id, "superuser": e.Auth.IsSuperuser()}
+	ticket, err := security.NewJWT(claims, ticketKey(e, e.Auth), ticketLife)
 	if err != nil {
 		return err
 	}
@@ -105,7 +106,11 @@ func acceptTicket() *hook.Handler[*core.RequestEvent] {
 		ticket := e.Request.URL.Query().Get("ticket")
 		claims, _ := security.ParseUnverifiedJWT(ticket) // a bad one names nobody
 		if id, _ := claims.GetSubject(); id != "" {
-			user, err := e.App.FindRecordById(chat.Users, id)
+			collection := chat.Users
+			if claims["superuser"] == true {
+				collection = core.CollectionNameSuperusers
+			}
+			user, err := e.App.FindRecordById(collection, id)
 			if err == nil {
 				_, err = security.ParseJWT(ticket, ticketKey(e, user))
 			}

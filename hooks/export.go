@@ -30,7 +30,8 @@ func bindExport(a *app.App) {
 		if query.err != nil {
 			return query.err
 		}
-		c, err := exporter.Open(chat.ActorOf(e.Auth), e.Request.PathValue("id"), tools)
+		view := export.View{Head: query.Get("head"), Tools: tools}
+		c, err := exporter.Open(chat.ActorOf(e.Auth), e.Request.PathValue("id"), view)
 		if err != nil {
 			return err
 		}

@@ -1,6 +1,7 @@
 package hooks
 
 import (
+	"errors"
 	"net/http"
 	"net/url"
 	"strings"
@@ -15,21 +16,23 @@ import (
 // bindFeeds manages users' feeds, and serves them to whoever has the address.
 func bindFeeds(a *app.App) {
 	feeds := share.NewFeeds(a.Chats, selectionOf)
+	bindPasswordChange(a)
 	chatRoutes(a, func(group *routeGroup) {
 		group.POST("/feeds", func(e *core.RequestEvent) error {
 			if e.HasSuperuserAuth() {
 				return errSuperuserHasNoChats
 			}
-			var body struct {
-				Name   string `json:"name"`
-				Filter string `json:"filter"`
-			}
+			var body share.NewFeed
 			if err := bindBody(e, &body); err != nil {
 				return err
 			}
-			feed, err := feeds.Create(e.Request.Context(), chat.ActorOf(e.Auth), body.Name, body.Filter, publicURL(a, e))
+			feed, err := feeds.Create(e.Request.Context(), chat.ActorOf(e.Auth), body, publicURL(a, e))
 			if err != nil {
 				return err
+			}
+			// A password that changed while this request was open revoked only the feeds made before it.
+			if _, err := currentLogin(e); err != nil {
+				return errors.Join(err, feeds.Revoke(chat.ActorOf(e.Auth), feed.ID))
 			}
 			return e.JSON(http.StatusOK, feed)
 		})

@@ -19,7 +19,11 @@ func bindShares(a *app.App) {
 	links := share.NewLinks(a.Chats, export.New(a.Chats, a.Replies))
 	chatRoutes(a, func(group *routeGroup) {
 		group.POST("/sessions/{id}/shares", func(e *core.RequestEvent) error {
-			link, err := links.Create(chat.ActorOf(e.Auth), e.Request.PathValue("id"), publicURL(a, e))
+			var body share.NewLink
+			if err := bindBody(e, &body); err != nil {
+				return err
+			}
+			link, err := links.Create(chat.ActorOf(e.Auth), e.Request.PathValue("id"), body, publicURL(a, e))
 			if err != nil {
 				return err
 			}
@@ -31,6 +35,13 @@ func bindShares(a *app.App) {
 				return err
 			}
 			return e.JSON(http.StatusOK, map[string]any{"items": list})
+		})
+		group.GET("/sessions/{id}/shares/preview", func(e *core.RequestEvent) error {
+			preview, err := links.Preview(chat.ActorOf(e.Auth), e.Request.PathValue("id"), paramsOf(e).Get("head"))
+			if err != nil {
+				return err
+			}
+			return e.JSON(http.StatusOK, preview)
 		})
 		group.DELETE("/shares/{id}", revoking(links.Revoke))
 	})

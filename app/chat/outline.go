@@ -18,12 +18,15 @@ const (
 // without its text.
 type Outline struct {
 	Session *core.Record
-	// Head is the last node of the current branch that the reader may see.
+	// Head is the last node that the reader may see of the current branch, or of the one chosen with EndAt.
 	Head string
 	// Nodes has every parent before its children, and siblings oldest first.
 	Nodes []Node
 
-	reader Actor
+	reader      Actor
+	currentHead string
+	// shownAs maps each node to itself or, if it is hidden, to its nearest shown ancestor.
+	shownAs map[string]string
 }
 
 // Node is a message or an unfinished task in an Outline.
@@ -73,7 +76,6 @@ func (s *Store) Outline(actor Actor, sessionID string) (*Outline, error) {
 // arrange lists the nodes that the reader may see, each as early as its parent
 // allows. Dates cannot be trusted for that: a summary is newer than what follows it.
 func (o *Outline) arrange(nodes []Node) {
-	// shownAs maps each node that is placed to itself or, if hidden, its nearest shown ancestor.
 	shownAs := make(map[string]string, len(nodes))
 	shownAs[""] = ""
 	waiting, exists := map[string][]Node{}, make(map[string]bool, len(nodes))
@@ -101,9 +103,26 @@ func (o *Outline) arrange(nodes []Node) {
 		}
 	}
 	o.Head = shownAs[o.Session.GetString("head")]
+	o.currentHead, o.shownAs = o.Head, shownAs
 }
 
-// Branch lists the current branch, oldest first, with each reply's own tool
+// EndAt chooses the branch that ends at a message or an unfinished task. With no id, the branch stays.
+func (o *Outline) EndAt(id string) error {
+	if id == "" {
+		return nil
+	}
+	head, exists := o.shownAs[id]
+	if !exists {
+		return Invalid("head", "this chat has no message with the id %.30q; it may have been deleted", id)
+	}
+	o.Head = head
+	if i := slices.IndexFunc(o.Nodes, func(n Node) bool { return n.ID == head && n.Aside }); i >= 0 {
+		o.Head = o.Nodes[i].Parent
+	}
+	return nil
+}
+
+// Branch lists the branch that ends at Head, oldest first, with each reply's own tool
 // messages in front of it.
 func (o *Outline) Branch() []Node {
 	var branch []Node

@@ -36,7 +36,7 @@ func (x *Exporter) Archive(ctx context.Context, w io.Writer, user chat.Actor) (w
 		if ctx.Err() != nil {
 			return written, ctx.Err()
 		}
-		c, err := x.Open(user, id, false)
+		c, err := x.Open(user, id, View{})
 		if errors.Is(err, chat.ErrNotFound) { // deleted since it was listed
 			continue
 		}
@@ -57,7 +57,7 @@ type archive struct {
 }
 
 func (a archive) addChat(c *Chat) error {
-	folder, modified := path.Join("chats", c.stem()+"-"+c.session.ID), c.session.LastActivity
+	folder, modified := path.Join("chats", c.stem(c.session)+"-"+c.session.ID), c.session.LastActivity
 	// Files go first, so that the JSON promises only those that are there.
 	if err := a.addFiles(c, folder); err != nil {
 		return err
@@ -83,8 +83,9 @@ func (a archive) addFiles(c *Chat, folder string) error {
 	}
 	c.zipped = map[string]string{}
 	return c.each(withFiles, io.Discard, func(m *Message) error {
+		names := folderNames{}
 		for _, file := range m.Files {
-			name := path.Join("files", m.ID, path.Base(file.key))
+			name := path.Join("files", m.ID, names.add(file.Name))
 			err := a.addFile(file.key, &zip.FileHeader{Name: folder + "/" + name, Method: zip.Deflate, Modified: m.SentAt})
 			if errors.Is(err, filesystem.ErrNotFound) { // one lost file must not lock all else in
 				continue

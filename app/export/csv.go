@@ -27,16 +27,14 @@ func (c *Chat) writeCSV(w *bufio.Writer) error {
 		for _, f := range m.Feedback {
 			feedback = append(feedback, f.String())
 		}
-		contents, ratings := cells(m.text()), cells(strings.Join(feedback, "\n"))
-		for part := range max(len(contents), len(ratings)) {
-			row := []string{
+		contents := cells(m.text())
+		names := cells(strings.Join(append(files, m.namedFiles...), "\n"))
+		ratings := cells(strings.Join(feedback, "\n"))
+		for part := range max(len(contents), len(names), len(ratings)) {
+			table.Write([]string{
 				m.ID, m.SentAt.Format(time.DateTime), m.Role, nth(contents, part), strconv.Itoa(part + 1),
-				m.Model, m.Status, strings.Join(files, "\n"), nth(ratings, part),
-			}
-			for i, cell := range row {
-				row[i] = defuse(cell)
-			}
-			table.Write(row)
+				guardFormulas(m.Model), m.Status, nth(names, part), nth(ratings, part),
+			})
 		}
 		return nil
 	})
@@ -44,19 +42,21 @@ func (c *Chat) writeCSV(w *bufio.Writer) error {
 	return err
 }
 
-// cells cuts text into pieces that each fit a cell. There is always one.
+// cells cuts text into pieces that each fit a cell, and run no formula. There is always one.
 func cells(text string) (pieces []string) {
+	// Guards take room, so they go in before the cuts. Each cut then makes one more start to guard.
+	text = guardFormulas(text)
 	start, length := 0, 0
 	for i, r := range text {
 		if length >= cellLength {
-			pieces, start, length = append(pieces, text[start:i]), i, 0
+			pieces, start, length = append(pieces, guardFormulas(text[start:i])), i, 0
 		}
 		length += utf16.RuneLen(r)
 		if r == '\n' { // written as CRLF
 			length++
 		}
 	}
-	return append(pieces, text[start:])
+	return append(pieces, guardFormulas(text[start:]))
 }
 
 func nth(pieces []string, n int) string {
@@ -66,12 +66,32 @@ func nth(pieces []string, n int) string {
 	return ""
 }
 
-// defuse keeps a spreadsheet from running a cell. Some skip leading blanks and
-// control characters, and some take the full-width signs for the plain ones.
-func defuse(cell string) string {
-	visible := strings.TrimLeftFunc(cell, func(r rune) bool { return unicode.IsSpace(r) || !unicode.IsGraphic(r) })
-	if strings.IndexAny(visible, "=+-@＝＋－＠") == 0 || strings.IndexAny(cell, "\t\r") == 0 {
-		return "'" + cell
+const (
+	// Some spreadsheets take the full-width signs for the plain ones.
+	formulaSigns = "=+-@＝＋－＠"
+	// cellBreaks begin a new cell where Excel splits at semicolons or tabs. It then
+	// misses the quotes around our cells, so that their line breaks begin new rows.
+	cellBreaks = ";\t\r\n\v\f\u0085\u2028\u2029"
+)
+
+// guardFormulas puts an apostrophe before each formula sign that could come first in a cell.
+func guardFormulas(text string) string {
+	var guarded strings.Builder
+	visible := strings.TrimLeftFunc(text, isInvisible)
+	if strings.IndexAny(visible, formulaSigns) == 0 || strings.IndexAny(text, "\t\r") == 0 {
+		guarded.WriteByte('\'')
 	}
-	return cell
+	afterBreak := false
+	for _, r := range text {
+		if afterBreak && strings.ContainsRune(formulaSigns, r) {
+			guarded.WriteByte('\'')
+		}
+		guarded.WriteRune(r)
+		// Quotes at the start of a cell are dropped.
+		afterBreak = strings.ContainsRune(cellBreaks, r) || afterBreak && (isInvisible(r) || r == '"')
+	}
+	return guarded.String()
 }
+
+// isInvisible reports whether some spreadsheets skip the character at the start of a cell.
+func isInvisible(r rune) bool { return unicode.IsSpace(r) || !unicode.IsGraphic(r) }

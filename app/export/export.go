@@ -42,6 +42,8 @@ func New(chats *chat.Store, replies *reply.Runner) *Exporter { return &Exporter{
 type Chat struct {
 	*Exporter
 	session Session
+	// heading is the session as the formats for people describe it, without the words of other branches.
+	heading Session
 	// began is when the chat started, which for a synced one is before its record was made.
 	began   time.Time
 	reader  chat.Actor
@@ -55,26 +57,42 @@ type Chat struct {
 	agents map[string]Agent
 }
 
-// Open returns a chat that the reader may read, or chat.ErrNotFound. With tools,
-// an admin gets tool and system messages in every format rather than in JSON alone.
-func (x *Exporter) Open(reader chat.Actor, sessionID string, tools bool) (*Chat, error) {
-	outline, err := x.chats.Outline(reader, sessionID)
+// View says what the formats for people show of a chat.
+type View struct {
+	// Head is the end of the branch. Without it, the current one is shown.
+	Head string
+	// Tools gives an admin tool and system messages in every format rather than in JSON alone.
+	Tools bool
+}
+
+// Open returns a chat that the reader may read, or chat.ErrNotFound.
+func (x *Exporter) Open(reader chat.Actor, sessionID string, view View) (*Chat, error) {
+	c, err := x.open(reader, sessionID, view.Head)
 	if err != nil {
 		return nil, err
 	}
-	c := &Chat{Exporter: x, reader: reader, outline: outline, branch: outline.Branch(), agents: map[string]Agent{}}
-	if !tools {
+	c.branch = c.outline.Branch()
+	if !view.Tools {
 		c.branch = slices.DeleteFunc(c.branch, chat.Node.IsBackstage)
 	}
-	if c.session, err = c.describe(); err == nil {
-		c.began, err = c.beginning()
+	description, err := x.chats.DescribeBranch(c.outline)
+	if err != nil {
+		return nil, err
 	}
-	return c, err
+	c.heading = c.session
+	c.heading.Title = description.Title
+	if !description.SummaryApplies {
+		c.heading.Summary, c.heading.Insights = "", nil
+	}
+	return c, nil
 }
 
-// Publish narrows the chat to what a stranger may see: a title, and what those
-// messages say.
-func (c *Chat) Publish(title string, messageIDs []string) {
+// OpenPublic returns what a stranger may see of the owner's chat: a title, and what those messages say.
+func (x *Exporter) OpenPublic(owner chat.Actor, sessionID, title string, messageIDs []string) (*Chat, error) {
+	c, err := x.open(owner, sessionID, "")
+	if err != nil {
+		return nil, err
+	}
 	position := make(map[string]int, len(messageIDs))
 	for i, id := range messageIDs {
 		position[id] = i + 1
@@ -83,11 +101,29 @@ func (c *Chat) Publish(title string, messageIDs []string) {
 		return position[n.ID] == 0 || !n.IsSpoken()
 	})
 	slices.SortFunc(c.branch, func(a, b chat.Node) int { return position[a.ID] - position[b.ID] })
-	c.session, c.public = Session{Title: title}, true
+	c.session = Session{Title: title}
+	c.heading, c.public = c.session, true
+	return c, nil
+}
+
+func (x *Exporter) open(reader chat.Actor, sessionID, head string) (*Chat, error) {
+	outline, err := x.chats.Outline(reader, sessionID)
+	if err != nil {
+		return nil, err
+	}
+	if err := outline.EndAt(head); err != nil {
+		return nil, err
+	}
+	c := &Chat{Exporter: x, reader: reader, outline: outline, agents: map[string]Agent{}}
+	if c.session, err = c.describe(); err != nil {
+		return nil, err
+	}
+	c.began, err = c.beginning()
+	return c, err
 }
 
 // FileName is a name for the chat's file that is safe on any system.
-func (c *Chat) FileName(f Format) string { return c.stem() + "." + f.Extension }
+func (c *Chat) FileName(f Format) string { return c.stem(c.heading) + "." + f.Extension }
 
 // Write writes the chat to w. After an error, what was written is incomplete.
 func (c *Chat) Write(w io.Writer, f Format) error {

@@ -75,6 +75,9 @@ type Message struct {
 	Aside    bool       `json:"aside,omitempty"`
 	Files    []File     `json:"files,omitempty"`
 	Feedback []Feedback `json:"feedback,omitempty"`
+
+	// namedFiles are the attachments that an import or an outside agent only named. JSON has them in Data.
+	namedFiles []string
 }
 
 // File is a message's attachment.

@@ -14,7 +14,6 @@ import (
 
 	"github.com/pocketbase/pocketbase/tools/filesystem"
 
-	"github.com/chatkeep/chatkeep/app/chat"
 	"github.com/chatkeep/chatkeep/app/markup"
 )
 
@@ -74,10 +73,10 @@ func (c *Chat) writeHTML(w *bufio.Writer) error {
 	}
 	defer storage.Close()
 
-	openPage(w, c.session.Name())
+	openPage(w, c.heading.Name())
 	element(w, "p", "facts", c.facts())
-	element(w, "p", "insights", c.session.Summary)
-	element(w, "p", "facts", c.session.Findings())
+	element(w, "p", "insights", c.heading.Summary)
+	element(w, "p", "facts", c.heading.Findings())
 	err = c.each(c.branch, w, func(m *Message) error { return writeArticle(w, m, storage) })
 	w.WriteString(pageFoot)
 	return err
@@ -93,20 +92,22 @@ func writeArticle(w *bufio.Writer, m *Message, storage *filesystem.System) error
 		element(w, "div", "plain", m.Reasoning)
 		w.WriteString("</details>\n")
 	}
-	switch m.Role {
-	case chat.RoleAssistant, chat.RoleSummary:
+	if m.isMarkdown() {
 		w.WriteString(`<div class="text" dir="auto">`)
 		if err := markup.WriteHTML(w, m.Content); err != nil {
 			return err
 		}
 		w.WriteString("</div>\n")
-	default:
+	} else {
 		element(w, "div", "text plain", m.text())
 	}
 	for _, file := range m.Files {
 		if err := embedFile(w, file, storage); err != nil {
 			return fmt.Errorf("read the attachment %s: %w", file.key, err)
 		}
+	}
+	for _, name := range m.namedFiles {
+		element(w, "p", "note", namedOnly(name))
 	}
 	for _, note := range m.notes() {
 		element(w, "p", "note", note)

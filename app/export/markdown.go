@@ -3,7 +3,6 @@ package export
 import (
 	"bufio"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/chatkeep/chatkeep/app/chat"
@@ -11,50 +10,44 @@ import (
 )
 
 func (c *Chat) writeMarkdown(w *bufio.Writer) error {
-	fmt.Fprintf(w, "# %s\n\n%s\n", inline(c.session.Name()), inline(c.facts()))
-	for _, line := range []string{c.session.Summary, c.session.Findings()} {
+	fmt.Fprintf(w, "# %s\n\n%s\n", markup.PlainLine(c.heading.Name()), markup.PlainLine(c.facts()))
+	for _, line := range []string{c.heading.Summary, c.heading.Findings()} {
 		if line != "" {
-			fmt.Fprintf(w, "\n> %s\n", inline(line))
+			fmt.Fprintf(w, "\n> %s\n", markup.PlainLine(line))
 		}
 	}
 	return c.each(c.branch, w, func(m *Message) error {
-		fmt.Fprintf(w, "\n---\n\n## %s\n\n*%s*\n", m.speaker(), inline(m.facts()))
-		if text := m.text(); m.Role == chat.RoleTool || !markup.IsHarmless(text) {
-			fmt.Fprintf(w, "\n%s\n", fenced(text))
-		} else if text != "" {
+		fmt.Fprintf(w, "\n---\n\n## %s\n\n*%s*\n", m.speaker(), markup.PlainLine(m.facts()))
+		if text := m.markdown(); text != "" {
 			fmt.Fprintf(w, "\n%s\n", text)
 		}
 		for _, file := range m.Files {
-			name := inline(file.Name)
+			name := markup.PlainLine(file.Name)
 			if file.Path != "" {
-				name = "[" + name + "](<" + file.Path + ">)"
+				name = "[" + name + "](<" + addressSyntax.Replace(file.Path) + ">)"
 			}
 			fmt.Fprintf(w, "\nAttached: %s\n", name)
 		}
+		for _, name := range m.namedFiles {
+			fmt.Fprintf(w, "\n%s\n", markup.PlainLine(namedOnly(name)))
+		}
 		for _, note := range m.notes() {
-			fmt.Fprintf(w, "\n> %s\n", inline(note))
+			fmt.Fprintf(w, "\n> %s\n", markup.PlainLine(note))
 		}
 		return nil
 	})
 }
 
-var (
-	inlineSyntax = regexp.MustCompile("[\\\\`*_\\[\\]<>&#~]")
-	backticks    = regexp.MustCompile("`+")
-)
+// addressSyntax escapes what a file's name may hold, but a link would not take literally.
+var addressSyntax = strings.NewReplacer("%", "%25", "#", "%23", "&", "%26", "`", "%60")
 
-// inline makes plain text into one line of Markdown that reads the same.
-func inline(text string) string {
-	return inlineSyntax.ReplaceAllString(strings.Join(strings.Fields(text), " "), `\$0`)
-}
-
-// fenced puts text in a code block that nothing in it can close.
-func fenced(text string) string {
-	fence := "```"
-	for _, run := range backticks.FindAllString(text, -1) {
-		if len(run) >= len(fence) {
-			fence = run + "`"
-		}
+func (m *Message) markdown() string {
+	switch {
+	case m.Role == chat.RoleTool:
+		return markup.Fenced(m.text())
+	case m.isMarkdown():
+		return markup.Harmless(m.Content)
+	default:
+		return markup.Plain(m.Content)
 	}
-	return fence + "\n" + text + "\n" + fence
 }

@@ -1,6 +1,7 @@
 package export
 
 import (
+	"cmp"
 	"database/sql"
 	"encoding/json"
 	"errors"
@@ -9,6 +10,7 @@ import (
 	"github.com/pocketbase/dbx"
 	"github.com/pocketbase/pocketbase/core"
 	"github.com/pocketbase/pocketbase/tools/types"
+	"github.com/tidwall/gjson"
 
 	"github.com/chatkeep/chatkeep/app/chat"
 	"github.com/chatkeep/chatkeep/app/reply"
@@ -80,7 +82,7 @@ func (c *Chat) messages(records []*core.Record) ([]Message, error) {
 		*m = Message{
 			ID: r.Id, Parent: r.GetString("parent"), Role: r.GetString("role"), SentAt: r.GetDateTime("sentAt").Time(),
 			Content: r.GetString("content"), Status: r.GetString("status"), FinishReason: r.GetString("finishReason"),
-			Model: r.GetString("model"), Files: c.files(r),
+			Model: r.GetString("model"), Files: c.files(r), namedFiles: namedFiles(r),
 		}
 		if m.Agent, err = c.agent(r.GetString("agent")); err != nil {
 			return nil, err
@@ -108,6 +110,26 @@ func (c *Chat) files(message *core.Record) (files []File) {
 		files = append(files, File{Name: chat.FileTitle(message, i), Path: c.zipped[key], key: key})
 	}
 	return files
+}
+
+func namedFiles(message *core.Record) (names []string) {
+	attachments := gjson.Get(message.GetString("data"), "attachments")
+	if !attachments.IsArray() || message.GetString("role") == chat.RoleTool { // whose data is its own
+		return nil
+	}
+	for _, attachment := range attachments.ForEach {
+		names = append(names, cmp.Or(attachment.Get("name").Str, "file"))
+	}
+	return names
+}
+
+// FileNames lists a message's attachments, both the stored ones and those that are only named.
+func FileNames(message *core.Record) []string {
+	names := []string{}
+	for i := range message.GetStringSlice("files") {
+		names = append(names, chat.FileTitle(message, i))
+	}
+	return append(names, namedFiles(message)...)
 }
 
 // feedback maps each of the messages to those of its ratings that the reader may see.

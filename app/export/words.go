@@ -25,8 +25,8 @@ const (
 func (s Session) Name() string { return cmp.Or(s.Title, untitled) }
 
 // stem starts with the date, so that it is never hidden, an option or a Windows device.
-func (c *Chat) stem() string {
-	words := strings.FieldsFunc(c.session.Name(), func(r rune) bool { return !unicode.In(r, unicode.L, unicode.M, unicode.N) })
+func (c *Chat) stem(s Session) string {
+	words := strings.FieldsFunc(s.Name(), func(r rune) bool { return !unicode.In(r, unicode.L, unicode.M, unicode.N) })
 	stem := fmt.Sprintf("%s-%.*s", c.began.Format(time.DateOnly), stemLetters, strings.Join(words, "-"))
 	return strings.TrimRight(stem, "-")
 }
@@ -62,6 +62,14 @@ var speakers = map[string]string{
 func (m *Message) speaker() string { return speakers[m.Role] }
 
 func (m *Message) facts() string { return phrases(m.SentAt.Format(timeLayout), m.Model) }
+
+// isMarkdown reports whether the app formats the message. A person's text is shown as it was typed.
+func (m *Message) isMarkdown() bool {
+	return m.Role == chat.RoleAssistant || m.Role == chat.RoleSummary
+}
+
+// namedOnly says that a message had a file of which the server has nothing but the name.
+func namedOnly(name string) string { return "Attached, but not stored here: " + name }
 
 // text is the message's content, and for a tool call its arguments too.
 func (m *Message) text() string {

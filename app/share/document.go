@@ -56,7 +56,7 @@ func (f *Feeds) Read(ctx context.Context, fileName, base string) (*Document, err
 	}
 
 	page := base + "/history"
-	if selection.All && owner.IsAdmin() {
+	if (selection.All || selection.Owner != "") && owner.IsAdmin() {
 		page = base + "/chats"
 	}
 	feed := &feeds.Feed{

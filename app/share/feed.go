@@ -2,6 +2,7 @@ package share
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -48,23 +49,39 @@ func NewFeeds(chats *chat.Store, parse func(filter string) (Selection, error)) *
 	return &Feeds{chats, parse}
 }
 
+// NewFeed is a request for a feed.
+type NewFeed struct {
+	// ID is optional, and makes the request safe to repeat.
+	ID     string `json:"id"`
+	Name   string `json:"name"`
+	Filter string `json:"filter"`
+}
+
 // Create saves a filter that the actor may use. base is the server's address.
-func (f *Feeds) Create(ctx context.Context, actor chat.Actor, name, filter, base string) (Feed, error) {
-	selection, err := f.parse(filter)
+func (f *Feeds) Create(ctx context.Context, actor chat.Actor, wanted NewFeed, base string) (Feed, error) {
+	selection, err := f.parse(wanted.Filter)
 	if err != nil {
 		return Feed{}, err
 	}
 	if _, err := f.chats.ListSessions(ctx, actor, selection.Filter, 1, 1); err != nil {
 		return Feed{}, err
 	}
-	record, err := f.chats.NewRecord(feedsCollection)
+	name := strings.TrimSpace(wanted.Name)
+	record, err := creation{
+		collection: feedsCollection,
+		id:         wanted.ID,
+		fields:     chat.Fields{"owner": actor.ID, "name": name, "filter": wanted.Filter},
+		isRepeatOf: func(earlier *core.Record) bool {
+			return earlier.GetString("name") == name && earlier.GetString("filter") == wanted.Filter
+		},
+		limitedBy: "owner",
+		limit:     maxFeeds,
+		full:      chat.Invalid("name", "you can have at most %d feeds; revoke one first", maxFeeds),
+	}.save(f.chats)
 	if err != nil {
 		return Feed{}, err
 	}
-	record.Load(chat.Fields{"owner": actor.ID, "name": strings.TrimSpace(name), "filter": filter})
-	full := chat.Invalid("name", "you can have at most %d feeds; revoke one first", maxFeeds)
-	err = saveWithin(f.chats, record, "owner", maxFeeds, full)
-	return feedOf(record, base), err
+	return feedOf(record, base), nil
 }
 
 // List returns the actor's own feeds, newest first.
@@ -89,6 +106,14 @@ func (f *Feeds) Revoke(actor chat.Actor, id string) error {
 	return f.chats.App().Delete(record)
 }
 
+// RevokeFeeds deletes all of a user's feeds.
+func RevokeFeeds(chats *chat.Store, user string) error {
+	if _, err := chats.App().DB().Delete(feedsCollection, dbx.HashExp{"owner": user}).Execute(); err != nil {
+		return fmt.Errorf("revoke the user's feeds: %w", err)
+	}
+	return nil
+}
+
 func feedOf(record *core.Record, base string) Feed {
 	urls := map[string]string{}
 	for name := range syntaxes {
@@ -99,7 +124,12 @@ func feedOf(record *core.Record, base string) Feed {
 
 // matches lists the newest chats of a selection, as its owner may see them now.
 func (f *Feeds) matches(ctx context.Context, owner chat.Actor, s Selection) ([]*core.Record, error) {
-	s.All = s.All && owner.IsAdmin()
+	if !owner.IsAdmin() {
+		if s.Owner != "" && s.Owner != owner.ID { // a feed that they made as an admin
+			return nil, nil
+		}
+		s.All = false
+	}
 	var sessions []*core.Record
 	for _, filter := range s.alternatives() {
 		page, err := f.chats.ListSessions(ctx, owner, filter, 1, feedLength)

@@ -4,8 +4,10 @@
 package share
 
 import (
+	"cmp"
 	"database/sql"
 	"errors"
+	"regexp"
 
 	"github.com/pocketbase/dbx"
 	"github.com/pocketbase/pocketbase/core"
@@ -41,16 +43,59 @@ func newestFirst(chats *chat.Store, collection string, where dbx.Expression) (re
 	return records, err
 }
 
-// saveWithin saves a new record, or returns full if limit others have the same value in field.
-func saveWithin(chats *chat.Store, record *core.Record, field string, limit int64, full error) error {
-	return chats.Transact(func(tx *chat.Store) error {
-		n, err := tx.App().CountRecords(record.Collection(), dbx.HashExp{field: record.Get(field)})
-		if err != nil {
-			return err
+var recordID = regexp.MustCompile(`^[a-z0-9]{15}$`)
+
+// A creation is a request for a link or a feed. With an id, it is safe to repeat.
+type creation struct {
+	collection, id string
+	fields         chat.Fields
+	// isRepeatOf reports whether the record that has the id came from this same request.
+	isRepeatOf func(earlier *core.Record) bool
+	// At most limit records may have the same value in the field limitedBy. One more fails with full.
+	limitedBy string
+	limit     int64
+	full      error
+}
+
+// save returns the new record, or the one that an earlier try made.
+func (c creation) save(chats *chat.Store) (record *core.Record, err error) {
+	if c.id != "" && !recordID.MatchString(c.id) {
+		return nil, chat.Invalid("id", "an id must be 15 lower-case letters or digits")
+	}
+	err = chats.Transact(func(tx *chat.Store) error {
+		record, err = c.earlierTry(tx)
+		if errors.Is(err, sql.ErrNoRows) {
+			record, err = c.insert(tx)
 		}
-		if n >= limit {
-			return full
-		}
-		return tx.App().Save(record)
+		return err
 	})
+	return record, err
+}
+
+func (c creation) earlierTry(tx *chat.Store) (*core.Record, error) {
+	record, err := tx.App().FindRecordById(c.collection, c.id)
+	if err != nil {
+		return nil, err
+	}
+	if record.Get("owner") != c.fields["owner"] || !c.isRepeatOf(record) {
+		return nil, chat.Invalid("id", "this id was already used for something else")
+	}
+	return record, nil
+}
+
+func (c creation) insert(tx *chat.Store) (*core.Record, error) {
+	others, err := tx.App().CountRecords(c.collection, dbx.HashExp{c.limitedBy: c.fields[c.limitedBy]})
+	if err != nil {
+		return nil, err
+	}
+	if others >= c.limit {
+		return nil, c.full
+	}
+	record, err := tx.NewRecord(c.collection)
+	if err != nil {
+		return nil, err
+	}
+	record.Load(c.fields)
+	record.Id = cmp.Or(c.id, record.Id)
+	return record, tx.App().Save(record)
 }

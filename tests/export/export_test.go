@@ -209,10 +209,11 @@ func TestNoCellRunsAsAFormulaOrOverflows(t *testing.T) {
 
 	rows := readCSV(t, server.Owner().Get(address(session, "csv")).OK().Body)
 	column := slices.Index(rows[0], "content")
+	guardLines := strings.NewReplacer("\n=", "\n'=").Replace
 	for i, formula := range formulas {
-		same(t, "a formula", []string{rows[1+i][column]}, "'"+formula)
+		same(t, "a formula", []string{rows[1+i][column]}, "'"+guardLines(formula))
 	}
-	same(t, "plain text", []string{rows[1+len(formulas)][column]}, plain)
+	same(t, "plain text", []string{rows[1+len(formulas)][column]}, guardLines(plain))
 	var joined strings.Builder
 	for _, row := range rows[2+len(formulas):] {
 		if cell := row[column]; cell[0] == '=' || len(utf16.Encode([]rune(cell))) > 32_767 {
