@@ -44,21 +44,19 @@
   let name = $state('');
   let syntax = $state<Syntax>('atom');
 
-  async function create() {
-    await feeds.create({ name: name.trim() || describeFilter(chosen).slice(0, 200), filter: chosen });
-    if (!feeds.request.failure) name = '';
-  }
+  const create = () =>
+    feeds.create({ name: name.trim() || describeFilter(chosen).slice(0, 200), filter: chosen });
 </script>
 
 <Dialog title="Feeds" wide {onclose} onsubmit={create}>
   <p class="muted">
     Follow chats in a feed reader. Anyone with a feed’s address sees their titles, summaries and ratings, but
-    never more than you may see.
+    never more than you may see. A new password revokes your feeds.
   </p>
   <Select label="Follow" options={choices} bind:value={chosen} />
   <Field label="Name" bind:value={name} placeholder={describeFilter(chosen)} maxlength={200} />
   <div><Button type="submit" variant="primary" icon={Rss} busy={feeds.request.busy}>Create feed</Button></div>
-  <Alert message={feeds.request.failure} />
+  <Alert message={feeds.failure} />
   {#if feeds.items?.length}
     <div>
       <div class="row heading">
@@ -68,7 +66,9 @@
       {#each feeds.items as feed (feed.id)}
         {const description = $derived(describeFilter(feed.filter))}
         <Entry title={feed.name} detail={description === feed.name ? '' : description}>
-          <Button small busy={feeds.request.busy} onclick={() => feeds.revoke(feed)}>Revoke</Button>
+          <Button small busy={feeds.request.busy} onclick={(press) => feeds.revoke(feed, press)}>
+            Revoke
+          </Button>
           {#snippet below()}<Address label="Address" url={feed.urls[syntax]} />{/snippet}
         </Entry>
       {/each}

@@ -4,16 +4,20 @@
   import Alert from '../../../components/Alert.svelte';
   import Button from '../../../components/Button.svelte';
   import Dialog from '../../../components/Dialog.svelte';
+  import Field from '../../../components/Field.svelte';
   import { auth, type DateString, type Session } from '../../../lib/api';
   import { formatDate } from '../../../lib/time';
+  import { useQuery } from '../../../sync/query.svelte';
   import Address from './Address.svelte';
   import Entry from './Entry.svelte';
   import { Secrets } from './secrets.svelte';
+  import SharePreview, { type Preview } from './SharePreview.svelte';
   import { counted } from './words';
 
   interface Share {
     id: string;
     url: string;
+    title: string;
     messages: number;
     created: DateString;
   }
@@ -27,21 +31,33 @@
 
   let { session, head = '', onclose }: Props = $props();
 
-  const links = new Secrets<Share>(
-    `/api/chat/sessions/${untrack(() => session.id)}/shares`,
-    '/api/chat/shares',
-  );
+  // What the dialog shows stays put while it is open, even if the chat moves on behind it.
+  const { path, query } = untrack(() => ({
+    path: `/api/chat/sessions/${session.id}/shares`,
+    query: new URLSearchParams({ head }).toString(),
+  }));
   const mayShare = $derived(!session.owner || session.owner === auth.user?.id);
+  const links = new Secrets<Share>(path, '/api/chat/shares');
+  const preview = useQuery<Preview>(() => (mayShare ? `${path}/preview?${query}` : undefined));
+  let title = $derived(preview.data?.title ?? '');
+
+  function create() {
+    if (preview.data) void links.create({ head: preview.data.head, title: title.trim() });
+  }
 </script>
 
-<Dialog title="Share chat" {onclose}>
+<Dialog title="Share chat" {onclose} onsubmit={create}>
   {#if mayShare}
     <p class="muted">
-      Anyone with a link can read the chat’s current branch as it is now, with its files, without signing in.
-      Later messages, reasoning and ratings stay private.
+      Anyone with the link can read these messages in full, with their files, without signing in. Other
+      versions, later messages, reasoning and ratings stay private.
     </p>
+    {#if preview.data}
+      <Field label="Public title" bind:value={title} placeholder="Untitled chat" maxlength={1000} />
+      <SharePreview preview={preview.data} />
+    {/if}
     <div>
-      <Button variant="primary" icon={Link} busy={links.request.busy} onclick={() => links.create({ head })}>
+      <Button type="submit" variant="primary" icon={Link} busy={links.request.busy} disabled={!preview.data}>
         Create link
       </Button>
     </div>
@@ -51,12 +67,17 @@
       {#if links.items}{links.items.length ? 'You can revoke their links.' : 'They have made no link.'}{/if}
     </p>
   {/if}
-  <Alert message={links.request.failure} />
+  <Alert message={links.failure || preview.error} />
   {#if links.items?.length}
     <div>
       {#each links.items as link (link.id)}
-        <Entry title={formatDate(link.created)} detail={counted(link.messages, 'message')}>
-          <Button small busy={links.request.busy} onclick={() => links.revoke(link)}>Revoke</Button>
+        <Entry
+          title={link.title || 'Untitled chat'}
+          detail="{formatDate(link.created)} · {counted(link.messages, 'message')}"
+        >
+          <Button small busy={links.request.busy} onclick={(press) => links.revoke(link, press)}>
+            Revoke
+          </Button>
           {#snippet below()}
             {#if link.url}<Address label="Link" url={link.url} />{/if}
           {/snippet}

@@ -1,32 +1,47 @@
 import { Submission } from '../../../components/submission.svelte';
-import { pb } from '../../../lib/api';
+import { pb, statusOf } from '../../../lib/api';
+import { newId } from '../../../lib/id';
+import { useQuery, type Query } from '../../../sync/query.svelte';
 
 /** Share links or feeds: a list of secret addresses that can be made and revoked. */
 export class Secrets<Item extends { id: string }> {
-  /** Newest first. Unset until loaded. */
-  items = $state.raw<Item[]>();
   readonly request = new Submission();
+  readonly #list: Query<{ items: Item[] }>;
+  /** The id that each request was first sent with, so that asking for the same thing again makes no twin. */
+  readonly #ids: Record<string, string> = {};
 
   constructor(
     private readonly listPath: string,
     private readonly itemPath = listPath,
   ) {
-    void this.request.run(() => this.#load());
+    this.#list = useQuery(() => listPath);
   }
 
-  create(body?: object) {
-    return this.#change(this.listPath, { method: 'POST', body });
+  /** Newest first. Unset until loaded. */
+  get items() {
+    return this.#list.data?.items;
   }
 
-  revoke({ id }: Item) {
-    return this.#change(`${this.itemPath}/${id}`, { method: 'DELETE' });
+  get failure() {
+    return this.request.failure || this.#list.error;
   }
 
-  #change(...call: Parameters<typeof pb.send>) {
-    return this.request.run(() => pb.send(...call).finally(() => this.#load()));
+  create(body: object) {
+    const id = (this.#ids[JSON.stringify(body)] ??= newId());
+    return this.#change(() => pb.send(this.listPath, { method: 'POST', body: { ...body, id } }));
   }
 
-  async #load() {
-    this.items = (await pb.send<{ items: Item[] }>(this.listPath, {})).items;
+  revoke({ id }: Item, press: MouseEvent) {
+    // The second click of a double click lands on the next row, which has moved up.
+    if (press.detail > 1) return;
+    return this.#change(() => pb.send(`${this.itemPath}/${id}`, { method: 'DELETE' }).catch(unlessGone));
   }
+
+  #change(write: () => Promise<unknown>) {
+    return this.request.run(() => write().finally(this.#list.reload));
+  }
+}
+
+function unlessGone(error: unknown) {
+  if (statusOf(error) !== 404) throw error;
 }

@@ -27,8 +27,9 @@ export function verdictsOf(filter: URLSearchParams): string[] {
 /** Says what a filter picks, such as "Everyone’s chats: thumbs-down or unresolved". */
 export function describeFilter(query: string): string {
   const filter = new URLSearchParams(query);
-  const { scope, match, q, channel, agent, workspace, archived, reply, from, to } =
+  const { scope, owner, match, q, channel, agent, workspace, archived, reply, from, to, ...rest } =
     Object.fromEntries(filter);
+  const { replyAgent, replyFrom, replyTo } = rest;
   const conditions = [
     verdictsOf(filter).join(match === 'any' ? ' or ' : ' and '),
     q && `containing “${q}”`,
@@ -37,8 +38,10 @@ export function describeFilter(query: string): string {
     workspace && 'in one workspace',
     archived === 'true' && 'archived',
     reply && `with a ${reply} reply`,
-    (from || to) && 'within fixed dates',
+    replyAgent && 'with a reply by one agent',
+    (from || to || replyFrom || replyTo) && 'within fixed dates',
   ].filter(Boolean);
-  const whose = scope === 'all' ? 'Everyone’s chats' : 'My chats';
+  const scoped = scope === 'all' ? 'Everyone’s chats' : 'My chats';
+  const whose = owner ? 'One person’s chats' : scoped;
   return conditions.length ? `${whose}: ${conditions.join(', ')}` : whose;
 }
