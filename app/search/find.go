@@ -31,11 +31,6 @@ type Match struct{ Session, Message string }
 
 // Find passes matches to take, newest first, until it returns false. It holds a
 // connection meanwhile, so take must not use the database.
-//
-// FTS5 reads a whole word's entries only as far as they are wanted, but gathers
-// all of a prefix's before it gives the first. So Find leaves prefixes out and
-// checks them against each entry's terms, which is quick while they are common.
-// When they turn out to be rare, FTS5 has little to gather and does the rest.
 func (q Query) Find(ctx context.Context, db dbx.Builder, scope Scope, take func(Match) bool) error {
 	if q.Empty() {
 		return nil
@@ -47,7 +42,46 @@ func (q Query) Find(ctx context.Context, db dbx.Builder, scope Scope, take func(
 	if small {
 		return q.Scan(ctx, db, scope, Match{}, take)
 	}
+	return q.withLongTexts(ctx, db, scope, take, func(visit visitor) error { return q.walkIndex(ctx, db, scope, visit) })
+}
 
+// visitor is given matches newest first, until it returns false.
+type visitor func(numberedMatch) bool
+
+// withLongTexts passes to take what findShort finds, and each matching long text in its place among them.
+func (q Query) withLongTexts(
+	ctx context.Context, db dbx.Builder, scope Scope, take func(Match) bool, findShort func(visitor) error,
+) error {
+	long, err := q.findLong(ctx, db, scope)
+	if err != nil {
+		return fmt.Errorf("search long texts: %w", err)
+	}
+	wanted := true
+	takeLongAfter := func(entry int64) {
+		for wanted && len(long) > 0 && long[0].Entry > entry {
+			wanted = take(long[0].Match)
+			long = long[1:]
+		}
+	}
+	err = findShort(func(short numberedMatch) bool {
+		takeLongAfter(short.Entry)
+		wanted = wanted && take(short.Match)
+		return wanted
+	})
+	if err != nil {
+		return err
+	}
+	takeLongAfter(math.MinInt64)
+	return nil
+}
+
+// walkIndex finds the short texts.
+//
+// FTS5 reads a whole word's entries only as far as they are wanted, but gathers
+// all of a prefix's before it gives the first. So the walk leaves prefixes out and
+// checks them against each entry's terms, which is quick while they are common.
+// When they turn out to be rare, FTS5 has little to gather and does the rest.
+func (q Query) walkIndex(ctx context.Context, db dbx.Builder, scope Scope, visit visitor) error {
 	var whole, prefixes []phrase
 	for _, p := range q.phrases {
 		if p.prefix {
@@ -57,7 +91,7 @@ func (q Query) Find(ctx context.Context, db dbx.Builder, scope Scope, take func(
 		}
 	}
 
-	w := walk{ctx: ctx, db: db, scope: scope, take: take, before: math.MaxInt64}
+	w := walk{ctx: ctx, db: db, scope: scope, visit: visit, before: math.MaxInt64}
 	rare, err := w.run(whole, prefixes)
 	if rare {
 		_, err = w.run(q.phrases, nil)
@@ -70,7 +104,7 @@ type walk struct {
 	ctx    context.Context
 	db     dbx.Builder
 	scope  Scope
-	take   func(Match) bool
+	visit  visitor
 	before int64
 }
 
@@ -87,7 +121,7 @@ func (w *walk) run(lookUp, check []phrase) (rare bool, err error) {
 		if err := rows.Scan(&w.before, &message, &session); err != nil {
 			return false, err
 		}
-		if session.Valid && !w.take(Match{session.String, message.String}) {
+		if session.Valid && !w.visit(numberedMatch{Match{session.String, message.String}, w.before}) {
 			return false, nil
 		}
 		if message.Valid {

@@ -32,12 +32,16 @@ func (s Scope) chatIDs(db dbx.Builder) *dbx.Query {
 
 // Scan is like Find, but reads the chats' own entries instead of the index, so it suits a
 // scope of few entries however common the words are. If last is where a Find stopped, it
-// keeps to the entries older than that.
+// does not read again the short texts up to there.
 func (q Query) Scan(ctx context.Context, db dbx.Builder, scope Scope, last Match, take func(Match) bool) error {
+	return q.withLongTexts(ctx, db, scope, take, func(visit visitor) error { return q.scan(ctx, db, scope, last, visit) })
+}
+
+func (q Query) scan(ctx context.Context, db dbx.Builder, scope Scope, last Match, visit visitor) error {
 	params := dbx.Params{"lastSession": last.Session, "lastMessage": last.Message, "newest": int64(math.MaxInt64)}
 	chats := scope.chatIDs(db)
 	rows, err := db.NewQuery(`
-		SELECT session, message
+		SELECT session, message, entry
 		FROM (` + chats.SQL() + `) chats
 		CROSS JOIN search_entries ON session = chats.id AND +entry < coalesce(
 			(SELECT entry FROM search_entries WHERE session = {:lastSession} AND message = {:lastMessage}), {:newest})
@@ -49,11 +53,11 @@ func (q Query) Scan(ctx context.Context, db dbx.Builder, scope Scope, last Match
 	}
 	defer rows.Close()
 	for rows.Next() {
-		var match Match
-		if err := rows.Scan(&match.Session, &match.Message); err != nil {
+		var match numberedMatch
+		if err := rows.Scan(&match.Session, &match.Message, &match.Entry); err != nil {
 			return fmt.Errorf("read a match: %w", err)
 		}
-		if !take(match) {
+		if !visit(match) {
 			break
 		}
 	}

@@ -27,6 +27,8 @@ func newIndex(t testing.TB) *dbx.DB {
 	err = execute(db, nil, `
 		CREATE VIRTUAL TABLE search USING fts5 (terms, tokenize = 'ascii', columnsize = 0);
 		CREATE TABLE search_entries (entry INTEGER PRIMARY KEY, session TEXT, message TEXT, UNIQUE (session, message));
+		CREATE VIRTUAL TABLE search_long USING fts5 (terms, tokenize = 'ascii', columnsize = 0);
+		CREATE TABLE search_parts (part INTEGER PRIMARY KEY, entry INTEGER);
 		CREATE TABLE sessions AS SELECT 'chat' AS id`)
 	if err != nil {
 		t.Fatal(err)
@@ -44,15 +46,23 @@ func find(t rapid.TB, db *dbx.DB, q Query, texts ...string) (found []int) {
 	if err == nil {
 		err = Add(db, entries)
 	}
-	if err == nil {
-		err = q.Find(context.Background(), db, Scope{Owners: []string{"ann"}}, func(m Match) bool {
-			i, _ := strconv.Atoi(m.Message)
-			found = append(found, i)
-			return true
-		})
-	}
 	if err != nil {
 		t.Fatal(err)
+	}
+	look := func(scope Scope) (numbers []int) {
+		err := q.Find(context.Background(), db, scope, func(m Match) bool {
+			i, _ := strconv.Atoi(m.Message)
+			numbers = append(numbers, i)
+			return true
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
+		return numbers
+	}
+	found = look(Scope{Owners: []string{"ann"}})
+	if scanned := look(Scope{Owners: []string{"ann"}, MayBeSmall: true}); !slices.Equal(scanned, found) {
+		t.Fatalf("a scan for %s finds %v, but the index %v", expression(q.phrases, nil), scanned, found)
 	}
 	return found
 }

@@ -2,6 +2,7 @@ package review
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/chatkeep/chatkeep/tests/harness"
@@ -58,4 +59,25 @@ func TestAListFindsEveryChatInOrderOfActivity(t *testing.T) {
 	}
 	wantList(t, "messages", list.Strs("items.#.hit.message")[:2], message, "")
 	wantList(t, "highlights", highlighted(list.At("items.0.hit")), "Pine", "Marten")
+}
+
+func TestLongTextsTakeTheirPlaceAmongTheMatches(t *testing.T) {
+	t.Parallel()
+	h := history{harness.Start(t)}
+	ann, admin := h.Member(), h.Admin()
+	long := strings.Repeat("padding ", 10_000) + "needle"
+	var chats, messages []string
+	for i, text := range []string{long, "needle", long, "needle", long} {
+		session, at := h.chat(ann, nil), fmt.Sprintf("2026-03-0%d 12:00:00Z", 9-i)
+		chats = append(chats, session)
+		messages = append(messages, h.add(fields{"session": session, "role": "user", "content": text, "sentAt": at}))
+	}
+	harness.Eventually(t, "the long texts are indexed", func() bool {
+		return search(ann, "needle", "").Num("items.#") == len(messages)
+	})
+	for _, scope := range []string{"scope=all", "owner=" + ann.ID} {
+		wantChats(t, admin, "q=needle&"+scope, chats...)
+		wantList(t, scope, search(admin, "needle", "&"+scope).Strs("items.#.message"), messages...)
+		wantList(t, scope, search(admin, "needle", "&perPage=2&page=2&"+scope).Strs("items.#.message"), messages[2:4]...)
+	}
 }
