@@ -83,6 +83,16 @@ func TestAStreamWithoutEndOrTextIsRefused(t *testing.T) {
 	}
 }
 
+func TestWhatIsReadAheadDoesNotCountAgainstAnEvent(t *testing.T) {
+	text := strings.Repeat("a", maxSilentBytes*3/4)
+	var got string
+	stream := events(content(text)) + strings.Repeat(":\n", maxSilentBytes/4)
+	_ = replay(stream, readOpenAIChunk, func(d Delta) { got += d.Text })
+	if got != text {
+		t.Errorf("%d of %d bytes came through", len(got), len(text))
+	}
+}
+
 func TestTextThatIsDroppedIsNotProgress(t *testing.T) {
 	url, _ := serve(t, idling(events(content("</think>")), events(content("\n"))))
 	_, _, err := collect(t, New(Provider{URL: url, StallTimeout: 300 * time.Millisecond}), hello)

@@ -42,8 +42,23 @@ type call struct {
 	watchdog *time.Timer
 	deadline time.Time // of the watchdog
 	patience time.Duration
-	// allowance is the stream, limited to what is left of maxSilentBytes.
-	allowance io.LimitedReader
+	// silent counts the bytes read since the reply last grew.
+	silent int
+}
+
+// boundedStream is a call's stream, which fails once maxSilentBytes have come to nothing.
+type boundedStream struct {
+	call *call
+	body io.Reader
+}
+
+func (s boundedStream) Read(p []byte) (int, error) {
+	if s.call.silent >= maxSilentBytes {
+		return 0, errEventTooLarge
+	}
+	n, err := s.body.Read(p)
+	s.call.silent += n
+	return n, err
 }
 
 // An eventReader takes in one event of an API's stream, and reports whether it was the last.
@@ -86,13 +101,9 @@ func (c *call) readEvents(body io.Reader, read eventReader) error {
 		return c.notAStream(peeker)
 	}
 
-	c.allowance = io.LimitedReader{R: peeker, N: maxSilentBytes}
-	events := newEventScanner(&c.allowance, maxSilentBytes)
+	events := newEventScanner(boundedStream{c, peeker}, maxSilentBytes)
 	for {
 		data, err := events.next()
-		if c.allowance.N == 0 {
-			err = errEventTooLarge
-		}
 		if err != nil {
 			return c.cutShort(err)
 		}
@@ -144,7 +155,7 @@ func (c *call) write(text, reasoning fragment) {
 	c.watchdog.Stop()
 	if c.out.write(text, reasoning) {
 		c.deadline = time.Now().Add(c.patience)
-		c.allowance.N = maxSilentBytes
+		c.silent = 0
 	}
 	c.watchdog.Reset(time.Until(c.deadline))
 }
