@@ -13,6 +13,7 @@ import (
 
 	"github.com/chatkeep/chatkeep/app"
 	"github.com/chatkeep/chatkeep/app/config"
+	"github.com/chatkeep/chatkeep/app/disk"
 	"github.com/chatkeep/chatkeep/hooks"
 )
 
@@ -38,6 +39,7 @@ func main() {
 }
 
 func run() error {
+	disk.CreatePrivately()
 	settings, err := config.Load(os.Environ())
 	if err != nil {
 		return err

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 
 	"github.com/gofrs/flock"
 
@@ -13,25 +12,12 @@ import (
 	"github.com/chatkeep/chatkeep/app/sqlite"
 )
 
-const (
-	databaseFile   = "data.db"
-	journalFile    = "journal.db"
-	lockFile       = "chatkeep.lock"
-	backupLockFile = "backup.lock"
-)
-
-// LiveFiles are the files in the data folder that belong to the running server
-// rather than to its data. A backup or a restore leaves them alone.
-func LiveFiles() []string {
-	return []string{lockFile, backupLockFile, journalFile, journalFile + "-wal", journalFile + "-shm"}
-}
-
 // Lock makes this process the data folder's only server, until it ends.
 func (a *App) Lock() error {
 	if err := os.MkdirAll(a.DataDir(), 0o700); err != nil {
 		return err
 	}
-	a.lock = flock.New(filepath.Join(a.DataDir(), lockFile))
+	a.lock = flock.New(a.path(lockFile))
 	locked, err := a.lock.TryLock()
 	if err != nil {
 		return fmt.Errorf("lock the data folder: %w", err)
@@ -50,11 +36,15 @@ func (a *App) StartWork() error {
 	if err := a.Chats.ApplyModelSettings(a.Config); err != nil {
 		return fmt.Errorf("define the default agent from CHATKEEP_MODEL_URL, CHATKEEP_MODEL and CHATKEEP_MODEL_KEY: %w", err)
 	}
+	if err := a.vacuumOnce(); err != nil {
+		a.Logger().Error("Chats that were deleted before the upgrade are not yet erased", "error", err)
+	}
 	a.Go(a.Chats.Purge)
+	a.Go(a.eraseDeleted)
 	a.Go(a.hearCommands)
-	return a.Replies.Start(filepath.Join(a.DataDir(), journalFile), journal.Options{
+	return a.Replies.Start(a.path(journalFile), journal.Options{
 		Sync:        a.Config.SurvivePowerLoss(),
-		BeforePrune: func() error { return sqlite.Sync(filepath.Join(a.DataDir(), databaseFile)) },
+		BeforePrune: func() error { return sqlite.Sync(a.path(databaseFile)) },
 		Logger:      a.Logger(),
 	})
 }

@@ -12,17 +12,23 @@ import (
 )
 
 const (
-	// purgeBatch bounds how long a purge holds the database's only writer.
+	// purgeBatch and bulkBytes bound how long a purge holds the database's only writer.
 	purgeBatch = 200
-	// purgeRetry also picks up chats that another process has deleted.
-	purgeRetry = time.Minute
+	bulkBytes  = 512 << 10
+	// purgeRetry also picks up single messages, and chats that another process has deleted.
+	purgeRetry = 10 * time.Second
+	// bulkMessages is how many deleted messages make it cheaper to merge the search
+	// index than to take out their words one by one.
+	bulkMessages = 2000
 )
 
 // Purge removes what is left of deleted chats, until ctx ends. A chat stays on
 // the list until nothing is left, so the work resumes after a crash.
 func (s *Store) Purge(ctx context.Context) {
+	s = s.For("purge")
 	for {
-		if err := s.purgeAll(ctx); err != nil && ctx.Err() == nil {
+		err := errors.Join(s.purgeAll(ctx), s.purgeFiles(), s.tidyLongTexts(ctx))
+		if err != nil && ctx.Err() == nil {
 			s.app.Logger().Error("Deleted chats are not yet purged", "error", err)
 		}
 		select {
@@ -46,6 +52,11 @@ func (s *Store) purgeAll(ctx context.Context) error {
 	if err := s.app.DB().Select("session").From("purges").OrderBy("rowid").Column(&sessions); err != nil {
 		return err
 	}
+	bulk, err := s.exists(`SELECT 1 FROM purges CROSS JOIN messages USING (session) LIMIT 1 OFFSET {:many}`,
+		dbx.Params{"many": bulkMessages})
+	if err != nil {
+		return err
+	}
 	var failures []error
 	for _, session := range sessions {
 		var err error
@@ -53,7 +64,7 @@ func (s *Store) purgeAll(ctx context.Context) error {
 			if ctx.Err() != nil {
 				return ctx.Err()
 			}
-			done, err = s.purgeSome(session)
+			done, err = s.purgeSome(session, bulk)
 		}
 		if err != nil {
 			failures = append(failures, fmt.Errorf("chat %s: %w", session, err))
@@ -63,18 +74,29 @@ func (s *Store) purgeAll(ctx context.Context) error {
 }
 
 // purgeSome removes one batch of a deleted chat, and reports whether that was all.
-func (s *Store) purgeSome(session string) (done bool, err error) {
+func (s *Store) purgeSome(session string, bulk bool) (done bool, err error) {
 	var batch []struct {
 		ID    string `db:"id"`
 		Files string `db:"files"`
+		Size  int    `db:"size"`
 	}
-	err = s.app.DB().Select("id", "files").From(Messages).Where(dbx.HashExp{"session": session}).Limit(purgeBatch).All(&batch)
+	err = s.app.DB().Select("id", "files", "octet_length(content) AS size").From(Messages).
+		Where(dbx.HashExp{"session": session}).Limit(purgeBatch).All(&batch)
 	if err != nil {
 		return false, err
 	}
-	ids := make([]string, len(batch))
-	for i, message := range batch {
-		ids[i] = message.ID
+	sizeLimit := search.MaxInstantBytes
+	if bulk {
+		sizeLimit = bulkBytes
+	}
+	var ids []string
+	size := 0
+	for _, message := range batch {
+		size += message.Size
+		if size > sizeLimit && len(ids) > 0 {
+			break
+		}
+		ids = append(ids, message.ID)
 		// Files go first: once the row is gone, nothing would lead to them.
 		if message.Files != "[]" {
 			if err := s.deleteFiles(message.ID); err != nil {
@@ -83,8 +105,13 @@ func (s *Store) purgeSome(session string) (done bool, err error) {
 		}
 	}
 
-	done = len(batch) < purgeBatch
+	done = len(ids) == len(batch) && len(batch) < purgeBatch
 	return done, s.Transact(func(tx *Store) error {
+		if bulk {
+			if err := search.BeginBulk(tx.app.DB()); err != nil {
+				return err
+			}
+		}
 		// A finished task has its message's id.
 		statements := []string{
 			`DELETE FROM feedback WHERE message IN (SELECT value FROM json_each({:ids}))`,
@@ -104,6 +131,28 @@ func (s *Store) purgeSome(session string) (done bool, err error) {
 		}
 		return search.Remove(tx.app.DB(), session, ids...)
 	})
+}
+
+// purgeFiles deletes the files of messages that were deleted on their own.
+// PocketBase does so too, but a crash or an error makes it forget.
+func (s *Store) purgeFiles() error {
+	var messages []string
+	if err := s.app.DB().Select("message").From("file_purges").Column(&messages); err != nil {
+		return err
+	}
+	for _, id := range messages {
+		reused, err := s.exists(`SELECT 1 FROM messages WHERE id = {:id}`, dbx.Params{"id": id})
+		if err == nil && !reused {
+			err = s.deleteFiles(id)
+		}
+		if err == nil {
+			_, err = s.app.DB().Delete("file_purges", dbx.HashExp{"message": id}).Execute()
+		}
+		if err != nil {
+			return fmt.Errorf("message %s: %w", id, err)
+		}
+	}
+	return nil
 }
 
 func (s *Store) deleteFiles(messageID string) error {

@@ -24,7 +24,7 @@ type Config struct {
 	OwnerEmail    string `env:"CHATKEEP_OWNER_EMAIL"`
 	OwnerPassword string `env:"CHATKEEP_OWNER_PASSWORD"`
 	URL           string `env:"CHATKEEP_URL"`
-	Durability    string `env:"CHATKEEP_DURABILITY" envDefault:"process"`
+	Durability    string `env:"CHATKEEP_DURABILITY" envDefault:"power"`
 	StreamLimit   int    `env:"CHATKEEP_STREAM_LIMIT" envDefault:"20000"`
 
 	ProxyHeader  string     `env:"CHATKEEP_PROXY_HEADER"`

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/pocketbase/dbx"
 	"github.com/pocketbase/pocketbase/core"
 
 	"github.com/chatkeep/chatkeep/app/chat"
@@ -16,9 +15,7 @@ import (
 // Sweep deletes the quick chats whose time was up at now, oldest first. A chat
 // that cannot be deleted is logged, and the rest go on.
 func Sweep(ctx context.Context, chats *chat.Store, now time.Time) error {
-	var candidates []*core.Record
-	err := chats.App().RecordQuery(chat.Sessions).WithContext(ctx).
-		AndWhere(dbx.NewExp("quick = TRUE")).OrderBy("(max(lastActivity, editedAt))").All(&candidates)
+	candidates, err := chats.IdleQuickChats(ctx, now)
 	if err != nil {
 		return fmt.Errorf("list quick chats: %w", err)
 	}

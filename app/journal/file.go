@@ -4,16 +4,16 @@ import (
 	"errors"
 
 	"github.com/ncruces/go-sqlite3"
+
+	"github.com/chatkeep/chatkeep/app/sqlite"
 )
 
 // Rows are only appended, by rowid and with no index, which is ten times as
 // fast as keying them by task. The writer remembers which rows are whose.
 // A reply has a single part, number 0, until it can call tools in between.
 const schema = `
-	PRAGMA busy_timeout = 1000;
 	PRAGMA journal_mode = WAL;
 	PRAGMA journal_size_limit = 8388608;
-	PRAGMA secure_delete = FAST;
 	CREATE TABLE IF NOT EXISTS entries (
 		id   INTEGER PRIMARY KEY,
 		task TEXT NOT NULL,
@@ -43,7 +43,7 @@ type file struct {
 }
 
 func openFile(path string, sync bool) (*file, error) {
-	conn, err := sqlite3.OpenFlags(path, sqlite3.OPEN_READWRITE|sqlite3.OPEN_CREATE)
+	conn, err := sqlite.Connect(path, sqlite3.OPEN_READWRITE|sqlite3.OPEN_CREATE)
 	if err != nil {
 		return nil, err
 	}

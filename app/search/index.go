@@ -88,22 +88,12 @@ func insert(db dbx.Builder, places types.JSONArray[[]any], texts map[Match]strin
 // Remove takes out the entries of these messages of a chat.
 func Remove(db dbx.Builder, session string, messages ...string) error {
 	const chosen = `FROM search_entries WHERE session = {:session} AND message IN (SELECT value FROM json_each({:messages}))`
-	return execute(db, dbx.Params{"session": session, "messages": types.JSONArray[string](messages)},
-		`DELETE FROM search WHERE rowid IN (SELECT entry `+chosen+`)`,
-		`DELETE `+chosen)
+	return remove(db, dbx.Params{"session": session, "messages": types.JSONArray[string](messages)}, chosen)
 }
 
 // RemoveChat takes out all of a chat's entries.
 func RemoveChat(db dbx.Builder, session string) error {
-	const chosen = `FROM search_entries WHERE session = {:session}`
-	return execute(db, dbx.Params{"session": session},
-		`DELETE FROM search WHERE rowid IN (SELECT entry `+chosen+`)`,
-		`DELETE `+chosen)
-}
-
-// Compact merges the index into one piece, which drops the words of deleted text.
-func Compact(db dbx.Builder) error {
-	return execute(db, nil, `INSERT INTO search (search) VALUES ('optimize')`)
+	return remove(db, dbx.Params{"session": session}, `FROM search_entries WHERE session = {:session}`)
 }
 
 // termsOf lists a text's terms, each after a space. Its punctuation comes last,

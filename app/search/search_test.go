@@ -29,6 +29,8 @@ func newIndex(t testing.TB) *dbx.DB {
 		CREATE TABLE search_entries (entry INTEGER PRIMARY KEY, session TEXT, message TEXT, UNIQUE (session, message));
 		CREATE VIRTUAL TABLE search_long USING fts5 (terms, tokenize = 'ascii', columnsize = 0);
 		CREATE TABLE search_parts (part INTEGER PRIMARY KEY, entry INTEGER);
+		CREATE TABLE search_erasure (name, marked DEFAULT 0, bulk DEFAULT FALSE);
+		INSERT INTO search_erasure (name) VALUES ('search'), ('search_long');
 		CREATE TABLE sessions AS SELECT 'chat' AS id`)
 	if err != nil {
 		t.Fatal(err)

@@ -10,14 +10,21 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/ncruces/go-sqlite3"
 	ncruces "github.com/ncruces/go-sqlite3/driver"
 	"github.com/ncruces/go-sqlite3/ext/fts5"
 	"github.com/pocketbase/dbx"
 )
 
+// safety holds for every connection: deleted rows are overwritten with zeros, and
+// a sync on macOS reaches the disk itself rather than its cache.
+const safety = `
+	PRAGMA secure_delete = ON;
+	PRAGMA fullfsync = ON;`
+
 // Each connection has a page cache of its own, so it is kept small. A checkpoint keeps
 // the writer waiting for the disk, so they are rarer than by default.
-const pragmas = `
+const pragmas = safety + `
 	PRAGMA busy_timeout = 10000;
 	PRAGMA journal_mode = WAL;
 	PRAGMA journal_size_limit = 67108864;
@@ -30,8 +37,7 @@ const pragmas = `
 // Open opens the database at path. With sync, every commit waits for the disk.
 func Open(path string, sync bool) (*dbx.DB, error) {
 	// A transaction that read before it locked would fail at once if a command wrote meanwhile.
-	address := url.URL{Scheme: "file", OmitHost: true, Path: filepath.ToSlash(path), RawQuery: "_txlock=immediate"}
-	inner, err := new(ncruces.SQLite).OpenConnector(address.String())
+	inner, err := new(ncruces.SQLite).OpenConnector(address(path) + "&_txlock=immediate")
 	if err != nil {
 		return nil, err
 	}
@@ -40,6 +46,23 @@ func Open(path string, sync bool) (*dbx.DB, error) {
 		c.pragmas = pragmas + "FULL"
 	}
 	return dbx.NewFromDB(sql.OpenDB(c), "sqlite3"), nil
+}
+
+// Connect opens a single connection, for work that PocketBase has no part in.
+func Connect(path string, flags sqlite3.OpenFlag) (*sqlite3.Conn, error) {
+	conn, err := sqlite3.OpenFlags(address(path), flags|sqlite3.OPEN_URI)
+	if err != nil {
+		return nil, err
+	}
+	if err := conn.Exec(`PRAGMA busy_timeout = 1000;` + safety); err != nil {
+		return nil, errors.Join(err, conn.Close())
+	}
+	return conn, nil
+}
+
+func address(path string) string {
+	uri := url.URL{Scheme: "file", OmitHost: true, Path: filepath.ToSlash(path), RawQuery: "vfs=" + vfsName}
+	return uri.String()
 }
 
 type connector struct {

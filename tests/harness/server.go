@@ -19,7 +19,8 @@ import (
 	"testing"
 	"time"
 
-	_ "github.com/ncruces/go-sqlite3/driver" // for DB
+	"github.com/ncruces/go-sqlite3/driver"
+	"github.com/ncruces/go-sqlite3/ext/fts5"
 	"github.com/spf13/cast"
 )
 
@@ -182,7 +183,8 @@ func (s *Server) command(ctx context.Context, args ...string) *exec.Cmd {
 // DB opens a database in the data folder, such as "data.db" or "journal.db".
 func (s *Server) DB(name string) *sql.DB {
 	s.t.Helper()
-	db, err := sql.Open("sqlite3", fmt.Sprintf("file:%s?_pragma=busy_timeout(%d)", filepath.Join(s.Dir, name), Patience.Milliseconds()))
+	address := fmt.Sprintf("file:%s?_pragma=busy_timeout(%d)", filepath.Join(s.Dir, name), Patience.Milliseconds())
+	db, err := driver.Open(address, fts5.Register)
 	if err != nil {
 		s.t.Fatal(err)
 	}
