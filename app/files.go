@@ -3,10 +3,10 @@ package app
 import (
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
-
-	"github.com/pocketbase/pocketbase/core"
 
 	"github.com/chatkeep/chatkeep/app/disk"
 	"github.com/chatkeep/chatkeep/app/sqlite"
@@ -34,11 +34,24 @@ func LiveFiles() []string {
 
 func (a *App) path(name string) string { return filepath.Join(a.DataDir(), name) }
 
+// ownEntry matches what Chatkeep and PocketBase keep in the data folder, which may hold other things too.
+var ownEntry = regexp.MustCompile(
+	`^((data|auxiliary|journal)\.db.*|(chatkeep|commands)\.lock|backup\.(lock|succeeded|failed)|` +
+		`storage|backups|\.notify|\.autocert_cache)$`)
+
 // MakePrivate closes the data folder to other users, if an earlier release, a
 // copy or an unpacked backup has left it open.
 func (a *App) MakePrivate() error {
-	folders := []string{core.LocalStorageDirName, core.LocalBackupsDirName, core.LocalNotifyDirName, core.LocalAutocertCacheDirName}
-	names := slices.Concat(LiveFiles(), sqlite.Files(databaseFile), sqlite.Files(auxiliaryFile), folders)
+	entries, err := os.ReadDir(a.DataDir())
+	if err != nil {
+		return err
+	}
+	var names []string
+	for _, entry := range entries {
+		if ownEntry.MatchString(entry.Name()) {
+			names = append(names, entry.Name())
+		}
+	}
 	return disk.MakePrivate(a.DataDir(), names...)
 }
 

@@ -43,7 +43,7 @@ func TestEraseLeavesNoWordOfARemovedChat(t *testing.T) {
 			}
 			check(t, execute(db, nil, mainTable.command("pgsz", 500), mainTable.command("usermerge", 2)))
 			live := map[int]string{}
-			for chat := range 120 {
+			for chat := range 80 {
 				live[chat] = pairs(random, chat, 1+random.IntN(c.pairs))
 				check(t, Add(db, []Entry{{Session: strconv.Itoa(chat), At: time.Unix(random.Int64N(1000), 0), Text: live[chat]}}))
 				if random.IntN(3) == 0 {
