@@ -1,7 +1,9 @@
 <!-- @component The frame around every page of a signed-in user. It is made anew for each user. -->
 <script lang="ts">
   import { onDestroy, untrack, type Snippet } from 'svelte';
+  import BackupWarning from '../components/BackupWarning.svelte';
   import Lazy from '../components/Lazy.svelte';
+  import { auth } from '../lib/api';
   import { matchPath, router } from '../lib/router.svelte';
   import { startSync } from '../sync';
   import { closeOnBack } from './closeOnBack';
@@ -39,6 +41,7 @@
     {#if sync.loader.offline && sync.store.workspace}
       <p role="status">Offline. What you send will wait for the server.</p>
     {/if}
+    {#if auth.isAdmin}<BackupWarning />{/if}
     {@render children()}
   </main>
 </div>

@@ -49,8 +49,8 @@ export class Conversation {
   #span = $state.raw(empty);
   #fromServer = false;
   #switching = false;
-  /** A message sent while detached, which the view goes on to once the server has it. */
-  #expected?: string;
+  /** Messages sent while detached, oldest first, which the view goes on to once the server has them. */
+  #expected: string[] = [];
   /** Counts local changes, which a read that began earlier must not undo. */
   #version = 0;
   readonly #tools?: boolean;
@@ -146,7 +146,7 @@ export class Conversation {
   /** Shows a message on its own branch. */
   goTo(spot: Spot) {
     this.spot = spot;
-    this.#expected = undefined;
+    this.#expected = [];
     this.#reload();
   }
 
@@ -154,7 +154,7 @@ export class Conversation {
   expect(message: string) {
     if (this.#isAway) {
       this.#version++;
-      this.#expected = message;
+      this.#expected.push(message);
       this.detached = true;
     }
     this.spot = undefined;
@@ -177,7 +177,7 @@ export class Conversation {
   toLatest() {
     const wasAway = this.#isAway;
     this.spot = undefined;
-    this.#expected = undefined;
+    this.#expected = [];
     this.detached = false;
     if (wasAway) this.#reload();
   }
@@ -212,14 +212,21 @@ export class Conversation {
 
   async #readAround() {
     const version = this.#version;
-    const arrived = this.#expected && (await this.#fetch({ around: this.#expected }).catch(ignoreMissing));
+    const arrived = await this.#fetchExpected();
     const page = arrived || (await this.#fetchSpot());
     if (version !== this.#version) return this.invalidate();
     this.detached = true;
-    if (arrived) this.#expected = undefined;
+    this.#expected = this.#expected.filter((sent) => !page.items.some(({ id }) => id === sent));
     if (arrived || !this.#fromServer) return this.show(page);
     const items = this.items.map((item) => page.items.find(({ id }) => id === item.id) ?? item);
     this.show(page, { ...this.#span, items });
+  }
+
+  async #fetchExpected() {
+    for (const around of this.#expected.toReversed()) {
+      const page = await this.#fetch({ around }).catch(ignoreMissing);
+      if (page) return page;
+    }
   }
 
   async #fetchSpot() {
