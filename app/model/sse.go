@@ -81,11 +81,14 @@ func newLineSplitter() bufio.SplitFunc {
 			afterCR, searched = data[end] == '\r', 0
 			return end + 1, data[start:end], nil
 		}
-		if atEOF && len(data) > start {
-			afterCR, searched = false, 0
-			return len(data), data[start:], nil
+		if !atEOF {
+			searched = len(data)
+			return 0, nil, nil
 		}
-		searched = len(data)
-		return 0, nil, nil
+		afterCR, searched = false, 0
+		if len(data) == start {
+			return start, nil, nil
+		}
+		return len(data), data[start:], nil
 	}
 }

@@ -40,6 +40,7 @@ func splitEvents(stream string) (all []string) {
 func FuzzEventScanner(f *testing.F) {
 	f.Add("\uFEFFdata: a\n\n: comment\nevent: x\ndata:b\ndata:  c\n\ndata")
 	f.Add("data: a\r\n\r\ndata: b\r\rdata: c\r\ndata: d\n\r\n")
+	f.Add("data:0\r\n")
 	f.Add(strings.Repeat("data: endless\n", 10))
 	f.Fuzz(func(t *testing.T, stream string) {
 		const limit = 64
