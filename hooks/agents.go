@@ -23,9 +23,6 @@ func bindAgents(a *app.App) {
 	prepareProvider := before(a, func(_ *chat.Store, provider *core.Record) error { return chat.PrepareProvider(provider) })
 	a.OnRecordCreate(chat.Providers).BindFunc(prepareProvider)
 	a.OnRecordUpdate(chat.Providers).BindFunc(prepareProvider)
-	a.OnRecordUpdateExecute(chat.Providers).BindFunc(func(e *core.RecordEvent) error {
-		return inTransaction(e, func() error { return before(a, (*chat.Store).CheckProviderRace)(e) })
-	})
 	writeOnly(a, chat.Providers, setProviderSecrets, chat.ProviderSecrets...)
 
 	a.OnRecordCreateRequest(chat.Agents).BindFunc(checkRequest(chat.CheckEnvironmentEdit))

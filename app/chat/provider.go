@@ -1,7 +1,6 @@
 package chat
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -69,34 +68,6 @@ func SetProviderSecrets(provider *core.Record, body Fields) error {
 	default:
 		return nil
 	}
-}
-
-// CheckProviderRace refuses an update that another has overtaken, if between them they
-// could pair one's URL with the other's secrets. It belongs in the update's transaction.
-func (s *Store) CheckProviderRace(provider *core.Record) error {
-	read := provider.Original()
-	if sameConnection(provider, read) {
-		return nil
-	}
-	current, err := s.find(Providers, provider.Id)
-	if err != nil {
-		return fmt.Errorf("read the provider again: %w", err)
-	}
-	if !sameConnection(current, read) {
-		return Invalid("url", "someone has just changed this provider's URL, key or headers; look at it and save again")
-	}
-	return nil
-}
-
-func sameConnection(a, b *core.Record) bool {
-	return len(ChangedFields(a, b, "url", "key", "headers")) == 0
-}
-
-// ChangedFields lists those of the fields in which two versions of a record differ.
-func ChangedFields(a, b *core.Record, fields ...string) []string {
-	return slices.DeleteFunc(slices.Clone(fields), func(field string) bool {
-		return a.GetString(field) == b.GetString(field)
-	})
 }
 
 func sameURL(a, b string) bool {

@@ -4,7 +4,10 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"time"
 )
+
+const proofTimeout = 10 * time.Second
 
 // Check lists a provider's models and proves that it takes the key. The list alone does not:
 // llama.cpp and OpenRouter, among others, give theirs to anyone.
@@ -35,15 +38,16 @@ func (e *endpoint) proveKey(ctx context.Context, replyPath string) error {
 		return nil
 	}
 
-	answer, err := e.open(ctx, replyPath, object{})
+	limited, cancel := context.WithTimeout(ctx, proofTimeout)
+	defer cancel()
+	answer, err := e.open(limited, replyPath, object{})
+	if deniesAccess(err) {
+		return err
+	}
 	if err == nil {
-		return answer.Close()
+		_ = answer.Close()
 	}
-	failure, ok := errors.AsType[*Error](err)
-	if ok && failure.Status != 0 && !deniesAccess(failure) {
-		return nil // the complaint about the body that was to be expected
-	}
-	return ended(ctx, err)
+	return ctx.Err() // any other failure is the empty body's fault
 }
 
 func deniesAccess(err error) bool {
