@@ -6,6 +6,8 @@ import { Program } from '../support/program';
 import { FaultyProxy } from '../support/proxy';
 import { TOY_SENTENCE, toyModel } from '../support/toyModel';
 
+const KEY = 'the-right-key';
+
 const test = base.extend<{ llama: FaultyProxy }>({
   // eslint-disable-next-line no-empty-pattern -- Playwright reads a fixture's dependencies from this pattern
   llama: async ({}, use, testInfo) => {
@@ -28,6 +30,8 @@ const test = base.extend<{ llama: FaultyProxy }>({
       '1',
       '-t',
       '1',
+      '--api-key',
+      KEY,
     ];
     const llama = new Program(
       process.env.CHATKEEP_TEST_LLAMA_SERVER ?? 'llama-server',
@@ -43,7 +47,12 @@ const test = base.extend<{ llama: FaultyProxy }>({
   },
 
   settings: ({ llama }, use) =>
-    use({ CHATKEEP_MODEL_URL: `${llama.url}/v1`, CHATKEEP_MODEL: 'toy', CHATKEEP_MODEL_CONTINUE: 'prefill' }),
+    use({
+      CHATKEEP_MODEL_URL: `${llama.url}/v1`,
+      CHATKEEP_MODEL: 'toy',
+      CHATKEEP_MODEL_KEY: KEY,
+      CHATKEEP_MODEL_CONTINUE: 'prefill',
+    }),
 });
 
 test('a reply from llama-server survives a reload and kill -9', async ({
@@ -76,4 +85,12 @@ test('a reply from llama-server survives a reload and kill -9', async ({
   expect(replies).toMatchObject([{ id, content: TOY_SENTENCE, resumedAt: [expect.any(Number)] }]);
   expect(replies[0].resumedAt[0]).toBeGreaterThanOrEqual(shown.length);
   expect(llama.requests.filter((line) => line.endsWith('/chat/completions'))).toHaveLength(2);
+});
+
+test('a check proves the key, though llama-server lists its models to anyone', async ({ llama, owner }) => {
+  const url = `${llama.url}/v1`;
+  const check = (key: string) =>
+    owner.send('/api/chat/providers/check', { method: 'POST', body: { url, key } });
+  for (const key of ['', 'a-wrong-key']) await expect(check(key)).rejects.toThrow('Invalid API Key');
+  expect(await check(KEY)).toMatchObject({ models: [{ id: 'toy' }] });
 });

@@ -2,8 +2,9 @@ import type { Page } from '@playwright/test';
 import { expectAccessible } from '../support/accessibility';
 import { expectReply, say } from '../support/chat';
 import { expect, test } from '../support/fixtures';
+import { chooseFromRowMenu } from '../support/settings';
 
-const ROUTE = '**/api/chat/import';
+const ROUTE = '**/api/chat/import*';
 
 function claudeChat(name: string, turns = 1) {
   const chat_messages = Array.from({ length: 2 * turns }, (_, i) => ({
@@ -90,4 +91,24 @@ test('an upload that does not arrive says so', async ({ page, visit }) => {
   await page.route(ROUTE, (route) => route.abort());
   await choose(page, file('lost.json', []));
   await expect(page.getByRole('article', { name: 'lost.json' })).toContainText('The upload broke off');
+});
+
+test('an import goes to the active workspace, and its report leads there', async ({ page, owner, visit }) => {
+  const work = await owner.collection('workspaces').create({ name: 'Work' });
+  async function switchTo(name: string) {
+    await page.getByRole('link', { name: 'Workspaces', exact: true }).click();
+    await chooseFromRowMenu(page, name, 'Switch to it');
+    await expect(page.getByRole('button', { name: `Workspace: ${name}` })).toBeVisible();
+    await page.getByRole('link', { name: 'Import', exact: true }).click();
+  }
+  await visit('/settings');
+  await switchTo('Work');
+  await choose(page, file('conversations.json', [claudeChat('Moving house')]));
+  await expect(counts(page, 'conversations.json')).toHaveText(['1', '0', '0', '0']);
+  expect(await owner.collection('sessions').getFullList()).toMatchObject([{ workspace: work.id }]);
+
+  await switchTo('Personal');
+  await page.getByRole('button', { name: 'Show the chats in Work' }).click();
+  await expect(page.getByRole('button', { name: 'Workspace: Work' })).toBeVisible();
+  await expect(page.getByRole('main').getByText('Moving house', { exact: true })).toBeVisible();
 });

@@ -1,8 +1,11 @@
-<!-- @component A modal dialog, open for as long as it is mounted. With `onsubmit` its content is a form. -->
+<!-- @component A modal dialog, open for as long as it is mounted. With `onsubmit` its content is a form.
+  Escape and the close button ask before they drop typed text. -->
 <script lang="ts">
   import X from '@lucide/svelte/icons/x';
   import { onMount, type Snippet } from 'svelte';
+  import Button from './Button.svelte';
   import IconButton from './IconButton.svelte';
+  import { TypedText } from './typedText';
 
   interface Props {
     title: string;
@@ -16,7 +19,10 @@
   let { title, wide, onclose, onsubmit, children, actions }: Props = $props();
 
   const id = $props.id();
+  const typed = new TypedText();
   let dialog: HTMLDialogElement;
+  /** While it asks whether to drop the text: where the focus was. */
+  let asking = $state.raw<{ focused: HTMLElement | null }>();
 
   onMount(() => {
     const opener = document.activeElement as HTMLElement | null;
@@ -28,17 +34,58 @@
 
   function submit(event: SubmitEvent) {
     event.preventDefault();
+    // A form with `actions` closes once it is saved. Any other stays open, with what it has submitted.
+    if (!actions) typed.accept();
     onsubmit?.();
+  }
+
+  function dismiss() {
+    if (!typed.present) onclose();
+    else if (asking) keepEditing();
+    else asking = { focused: document.activeElement as HTMLElement | null };
+  }
+
+  function keepEditing() {
+    asking?.focused?.focus();
+    asking = undefined;
+  }
+
+  function oncancel(event: Event) {
+    if (event.target !== dialog || !event.cancelable || !typed.present) return;
+    event.preventDefault();
+    dismiss();
+  }
+
+  // A browser lets a page refuse only one Escape in a row, and closes the dialog at the next.
+  function closed() {
+    if (typed.present) dialog.showModal();
+    dismiss();
   }
 </script>
 
-<dialog bind:this={dialog} class={{ wide }} aria-labelledby={id} {onclose}>
+<dialog
+  bind:this={dialog}
+  class={{ wide }}
+  aria-labelledby={id}
+  {oncancel}
+  onclose={closed}
+  onfocusin={typed.note}
+  oninput={() => (asking = undefined)}
+>
   <svelte:element this={onsubmit ? 'form' : 'div'} class="stack" onsubmit={submit}>
     <h2 {id}>{title}</h2>
     {@render children()}
-    {#if actions}<div class="row actions">{@render actions()}</div>{/if}
+    {#if asking}
+      <div class="row actions" role="group" aria-labelledby="{id}-question">
+        <p id="{id}-question">Discard what you typed?</p>
+        <Button onclick={keepEditing} {@attach (button: HTMLElement) => button.focus()}>Keep editing</Button>
+        <Button variant="danger" onclick={onclose}>Discard</Button>
+      </div>
+    {:else if actions}
+      <div class="row actions">{@render actions()}</div>
+    {/if}
   </svelte:element>
-  <span class="close"><IconButton icon={X} label="Close" onclick={onclose} /></span>
+  <span class="close"><IconButton icon={X} label="Close" onclick={dismiss} /></span>
 </dialog>
 
 <style>
@@ -84,5 +131,11 @@
     margin: -0.5rem -1.4rem -1.4rem;
     padding: 0.75rem 1.4rem 1.1rem;
     background: var(--bg-raised);
+  }
+
+  .actions p {
+    margin-right: auto;
+    font-size: var(--text-sm);
+    font-weight: 500;
   }
 </style>

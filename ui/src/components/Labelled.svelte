@@ -37,6 +37,12 @@
     min-width: 0;
   }
 
+  div :global(.input:disabled) {
+    background-color: var(--bg-sunken);
+    color: var(--text-muted);
+    opacity: 1;
+  }
+
   label {
     font-size: var(--text-sm);
     font-weight: 500;

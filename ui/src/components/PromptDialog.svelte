@@ -24,6 +24,9 @@
   let busy = $state(false);
 
   async function onsubmit() {
+    if (busy) return;
+    error = field.required && !value.trim() ? 'This cannot be blank.' : '';
+    if (error) return;
     busy = true;
     await save(value.trim()).then(onclose, (cause) => (error = errorMessage(cause)));
     busy = false;

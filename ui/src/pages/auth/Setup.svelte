@@ -12,6 +12,7 @@
   import type { RecordAuthResponse } from 'pocketbase';
   import GuestPage from './GuestPage.svelte';
   import { setupRequired } from './setupRequired';
+  import { signInIfDone } from './signInIfDone';
 
   // A fragment is never sent with a request, so the token stays out of proxies' logs.
   const readToken = () => location.hash.slice(1);
@@ -26,7 +27,9 @@
 
   async function create() {
     const body = { token, ...owner };
-    const login = await pb.send<RecordAuthResponse>('/api/chat/setup', { method: 'POST', body });
+    const login = await pb
+      .send<RecordAuthResponse>('/api/chat/setup', { method: 'POST', body })
+      .catch(signInIfDone(owner));
     pb.authStore.save(login.token, login.record);
   }
 </script>

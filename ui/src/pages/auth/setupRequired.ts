@@ -1,5 +1,5 @@
-import { pb } from '../../lib/api';
+import { read } from '../../sync/requests';
 
 export async function setupRequired(): Promise<boolean> {
-  return (await pb.send<{ required: boolean }>('/api/chat/setup', {})).required;
+  return (await read<{ required: boolean }>('/api/chat/setup')).required;
 }

@@ -9,8 +9,10 @@
   import { toast } from '../../components/toast.svelte';
   import { auth, pb } from '../../lib/api';
   import { theme } from '../../lib/theme.svelte';
+  import { signInIfDone } from '../auth/signInIfDone';
   import ExportAll from '../history/tools/ExportAll.svelte';
   import LinkedAccounts from './bots/LinkedAccounts.svelte';
+  import EmailDialog from './EmailDialog.svelte';
   import Section from './Section.svelte';
 
   const themes = [
@@ -20,13 +22,17 @@
   ] as const;
 
   const users = pb.collection('users');
-  const { id = '', email = '', role } = auth.user ?? {};
+  const id = auth.user?.id ?? '';
+  const email = $derived(auth.user?.email ?? '');
+  const isOwner = $derived(auth.user?.role === 'owner');
+  let changingEmail = $state(false);
 
-  let name = $state(auth.user?.name ?? '');
+  const savedName = $derived(auth.user?.name ?? '');
+  let name = $derived(savedName);
   const profile = new Submission('name');
 
   async function saveProfile() {
-    await users.update(id, { name });
+    ({ name } = await users.update(id, name === savedName ? {} : { name }));
     toast('Profile saved');
   }
 
@@ -35,15 +41,19 @@
   const login = new Submission('oldPassword', 'password');
 
   async function changePassword() {
-    await users.update(id, { oldPassword, password, passwordConfirm: password });
     // The change ends every login, this one included.
-    await users.authWithPassword(email, password);
+    await users
+      .update(id, { oldPassword, password, passwordConfirm: password })
+      .then(() => users.authWithPassword(email, password), signInIfDone({ email, password }));
     oldPassword = password = '';
     toast('Password changed');
   }
 </script>
 
 <Section title="Profile" lead="Signed in as {email}.">
+  {#snippet action()}
+    {#if isOwner}<Button onclick={() => (changingEmail = true)}>Change email</Button>{/if}
+  {/snippet}
   <div class="card">
     <Form onsubmit={() => profile.run(saveProfile)}>
       <Field label="Name" bind:value={name} error={profile.errors.name} autocomplete="name" />
@@ -59,7 +69,10 @@
 
 <LinkedAccounts />
 
-<Section title="Password" lead="Changing it signs you out on your other devices.">
+<Section
+  title="Password"
+  lead="Changing it signs you out on your other devices, revokes your feeds and unlinks your Telegram and Slack accounts."
+>
   <div class="card">
     <Form onsubmit={() => login.run(changePassword)}>
       <input hidden autocomplete="username" value={email} />
@@ -67,12 +80,12 @@
         label="Current password"
         type="password"
         bind:value={oldPassword}
-        error={login.errors.oldPassword && 'This is not your current password.'}
+        error={login.errors.oldPassword}
         autocomplete="current-password"
         required
       />
       <NewPassword label="New password" bind:value={password} error={login.errors.password} />
-      {#if role === 'owner'}
+      {#if isOwner}
         <p class="muted">
           The <a href="/_/" target="_blank">database console</a> has a login of its own, which does not change.
         </p>
@@ -86,3 +99,5 @@
 <Section title="Your data" lead="One zip of all your chats and their files, which any Chatkeep can import.">
   <div><ExportAll /></div>
 </Section>
+
+{#if changingEmail}<EmailDialog onclose={() => (changingEmail = false)} />{/if}

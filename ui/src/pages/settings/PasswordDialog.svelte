@@ -12,12 +12,15 @@
   const form = new Submission('password');
 
   async function save() {
-    await users.save(user.id, { password, passwordConfirm: password });
+    await users.update(user.id, { password, passwordConfirm: password });
     toast('Password changed');
   }
 </script>
 
 <EditDialog title="Reset password" {form} {save} {onclose}>
-  <p class="muted">This signs {user.name || user.email} out everywhere.</p>
+  <p class="muted">
+    This signs {user.name || user.email} out everywhere, revokes their feeds and unlinks their Telegram and Slack
+    accounts.
+  </p>
   <NewPassword label="New password" bind:value={password} error={form.errors.password} />
 </EditDialog>

@@ -32,9 +32,9 @@
   let { records, only = () => true, describe, empty }: Props = $props();
 </script>
 
-{#if records.failure}
+{#if records.failure && !records.items}
   <Alert message={records.failure} />
-  <div><Button onclick={() => records.load()}>Try again</Button></div>
+  <div><Button onclick={() => records.reload()}>Try again</Button></div>
 {:else if records.items}
   <ul class="card">
     {#each records.items.filter(only) as record (record.id)}

@@ -4,8 +4,11 @@
   import NewPassword from '../../components/NewPassword.svelte';
   import Select from '../../components/Select.svelte';
   import { Submission } from '../../components/submission.svelte';
+  import { toast } from '../../components/toast.svelte';
   import { auth, type User } from '../../lib/api';
+  import { counted } from '../history/tools/words';
   import EditDialog from './EditDialog.svelte';
+  import { RecordEdit } from './recordEdit.svelte';
   import type { Records } from './records.svelte';
 
   let { users, user, onclose }: { users: Records<User>; user: Partial<User>; onclose: () => void } = $props();
@@ -18,13 +21,23 @@
 
   const { id, name = '', email = '', role = 'member', externalId = '' } = untrack(() => user);
   const isSelf = id === auth.user?.id;
-  const fields = $state({ name, email, role, externalId });
+  const edit = untrack(() => new RecordEdit(users, id, { name, email, role, externalId }));
+  const fields = $derived(edit.fields);
   let password = $state('');
   const form = new Submission('name', 'email', 'password', 'role', 'externalId');
 
   // The admin vouches for the address. PocketBase voids an unverified user's password at their first OAuth2 sign-in.
   const login = $derived({ password, passwordConfirm: password, verified: true });
-  const save = () => users.save(id, id ? fields : { ...fields, ...login });
+
+  async function save() {
+    const saved = await edit.save((changes) => (id ? changes : { ...changes, ...login }));
+    if (saved.claimedChats === undefined) return;
+    toast(
+      saved.claimedChats
+        ? `Linked ${counted(saved.claimedChats, 'chat')} to ${saved.name || saved.email}`
+        : `No chats have been reported under ${saved.externalId} yet`,
+    );
+  }
 </script>
 
 <EditDialog title={id ? 'Edit user' : 'Add user'} {form} {save} {onclose}>
@@ -35,6 +48,7 @@
     bind:value={fields.email}
     error={form.errors.email}
     autocomplete="off"
+    hint={isSelf ? 'You can change your own under Account.' : undefined}
     disabled={isSelf}
     required
   />

@@ -1,49 +1,79 @@
 import { confirm } from '../../components/confirm.svelte';
 import { toastError } from '../../components/toast.svelte';
-import { errorMessage, pb, type BaseRecord } from '../../lib/api';
+import { pb, statusOf, type BaseRecord } from '../../lib/api';
 import { sync } from '../../sync';
+import { useRecords, type Query } from '../../sync/query.svelte';
+import { patience } from '../../sync/requests';
 
-/** All the records of a collection that a settings page manages, oldest first. */
+export type Fields = Record<string, unknown>;
+
+/** All the records of a collection that a settings page manages, oldest first and kept current. */
 export class Records<T extends BaseRecord> {
-  /** Undefined until they have loaded. */
-  items = $state.raw<T[]>();
-  failure = $state('');
-
   readonly #collection: string;
+  readonly #query: Query<T[]>;
 
-  constructor(collection: string) {
+  /** The server tells of changes on the tab's stream. `poll` gives an interval for those that it does not. */
+  constructor(collection: string, poll?: () => number | undefined) {
     this.#collection = collection;
-    void this.load();
+    this.#query = useRecords<T>(collection, () => poll?.() ?? 'mine');
   }
 
-  async load(): Promise<void> {
+  /** Undefined until they have loaded. */
+  get items(): T[] | undefined {
+    return this.#query.data;
+  }
+
+  get failure(): string {
+    return this.#query.error;
+  }
+
+  reload(): Promise<void> {
+    return this.#query.reload();
+  }
+
+  find(id: string): T | undefined {
+    return this.items?.find((record) => record.id === id);
+  }
+
+  /** Safe to repeat: if an earlier try got through, its record takes these fields. */
+  async create(id: string, fields: Fields): Promise<T> {
     try {
-      this.items = await pb.collection(this.#collection).getFullList<T>({ sort: 'created,id' });
-      this.failure = '';
+      return await this.#write((signal) =>
+        pb.collection(this.#collection).create<T>({ ...fields, id }, { signal }),
+      );
     } catch (error) {
-      this.failure = errorMessage(error);
+      if (statusOf(error) !== 400) throw error;
+      await this.reload();
+      if (!this.find(id)) throw error;
+      return this.update(id, fields);
     }
   }
 
-  /** Creates a record, or updates the one with this id. */
-  async save(id: string | undefined, fields: Record<string, unknown>): Promise<T> {
-    const collection = pb.collection(this.#collection);
-    const saved = await (id ? collection.update<T>(id, fields) : collection.create<T>(fields));
-    await this.#changed();
-    return saved;
+  update(id: string, fields: Fields): Promise<T> {
+    return this.#write((signal) => pb.collection(this.#collection).update<T>(id, fields, { signal }));
   }
 
-  /** Deletes a record once the user has agreed to the `consequence`. */
+  /** Deletes a record once the user has agreed to the `consequence`. One that is gone already is no failure. */
   async delete(id: string, name: string, consequence: string): Promise<void> {
-    if (!(await confirm({ title: `Delete ${name}?`, message: consequence, action: 'Delete', danger: true })))
-      return;
-    await pb.collection(this.#collection).delete(id).catch(toastError);
+    const question = { title: `Delete ${name}?`, message: consequence, action: 'Delete', danger: true };
+    if (!(await confirm(question))) return;
+    try {
+      await pb.collection(this.#collection).delete(id);
+    } catch (error) {
+      if (statusOf(error) !== 404) toastError(error);
+    }
     await this.#changed();
+  }
+
+  async #write(send: (signal: AbortSignal) => Promise<T>): Promise<T> {
+    const saved = await send(AbortSignal.timeout(patience));
+    await this.#changed();
+    return saved;
   }
 
   // One write can change other records too, such as which agent is the default, so everything is read again.
   async #changed(): Promise<void> {
     sync.refresh().catch(console.warn);
-    await this.load();
+    await this.reload();
   }
 }

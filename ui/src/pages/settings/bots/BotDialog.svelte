@@ -7,9 +7,10 @@
   import { store } from '../../../sync';
   import EditDialog from '../EditDialog.svelte';
   import Advanced from '../models/Advanced.svelte';
+  import { RecordEdit } from '../recordEdit.svelte';
   import type { Records } from '../records.svelte';
   import SetupSteps from './SetupSteps.svelte';
-  import type { Bot } from './watch.svelte';
+  import { lacksAgent, type Bot } from './watch.svelte';
 
   interface Props {
     service: Messenger;
@@ -20,12 +21,18 @@
 
   let { service, bots, bot, onclose }: Props = $props();
 
-  const { id, url = '', agent = '' } = untrack(() => bot) ?? {};
-  const fields = $state({ url, agent, token: '', appToken: '' });
+  const { id, url = '' } = untrack(() => bot) ?? {};
+  const UNCHOSEN = 'unchosen';
+  const agent = untrack(() => (bot && lacksAgent(bot) ? UNCHOSEN : (bot?.agent ?? '')));
+  const edit = untrack(() => new RecordEdit(bots, id, { service, url, agent, token: '', appToken: '' }));
+  const fields = $derived(edit.fields);
   const form = new Submission('token', 'appToken', 'url');
-  const save = () => bots.save(id, { service, ...fields });
+  // A token goes with the URL on screen, or another admin's change of URL would get it.
+  const save = () =>
+    edit.save((changes) => (changes.token || changes.appToken ? { ...changes, url: fields.url } : changes));
 
   const agents = $derived([
+    ...(agent === UNCHOSEN ? [{ value: UNCHOSEN, label: 'Choose an agent' }] : []),
     { value: '', label: 'The default agent' },
     ...store.agents.map(({ id, name }) => ({ value: id, label: name })),
   ]);

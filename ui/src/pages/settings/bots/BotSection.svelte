@@ -10,7 +10,7 @@
   import Section from '../Section.svelte';
   import BotDialog from './BotDialog.svelte';
   import People from './People.svelte';
-  import type { Bot, BotWatch } from './watch.svelte';
+  import { lacksAgent, type Bot, type BotWatch } from './watch.svelte';
 
   let { service, bots, watch }: { service: Messenger; bots: Records<Bot>; watch: BotWatch } = $props();
 
@@ -28,8 +28,14 @@
 
   let editing = $state(false);
 
+  // The status on screen may be that of the former token.
+  function closeDialog() {
+    editing = false;
+    void watch.reload();
+  }
+
   const actions = ({ id, paused }: Bot) => [
-    { label: paused ? 'Resume' : 'Pause', run: () => bots.save(id, { paused: !paused }).catch(toastError) },
+    { label: paused ? 'Resume' : 'Pause', run: () => bots.update(id, { paused: !paused }).catch(toastError) },
     {
       label: 'Delete',
       danger: true,
@@ -58,6 +64,9 @@
         <Button small onclick={() => (editing = true)}>Set up {title}</Button>
       {/if}
     </div>
+    {#if bot && lacksAgent(bot)}
+      <Alert message="Its agent was deleted or has lost its provider. Edit the bot to choose another." />
+    {/if}
     {#if bot && status?.error}
       <Alert message="Cause: {status.error}" />
       <p class="muted">It tries again at {parseDate(status.retryAt).toLocaleTimeString()}.</p>
@@ -69,7 +78,7 @@
   {#if bot}<People {service} people={watch.people} />{/if}
 </Section>
 
-{#if editing}<BotDialog {service} {bots} {bot} onclose={() => (editing = false)} />{/if}
+{#if editing}<BotDialog {service} {bots} {bot} onclose={closeDialog} />{/if}
 
 <style>
   .card {

@@ -3,6 +3,7 @@
   import CopyButton from '../../../chat/CopyButton.svelte';
   import Button from '../../../components/Button.svelte';
   import Dialog from '../../../components/Dialog.svelte';
+  import { Submission } from '../../../components/submission.svelte';
   import { toast, toastError } from '../../../components/toast.svelte';
   import { auth, pb } from '../../../lib/api';
   import { messengers, type Messenger } from '../../../lib/messengers';
@@ -11,6 +12,10 @@
 
   let linking = $state.raw<{ bot: Status; code: string }>();
   const watch = new BotWatch(() => !!linking);
+
+  // One at a time: a second code would void the one on screen.
+  const request = new Submission();
+  const run = (action: () => Promise<void>) => request.run(() => action().catch(toastError));
 
   const linked = (service: Messenger) =>
     watch.people.items?.find((person) => person.service === service && person.user === auth.user?.id);
@@ -22,7 +27,7 @@
 
   async function unlink(service: Messenger) {
     await pb.send(`/api/chat/bots/${service}/link`, { method: 'DELETE' });
-    await watch.load();
+    await watch.reload();
   }
 
   $effect(() => {
@@ -49,11 +54,11 @@
             </p>
           </div>
           {#if person}
-            <Button small aria-label="Unlink {name}" onclick={() => unlink(bot.service).catch(toastError)}>
+            <Button small aria-label="Unlink {name}" onclick={() => run(() => unlink(bot.service))}>
               Unlink
             </Button>
           {:else}
-            <Button small aria-label="Link {name}" onclick={() => link(bot).catch(toastError)}>Link</Button>
+            <Button small aria-label="Link {name}" onclick={() => run(() => link(bot))}>Link</Button>
           {/if}
         </li>
       {/each}

@@ -5,6 +5,7 @@
   import { FieldError, Submission } from '../../../components/submission.svelte';
   import { toastError } from '../../../components/toast.svelte';
   import type { User } from '../../../lib/api';
+  import { newId } from '../../../lib/id';
   import { messengers, type Messenger } from '../../../lib/messengers';
   import EditDialog from '../EditDialog.svelte';
   import RecordList, { type Row } from '../RecordList.svelte';
@@ -18,8 +19,8 @@
 
   function describe({ id, externalId, name, allowed, user }: Person): Row {
     const title = name || externalId;
-    const account = users.items?.find((candidate) => candidate.id === user);
-    const allow = (allowed: boolean) => () => people.save(id, { allowed }).catch(toastError);
+    const account = users.find(user);
+    const allow = (allowed: boolean) => () => people.update(id, { allowed }).catch(toastError);
     const remove = () =>
       people.delete(id, title, 'They get no more answers, and any link ends. Their chats stay.');
     const standing = user ? `linked to ${account?.email ?? 'an account'}` : !allowed && 'gets no answers';
@@ -35,10 +36,18 @@
     };
   }
 
-  let adding = $state<{ externalId: string; name: string }>();
-  const form = new Submission('externalId', 'name');
+  let adding = $state<{
+    id: string;
+    externalId: string;
+    name: string;
+    form: Submission<'externalId' | 'name'>;
+  }>();
 
-  async function add(typed: string, name: string) {
+  function startAdding() {
+    adding = { id: newId(), externalId: '', name: '', form: new Submission('externalId', 'name') };
+  }
+
+  async function add(id: string, typed: string, name: string) {
     const externalId = typed.trim().toUpperCase();
     if (!(service === 'slack' ? /^[UW][A-Z\d]+$/ : /^\d+$/).test(externalId))
       throw new FieldError(
@@ -46,19 +55,14 @@
         'This is not an ID. A user name will not do, since it can change hands.',
       );
     const known = people.items?.find((person) => isHere(person) && person.externalId === externalId);
-    await people.save(known?.id, { service, externalId, name: name || known?.name, allowed: true });
+    if (known) await people.update(known.id, { allowed: true, ...(name && { name }) });
+    else await people.create(id, { service, externalId, name, allowed: true });
   }
 </script>
 
 <div class="row">
   <h3>Who gets answers</h3>
-  <Button
-    small
-    aria-label="Add a {messengers[service]} user"
-    onclick={() => (adding = { externalId: '', name: '' })}
-  >
-    Add by ID
-  </Button>
+  <Button small aria-label="Add a {messengers[service]} user" onclick={startAdding}>Add by ID</Button>
 </div>
 <RecordList
   records={people}
@@ -69,10 +73,11 @@
 
 {#if adding}
   {const person = $derived(adding)}
+  {const form = $derived(person.form)}
   <EditDialog
     title="Allow a {messengers[service]} user"
     {form}
-    save={() => add(person.externalId, person.name)}
+    save={() => add(person.id, person.externalId, person.name)}
     onclose={() => (adding = undefined)}
   >
     <Field

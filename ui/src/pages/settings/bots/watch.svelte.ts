@@ -1,11 +1,15 @@
-import { errorMessage, pb, type BaseRecord, type DateString } from '../../../lib/api';
+import type { BaseRecord, DateString } from '../../../lib/api';
 import type { Messenger } from '../../../lib/messengers';
+import { store } from '../../../sync';
+import { useQuery, type Query } from '../../../sync/query.svelte';
 import { Records } from '../records.svelte';
 
 export interface Bot extends BaseRecord {
   service: Messenger;
   url: string;
   agent: string;
+  /** Its agent was deleted, which is not the same as having chosen the default one. */
+  agentDeleted: boolean;
   paused: boolean;
 }
 
@@ -29,34 +33,34 @@ export interface Status {
   deliveryError: string;
 }
 
+/** A bot whose agent is deleted, or has lost its provider, answers nobody until it is given another. */
+export const lacksAgent = (bot: Bot) =>
+  bot.agentDeleted ||
+  (!!bot.agent && store.agents.length > 0 && !store.agents.some(({ id }) => id === bot.agent));
+
 const pollInterval = 2000;
 
 /** The bots' statuses and the people whom the user may see. Both change in another app, so they are polled. */
 export class BotWatch {
-  statuses = $state.raw<Status[]>([]);
-  failure = $state('');
-  readonly people = new Records<Person>('bot_people');
+  readonly people: Records<Person>;
+  readonly #statuses: Query<{ items: Status[] }>;
 
   /** Polls while `needed`, until the component that makes it is gone. */
-  constructor(needed = () => true) {
-    void this.#loadStatuses();
-    $effect(() => {
-      if (!needed()) return;
-      const timer = setInterval(() => document.hidden || void this.load(), pollInterval);
-      return () => clearInterval(timer);
-    });
+  constructor(needed: () => boolean) {
+    const poll = () => (needed() ? pollInterval : undefined);
+    this.people = new Records('bot_people', poll);
+    this.#statuses = useQuery(() => '/api/chat/bots', poll);
   }
 
-  async load(): Promise<void> {
-    await Promise.all([this.#loadStatuses(), this.people.load()]);
+  get statuses(): Status[] {
+    return this.#statuses.data?.items ?? [];
   }
 
-  async #loadStatuses(): Promise<void> {
-    try {
-      this.statuses = (await pb.send<{ items: Status[] }>('/api/chat/bots', {})).items;
-      this.failure = '';
-    } catch (error) {
-      this.failure = errorMessage(error);
-    }
+  get failure(): string {
+    return this.#statuses.error;
+  }
+
+  async reload(): Promise<void> {
+    await Promise.all([this.#statuses.reload(), this.people.reload()]);
   }
 }

@@ -2,6 +2,7 @@
   import Upload from '@lucide/svelte/icons/upload';
   import Alert from '../../../components/Alert.svelte';
   import Button from '../../../components/Button.svelte';
+  import { store } from '../../../sync';
   import { counted } from '../../history/tools/words';
   import Section from '../Section.svelte';
   import ImportReport from './ImportReport.svelte';
@@ -27,12 +28,12 @@
     for (const item of event.dataTransfer.items) {
       const file = item.getAsFile();
       if (file && item.webkitGetAsEntry()?.isDirectory) imports.refuseFolder(file.name);
-      else if (file) imports.add([file]);
+      else if (file) imports.add([file], store.workspace?.id);
     }
   }
 
   function pick({ currentTarget: input }: { currentTarget: HTMLInputElement }) {
-    imports.add([...(input.files ?? [])]);
+    imports.add([...(input.files ?? [])], store.workspace?.id);
     input.value = '';
   }
 </script>
@@ -52,6 +53,11 @@
   <div class={['drop', { hovering }]}>
     <Upload size={26} />
     <p>Drop an export here, as a zip or JSON</p>
+    {#if store.workspaces.length > 1}
+      <p class="muted">
+        Chats from other apps go to the active workspace, <bdi>{store.workspace?.name}</bdi>.
+      </p>
+    {/if}
     <Button variant="primary" onclick={() => picker?.click()}>Choose files</Button>
     <input bind:this={picker} type="file" accept=".zip,.json" multiple hidden onchange={pick} />
   </div>

@@ -1,5 +1,10 @@
 <script lang="ts">
   import Alert from '../../../components/Alert.svelte';
+  import Button from '../../../components/Button.svelte';
+  import { toastError } from '../../../components/toast.svelte';
+  import { router } from '../../../lib/router.svelte';
+  import { store } from '../../../sync';
+  import { chooseWorkspace } from '../../../sync/actions';
   import { counted } from '../../history/tools/words';
   import type { Report } from './imports.svelte';
 
@@ -16,6 +21,13 @@
   );
   const place = (chat: Report['skipped'][number]) =>
     `entry ${chat.position}${chat.file === file ? '' : ` of ${chat.file}`}`;
+
+  const workspace = $derived(store.workspaces.find(({ id }) => id === report.workspace));
+
+  async function showChats() {
+    await chooseWorkspace(report.workspace);
+    router.go('/history?channel=import');
+  }
 </script>
 
 <Alert message={report.errors.map((error) => `Not read: ${error}.`).join('\n')} />
@@ -50,7 +62,19 @@
   </ul>
 {/if}
 
+{#if workspace}
+  <div>
+    <Button onclick={() => showChats().catch(toastError)}>
+      <span class="truncate">Show the chats in {workspace.name}</span>
+    </Button>
+  </div>
+{/if}
+
 <style>
+  div > :global(.button) {
+    max-width: 100%;
+  }
+
   dl {
     display: flex;
     justify-content: space-between;

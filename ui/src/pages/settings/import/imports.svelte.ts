@@ -1,9 +1,12 @@
 import { pb } from '../../../lib/api';
+import { read } from '../../../sync/requests';
 
 const ROUTE = '/api/chat/import';
 const POLL_MS = 500;
 
 export interface Report {
+  /** Where the chats are, or empty if there are none. */
+  workspace: string;
   apps: string[];
   found: number;
   imported: number;
@@ -29,7 +32,7 @@ export interface Status {
 
 const isBusy = ({ state }: Status) => state === 'uploading' || state === 'running';
 const pause = () => new Promise<void>((resolve) => setTimeout(resolve, POLL_MS));
-const askServer = () => pb.send<Status>(ROUTE, {}).catch(() => undefined);
+const askServer = () => read<Status>(ROUTE).catch(() => undefined);
 
 /** The imports that a page shows: those it sends, or else the one that the server knows of. */
 export class Imports {
@@ -41,9 +44,10 @@ export class Imports {
 
   #queue = this.#resume();
 
-  add(files: File[]) {
+  add(files: File[], workspace = '') {
     this.unsent += files.length;
-    for (const file of files) this.#queue = this.#queue.then(async () => this.#end(await this.#send(file)));
+    for (const file of files)
+      this.#queue = this.#queue.then(async () => this.#end(await this.#send(file, workspace)));
   }
 
   /** Safari unpacks a zip as it downloads it, so an export often is a folder. */
@@ -77,10 +81,10 @@ export class Imports {
     };
   }
 
-  async #send(file: File): Promise<Status> {
+  async #send(file: File, workspace: string): Promise<Status> {
     let status: Status = { state: 'uploading', file: file.name };
     this.current = status;
-    const outcome = upload(file, (done, total) => {
+    const outcome = upload(file, workspace, (done, total) => {
       if (status.state === 'uploading') this.current = { ...status, done, total };
     });
     let ending: Status | 'lost' | void;
@@ -99,11 +103,15 @@ export class Imports {
 }
 
 /** Uses XMLHttpRequest, because fetch does not tell how far an upload has come. */
-function upload(file: File, tell: (done: number, total: number) => void): Promise<Status | 'lost'> {
+function upload(
+  file: File,
+  workspace: string,
+  tell: (done: number, total: number) => void,
+): Promise<Status | 'lost'> {
   const form = new FormData();
   form.set('file', file);
   const request = new XMLHttpRequest();
-  request.open('POST', pb.buildURL(ROUTE));
+  request.open('POST', pb.buildURL(`${ROUTE}?workspace=${workspace}`));
   request.setRequestHeader('Authorization', pb.authStore.token);
   request.responseType = 'json';
   request.upload.onprogress = ({ loaded, total }) => tell(loaded, total);

@@ -5,9 +5,12 @@
   import { Submission } from '../../../components/submission.svelte';
   import type { Agent, Provider } from '../../../lib/api';
   import EditDialog from '../EditDialog.svelte';
+  import { RecordEdit } from '../recordEdit.svelte';
   import type { Records } from '../records.svelte';
   import Advanced from './Advanced.svelte';
+  import { lockIfSet } from './environment';
   import { formatJson, parseJson } from './jsonField';
+  import { lostProvider } from './lostProvider';
 
   interface Props {
     providers: Provider[];
@@ -29,31 +32,61 @@
     contextSize,
     maxTokens,
   } = initial;
-  // The server's 0 means "not set", which an empty box says better.
-  const fields = $state({
-    ...{ name, slug, provider, model, instructions },
-    contextSize: contextSize || null,
-    maxTokens: maxTokens || null,
-  });
-  let options = $state(formatJson(initial.options));
+  const edit = new RecordEdit(
+    untrack(() => agents),
+    id,
+    {
+      ...{ name, slug, provider, model, instructions },
+      // The server's 0 means "not set", which an empty box says better.
+      contextSize: contextSize || null,
+      maxTokens: maxTokens || null,
+      options: formatJson(initial.options),
+    },
+  );
+  const fields = $derived(edit.fields);
 
   const sources = $derived([
     ...providers.map(({ id, name }) => ({ value: id, label: name })),
-    { value: '', label: 'None: it only reports history' },
+    { value: '', label: lostProvider(initial) ? 'Choose a provider' : 'None: it only reports history' },
   ]);
-  const form = new Submission('name', 'model', 'instructions', 'contextSize', 'maxTokens', 'slug', 'options');
+  const form = new Submission(
+    'name',
+    'provider',
+    'model',
+    'instructions',
+    'contextSize',
+    'maxTokens',
+    'slug',
+    'options',
+  );
 
-  const save = async () => agents.save(id, { ...fields, options: parseJson('options', options) });
+  const save = () =>
+    edit.save(({ options, ...changes }) => ({
+      ...changes,
+      // A model without a provider is the mark of an agent that has lost it.
+      ...(changes.provider === '' && { model: '' }),
+      ...(options !== undefined && { options: parseJson('options', options) }),
+    }));
 </script>
 
 <EditDialog title={id ? 'Edit agent' : 'Add agent'} wide {form} {save} {onclose}>
   <Field label="Name" bind:value={fields.name} error={form.errors.name} required />
   <div class="pair">
-    <Select label="Provider" options={sources} bind:value={fields.provider} />
+    <Select
+      label="Provider"
+      options={sources}
+      bind:value={fields.provider}
+      error={form.errors.provider}
+      hint={lostProvider(fields) && lostProvider(initial)
+        ? 'Its provider was deleted, so it cannot reply.'
+        : undefined}
+      {...lockIfSet(initial, 'provider')}
+    />
     {#if fields.provider}<Field
         label="Model"
         bind:value={fields.model}
         error={form.errors.model}
+        {...lockIfSet(initial, 'model')}
         required
       />{/if}
   </div>
@@ -73,6 +106,7 @@
         bind:value={fields.contextSize}
         error={form.errors.contextSize}
         hint="In tokens. Past it, the oldest turns are left out."
+        {...lockIfSet(initial, 'contextSize')}
         placeholder="Not set"
       />
       <Field
@@ -97,7 +131,7 @@
       <Field
         label="Request options"
         rows={3}
-        bind:value={options}
+        bind:value={fields.options}
         error={form.errors.options}
         hint="JSON that is added to each request."
         placeholder={'{ "temperature": 0.2 }'}

@@ -1,16 +1,18 @@
 <script lang="ts">
   import Field from '../../../components/Field.svelte';
   import { revealInDialog } from '../../../components/revealInDialog';
-  import type { ListedModel } from './listModels';
+  import type { ListedModel } from './connectionCheck.svelte';
 
   interface Props {
     models: ListedModel[];
     /** The models that an agent uses already. */
     taken: string[];
     picked: Set<string>;
+    /** False once the saved provider has changed since the check. */
+    connected: boolean;
   }
 
-  let { models, taken, picked }: Props = $props();
+  let { models, taken, picked, connected }: Props = $props();
 
   const FILTER_FROM = 8;
   let filter = $state('');
@@ -18,7 +20,7 @@
 </script>
 
 <p role="status">
-  <strong>Connected.</strong>
+  {#if connected}<strong>Connected.</strong>{/if}
   {models.length ? 'Pick the models to add as agents.' : 'It lists no models yet.'}
 </p>
 {#if models.length >= FILTER_FROM}

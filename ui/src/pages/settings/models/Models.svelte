@@ -8,6 +8,8 @@
   import { Records } from '../records.svelte';
   import Section from '../Section.svelte';
   import AgentDialog from './AgentDialog.svelte';
+  import { isFromEnvironment } from './environment';
+  import { lostProvider } from './lostProvider';
   import { firstPreset } from './presets';
   import ProviderDialog from './ProviderDialog.svelte';
 
@@ -19,14 +21,18 @@
 
   function describeProvider(record: Provider): Row {
     async function remove() {
-      await providers.delete(record.id, record.name, 'Its agents can no longer reply. Chats are kept.');
-      await agents.load();
+      await providers.delete(
+        record.id,
+        record.name,
+        'Its agents cannot reply until you give them another provider. Chats are kept.',
+      );
+      await agents.reload();
     }
     return {
       title: record.name,
-      detail: record.url,
+      detail: [record.url, isFromEnvironment(record) && 'Set by the environment'].filter(Boolean).join(' · '),
       edit: () => (provider = record),
-      more: [{ label: 'Delete', danger: true, run: remove }],
+      more: isFromEnvironment(record) ? [] : [{ label: 'Delete', danger: true, run: remove }],
     };
   }
 
@@ -38,22 +44,30 @@
     };
     if (record.guide) return { ...row, detail: 'Built in. Answers from the manual until you add a model.' };
 
-    const source = providers.items?.find(({ id }) => id === record.provider);
-    const consequence =
-      'Chats that it reported are deleted with it. Other chats go on with the default agent.';
-    const more: MenuItem[] = [
-      { label: 'Delete', danger: true, run: () => agents.delete(record.id, record.name, consequence) },
-    ];
-    if (record.provider && !record.default) {
-      more.unshift({
-        label: 'Make default',
-        run: () => agents.save(record.id, { default: true }).catch(toastError),
-      });
+    const edit = () => (agent = record);
+    const more = agentMenu(record);
+    if (lostProvider(record)) {
+      const action = { label: 'Choose provider', run: edit };
+      return { ...row, detail: 'Its provider was deleted', badge: 'Cannot reply', action, more };
     }
+    const source = isFromEnvironment(record)
+      ? 'Set by the environment'
+      : providers.find(record.provider)?.name;
     const detail = record.provider
-      ? [record.model, source?.name].filter(Boolean).join(' · ')
+      ? [record.model, source].filter(Boolean).join(' · ')
       : 'Only reports history';
-    return { ...row, detail, edit: () => (agent = record), more };
+    return { ...row, detail, edit, more };
+  }
+
+  function agentMenu(record: Agent): MenuItem[] {
+    const consequence =
+      'Chats that it reported are deleted with it. Other chats stay, and ask for another agent.';
+    const makeDefault = () => agents.update(record.id, { default: true }).catch(toastError);
+    const remove = () => agents.delete(record.id, record.name, consequence);
+    return [
+      ...(record.provider && !record.default ? [{ label: 'Make default', run: makeDefault }] : []),
+      ...(isFromEnvironment(record) ? [] : [{ label: 'Delete', danger: true, run: remove }]),
+    ];
   }
 </script>
 

@@ -7,11 +7,14 @@
   import Select from '../../../components/Select.svelte';
   import { Submission } from '../../../components/submission.svelte';
   import type { Agent, Provider } from '../../../lib/api';
+  import { newId } from '../../../lib/id';
   import EditDialog from '../EditDialog.svelte';
+  import { RecordEdit } from '../recordEdit.svelte';
   import type { Records } from '../records.svelte';
   import Advanced from './Advanced.svelte';
-  import { formatJson, parseJson } from './jsonField';
-  import { listModels, type ListedModel } from './listModels';
+  import { ConnectionCheck } from './connectionCheck.svelte';
+  import { lockIfSet } from './environment';
+  import { parseJson } from './jsonField';
   import ModelPicker from './ModelPicker.svelte';
   import { firstPreset, OLLAMA_CONTEXT_SIZE, presets } from './presets';
 
@@ -35,49 +38,92 @@
     { value: 'off', label: 'Keep the text and stop' },
   ] as const;
 
-  const initial = untrack(() => provider);
-  let id = $state(initial.id);
-  const fields = $state({ ...firstPreset, concurrency: 0, ...initial, key: '', clearKey: false });
-  let headers = $state(formatJson(initial.headers));
-  const body = () => ({
-    ...fields,
-    id,
-    key: fields.key || undefined,
-    headers: parseJson('headers', headers),
-  });
-
-  const form = new Submission('name', 'url', 'key', 'headers', 'concurrency');
-  const check = new Submission();
-  let models = $state.raw<ListedModel[]>();
-  const picked = new SvelteSet<string>();
-  const taken = $derived(
-    agents.items?.filter((agent) => agent.provider === id).map(({ model }) => model) ?? [],
+  const initial = untrack(() => ({ ...firstPreset, concurrency: 0, ...provider }));
+  const { preset, name, url, api, concurrency } = initial;
+  const edit = new RecordEdit(
+    untrack(() => providers),
+    initial.id,
+    {
+      ...{ preset, name, url, api, concurrency, continue: initial.continue },
+      ...{ key: '', clearKey: false, headers: '', clearHeaders: false },
+    },
   );
+  const fields = $derived(edit.fields);
+  const form = new Submission('name', 'url', 'key', 'headers', 'concurrency');
 
-  function choose(kind: Provider['preset']) {
-    const preset = presets.find((candidate) => candidate.preset === kind);
-    // A saved provider has a name and an address of its own.
-    Object.assign(fields, preset, id && { name: fields.name, url: fields.url });
-    models = undefined;
+  const stored = $derived(providers.find(edit.id));
+  const hasKey = $derived(!!initial.hasKey && !initial.fromEnvironment?.key);
+  const headerNames = $derived(initial.headerNames?.join(', '));
+  const moved = $derived(fields.url.trim().replace(/\/+$/, '') !== url.replace(/\/+$/, ''));
+
+  /** Secrets go with the URL on screen, or another admin's change of URL would get them. */
+  function secrets() {
+    const { url, key, clearKey, headers, clearHeaders } = fields;
+    if (!key && !clearKey && !headers.trim() && !clearHeaders) return {};
+    const typedHeaders = () => (headers.trim() ? parseJson('headers', headers) : undefined);
+    return { url, clearKey, key: clearKey ? '' : key, headers: clearHeaders ? {} : typedHeaders() };
   }
 
-  async function connect() {
-    models = undefined;
+  const withSecrets = (values: object) => ({
+    ...values,
+    headers: undefined,
+    clearHeaders: undefined,
+    ...secrets(),
+  });
+
+  function choose(kind: Provider['preset']) {
+    const former = presets.find(({ preset }) => preset === fields.preset);
+    const chosen = presets.find(({ preset }) => preset === kind) ?? firstPreset;
+    fields.preset = kind;
+    if (!initial.fromEnvironment?.api) fields.api = chosen.api;
+    if (!initial.fromEnvironment?.continue) fields.continue = chosen.continue;
+    // A name or an address that was typed or saved stays.
+    for (const field of ['name', 'url'] as const) {
+      if (!fields[field] || (!initial.id && fields[field] === former?.[field])) fields[field] = chosen[field];
+    }
+  }
+
+  const check = new ConnectionCheck(() => ({ ...fields, name: '', concurrency: 0, continue: '' }));
+  let checkedVersion = $state<string>();
+  const models = $derived.by(() => {
     const assumed = fields.preset === 'ollama' ? OLLAMA_CONTEXT_SIZE : 0;
-    models = (await listModels(body())).map((model) => ({
-      ...model,
-      contextSize: model.contextSize || assumed,
-    }));
-    if (models.length === 1 && models[0]) picked.add(models[0].id);
+    return check.models?.map(({ id, contextSize }) => ({ id, contextSize: contextSize || assumed }));
+  });
+  const picked = new SvelteSet<string>();
+  const taken = $derived(
+    agents.items?.filter((agent) => agent.provider === edit.id).map(({ model }) => model) ?? [],
+  );
+
+  async function connect() {
+    checkedVersion = stored?.updated;
+    await check.run(() => withSecrets({ ...fields, id: stored?.id }));
+    if (models?.length === 1 && models[0]) picked.add(models[0].id);
   }
 
   // If a step fails, saving again goes on from there and makes nothing twice.
+  const agentIds: Record<string, string> = {};
+
   async function save() {
-    ({ id } = await providers.save(id, body()));
-    for (const { id: model, contextSize } of models ?? []) {
-      if (!picked.has(model) || taken.includes(model)) continue;
-      await agents.save(undefined, { name: model, provider: id, model, contextSize });
+    const wanted = models?.filter(({ id }) => picked.has(id) && !taken.includes(id)) ?? [];
+    await edit.save(withSecrets);
+    for (const { id: model, contextSize } of wanted) {
+      agentIds[model] ??= newId();
+      await agents.create(agentIds[model], { name: model, provider: edit.id, model, contextSize });
     }
+  }
+
+  function keyHint() {
+    if (!hasKey) return 'Local servers usually need none.';
+    return moved
+      ? 'The saved key stays with the old URL. Enter it again, or remove it.'
+      : 'A key is saved. Leave this empty to keep it.';
+  }
+
+  function headersHint() {
+    if (!headerNames) return 'Like the key, they are not shown again.';
+    return moved
+      ? `Saved for the old URL: ${headerNames}. Enter them again, or remove them.`
+      : `Saved: ${headerNames}. Leave this empty to keep them, or enter them all again.`;
   }
 </script>
 
@@ -94,6 +140,7 @@
     hint="The API’s base address, as the Chatkeep server reaches it."
     placeholder="https://example.com/v1"
     required
+    {...lockIfSet(initial, 'url')}
   />
   <Field
     label="API key"
@@ -102,19 +149,18 @@
     bind:value={fields.key}
     error={form.errors.key}
     disabled={fields.clearKey}
-    hint={initial.hasKey
-      ? 'A key is saved. Leave this empty to keep it.'
-      : 'Local servers usually need none.'}
+    hint={keyHint()}
+    {...lockIfSet(initial, 'key')}
   />
-  {#if initial.hasKey}
+  {#if hasKey}
     <label class="row muted">
       <input type="checkbox" bind:checked={fields.clearKey} /> Remove the saved key
     </label>
   {/if}
 
-  <Advanced invalid={!!(form.errors.headers ?? form.errors.concurrency)}>
+  <Advanced invalid={!!(form.errors.headers ?? form.errors.concurrency) || (moved && !!headerNames)}>
     <div class="pair">
-      <Select label="Protocol" options={apis} bind:value={fields.api} />
+      <Select label="Protocol" options={apis} bind:value={fields.api} {...lockIfSet(initial, 'api')} />
       <Field
         label="Replies at once"
         type="number"
@@ -124,23 +170,35 @@
         hint="Further ones wait. 0 is no limit."
       />
     </div>
-    <Select label="When a reply is cut off" options={continuations} bind:value={fields.continue} />
+    <Select
+      label="When a reply is cut off"
+      options={continuations}
+      bind:value={fields.continue}
+      {...lockIfSet(initial, 'continue')}
+    />
     <Field
       label="Extra headers"
       rows={3}
-      bind:value={headers}
+      bind:value={fields.headers}
+      disabled={fields.clearHeaders}
+      hint={headersHint()}
       error={form.errors.headers}
       placeholder={'{ "X-Team": "research" }'}
       spellcheck="false"
     />
+    {#if headerNames}
+      <label class="row muted">
+        <input type="checkbox" bind:checked={fields.clearHeaders} /> Remove the saved headers
+      </label>
+    {/if}
   </Advanced>
 
   <div class="row">
-    <Button busy={check.busy} onclick={() => check.run(connect)}>Check connection</Button>
+    <Button busy={check.busy} onclick={connect}>Check connection</Button>
     {#if !models}<span class="muted">to see its models and add them as agents</span>{/if}
   </div>
   <Alert message={check.failure} />
-  {#if models}<ModelPicker {models} {taken} {picked} />{/if}
+  {#if models}<ModelPicker {models} {taken} {picked} connected={checkedVersion === stored?.updated} />{/if}
   {#if models?.length && fields.preset === 'ollama'}
     <p class="muted">These sizes are Ollama’s default. If you have raised it, raise each agent’s too.</p>
   {/if}

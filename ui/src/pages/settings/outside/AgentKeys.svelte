@@ -7,6 +7,7 @@
   import { Submission } from '../../../components/submission.svelte';
   import { toastError } from '../../../components/toast.svelte';
   import { pb, type Agent, type DateString } from '../../../lib/api';
+  import { newId } from '../../../lib/id';
   import { formatDate } from '../../../lib/time';
   import { useQuery } from '../../../sync/query.svelte';
   import Address from '../../history/tools/Address.svelte';
@@ -15,19 +16,20 @@
   import { Records } from '../records.svelte';
   import Section from '../Section.svelte';
 
-  /** A sync can find new agents. */
-  let { lastSync }: { lastSync?: DateString } = $props();
-
   const agents = new Records<Agent>('agents');
-  const keys = useQuery<{ items: { agent: string; created: DateString }[] }>(() => '/api/chat/agents/keys');
-  const form = new Submission('slug');
+  const keys = useQuery<{ items: { agent: string; created: DateString }[] }>(
+    () => '/api/chat/agents/keys',
+    () => 'mine',
+  );
+  // One at a time: a second key would void the one on screen.
+  const request = new Submission();
+  const run = (change: (agent: Agent) => Promise<void>, agent: Agent) =>
+    request.run(() => change(agent).catch(toastError));
 
-  let adding = $state<{ slug: string }>();
+  let adding = $state<{ id: string; slug: string; form: Submission<'slug'> }>();
   let issued = $state.raw<{ agent: Agent; key: string }>();
 
-  $effect(() => {
-    if (lastSync) void agents.load();
-  });
+  const startAdding = () => (adding = { id: newId(), slug: '', form: new Submission('slug') });
 
   const keyPath = (agent: Agent) => `/api/chat/agents/${agent.id}/key`;
 
@@ -43,14 +45,14 @@
     const key = keys.data?.items.find((key) => key.agent === agent.id);
     const slug = agent.slug === agent.name ? '' : `${agent.slug} · `;
     if (!key) {
-      const run = () => issue(agent).catch(toastError);
-      return { ...row, detail: `${slug}No key`, action: keys.data && { label: 'Issue key', run } };
+      const action = { label: 'Issue key', run: () => run(issue, agent) };
+      return { ...row, detail: `${slug}No key`, action: keys.data && action };
     }
 
     const confirmed = (action: string, change: typeof issue) => async () => {
       const message = 'The present key stops working at once.';
       if (await confirm({ title: `${action} the key of ${agent.name}?`, message, action, danger: true }))
-        await change(agent).catch(toastError);
+        await run(change, agent);
     };
     return {
       ...row,
@@ -67,7 +69,7 @@
   title="Agents’ keys"
   lead="With its key, an agent reports each message as it happens, ahead of a sync."
 >
-  {#snippet action()}<Button icon={Plus} onclick={() => (adding = { slug: '' })}>Add agent</Button>{/snippet}
+  {#snippet action()}<Button icon={Plus} onclick={startAdding}>Add agent</Button>{/snippet}
   <RecordList
     records={agents}
     only={(agent) => !agent.guide}
@@ -77,10 +79,11 @@
 </Section>
 
 {#if adding}
+  {const { id, slug, form } = $derived(adding)}
   <EditDialog
     title="Add an outside agent"
     {form}
-    save={() => agents.save(undefined, { slug: adding?.slug.trim() })}
+    save={() => agents.create(id, { slug })}
     onclose={() => (adding = undefined)}
   >
     <Field

@@ -3,22 +3,20 @@
   import Alert from '../../../components/Alert.svelte';
   import Button from '../../../components/Button.svelte';
   import { Submission } from '../../../components/submission.svelte';
-  import { useQuery } from '../../../sync/query.svelte';
+  import { useQuery, type Query } from '../../../sync/query.svelte';
   import { counted, duration } from '../../history/tools/words';
   import Section from '../Section.svelte';
   import AgentKeys from './AgentKeys.svelte';
   import LastSync from './LastSync.svelte';
   import { syncNow, syncPath, type SyncStatus } from './sync';
 
-  const status = useQuery<SyncStatus>(() => syncPath);
-  const request = new Submission();
-  const busy = $derived(request.busy || !!status.data?.running);
-
   // A run can also be started by the timer, or by someone else.
-  $effect(() => {
-    const timer = setInterval(() => document.hidden || status.reload(), busy ? 700 : 3000);
-    return () => clearInterval(timer);
-  });
+  const status: Query<SyncStatus> = useQuery(
+    () => syncPath,
+    () => (busy ? 700 : 3000),
+  );
+  const request = new Submission();
+  const busy: boolean = $derived(request.busy || !!status.data?.running);
 </script>
 
 <Section title="Transcripts" lead="Chatkeep copies the chats of agents that run elsewhere from their files.">
@@ -65,7 +63,7 @@
   {/if}
 </Section>
 
-<AgentKeys lastSync={status.data?.last?.finishedAt} />
+<AgentKeys />
 
 <style>
   dl {

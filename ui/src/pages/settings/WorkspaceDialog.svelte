@@ -1,0 +1,33 @@
+<script lang="ts">
+  import { untrack } from 'svelte';
+  import Field from '../../components/Field.svelte';
+  import { Submission } from '../../components/submission.svelte';
+  import type { Workspace } from '../../lib/api';
+  import EditDialog from './EditDialog.svelte';
+  import { RecordEdit } from './recordEdit.svelte';
+  import type { Records } from './records.svelte';
+
+  interface Props {
+    workspaces: Records<Workspace>;
+    workspace: Partial<Workspace>;
+    onclose: () => void;
+  }
+
+  let { workspaces, workspace, onclose }: Props = $props();
+
+  const { id, name = '', instructions = '' } = untrack(() => workspace);
+  const edit = untrack(() => new RecordEdit(workspaces, id, { name, instructions }));
+  const form = new Submission('name', 'instructions');
+</script>
+
+<EditDialog title={id ? 'Edit workspace' : 'Add workspace'} wide {form} save={() => edit.save()} {onclose}>
+  <Field label="Name" bind:value={edit.fields.name} error={form.errors.name} required />
+  <Field
+    label="Instructions"
+    rows={8}
+    bind:value={edit.fields.instructions}
+    error={form.errors.instructions}
+    hint="The model gets these in every chat of this workspace, along with the agent’s."
+    placeholder="I run a small bakery. Answer briefly, and use metric units."
+  />
+</EditDialog>
