@@ -110,7 +110,7 @@ func (h *Hub) resyncWhere(concerned func(chat.Actor) bool) {
 	for _, watchers := range h.watchers {
 		for w := range watchers {
 			if concerned(w.actor) {
-				w.overflow()
+				w.markStale()
 			}
 		}
 	}
@@ -120,7 +120,7 @@ func (h *Hub) resync(audience string) {
 	h.mu.RLock()
 	defer h.mu.RUnlock()
 	for w := range h.watchers[audience] {
-		w.overflow()
+		w.markStale()
 	}
 }
 
@@ -182,10 +182,7 @@ func (h *Hub) join(audience string, w *watcher) (leave func()) {
 }
 
 func (h *Hub) deliver(w *watcher, send func(Event) error) error {
-	changes, actions, overflowed := w.take()
-	if overflowed {
-		return send(Event{Action: Resync})
-	}
+	changes, actions, resync := w.take()
 	for _, c := range changes {
 		event, err := h.event(w.actor, c, actions[c])
 		if err != nil {
@@ -195,6 +192,9 @@ func (h *Hub) deliver(w *watcher, send func(Event) error) error {
 		if err := send(event); err != nil {
 			return err
 		}
+	}
+	if resync {
+		return send(Event{Action: Resync})
 	}
 	return nil
 }

@@ -17,7 +17,8 @@ type watcher struct {
 	mu         sync.Mutex
 	changes    []change
 	actions    map[change]string
-	overflowed bool
+	overflowed bool // there were too many changes to keep
+	stale      bool // more has changed than the changes say
 }
 
 // add keeps the first action reported for a record. What became of it since is
@@ -38,11 +39,11 @@ func (w *watcher) add(c change, action string) {
 	w.rouse()
 }
 
-// overflow says that more has changed than the watcher knows.
-func (w *watcher) overflow() {
+// markStale has the client load afresh, once it has been told of the pending changes.
+func (w *watcher) markStale() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.overflowed = true
+	w.stale = true
 	w.rouse()
 }
 
@@ -53,10 +54,14 @@ func (w *watcher) rouse() {
 	}
 }
 
-func (w *watcher) take() (changes []change, actions map[change]string, overflowed bool) {
+// take returns the pending changes, and whether the client must load afresh after them.
+func (w *watcher) take() (changes []change, actions map[change]string, resync bool) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	changes, actions, overflowed = w.changes, w.actions, w.overflowed
-	w.changes, w.actions, w.overflowed = nil, nil, false
-	return changes, actions, overflowed
+	if !w.overflowed {
+		changes, actions = w.changes, w.actions
+	}
+	resync = w.overflowed || w.stale
+	w.changes, w.actions, w.overflowed, w.stale = nil, nil, false, false
+	return changes, actions, resync
 }
