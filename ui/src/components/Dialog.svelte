@@ -134,7 +134,7 @@
   }
 
   .actions p {
-    margin-right: auto;
+    flex: 1 1 11rem;
     font-size: var(--text-sm);
     font-weight: 500;
   }

@@ -6,6 +6,8 @@
     /** The record's own page, if it has one. */
     href?: string;
     detail: string;
+    /** The detail tells of a fault, and so is shown whole. */
+    faulty?: boolean;
     badge?: string;
     /** Absent when the user may not change this record. */
     edit?: () => void;
@@ -38,7 +40,7 @@
 {:else if records.items}
   <ul class="card">
     {#each records.items.filter(only) as record (record.id)}
-      {const { title, href, detail, badge, edit, action, more } = $derived(describe(record))}
+      {const { title, href, detail, faulty, badge, edit, action, more } = $derived(describe(record))}
       <li class="row">
         <div>
           <p class="row">
@@ -47,7 +49,7 @@
             </strong>
             {#if badge}<span class="badge">{badge}</span>{/if}
           </p>
-          <p class="muted truncate">{detail}</p>
+          <p class={['muted', faulty ? 'faulty' : 'truncate']}>{detail}</p>
         </div>
         {#if more?.length}<Menu small label="More for {title}" items={more} />{/if}
         {#if action}<Button small aria-label="{action.label} {title}" onclick={action.run}>
@@ -79,6 +81,10 @@
   li > div {
     flex: 1;
     min-width: 0;
+  }
+
+  .faulty {
+    color: var(--danger);
   }
 
   strong {

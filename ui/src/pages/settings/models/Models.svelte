@@ -48,7 +48,7 @@
     const more = agentMenu(record);
     if (lostProvider(record)) {
       const action = { label: 'Choose provider', run: edit };
-      return { ...row, detail: 'Its provider was deleted', badge: 'Cannot reply', action, more };
+      return { ...row, detail: 'Its provider was deleted, so it cannot reply.', faulty: true, action, more };
     }
     const source = isFromEnvironment(record)
       ? 'Set by the environment'
