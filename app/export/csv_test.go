@@ -34,7 +34,8 @@ func FuzzNoPieceOfACellRunsAsAFormula(f *testing.F) {
 			table.Write([]string{"id", cell, "1"})
 		}
 		table.Flush()
-		for piece := range strings.FieldsFuncSeq(file.String(), func(r rune) bool { return strings.ContainsRune(";\t\r\n", r) }) {
+		isBreak := func(r rune) bool { return strings.ContainsRune(";\t\r\n", r) }
+		for piece := range strings.FieldsFuncSeq(file.String(), isBreak) {
 			if strings.IndexAny(strings.TrimLeft(piece, `" `), "=+-@") == 0 {
 				t.Errorf("the piece %q would run", piece)
 			}

@@ -26,7 +26,7 @@ func checkProportion(t *testing.T, source string) {
 		if len(output) > 8<<10+40*len(source) {
 			t.Errorf("%d bytes give %d as %s", len(source), len(output), name)
 		}
-		t.Logf("%s: %d bytes allocated and %d written for each", name, allocated/(len(source)+1), len(output)/(len(source)+1))
+		t.Logf("%s: %d bytes allocated, %d written", name, allocated, len(output))
 	}
 }
 

@@ -56,7 +56,8 @@ func view(t *testing.T, markdown string, extensions ...goldmark.Extender) string
 
 func FuzzMarkdownFilesRunAndLoadNothing(f *testing.F) {
 	for _, seed := range []string{
-		harness.Hostile, "![c][d]", "a|b\n-|-\n`|<i>`", "a\n===\n+ b\n> c\n2) d", "&amp; \\* ~~a~~ a\\\nb", "<!--\n\n~~~", "[d]",
+		harness.Hostile, "![c][d]", "a|b\n-|-\n`|<i>`", "a\n===\n+ b\n> c\n2) d", "&amp; \\* ~~a~~ a\\\nb",
+		"<!--\n\n~~~", "[d]",
 	} {
 		f.Add(seed)
 	}

@@ -112,7 +112,7 @@ func (l *Links) title(outline *chat.Outline, given *string) (string, error) {
 		description, err := l.chats.DescribeBranch(outline)
 		return description.Title, err
 	}
-	title := strings.TrimSpace(*given)
+	title := strings.Join(strings.Fields(*given), " ")
 	if utf8.RuneCountInString(title) > maxTitleLength {
 		return "", chat.Invalid("title", "a title can have at most %d characters", maxTitleLength)
 	}

@@ -25,6 +25,7 @@ func CostlyMarkdown(size int) map[string]string {
 		}
 		return text.String()
 	}
+	paddedTable := strings.Repeat("|a", 40) + "\n" + strings.Repeat("|-", 40) + strings.Repeat("\nx", 80) + "\n\n"
 	texts := map[string]string{
 		"deep list, blank lines":    half("- ") + "a" + half("\n") + "b",
 		"shallow list, blank lines": strings.Repeat("- ", 20) + "a" + each("\n") + "b",
@@ -39,7 +40,7 @@ func CostlyMarkdown(size int) map[string]string {
 		"definitions":               growing(func(n int) string { return fmt.Sprintf("[%d]: a\n", n) }),
 		"footnotes":                 growing(func(n int) string { return fmt.Sprintf("[^%d]\n\n[^%[1]d]: a\n\n", n) }),
 		"wide table, short rows":    each("|a")[:size/4] + "\n" + each("|-")[:size/4] + half("\nx"),
-		"many padded tables":        each(strings.Repeat("|a", 40) + "\n" + strings.Repeat("|-", 40) + strings.Repeat("\nx", 80) + "\n\n"),
+		"many padded tables":        each(paddedTable),
 		"one wide cell":             "|" + half("a") + "|b|\n|-|-|\n" + half("|a|b|\n"),
 		"escaped pipes":             "|a|\n|-|\n" + each("|`\\|`|\n"),
 		"growing backticks":         growing(func(n int) string { return "e" + strings.Repeat("`", n) + "\n" }),
@@ -56,9 +57,12 @@ func CostlyMarkdown(size int) map[string]string {
 		"ending brackets":           "https://e.org/" + each(")"),
 	}
 	for _, piece := range []string{
-		"[", "]", "[a](", "[a](<b", "[ (](", "[a](b \"", "[a]\n", "![[]()", "[^", "*a_ ", "*a* ", "**a ", "a_", "~", "a~~", "`a",
-		"\\``", "\\``\n", "<", "<a ", "<a b='", "a <!--", "a <?", "a <![CDATA[", "<a:", "<div>\n", "www.", "(www.a", " http://a",
-		"a@", "a.b+c-", "&", "&#", "$a ", "$$a", `\(`, `\[`, "$$\n", "\\", "a\n", "a\n\n", "- a\n", "1. ", ">\t", "a\n=\n", "|", "\x00",
+		"[", "]", "[a](", "[a](<b", "[ (](", "[a](b \"", "[a]\n", "![[]()", "[^",
+		"*a_ ", "*a* ", "**a ", "a_", "~", "a~~", "`a",
+		"\\``", "\\``\n", "<", "<a ", "<a b='", "a <!--", "a <?", "a <![CDATA[", "<a:", "<div>\n",
+		"www.", "(www.a", " http://a",
+		"a@", "a.b+c-", "&", "&#", "$a ", "$$a", `\(`, `\[`, "$$\n", "\\",
+		"a\n", "a\n\n", "- a\n", "1. ", ">\t", "a\n=\n", "|", "\x00",
 		"\r", "word ", strings.Repeat("[a](", 60) + "\n\n", strings.Repeat("> ", 40) + "a\n\n",
 	} {
 		texts[fmt.Sprintf("repeated %.20q", piece)] = "a\n\n" + each(piece)

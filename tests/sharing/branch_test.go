@@ -23,7 +23,8 @@ func TestALinkShowsTheNamedBranchUnderATitleThatLeaksNothing(t *testing.T) {
 		page := func(body fields) string {
 			return open(server, ann.Post(linksOf(first.Session), body).OK().Str("url")).OK().Body
 		}
-		if shown := page(fields{}) + ann.Get(linksOf(first.Session)+"/preview").OK().Body; strings.Contains(shown, c.secret) {
+		byDefault := page(fields{}) + ann.Get(linksOf(first.Session)+"/preview").OK().Body
+		if strings.Contains(byDefault, c.secret) {
 			t.Errorf("%q was edited out, but is shown", c.secret)
 		}
 		shown := page(fields{"head": first.Task, "title": " Mine "})
@@ -61,7 +62,8 @@ func TestCreatingALinkOrAFeedIsSafeToRepeat(t *testing.T) {
 	for route, name := range map[string]string{linksOf(session): "title", feeds: "name"} {
 		first := ann.Post(route, fields{"id": id, name: "One"}).OK()
 		ann.Ask(session, "meanwhile")
-		if again := ann.Post(route, fields{"id": id, name: "One"}).OK(); again.Body != first.Body || first.Str("id") != id {
+		again := ann.Post(route, fields{"id": id, name: "One"}).OK()
+		if again.Body != first.Body || first.Str("id") != id {
 			t.Errorf("%s is repeated as %s", first.Body, again.Body)
 		}
 		ann.Post(route, fields{"id": id, name: "Another"}).Want(http.StatusBadRequest)

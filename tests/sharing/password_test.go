@@ -25,7 +25,8 @@ func TestANewPasswordEndsLastingAccess(t *testing.T) {
 		feed := follow(ann, "").OK().Str("urls.json")
 		link := ann.Post(linksOf(session), nil).OK().Str("url")
 		ticket := ann.Post("/api/chat/export", nil).OK().Str("url")
-		telegram := root.Create("bot_people", fields{"service": "telegram", "externalId": person, "user": ann.ID}).OK().Str("id")
+		account := fields{"service": "telegram", "externalId": person, "user": ann.ID}
+		telegram := root.Create("bot_people", account).OK().Str("id")
 
 		// Neither another change nor a refused one ends anything.
 		ann.Update("users", ann.ID, fields{"name": "Ann"}).OK()

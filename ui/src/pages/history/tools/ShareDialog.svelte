@@ -53,7 +53,7 @@
       versions, later messages, reasoning and ratings stay private.
     </p>
     {#if preview.data}
-      <Field label="Public title" bind:value={title} placeholder="Untitled chat" maxlength={1000} />
+      <Field label="Public title" bind:value={title} rows={2} placeholder="Untitled chat" maxlength={1000} />
       <SharePreview preview={preview.data} />
     {/if}
     <div>
