@@ -2,6 +2,7 @@ package sharing
 
 import (
 	"net/http"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -63,7 +64,7 @@ func TestCreatingALinkOrAFeedIsSafeToRepeat(t *testing.T) {
 		first := ann.Post(route, fields{"id": id, name: "One"}).OK()
 		ann.Ask(session, "meanwhile")
 		again := ann.Post(route, fields{"id": id, name: "One"}).OK()
-		if again.Body != first.Body || first.Str("id") != id {
+		if !reflect.DeepEqual(again.Value(), first.Value()) || first.Str("id") != id {
 			t.Errorf("%s is repeated as %s", first.Body, again.Body)
 		}
 		ann.Post(route, fields{"id": id, name: "Another"}).Want(http.StatusBadRequest)
