@@ -28,6 +28,17 @@ test('the panel says why there are no insights yet', async ({ page, visit, owner
   await expect(explanation(page)).toContainText('quiet for 1 hour');
 });
 
+test('the panel asks for another agent when its own is lost', async ({ page, visit, owner }) => {
+  const [{ provider, name }] = await owner.collection('agents').getFullList({ filter: 'default = true' });
+  const cheap = await owner.collection('agents').create({ name: 'Cheap', provider, model: 'stand-in' });
+  await owner.send('/api/chat/insights', { method: 'PATCH', body: { agent: cheap.id } });
+  await owner.collection('agents').delete(cheap.id);
+  await visit('/overview');
+  await expect(explanation(page)).toContainText('can no longer reply');
+  await page.getByLabel('Written by').selectOption({ label: name });
+  await expect(explanation(page)).toHaveText('There are no chats yet.');
+});
+
 test.describe('without a cooldown', () => {
   test.use({ settings: { CHATKEEP_INSIGHT_COOLDOWN: '0' } });
 

@@ -1,39 +1,9 @@
 import { readFile } from 'node:fs/promises';
-import type { Page } from '@playwright/test';
-import type PocketBase from 'pocketbase';
 import { expectAccessible } from '../support/accessibility';
 import { OWNER } from '../support/chatkeep';
-import { expect, test as base } from '../support/fixtures';
+import { expect, reply, rows, test, user, type History } from '../support/history';
 
 const hostile = '<img src=x onerror=alert(1)>';
-
-interface History {
-  ann: PocketBase;
-  /** Writes one of Ann's chats as a superuser can, and gives the ids of the chat and its messages. */
-  write: (chat: object, ...messages: object[]) => Promise<{ id: string; messages: string[] }>;
-}
-
-const test = base.extend<{ history: History }>({
-  history: async ({ server }, use) => {
-    const [root, ann] = [await server.client(OWNER, '_superusers'), await server.addUser('Ann')];
-    await use({
-      ann,
-      async write(chat, ...messages) {
-        const { id } = await root
-          .collection('sessions')
-          .create({ owner: ann.authStore.record!.id, channel: 'web', ...chat });
-        const ids = [];
-        for (const message of messages)
-          ids.push((await root.collection('messages').create({ session: id, ...message })).id);
-        return { id, messages: ids };
-      },
-    });
-  },
-});
-
-const user = (content: string) => ({ role: 'user', content });
-const reply = (content: string, more = {}) => ({ role: 'assistant', status: 'completed', content, ...more });
-const rows = (page: Page) => page.getByRole('list', { name: 'Chats' }).getByRole('link');
 
 async function writeSample({ write, ann }: History) {
   const refund = await write(

@@ -22,6 +22,16 @@ export const router = {
     else next.searchParams.set(name, value);
     router.go(next.href, { replace: true });
   },
+  /** Keeps a value with the present entry of the browser's history, for when Back or Forward returns to it. */
+  leaveNote(name: string, value: unknown) {
+    history.replaceState({ ...history.state, [name]: value }, '');
+  },
+  /** Gives that value, once. */
+  takeNote<T>(name: string): T | undefined {
+    const value = history.state?.[name];
+    if (value !== undefined) router.leaveNote(name, undefined);
+    return value;
+  },
 };
 
 /** The values of a pattern's `:name` segments, or null when the path does not fit the pattern. */

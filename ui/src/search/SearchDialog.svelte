@@ -9,6 +9,7 @@
   import { channelName, livesHere } from '../pages/history/chats';
   import { titleOf } from '../sync/records';
   import { useQuery } from '../sync/query.svelte';
+  import { hitAddress, isBackstage } from './address';
   import Snippet from './Snippet.svelte';
 
   let { onclose }: { onclose: () => void } = $props();
@@ -26,22 +27,40 @@
 
   const turn = (by: number) => (turned = { search, page: page + by });
 
+  // Enter was pressed before the results of this search had come.
+  let awaited = $state<string>();
+  // The reader picked one of the results on show, so Enter means that one even while others load.
+  let picked: SearchHit | undefined;
+
+  $effect(() => {
+    if (!awaited) return;
+    const isCurrent = awaited === search;
+    if (isCurrent && found.loading) return;
+    awaited = undefined;
+    if (isCurrent && chosen) open(chosen);
+  });
+
   function addressOf(hit: SearchHit): string {
-    const backstage = hit.role === 'tool' || hit.role === 'system';
-    const place = livesHere(hit) && !backstage ? 'c' : everyone ? 'chats' : 'history';
-    return `/${place}/${hit.session}${hit.message && `?m=${hit.message}`}${backstage ? '&tools=true' : ''}`;
+    const elsewhere = everyone ? '/chats' : '/history';
+    return hitAddress(livesHere(hit) && !isBackstage(hit) ? '/c' : elsewhere, hit);
+  }
+
+  function open(hit: SearchHit) {
+    router.go(addressOf(hit));
+    onclose();
   }
 
   function onkeydown(event: KeyboardEvent) {
-    if (!chosen || isComposing(event)) return;
+    if (isComposing(event)) return;
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-    if (step) {
-      chosen = hits.at((hits.indexOf(chosen) + step) % hits.length);
-    } else if (event.key === 'Enter' && !found.loading) {
-      router.go(addressOf(chosen));
-      onclose();
-    } else {
+    if (step && chosen) {
+      picked = chosen = hits.at((hits.indexOf(chosen) + step) % hits.length);
+    } else if (event.key !== 'Enter') {
       return;
+    } else if (chosen && chosen === picked) {
+      open(chosen);
+    } else {
+      awaited = search;
     }
     event.preventDefault();
   }
@@ -61,6 +80,7 @@
       enterkeyhint="search"
       maxlength="300"
       bind:value={text}
+      oninput={() => (picked = undefined)}
       {onkeydown}
     />
     {#if auth.isAdmin}
@@ -79,6 +99,7 @@
         >
           <span class="row">
             <strong class="truncate">{titleOf(hit)}</strong>
+            {#if everyone && hit.ownerName}<small class="truncate owner">{hit.ownerName} ·</small>{/if}
             <small title={formatDate(hit.sentAt)}>
               {channelName(hit.channel)} · {briefDate(hit.sentAt, now())}
             </small>
@@ -99,8 +120,8 @@
         {/if}
       </p>
       {#if page > 1 || found.data?.hasMore}
-        <Button small disabled={page < 2} onclick={() => turn(-1)}>Newer</Button>
-        <Button small disabled={!found.data?.hasMore} onclick={() => turn(1)}>Older</Button>
+        <Button small data-repeatable disabled={page < 2} onclick={() => turn(-1)}>Newer</Button>
+        <Button small data-repeatable disabled={!found.data?.hasMore} onclick={() => turn(1)}>Older</Button>
       {/if}
     </div>
   </Dialog>
@@ -145,6 +166,11 @@
   small {
     color: var(--text-muted);
     font-size: var(--text-xs);
+  }
+
+  .owner {
+    max-width: 30%;
+    margin-right: -0.25rem;
   }
 
   .foot p {

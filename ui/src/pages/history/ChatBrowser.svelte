@@ -11,6 +11,7 @@
   import ChatRow from './ChatRow.svelte';
   import { listPath, useAgents, withQuery, type Scope } from './chats';
   import Filters from './Filters.svelte';
+  import { returnToRow } from './returnToRow';
   import FeedsDialog from './tools/FeedsDialog.svelte';
   import { counted } from './tools/words';
 
@@ -23,6 +24,7 @@
     () => `/api/chat/sessions${query}`,
     () => scope,
   );
+  const loaded = $derived(!list.loading);
   const isFiltered = $derived(Object.keys(filter).some((name) => name !== 'page'));
 
   let feedsOpen = $state(false);
@@ -40,6 +42,7 @@
 
 <Filters
   {filter}
+  {scope}
   chats={list.data?.items ?? []}
   agents={agent ? undefined : (agents.all ?? [])}
   onchange={change}
@@ -55,22 +58,19 @@
 <Alert message={list.error} />
 
 {#if list.data?.items.length}
-  {const { items, page, perPage, totalItems, totalCapped } = $derived(list.data)}
+  {const { items, page, perPage, totalItems } = $derived(list.data)}
   {const isLast = $derived(page * perPage >= totalItems)}
-  <ul class="card" aria-label="Chats" aria-busy={list.loading}>
+  <ul class="card" aria-label="Chats" aria-busy={list.loading} {@attach loaded && returnToRow}>
     {#each items as chat (chat.id)}
-      <ChatRow {chat} href="{listPath(scope)}/{chat.id}" agent={agents.find(chat.agent)?.name} />
+      <ChatRow {chat} path={listPath(scope)} agent={agents.find(chat.agent)?.name} />
     {/each}
   </ul>
   {#if page > 1 || !isLast}
     <nav class="row" aria-label="Pages">
-      <Button small disabled={page < 2} onclick={() => turnTo(page - 1)}>Newer</Button>
+      <Button small data-repeatable disabled={page < 2} onclick={() => turnTo(page - 1)}>Newer</Button>
       <span class="muted">Page {page}</span>
-      <Button small disabled={isLast} onclick={() => turnTo(page + 1)}>Older</Button>
+      <Button small data-repeatable disabled={isLast} onclick={() => turnTo(page + 1)}>Older</Button>
     </nav>
-  {/if}
-  {#if isLast && totalCapped}
-    <p class="muted">These are the chats with the newest matches. Add a word or a filter to see others.</p>
   {/if}
 {:else if list.data?.totalItems}
   <EmptyState icon={MessagesSquare} title="The list ends before this page">

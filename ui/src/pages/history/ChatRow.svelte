@@ -4,13 +4,17 @@
   import { auth, type ListedSession } from '../../lib/api';
   import { excerptParts } from '../../lib/excerpt';
   import { briefDate, formatDate, now } from '../../lib/time';
+  import { hitAddress } from '../../search/address';
+  import Snippet from '../../search/Snippet.svelte';
   import { titleOf } from '../../sync/records';
   import { channelName } from './chats';
   import { counted } from './tools/words';
   import Verdicts from './Verdicts.svelte';
 
-  let { chat, href, agent }: { chat: ListedSession; href: string; agent?: string } = $props();
+  /** `path` is that of the list, under which the chat's page lies. */
+  let { chat, path, agent }: { chat: ListedSession; path: string; agent?: string } = $props();
 
+  const href = $derived(chat.hit ? hitAddress(path, chat.hit) : `${path}/${chat.id}`);
   const facts = $derived([
     chat.ownerName || (chat.owner !== auth.user?.id && chat.externalUser),
     agent,
@@ -24,12 +28,16 @@
   ] as const);
 </script>
 
-<li>
+<li data-row={chat.id}>
   <div class="row">
     <a {href} class="truncate" dir="auto">{titleOf(chat)}</a>
     <small title={formatDate(chat.lastActivity)}>{briefDate(chat.lastActivity, now())}</small>
   </div>
-  <p class="muted truncate" dir="auto">{chat.summary || excerptParts(chat.preview)[0]}</p>
+  {#if chat.hit}
+    <Snippet hit={chat.hit} />
+  {:else}
+    <p class="muted truncate" dir="auto">{chat.summary || excerptParts(chat.preview)[0]}</p>
+  {/if}
   <div class="row facts">
     <small>{facts.filter(Boolean).join(' · ')}</small>
     {#each thumbs as [count, Icon, label] (label)}
@@ -45,6 +53,7 @@
   li {
     position: relative;
     padding: 0.7rem 1rem;
+    overflow-wrap: anywhere;
   }
 
   li:not(:first-child) {
@@ -56,7 +65,7 @@
   }
 
   /* Right-to-left text keeps its order, but starts where the other rows do. */
-  [dir] {
+  li :global([dir]) {
     text-align: left;
   }
 

@@ -7,10 +7,12 @@
   import { formatDate } from '../../lib/time';
   import { layout } from '../../shell/layout.svelte';
   import Select from '../../components/Select.svelte';
-  import { capitalized, channelName, channelNames, noAgent, sentiments } from './chats';
+  import { capitalized, channelName, channelNames, noAgent, sentiments, type Scope } from './chats';
+  import PersonSelect from './PersonSelect.svelte';
 
   interface Props {
     filter: Record<string, string>;
+    scope: Scope;
     /** The chats on show. Their channels and topics are offered too, since there is no list of all. */
     chats: Session[];
     /** Absent when the list is of one agent. */
@@ -18,7 +20,7 @@
     onchange: (changes: Record<string, string>) => void;
   }
 
-  let { filter, chats, agents, onchange }: Props = $props();
+  let { filter, scope, chats, agents, onchange }: Props = $props();
 
   const topicList = $props.id();
   let unfolded = $state(false);
@@ -26,12 +28,18 @@
   const channels = $derived(new Set([...Object.keys(channelNames), ...chats.map(({ channel }) => channel)]));
   const topics = $derived(new Set(chats.flatMap(({ insights }) => insights?.topics ?? [])));
 
+  // A figure of the overview leads to the chats that an agent replied in, whichever agent they have now.
+  const agentFilter = $derived(filter.replyAgent && !filter.agent ? 'replyAgent' : 'agent');
+
   const choices = $derived<Record<string, [label: string, unset: string, [string, string][]]>>({
     ...(agents && {
-      agent: [
+      [agentFilter]: [
         'Agent',
         'Any agent',
-        [...agents, { id: noAgent, name: 'No agent' }].map(({ id, name }) => [id, name]),
+        [...agents, { id: noAgent, name: 'No agent' }].map(({ id, name }) => [
+          id,
+          agentFilter === 'agent' ? name : `Replies: ${name}`,
+        ]),
       ],
     }),
     channel: ['Channel', 'Any channel', [...channels].map((value) => [value, channelName(value)])],
@@ -41,12 +49,18 @@
     archived: ['Archive', 'Not archived', Object.entries({ true: 'Only archived', any: 'Archived or not' })],
   });
 
+  const foldedCount = $derived(
+    [...Object.keys(choices), 'owner', 'topic', 'internal'].filter((name) => filter[name]).length,
+  );
+
   // Links from the overview set these, and nothing here does.
   const chips = $derived(
     Object.entries({
       reply: filter.reply && `With a ${filter.reply} reply`,
       from: filter.from && `From ${readable(filter.from)}`,
       to: filter.to && `Before ${readable(filter.to)}`,
+      replyFrom: filter.replyFrom && `Replies from ${readable(filter.replyFrom)}`,
+      replyTo: filter.replyTo && `Replies before ${readable(filter.replyTo)}`,
     }).filter(([, label]) => label),
   );
 
@@ -80,11 +94,17 @@
     {#if layout.narrow}
       <Button icon={ListFilter} aria-expanded={unfolded} onclick={() => (unfolded = !unfolded)}>
         Filters
+        {#if foldedCount}<span class="badge">
+            {foldedCount} <span class="visually-hidden">set</span>
+          </span>{/if}
       </Button>
     {/if}
   </div>
   {#if unfolded || !layout.narrow}
     <div class="choices">
+      {#if scope === 'all'}
+        <PersonSelect value={filter.owner ?? ''} onchange={(owner) => onchange({ owner })} />
+      {/if}
       {#each Object.entries(choices) as [name, [label, unset, known]] (name)}
         <Select
           {label}
@@ -124,7 +144,7 @@
 
   .choices {
     display: grid;
-    grid-template-columns: repeat(4, 1fr);
+    grid-template-columns: repeat(auto-fill, minmax(11.5rem, 1fr));
     gap: 0.5rem;
   }
 

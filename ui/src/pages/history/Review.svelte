@@ -11,8 +11,9 @@
   import Button from '../../components/Button.svelte';
   import EmptyState from '../../components/EmptyState.svelte';
   import IconButton from '../../components/IconButton.svelte';
+  import { toastError } from '../../components/toast.svelte';
   import TopBar from '../../components/TopBar.svelte';
-  import { auth } from '../../lib/api';
+  import { auth, type TranscriptItem } from '../../lib/api';
   import { router } from '../../lib/router.svelte';
   import { sync } from '../../sync';
   import { titleOf } from '../../sync/records';
@@ -39,8 +40,15 @@
 
   const roomy = new MediaQuery('min-width: 68rem');
   let factsOpen = $state(false);
-  let exporting = $state(false);
+  let exporting = $state<{ head?: string }>();
   let transcript = $state<Transcript>();
+
+  // The chat's own page has no tool events to open at.
+  const isTurn = ({ role }: TranscriptItem) => role === 'user' || role === 'assistant';
+
+  async function openExport() {
+    exporting = { head: await shown?.branchEnd() };
+  }
 
   function showTools(on: boolean) {
     const query = { tools: on ? 'true' : '', m: transcript?.messageInView() };
@@ -52,7 +60,9 @@
   {#if session}
     {#if session.archived}<span class="badge">Archived</span>{/if}
     {#if roomy.current}
-      <Button small variant="ghost" icon={Download} onclick={() => (exporting = true)}>Export</Button>
+      <Button small variant="ghost" icon={Download} onclick={() => openExport().catch(toastError)}>
+        Export
+      </Button>
     {:else}
       <IconButton
         icon={Info}
@@ -66,7 +76,12 @@
 </TopBar>
 
 {#if shown && session}
-  {#if exporting}<ExportDialog {session} {tools} onclose={() => (exporting = false)} />{/if}
+  {#if exporting}<ExportDialog
+      {session}
+      head={exporting.head}
+      {tools}
+      onclose={() => (exporting = undefined)}
+    />{/if}
   <div class={['review', { roomy: roomy.current }]}>
     {#if roomy.current || factsOpen}
       <aside class="stack" aria-label="Details"><Facts conversation={shown} {session} {scope} /></aside>
@@ -81,7 +96,8 @@
           </label>
         {/if}
         {#if livesHere(session)}
-          <Button small href="/c/{id}">Continue this chat</Button>
+          {const place = $derived(shown.detached ? shown.items.findLast(isTurn)?.id : undefined)}
+          <Button small href={withQuery(`/c/${id}`, { m: place })}>Continue this chat</Button>
         {:else}
           <p class="muted">
             {session.owner === auth.user?.id ? 'This chat lives in another app' : 'Read-only'}

@@ -1,5 +1,5 @@
-import { auth, type Agent, type Page, type Session } from '../../lib/api';
-import { useQuery } from '../../sync/query.svelte';
+import { auth, type Agent, type Session } from '../../lib/api';
+import { useRecords } from '../../sync/query.svelte';
 
 export type Scope = 'mine' | 'all';
 
@@ -44,11 +44,11 @@ export function withQuery(path: string, parameters: Record<string, string | unde
 
 /** The agents that the user may see, those that only report history included. */
 export function useAgents() {
-  const list = useQuery<Page<Agent>>(() => '/api/collections/agents/records?perPage=1000&sort=name');
+  const list = useRecords<Agent>('agents');
   return {
     get all() {
-      return list.data?.items;
+      return list.data?.toSorted((a, b) => a.name.localeCompare(b.name));
     },
-    find: (id: string) => list.data?.items.find((agent) => agent.id === id),
+    find: (id: string) => list.data?.find((agent) => agent.id === id),
   };
 }

@@ -4,8 +4,10 @@
   import Select from '../../../components/Select.svelte';
   import type { Overview } from '../../../lib/api';
   import { router } from '../../../lib/router.svelte';
+  import { now } from '../../../lib/time';
   import { useQuery } from '../../../sync/query.svelte';
   import { capitalized, noAgent, sentiments, useAgents, withQuery } from '../chats';
+  import PersonSelect from '../PersonSelect.svelte';
   import Bars, { type Bar } from './Bars.svelte';
   import Card from './Card.svelte';
   import Days from './Days.svelte';
@@ -19,18 +21,26 @@
   const noInsights = 'No chat of this period has been summarized yet.';
 
   const days = $derived(periods.find(({ value }) => `${value}` === router.query.get('days'))?.value ?? 30);
-  const period = $derived(lastDays(days));
+  const period = $derived(lastDays(days, new Date(now())));
+  const owner = $derived(router.query.get('owner') ?? '');
+  const tz = Intl.DateTimeFormat().resolvedOptions().timeZone;
   const agents = useAgents();
-  const overview = useQuery<Overview>(() => withQuery('/api/chat/overview', { ...period, agent }));
+  const overview = useQuery<Overview>(
+    () => withQuery('/api/chat/overview', { ...period, tz, agent, owner }),
+    // A long period is too much to sum up again after every change on a busy server.
+    () => (days <= 30 ? 'all' : 10_000),
+  );
 
-  export const reload = overview.reload;
-
+  /** The list behind a figure that counts chats. */
   function link(filter: Record<string, string> = {}): string {
-    return withQuery(agent ? `/agents/${agent}/chats` : '/chats', {
-      from: period.from,
-      archived: 'any',
-      ...filter,
-    });
+    const path = agent ? `/agents/${agent}/chats` : '/chats';
+    return withQuery(path, { ...period, owner, archived: 'any', ...filter });
+  }
+
+  /** The list behind one that counts replies, whose chats may have another agent and a later date by now. */
+  function replyLink(replyAgent: string | undefined, filter: Record<string, string> = {}): string {
+    const replies = { replyAgent, replyFrom: period.from, replyTo: period.to };
+    return withQuery('/chats', { ...replies, owner, archived: 'any', ...filter });
   }
 
   function chatBar(label: string, chats: number, color: string, filter: Record<string, string>): Bar {
@@ -38,23 +48,21 @@
   }
 
   function agentBar(id: string, parts: Bar['parts']): Bar {
-    const href = id
-      ? withQuery(`/agents/${id}/chats`, { from: period.from, archived: 'any' })
-      : link({ agent: noAgent });
-    return { label: agents.find(id)?.name ?? 'No agent', href, parts };
+    return { label: agents.find(id)?.name ?? 'No agent', href: replyLink(id || noAgent), parts };
   }
 
   const chatsWith = (counts: Overview['topics'], wanted: string) =>
     sumOf(counts.filter(({ value }) => value === wanted));
 </script>
 
-<div class="period">
+<div class="choices">
   <Select
     label="Period"
     hideLabel
     options={periods}
     bind:value={() => days, (value) => router.setQuery('days', String(value))}
   />
+  <PersonSelect value={owner} onchange={(id) => router.setQuery('owner', id || null)} />
 </div>
 <Alert message={overview.error} />
 
@@ -63,8 +71,8 @@
   {const totals = $derived([
     ['Chats', sumOf(figures.days), link()],
     ['Unresolved', chatsWith(figures.resolved, 'false'), link({ resolved: 'false' })],
-    ['Replies recovered', figures.recovered, link({ reply: 'recovered' })],
-    ['Replies failed', figures.failed, link({ reply: 'failed' })],
+    ['Replies recovered', figures.recovered, replyLink(agent, { reply: 'recovered' })],
+    ['Replies failed', figures.failed, replyLink(agent, { reply: 'failed' })],
   ] as const)}
   <div class="stack charts" aria-busy={overview.loading}>
     <div class="totals">
@@ -83,17 +91,17 @@
     <div class="pairs">
       <Card
         title="Ratings by agent"
-        empty={!figures.ratings.length && 'Nobody has rated a reply in these chats.'}
+        empty={!figures.ratings.length && 'Nobody has rated a reply of this period.'}
       >
         <Bars
           bars={figures.ratings.map(({ agent, up, down }) =>
             agentBar(agent, [
-              { value: up, name: 'up', color: good, href: link({ agent: agent || noAgent, rating: '1' }) },
+              { value: up, name: 'up', color: good, href: replyLink(agent || noAgent, { rating: '1' }) },
               {
                 value: down,
                 name: 'down',
                 color: bad,
-                href: link({ agent: agent || noAgent, rating: '-1' }),
+                href: replyLink(agent || noAgent, { rating: '-1' }),
               },
             ]),
           )}
@@ -133,8 +141,10 @@
 {/if}
 
 <style>
-  .period {
-    width: 11rem;
+  .choices {
+    display: grid;
+    grid-template-columns: repeat(2, minmax(0, 11rem));
+    gap: 0.5rem;
   }
 
   .charts {

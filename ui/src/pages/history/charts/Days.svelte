@@ -1,11 +1,12 @@
-<!-- @component Chats a day, as columns stacked by channel. Days and channels lead to their chats. -->
+<!-- @component Chats a day, as columns stacked by channel. Columns and channels lead to their chats. -->
 <script lang="ts">
+  import { MediaQuery } from 'svelte/reactivity';
   import type { Overview } from '../../../lib/api';
   import { router } from '../../../lib/router.svelte';
   import { parseDate } from '../../../lib/time';
   import { channelName } from '../chats';
   import { counted } from '../tools/words';
-  import { dayLength, sumOf } from './figures';
+  import { dayAfter, runsOf, sumOf } from './figures';
 
   let { figures, link }: { figures: Overview; link: (filter: Record<string, string>) => string } = $props();
 
@@ -15,6 +16,7 @@
   const dayFormat = new Intl.DateTimeFormat(undefined, { month: 'short', day: 'numeric' });
   const short = new Intl.NumberFormat('en', { notation: 'compact' });
 
+  const touch = new MediaQuery('(any-pointer: coarse), (max-width: 40rem)');
   let width = $state(0);
 
   const channels = $derived(
@@ -23,29 +25,33 @@
       .sort((a, b) => b.chats - a.chats)
       .map((entry, index) => ({ ...entry, color: `var(--hue-${Math.min(index, hues - 1)})` })),
   );
-  const days = $derived.by(() => {
-    const [from, to] = [figures.from, figures.to].map((date) => +parseDate(date)) as [number, number];
-    return Array.from({ length: Math.ceil((to - from) / dayLength) }, (_, index) => {
-      const counts = figures.days.filter(({ day }) => day === index);
+  const from = $derived(parseDate(figures.from));
+  const dayCount = $derived(Math.round((+parseDate(figures.to) - +from) / (24 * 3600_000)));
+  // Days share a column where each alone would be too narrow to hit.
+  const runs = $derived(runsOf(dayCount, Math.floor((width - left) / (touch.current ? 24 : 2))));
+  const runLength = $derived(dayCount - runs.at(-1)!.start);
+  const columns = $derived(
+    runs.map(({ start, end }) => {
+      const counts = figures.days.filter(({ day }) => day >= start && day < end);
       const parts = channels.map((entry) => ({
         ...entry,
         chats: sumOf(counts.filter(({ channel }) => channel === entry.channel)),
       }));
-      const start = from + index * dayLength;
+      const first = dayAfter(from, start);
       return {
-        // At noon, so that a change of the clocks cannot shift the date.
-        name: dayFormat.format(start + dayLength / 2),
-        href: link({ from: new Date(start).toISOString(), to: new Date(start + dayLength).toISOString() }),
+        label: dayFormat.format(first),
+        name: dayFormat.formatRange(first, dayAfter(from, end - 1)),
+        href: link({ from: first.toISOString(), to: dayAfter(from, end).toISOString() }),
         parts: parts.filter(({ chats }) => chats),
       };
-    });
-  });
+    }),
+  );
   const ceiling = $derived.by(() => {
-    const most = Math.max(2, ...days.map(({ parts }) => sumOf(parts)));
+    const most = Math.max(2, ...columns.map(({ parts }) => sumOf(parts)));
     const step = 2 * 10 ** Math.floor(Math.log10(most / 2));
     return Math.ceil(most / step) * step;
   });
-  const column = $derived(Math.max(0, width - left) / days.length);
+  const column = $derived(Math.max(0, width - left) / columns.length);
   const y = (chats: number) => bottom - ((bottom - top) * chats) / ceiling;
 
   // The router knows only HTML's links.
@@ -62,10 +68,10 @@
       <line x1={left} x2={width} y1={y(tick)} y2={y(tick)} />
       <text x={left - 8} y={y(tick) + 4} text-anchor="end">{short.format(tick)}</text>
     {/each}
-    {#each days as { name, href, parts }, index (href)}
+    {#each columns as { label, name, href, parts }, index (href)}
       {const x = $derived(left + index * column)}
       {#if column && index % Math.ceil(labelWidth / column) === 0 && x + labelWidth / 2 < width}
-        <text x={x + column / 2} y={height - 4} text-anchor="middle">{name}</text>
+        <text x={x + column / 2} y={height - 4} text-anchor="middle">{label}</text>
       {/if}
       {#if parts.length}
         {const counts = $derived(parts.map(({ channel, chats }) => `${channelName(channel)} ${chats}`))}
@@ -93,6 +99,7 @@
       <span class="muted">{chats.toLocaleString('en')}</span>
     </a>
   {/each}
+  {#if runLength > 1}<span class="muted">Each column is {runLength} days</span>{/if}
 </div>
 
 <style>

@@ -1,16 +1,14 @@
-<!-- @component For admins: the insight batch's backlog and controls. `onwritten` tells of new insights. -->
+<!-- @component For admins: the insight batch's backlog and controls. -->
 <script lang="ts">
-  import { onMount } from 'svelte';
   import Alert from '../../../components/Alert.svelte';
   import Button from '../../../components/Button.svelte';
   import Select from '../../../components/Select.svelte';
   import { toastError } from '../../../components/toast.svelte';
-  import { errorMessage, pb } from '../../../lib/api';
+  import { pb } from '../../../lib/api';
   import { formatDate } from '../../../lib/time';
   import { store } from '../../../sync';
+  import { useQuery, type Query } from '../../../sync/query.svelte';
   import { describeRun, explain, type InsightStatus } from './insightStatus';
-
-  let { onwritten }: { onwritten?: () => void } = $props();
 
   const id = $props.id();
   const standings = [
@@ -21,33 +19,23 @@
     ['done', 'Done'],
   ] as const;
 
-  let status = $state.raw<InsightStatus>();
-  let failure = $state('');
-  let requests = 0;
+  const batch: Query<InsightStatus> = useQuery(
+    () => '/api/chat/insights',
+    () => (batch.data?.running ? 1000 : 15_000),
+  );
+  const status = $derived(batch.data);
 
+  const writers = $derived(store.agents.filter((agent) => !agent.guide));
   const agents = $derived([
+    ...(status?.agent && !status.writer ? [{ value: status.agent, label: 'Choose an agent' }] : []),
     { value: '', label: 'The default agent' },
-    ...store.agents.filter((agent) => !agent.guide).map((agent) => ({ value: agent.id, label: agent.name })),
+    ...writers.map((agent) => ({ value: agent.id, label: agent.name })),
   ]);
 
-  async function call(method: string, path = '', body?: object) {
-    const request = ++requests;
-    const answer = await pb.send<InsightStatus>(`/api/chat/insights${path}`, { method, body });
-    if (request < requests) return;
-    if (status && answer.backlog.done > status.backlog.done) onwritten?.();
-    status = answer;
-    failure = '';
+  async function act(method: string, path = '', body?: object) {
+    await pb.send(`/api/chat/insights${path}`, { method, body }).catch(toastError);
+    await batch.reload();
   }
-
-  const refresh = () => call('GET').catch((error) => (failure = errorMessage(error)));
-  const act = (...request: Parameters<typeof call>) => call(...request).catch(toastError);
-
-  onMount(refresh);
-
-  $effect(() => {
-    const timer = setInterval(refresh, status?.running ? 1000 : 15_000);
-    return () => clearInterval(timer);
-  });
 </script>
 
 <section class="card stack" aria-labelledby={id}>
@@ -58,10 +46,10 @@
           {status.enabled ? 'On' : 'Off'}
         </span>{/if}
     </h2>
-    <p class="muted" role="status">{status && explain(status)}</p>
+    <p class="muted" role="status">{status && explain(status, writers.length > 0)}</p>
   </header>
-  <Alert message={failure} />
-  {#if status && !status.writer}
+  <Alert message={batch.error} />
+  {#if status && !status.writer && !writers.length}
     <div><Button href="/settings/models">Connect a model</Button></div>
   {:else if status}
     {const { backlog, enabled, running, run, failures } = $derived(status)}
@@ -81,14 +69,18 @@
       />
       <Button
         variant={enabled ? 'secondary' : 'primary'}
+        disabled={!enabled && !status.writer}
         onclick={() => act('PATCH', '', { enabled: !enabled })}
       >
         {enabled ? 'Turn off' : 'Turn on'}
       </Button>
-      <Button disabled={!running && !backlog.due} onclick={() => act('POST', running ? '/stop' : '/run')}>
+      <Button
+        disabled={!running && !(backlog.due && status.writer)}
+        onclick={() => act('POST', running ? '/stop' : '/run')}
+      >
         {running ? 'Stop' : 'Run now'}
       </Button>
-      {#if backlog.failing && !running}
+      {#if backlog.failing && !running && status.writer}
         <Button onclick={() => act('POST', '/run?retry=true')}>Retry failed</Button>
       {/if}
     </div>

@@ -24,7 +24,9 @@ export interface InsightStatus {
 }
 
 /** What the batch is doing, or why it has nothing to show. */
-export function explain({ writer, running, run, enabled, backlog, ...times }: InsightStatus): string {
+export function explain(status: InsightStatus, hasModel: boolean): string {
+  const { writer, running, run, enabled, backlog, ...times } = status;
+  if (!writer && hasModel) return 'The agent for insights can no longer reply. Choose another.';
   if (!writer) return 'Insights need a model, and none is connected yet.';
   if (running && run?.chats) return `${writer} is writing: ${run.written + run.failed} of ${run.chats} done.`;
   if (running) return `${writer} is starting.`;
