@@ -30,5 +30,10 @@ export const test = base.extend<{ history: History }>({
 });
 
 export const user = (content: string) => ({ role: 'user', content });
-export const reply = (content: string, more = {}) => ({ role: 'assistant', status: 'completed', content, ...more });
+export const reply = (content: string, more = {}) => ({
+  role: 'assistant',
+  status: 'completed',
+  content,
+  ...more,
+});
 export const rows = (page: Page) => page.getByRole('list', { name: 'Chats' }).getByRole('link');

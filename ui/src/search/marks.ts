@@ -35,8 +35,10 @@ export function markMatches(
     const resizes = new ResizeObserver(() => ranges[0] && reveal(ranges[0]));
     resizes.observe(row);
     const listeners = new AbortController();
+    // Captured, or the Enter that opened this hit would count, since it is still bubbling.
+    const options = { capture: true, passive: true, signal: listeners.signal };
     for (const input of ['wheel', 'pointerdown', 'keydown']) {
-      addEventListener(input, () => resizes.disconnect(), { passive: true, signal: listeners.signal });
+      addEventListener(input, () => resizes.disconnect(), options);
     }
 
     return () => {
@@ -57,7 +59,7 @@ function rangesIn(row: Element, pattern: RegExp): Range[] {
   const walker = document.createTreeWalker(row, NodeFilter.SHOW_TEXT);
   while (walker.nextNode()) {
     const node = walker.currentNode;
-    if (node.parentElement?.closest('button, summary, annotation')) continue;
+    if (node.parentElement?.closest('button, summary, annotation, .code-bar')) continue;
     nodes.push({ node, start: text.length });
     // Without the break, one paragraph's last word would run into the next one's first.
     text += `${node.nodeValue}\n`;
