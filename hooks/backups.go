@@ -7,6 +7,7 @@ import (
 
 	"github.com/pocketbase/pocketbase/apis"
 	"github.com/pocketbase/pocketbase/core"
+	"github.com/pocketbase/pocketbase/tools/hook"
 
 	"github.com/chatkeep/chatkeep/app"
 	"github.com/chatkeep/chatkeep/app/backup"
@@ -39,6 +40,26 @@ func bindBackups(a *app.App) {
 		})
 	})
 
+	bindBackupStatus(a)
+}
+
+// bindBackupStatus tells admins how scheduled backups have gone.
+func bindBackupStatus(a *app.App) {
+	// PocketBase adds its job anew in both of these hooks.
+	a.OnBootstrap().Bind(&hook.Handler[*core.BootstrapEvent]{
+		Priority: -1,
+		Func: func(e *core.BootstrapEvent) error {
+			defer watchSchedule(a)
+			return e.Next()
+		},
+	})
+	a.OnSettingsReload().Bind(&hook.Handler[*core.SettingsReloadEvent]{
+		Priority: -1,
+		Func: func(e *core.SettingsReloadEvent) error {
+			defer watchSchedule(a)
+			return e.Next()
+		},
+	})
 	a.OnServe().BindFunc(func(e *core.ServeEvent) error {
 		backupStatus(a).Load()
 		return e.Next()
@@ -48,6 +69,22 @@ func bindBackups(a *app.App) {
 			return e.JSON(http.StatusOK, backupStatus(a).Report())
 		}).Bind(apis.SkipSuccessActivityLog())
 	})
+}
+
+// watchSchedule notes the scheduled backups that PocketBase refuses before any hook.
+// Otherwise one backup that hangs would stop all later ones in silence.
+func watchSchedule(a *app.App) {
+	for _, job := range a.Cron().Jobs() {
+		if job.Id() != "__pbAutoBackup__" {
+			continue
+		}
+		a.Cron().MustAdd(job.Id(), job.Expression(), func() {
+			if a.Store().Has(core.StoreKeyActiveBackup) {
+				backupStatus(a).NoteFailure("an earlier backup or restore was still running")
+			}
+			job.Run()
+		})
+	}
 }
 
 // backupStatus returns the app's one Status.

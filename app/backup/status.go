@@ -87,7 +87,7 @@ func (s *Status) Track(name string, create func() error) error {
 	if err == nil {
 		s.noteSuccess()
 	} else if scheduled {
-		s.noteFailure(fmt.Sprintf("%.500s", err))
+		s.NoteFailure(fmt.Sprintf("%.500s", err))
 	}
 	return err
 }
@@ -103,7 +103,8 @@ func (s *Status) noteSuccess() {
 	))
 }
 
-func (s *Status) noteFailure(reason string) {
+// NoteFailure records that a scheduled backup has failed.
+func (s *Status) NoteFailure(reason string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.report.Failure = &Failure{types.NowDateTime(), reason}

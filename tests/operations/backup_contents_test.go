@@ -127,6 +127,23 @@ func TestAKilledBackupIsNotListedAndCountsAsFailed(t *testing.T) {
 	equal(t, "the reason", strings.Contains(backupStatus(server).Str("failure.reason"), "the server stopped"), true)
 }
 
+func TestABackupThatHangsShowsAtTheNextScheduledOne(t *testing.T) {
+	server, _, _ := start(t, nil)
+	pipe := filepath.Join(server.Dir, "pipe")
+	equal(t, "make the pipe", syscall.Mkfifo(pipe, 0o600), nil)
+	schedule(server, h.Fields{})
+	server.Stop()
+	server.Start()
+	runSchedule(server)
+	hold := holdAt(t, pipe)
+	runSchedule(server)
+	h.Eventually(t, "the failure", func() bool {
+		return strings.Contains(backupStatus(server).Str("failure.reason"), "still running")
+	})
+	equal(t, "close the pipe", hold.Close(), nil)
+	h.Eventually(t, "the success", func() bool { return backupStatus(server).Str("failure") == "" })
+}
+
 // writableBucket stands in for S3, and returns the settings for it. It refuses everything while down is set.
 func writableBucket(t *testing.T, down *atomic.Bool) h.Fields {
 	var objects sync.Map
