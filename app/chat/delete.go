@@ -9,8 +9,12 @@ import (
 // admin UI and cascades alike. Its hooks call the methods in this file, inside
 // the deleting transaction.
 
-// sessionBatch is how many sessions a bulk change takes in one transaction.
-const sessionBatch = 100
+const (
+	// sessionBatch is how many sessions a bulk change takes in one transaction.
+	sessionBatch = 100
+	// bulkWriter is the one line in which all bulk changes wait for the writer.
+	bulkWriter = "bulk changes"
+)
 
 // Bury is the one way out for a chat. It stops the chat's tasks and leaves the
 // rest to Purge: with the session gone, nobody can read it any more.
@@ -110,7 +114,7 @@ func (s *Store) move(session *core.Record, field, to string) error {
 // does. PocketBase's cascade would do the same in a single long transaction.
 func (s *Store) drainSessions(match Fields, fn func(tx *Store, session *core.Record) error) error {
 	for more := true; more; {
-		err := s.Transact(func(tx *Store) error {
+		err := s.For(bulkWriter).Transact(func(tx *Store) error {
 			sessions, err := all(tx.app.RecordQuery(Sessions).AndWhere(dbx.HashExp(match)).Limit(sessionBatch))
 			more = len(sessions) == sessionBatch
 			for i := 0; i < len(sessions) && err == nil; i++ {

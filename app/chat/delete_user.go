@@ -31,7 +31,7 @@ func (s *Store) FinishUserDelete(ctx context.Context, id string) error {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		err := s.Transact(func(tx *Store) (err error) {
+		err := s.For(bulkWriter).Transact(func(tx *Store) (err error) {
 			done, err = tx.continueUserDelete(id)
 			return err
 		})

@@ -83,6 +83,7 @@ func TestABackupHoldsNothingOfDeletedChats(t *testing.T) {
 	say := func(word string) string {
 		message := ann.Attach("", "About "+word, "note.txt", word)
 		ann.Wait(message.Str("task"))
+		ann.Ask(message.Str("session"), word+"ish "+h.Words(20_000)) // long texts have an index of their own
 		return message.Str("session")
 	}
 	purged, unpurged := say("xylophonist"), say("quizzically")
