@@ -2,6 +2,7 @@ package hooks
 
 import (
 	"context"
+	"errors"
 	"net/http"
 	"os"
 
@@ -96,7 +97,7 @@ func backupStatus(a *app.App) *backup.Status {
 func restart(a *app.App) {
 	// If the restart fails, PocketBase bootstraps again, which would wait for this process's own locks.
 	a.OnBootstrap().UnbindAll()
-	a.OnBootstrap().BindFunc(func(*core.BootstrapEvent) error { return nil })
+	a.OnBootstrap().BindFunc(func(*core.BootstrapEvent) error { return errors.New("the server is stopping") })
 	err := a.Restart()
 	a.Logger().Error("The server could not restart itself. Start it again to finish the restore", "error", err)
 	os.Exit(1)
