@@ -25,9 +25,8 @@ func bindDeletes(a *app.App) {
 		return e.Next()
 	})
 
-	a.OnRecordDeleteExecute(chat.Sessions).BindFunc(thenInTransaction(a, func(tx *chat.Store, session *core.Record) error {
-		return tx.Bury(session.Id)
-	}))
+	a.OnRecordDeleteExecute(chat.Sessions).BindFunc(
+		thenInTransaction(a, func(tx *chat.Store, session *core.Record) error { return tx.Bury(session.Id) }))
 	a.OnRecordDeleteExecute(chat.Messages, chat.Tasks).BindFunc(func(e *core.RecordEvent) error {
 		return inTransaction(e, func() error { return a.Chats.In(e.App).CutOut(e.Record, e.Next) })
 	})

@@ -127,7 +127,7 @@ func TestRecoverAfterEveryStepOfAReleaseOneRestore(t *testing.T) {
 		must(t, os.Mkdir(filepath.Join(dir, movedOut), 0o700))
 	}
 	var out, in []step
-	for _, name := range []string{"auxiliary.db", "auxiliary.db-wal", "data.db", "data.db-shm", "data.db-wal", storage} {
+	for _, name := range []string{logFile, logFile + "-wal", dataFile, dataFile + "-shm", dataFile + "-wal", storage} {
 		out = append(out, step{name, movedOut + name})
 	}
 	for _, name := range []string{"auxiliary.db", "data.db", storage} {

@@ -65,7 +65,9 @@ func TestDeletesDuringABackup(t *testing.T) {
 
 	ann.Delete("sessions", notes[1].Str("session")).OK()
 	root.Delete("messages", notes[2].Str("id")).OK()
-	h.Eventually(t, "their files to go", func() bool { return !has(server, stored(notes[1])) && !has(server, stored(notes[2])) })
+	h.Eventually(t, "their files to go", func() bool {
+		return !has(server, stored(notes[1])) && !has(server, stored(notes[2]))
+	})
 	equal(t, "backups listed meanwhile", root.Get("/api/backups").OK().Num("#"), 0)
 	equal(t, "close the pipe", hold.Close(), nil)
 	equal(t, "the backup", <-status, http.StatusNoContent)

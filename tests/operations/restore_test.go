@@ -46,7 +46,8 @@ func backUp(server *h.Server, name string) {
 func contentsOf(t *testing.T, server *h.Server, name string) map[string]string {
 	t.Helper()
 	root := server.Superuser()
-	packed := root.Get("/api/backups/" + name + "?token=" + root.Post("/api/files/token", nil).OK().Str("token")).OK().Body
+	token := root.Post("/api/files/token", nil).OK().Str("token")
+	packed := root.Get("/api/backups/" + name + "?token=" + token).OK().Body
 	archive, err := zip.NewReader(strings.NewReader(packed), int64(len(packed)))
 	equal(t, "open "+name, err, nil)
 	contents := map[string]string{}
@@ -155,7 +156,7 @@ func TestABadBackupChangesNothing(t *testing.T) {
 
 	for cause, packed := range map[string][]byte{
 		"not a valid zip":         whole[:len(whole)/2],
-		"checksum":                bytes.Replace(whole, []byte("CREATE TABLE purges"), []byte("CREATE TABLE purged"), 1),
+		"checksum":                bytes.Replace(whole, []byte("TABLE purges"), []byte("TABLE purged"), 1),
 		"has no data.db":          zipOf(t, map[string]string{"pb_data/data.db": data}),
 		"not a Chatkeep database": with("data.db", ""),
 		"malformed":               with("data.db", data[:len(data)/2]),
