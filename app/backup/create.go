@@ -12,6 +12,8 @@ import (
 	"github.com/pocketbase/pocketbase/core"
 	"github.com/pocketbase/pocketbase/tools/filesystem"
 	"github.com/pocketbase/pocketbase/tools/inflector"
+
+	"github.com/chatkeep/chatkeep/app/disk"
 )
 
 // unfinishedZip is a local backup's name until it is whole. PocketBase
@@ -60,7 +62,7 @@ func storeLocally(folder, name string, pack func(io.Writer) error) error {
 	if err := os.Rename(unfinished, filepath.Join(folder, filepath.Base(name))); err != nil {
 		return err
 	}
-	return syncPath(folder)
+	return disk.SyncFolder(folder)
 }
 
 // storeOnS3 relies on S3 to show an object only once it is whole.

@@ -9,11 +9,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 
 	"github.com/pocketbase/pocketbase/core"
+
+	"github.com/chatkeep/chatkeep/app/disk"
 )
 
 const (
@@ -73,19 +74,7 @@ func writeText(path, text string) error {
 	if err != nil {
 		return err
 	}
-	return syncPath(filepath.Dir(path))
-}
-
-// syncPath makes a file's content, or the names in a folder, survive a power cut.
-func syncPath(path string) error {
-	if runtime.GOOS == "windows" { // which cannot sync what is open for reading
-		return nil
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	return errors.Join(file.Sync(), file.Close())
+	return disk.SyncFolder(filepath.Dir(path))
 }
 
 // cancellable is a reader that stops with its context, so that a shutdown need not wait for a large file.

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+
+	"github.com/chatkeep/chatkeep/app/disk"
 )
 
 // HasData reports whether a folder has a database, or will have one after Recover.
@@ -56,14 +58,14 @@ func moveIn(folder string) error {
 			return err
 		}
 		// The removals must reach the disk first, since nothing repeats them after the rename.
-		if err := syncPath(folder); err != nil {
+		if err := disk.SyncFolder(folder); err != nil {
 			return err
 		}
 		if err := os.Rename(filepath.Join(staged(folder), entry.Name()), target); err != nil {
 			return err
 		}
 	}
-	return errors.Join(syncPath(folder), syncPath(staged(folder)))
+	return errors.Join(disk.SyncFolder(folder), disk.SyncFolder(staged(folder)))
 }
 
 // makeWay removes what must not remain when an entry is renamed to target.
@@ -82,7 +84,7 @@ func removeMarker(dir string) error {
 	if err := os.Remove(readyMarker(dir)); err != nil {
 		return err
 	}
-	return syncPath(filepath.Join(dir, stagingFolder))
+	return disk.SyncFolder(filepath.Join(dir, stagingFolder))
 }
 
 // discardStaged removes the marker first, so that it never stands for half of a backup.

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/pocketbase/pocketbase/core"
+
+	"github.com/chatkeep/chatkeep/app/disk"
 )
 
 // Release 1 restored as PocketBase does. That unpacks the backup into one temporary folder, moves the data
@@ -51,7 +53,7 @@ func moveBack(from, dir string) error {
 	if err := os.Rename(filepath.Join(from, dataFile), filepath.Join(dir, dataFile)); ignoreMissing(err) != nil {
 		return err
 	}
-	return syncPath(dir)
+	return disk.SyncFolder(dir)
 }
 
 // inTemporaryFolder lists the folders in PocketBase's temporary one whose names begin with prefix.

@@ -143,18 +143,18 @@ func TestRecoverAfterEveryStepOfAReleaseOneRestore(t *testing.T) {
 }
 
 func TestRecoverWaitsForTheDiskOfTheFiles(t *testing.T) {
-	dir, disk := t.TempDir(), filepath.Join(t.TempDir(), "disk")
-	must(t, os.Mkdir(disk, 0o700))
-	must(t, os.Symlink(disk, filepath.Join(dir, storage)))
+	dir, mount := t.TempDir(), filepath.Join(t.TempDir(), "disk")
+	must(t, os.Mkdir(mount, 0o700))
+	must(t, os.Symlink(mount, filepath.Join(dir, storage)))
 	oldData.write(t, dir)
 	stageNewData(t, dir)
 	must(t, writeText(readyMarker(dir), ""))
 
-	must(t, os.Rename(disk, disk+".away"))
+	must(t, os.Rename(mount, mount+".away"))
 	if err := Recover(dir); err == nil || !strings.Contains(err.Error(), "mounted") {
 		t.Fatalf("got %v", err)
 	}
-	must(t, os.Rename(disk+".away", disk))
+	must(t, os.Rename(mount+".away", mount))
 	must(t, Recover(dir))
 	wantFiles(t, dir, newData)
 }

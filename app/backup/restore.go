@@ -13,6 +13,8 @@ import (
 	"strings"
 
 	"github.com/pocketbase/pocketbase/core"
+
+	"github.com/chatkeep/chatkeep/app/disk"
 )
 
 // A restore unpacks and checks the backup beside the data, which it leaves untouched, and then
@@ -64,10 +66,8 @@ func stage(ctx context.Context, app core.App, name string, exclude []string) err
 	if err := checkData(ctx, staged(dir), app.EncryptionEnv()); err != nil {
 		return fmt.Errorf("check the backup: %w", err)
 	}
-	for _, folder := range []string{filepath.Join(dir, storage), dir} {
-		if err := errors.Join(syncTree(filepath.Join(folder, stagingFolder)), syncPath(folder)); err != nil {
-			return fmt.Errorf("sync the unpacked backup: %w", err)
-		}
+	if err := syncStaged(dir); err != nil {
+		return fmt.Errorf("sync the unpacked backup: %w", err)
 	}
 	if err := awaitCommands(ctx, dir); err != nil {
 		return err
@@ -142,21 +142,28 @@ func unpackFile(ctx context.Context, file *zip.File, to string) error {
 	return save(ctx, content, to)
 }
 
-// save does not wait for the disk, which is quicker done for all files at the end.
 func save(ctx context.Context, content io.Reader, to string) error {
-	file, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
-	if err != nil {
+	return writeFile(to, func(w io.Writer) error {
+		_, err := io.Copy(w, cancellable{ctx, content})
 		return err
-	}
-	_, err = io.Copy(file, cancellable{ctx, content})
-	return errors.Join(err, file.Close())
+	})
 }
 
-func syncTree(root string) error {
-	return filepath.WalkDir(root, func(path string, _ fs.DirEntry, err error) error {
+// syncStaged syncs what save has not: the folders, and the databases, which the check has migrated.
+func syncStaged(dir string) error {
+	for _, folder := range []string{filepath.Join(dir, storage), dir} {
+		err := filepath.WalkDir(staged(folder), func(path string, entry fs.DirEntry, err error) error {
+			if err != nil || !entry.IsDir() {
+				return err
+			}
+			return disk.SyncFolder(path)
+		})
 		if err != nil {
 			return err
 		}
-		return syncPath(path)
-	})
+		if err := disk.SyncFiles(folder, staged("."), dataFile, logFile); err != nil {
+			return err
+		}
+	}
+	return nil
 }

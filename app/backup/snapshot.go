@@ -74,6 +74,9 @@ func (s *snapshot) saveWithoutDeleted(ctx context.Context, to string) error {
 		return err
 	}
 	err := s.db.TransactionalContext(ctx, nil, func(tx *dbx.Tx) error {
+		if err := search.BeginBulk(tx); err != nil { // since the index is merged below anyway
+			return err
+		}
 		for _, session := range deleted {
 			for _, table := range []string{"feedback", "tasks", "messages"} {
 				if _, err := tx.Delete(table, dbx.HashExp{"session": session}).Execute(); err != nil {
