@@ -67,14 +67,15 @@ func withFiles(limit bodies.Size, files int64) bodies.Size {
 // bindBodies measures every body before it is parsed. PocketBase would parse it whole
 // before it checks any rule, and would allow JSON the size that files may have.
 func bindBodies(a *app.App, budget *bodies.Budget) {
+	findBuffer := func(e *core.RequestEvent) error {
+		if buffer, ok := e.Request.Body.(*router.RereadableReadCloser); ok && e.Request.ContentLength != 0 {
+			e.Set(checkedBodyKey, &checkedBody{reservation: reservation{request: e, budget: budget}, buffer: buffer})
+		}
+		return e.Next()
+	}
 	a.OnServe().BindFunc(func(e *core.ServeEvent) error {
 		// The first comes ahead of PocketBase's limit, which hides the buffer, and the second after it.
-		e.Router.Bind(&hook.Handler[*core.RequestEvent]{Priority: math.MinInt, Func: func(e *core.RequestEvent) error {
-			if buffer, ok := e.Request.Body.(*router.RereadableReadCloser); ok && e.Request.ContentLength != 0 {
-				e.Set(checkedBodyKey, &checkedBody{reservation: reservation{request: e, budget: budget}, buffer: buffer})
-			}
-			return e.Next()
-		}})
+		e.Router.Bind(&hook.Handler[*core.RequestEvent]{Priority: math.MinInt, Func: findBuffer})
 		e.Router.Bind(&hook.Handler[*core.RequestEvent]{Priority: math.MaxInt - 1, Func: checkBody})
 		return e.Next()
 	})

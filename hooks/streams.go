@@ -120,7 +120,8 @@ func subscribeGuest(e *core.RealtimeSubscribeRequestEvent) error {
 		return err == nil && access.ClosedToGuests(collection)
 	})
 	if len(e.Subscriptions) > maxGuestTopics {
-		return e.TooManyRequestsError(fmt.Sprintf("Without a login, a connection can have %d topics.", maxGuestTopics), nil)
+		message := fmt.Sprintf("Without a login, a connection can have %d topics.", maxGuestTopics)
+		return e.TooManyRequestsError(message, nil)
 	}
 	return e.Next()
 }

@@ -28,7 +28,8 @@ func (c *cast) addNotes() {
 		{"name": "data", "type": "json"},
 		{"name": "owner", "type": "relation", "collectionId": users, "maxSelect": 1},
 	}
-	notes := root.Post("/api/collections", h.Fields{"name": "notes", "listRule": own, "viewRule": own, "fields": fields})
+	definition := h.Fields{"name": "notes", "listRule": own, "viewRule": own, "fields": fields}
+	notes := root.Post("/api/collections", definition)
 	links := h.Fields{"name": "links", "type": "relation", "collectionId": notes.OK().Str("id"), "maxSelect": 9}
 	root.Do("PATCH", "/api/collections/notes", h.Fields{"fields": append(fields, links)}).OK()
 	root.Post("/api/collections", h.Fields{
@@ -93,7 +94,8 @@ func TestFiltersOfTopicsNeverRunOnHiddenRows(t *testing.T) {
 	c := newCast(t)
 	c.addNotes()
 	right, wrong := topicWith("notes/*", `links.text !~ "secret"`), topicWith("notes/*", `links.text !~ "absent"`)
-	passing, failing := topicWith("notes/*", `owner.id != "" && links.text ?= "open"`), topicWith("notes/*", `text = ""`)
+	passing := topicWith("notes/*", `owner.id != "" && links.text ?= "open"`)
+	failing := topicWith("notes/*", `text = ""`)
 	forbidden := topicWith("notes/*", `@collection.notes.text ?!= ""`)
 	realtime := c.bob.Realtime(right, wrong, passing, failing, forbidden)
 
@@ -160,7 +162,8 @@ func TestHiddenEmailsDoNotOrderAList(t *testing.T) {
 	c := newCast(t)
 	c.server.Superuser().Do("PATCH", "/api/collections/users", h.Fields{"listRule": `@request.auth.id != ""`}).OK()
 	othersBy := func(sort string) []string {
-		return listWith(c.bob, "users", url.Values{"sort": {sort}, "filter": {`id != "` + c.bob.ID + `"`}}).OK().Strs("items.#.id")
+		query := url.Values{"sort": {sort}, "filter": {`id != "` + c.bob.ID + `"`}}
+		return listWith(c.bob, "users", query).OK().Strs("items.#.id")
 	}
 	up, down := othersBy("email,id"), othersBy("-email,id")
 	if len(up) < 3 || !slices.Equal(up, down) {

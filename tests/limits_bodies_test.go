@@ -104,13 +104,15 @@ func TestUsersBodiesHaveLimitsOfTheirOwn(t *testing.T) {
 	broken.text = broken.text[:len(broken.text)-20]
 	wantEqual(t, "a long field", sendRaw(t, ann, "POST", messages, longField, true), 413)
 	wantEqual(t, "a broken form", sendRaw(t, ann, "POST", messages, broken, true), 400)
-	wantEqual(t, "the AI SDK", sendRaw(t, ann, "POST", "/api/ai-sdk", rawBody{jsonType, tinyValues(130_000)}, true), 413)
+	crowded := rawBody{jsonType, tinyValues(130_000)}
+	wantEqual(t, "the AI SDK", sendRaw(t, ann, "POST", "/api/ai-sdk", crowded, true), 413)
 
 	root := server.Superuser()
 	agent := root.Create("agents", h.Fields{"name": "Outside"}).OK().Str("id")
 	key := root.Post("/api/chat/agents/"+agent+"/key", nil).OK().Str("key")
 	outside := server.Guest().With("Authorization", "Bearer "+key)
-	wantEqual(t, "activity", sendRaw(t, outside, "POST", "/api/chat/activity", rawBody{formType, tinyValues(60_000)}, true), 413)
+	crowded.contentType = formType // which curl sends unless it is told otherwise
+	wantEqual(t, "activity", sendRaw(t, outside, "POST", "/api/chat/activity", crowded, true), 413)
 
 	// What looks like JSON in a message is only text.
 	code := tinyValues(60_000)
@@ -129,7 +131,8 @@ func TestLargeBodiesWaitTheirTurn(t *testing.T) {
 	var senders sync.WaitGroup
 	for range 8 { // twice what fits into her share
 		senders.Go(func() {
-			res, err := ann.Try("POST", h.Records("workspaces"), h.Fields{"name": "New", "x": strings.Repeat("a", 3<<20)})
+			body := h.Fields{"name": "New", "x": strings.Repeat("a", 3<<20)}
+			res, err := ann.Try("POST", h.Records("workspaces"), body)
 			if err != nil || res.Status != 200 {
 				t.Errorf("answered %d, error %v", res.Status, err)
 			}

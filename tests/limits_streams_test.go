@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"strings"
 	"testing"
 
 	h "github.com/chatkeep/chatkeep/tests/harness"
@@ -41,9 +42,10 @@ func TestOneMemberCannotKeepOthersFromStreams(t *testing.T) {
 	for range 5 {
 		ann.Realtime("chat/me")
 	}
-	for _, path := range []string{task + "/stream", task + "/status?wait=5", "/api/realtime"} {
+	for _, path := range []string{task + "/stream", task + "/status?wait=5", "/api/realtime", "/api/ai-sdk/x/stream"} {
 		wantMention(t, ann.Get(path).Want(http.StatusServiceUnavailable).Str("message"), "one user")
 	}
+	ann.Post("/api/ai-sdk", "{}").Want(http.StatusServiceUnavailable)
 	_, subscription := connectAsGuest(server, "chat/me")
 	ann.Post("/api/realtime", subscription).Want(http.StatusServiceUnavailable)
 
@@ -66,4 +68,24 @@ func TestTopicsAreBounded(t *testing.T) {
 	wantMention(t, second.Subscribe("messages/*").Want(429).Str("message"), "topics")
 	first.Subscribe("chat/me").OK()
 	second.Subscribe("messages/*").OK()
+}
+
+func TestFailedStreamsAreLoggedAndDisconnectsAreNot(t *testing.T) {
+	server, model, ann := startChat(t)
+	ended := ann.Ask("", "Hello").Task
+	held := holdReply(model, ann, "", "Count")
+	ann.Realtime("chat/me", "chat/tasks/"+held.Task).Close()
+	held.stream.Close()
+	held.gate.Open()
+	ann.Wait(held.Task)
+
+	if _, err := server.DB("data.db").ExecContext(t.Context(), "ALTER TABLE tasks RENAME TO lost"); err != nil {
+		t.Fatal(err)
+	}
+	_, _ = ann.Try(http.MethodGet, "/api/chat/tasks/"+ended+"/stream", nil) // it is broken off
+	h.Eventually(t, "the server to hang up", ann.Realtime("chat/tasks/"+ended).Ended)
+	h.Eventually(t, "a line for each failure", func() bool {
+		log := server.Output()
+		return strings.Count(log, "A stream failed") == 1 && strings.Count(log, "A realtime topic failed") == 1
+	})
 }

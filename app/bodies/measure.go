@@ -45,7 +45,7 @@ func CheckHead(r *http.Request, limit Size) error {
 func (s Size) check(limit Size) error {
 	switch {
 	case s.Text > limit.Text && limit.Files > 0:
-		return TooLargeError("the request's body is larger than " + inUnits(limit.Text) + ", not counting attached files")
+		return TooLargeError("the request's body, without its files, is larger than " + inUnits(limit.Text))
 	case s.Files > limit.Files && limit.Files > 0:
 		return TooLargeError("the request's files are larger than " + inUnits(limit.Files))
 	case s.Text > limit.Text || (limit.Files == 0 && s.Text+s.Files > limit.Text):
