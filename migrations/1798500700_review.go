@@ -49,7 +49,8 @@ func createCaseFolds(db dbx.Builder) error {
 			}
 		}
 	}
-	_, err := db.NewQuery(`CREATE TABLE case_folds (letter TEXT PRIMARY KEY, folded TEXT NOT NULL) WITHOUT ROWID`).Execute()
+	create := db.NewQuery(`CREATE TABLE case_folds (letter TEXT PRIMARY KEY, folded TEXT NOT NULL) WITHOUT ROWID`)
+	_, err := create.Execute()
 	if err != nil {
 		return err
 	}
@@ -70,7 +71,8 @@ func foldTopicFacets(db dbx.Builder) error {
 		{"facets_of_deleted_rating", "DELETE ON feedback", "old.session"},
 	} {
 		body := fmt.Sprintf(writeFoldedFacets, trigger.session)
-		fmt.Fprintf(&script, "DROP TRIGGER %[1]s; CREATE TRIGGER %[1]s AFTER %s BEGIN %s END;", trigger.name, trigger.event, body)
+		fmt.Fprintf(&script, "DROP TRIGGER %s;", trigger.name)
+		fmt.Fprintf(&script, "CREATE TRIGGER %s AFTER %s BEGIN %s END;", trigger.name, trigger.event, body)
 	}
 	script.WriteString(`
 		CREATE TABLE refolded (session);

@@ -56,7 +56,7 @@ func Of(ctx context.Context, db dbx.Builder, actor chat.Actor, f chat.Filter, zo
 		return nil, chat.Invalid("q", "the overview takes no search")
 	}
 	if f.Replies != (chat.ReplyFilter{}) {
-		return nil, chat.Invalid("replyAgent", "the overview takes agent, from and to in place of replyAgent, replyFrom and replyTo")
+		return nil, chat.Invalid("replyAgent", "use agent, from and to in place of replyAgent, replyFrom and replyTo")
 	}
 	if err := completePeriod(&f, cmp.Or(zone, time.UTC)); err != nil {
 		return nil, err
