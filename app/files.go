@@ -36,7 +36,7 @@ func (a *App) path(name string) string { return filepath.Join(a.DataDir(), name)
 
 // ownEntry matches what Chatkeep and PocketBase keep in the data folder, which may hold other things too.
 var ownEntry = regexp.MustCompile(
-	`^((data|auxiliary|journal)\.db.*|(chatkeep|commands)\.lock|backup\.(lock|succeeded|failed)|` +
+	`^((data|auxiliary|journal)\.db.*|(chatkeep|commands)\.lock|backup\.(lock|running|succeeded|failed)|` +
 		`storage|backups|\.notify|\.autocert_cache)$`)
 
 // MakePrivate closes the data folder to other users, if an earlier release, a

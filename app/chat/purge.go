@@ -17,9 +17,10 @@ const (
 	bulkBytes  = 512 << 10
 	// purgeRetry also picks up single messages, and chats that another process has deleted.
 	purgeRetry = 10 * time.Second
-	// bulkMessages is how many deleted messages make it cheaper to merge the search
-	// index than to take out their words one by one.
+	// With this many deleted messages, or this much text in them, it is quicker to
+	// merge the search index than to take out their words one by one.
 	bulkMessages = 2000
+	bulkText     = 1 << 20
 )
 
 // Purge removes what is left of deleted chats, until ctx ends. A chat stays on
@@ -52,8 +53,7 @@ func (s *Store) purgeAll(ctx context.Context) error {
 	if err := s.app.DB().Select("session").From("purges").OrderBy("rowid").Column(&sessions); err != nil {
 		return err
 	}
-	bulk, err := s.exists(`SELECT 1 FROM purges CROSS JOIN messages USING (session) LIMIT 1 OFFSET {:many}`,
-		dbx.Params{"many": bulkMessages})
+	bulk, err := s.isBulkPurge()
 	if err != nil {
 		return err
 	}
@@ -71,6 +71,14 @@ func (s *Store) purgeAll(ctx context.Context) error {
 		}
 	}
 	return errors.Join(failures...)
+}
+
+func (s *Store) isBulkPurge() (bulk bool, err error) {
+	err = s.app.DB().NewQuery(`
+		SELECT count(*) = {:messages} OR total(size) >= {:text} FROM (
+			SELECT octet_length(content) AS size FROM purges CROSS JOIN messages USING (session) LIMIT {:messages})`).
+		Bind(dbx.Params{"messages": bulkMessages, "text": bulkText}).Row(&bulk)
+	return bulk, err
 }
 
 // purgeSome removes one batch of a deleted chat, and reports whether that was all.

@@ -194,3 +194,27 @@ func TestWhatRelease1DeletedIsErasedOnce(t *testing.T) {
 	}
 	server.CheckIntegrity()
 }
+
+// A large database takes words out of the search index directly, and does not merge it.
+func TestDeletedTextLeavesALargeDatabase(t *testing.T) {
+	t.Parallel()
+	server := h.Start(t, h.NewModel(t).Env())
+	ann, db, s := server.Member(), server.DB("data.db"), newSecret()
+	_, err := db.Exec(`CREATE TABLE ballast (bytes);
+		WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 130)
+		INSERT INTO ballast SELECT zeroblob(1 << 20) FROM n`)
+	check(t, err)
+	kept := ann.Ask("", "Marmalade").Session
+	ann.Delete("sessions", ann.Ask("", "Marmalade "+s.String()).Session).OK()
+	server.AwaitErased(s.tail())
+
+	var version int
+	check(t, db.QueryRow(`SELECT v FROM search_config WHERE k = 'version'`).Scan(&version))
+	if version != 5 {
+		t.Errorf("the index has format %d, so secure-delete was not used", version)
+	}
+	if hits := ann.Get("/api/chat/search?q=marmalade").OK(); hits.Str("items.0.session") != kept {
+		t.Errorf("a search for what was kept finds %s", hits.Body)
+	}
+	server.CheckIntegrity()
+}
