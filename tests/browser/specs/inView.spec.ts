@@ -15,6 +15,7 @@ import {
   rewrite,
   say,
   seedChat,
+  sidebar,
   storedMessage,
   talk,
   toast,
@@ -103,6 +104,29 @@ test.describe('the branch in view', () => {
     await expectReply(overlay, 'You said: From elsewhere');
   });
 
+  test('is asked for when the message to go under has been deleted', async ({
+    page,
+    visit,
+    owner,
+    server,
+    model,
+  }) => {
+    await visit(`/c/${await seedChat(owner, {}, 'Lisbon', 'In May')}`);
+    await expectReply(page, 'You said: In May');
+    await goOffline(page);
+    await say(page, 'By train');
+    const superuser = await server.client(undefined, '_superusers');
+    for (const text of ['You said: In May', 'In May']) {
+      await superuser.collection('messages').delete((await storedMessage(owner, text)).id);
+    }
+    await page.context().setOffline(false);
+    await expect(unsent(page)).toContainText('The message before it is gone');
+    await expect(prompts(page)).toHaveText(['Lisbon', 'By train']);
+    await button(page, 'Send it here').click();
+    await expectReply(page, 'You said: By train');
+    expect(lastAsked(model)).toEqual(['Lisbon', 'By train']);
+  });
+
   test('is what Share and Export publish, also from the sidebar', async ({ page, visit, owner, request }) => {
     await visit((await lisbonThenOslo(owner, 'In May')).hit);
     await expectReply(page, 'You said: In May');
@@ -115,6 +139,7 @@ test.describe('the branch in view', () => {
     const exported = await readFile(await (await download).path(), 'utf8');
     await page.keyboard.press('Escape');
 
+    await sidebar(page).getByRole('link', { name: 'Trip' }).hover();
     await choose(page, 'Options for Trip', 'Share');
     const created = page.waitForResponse(
       (answer) => answer.request().method() === 'POST' && /shares/.test(answer.url()),

@@ -31,6 +31,7 @@
   }
 
   .below {
+    flex-wrap: wrap;
     gap: 0.1rem;
     min-height: calc(var(--control) - 0.45rem);
   }

@@ -14,6 +14,7 @@
 <style>
   li {
     position: relative;
+    display: flex;
     flex: none;
     --picture-height: 3rem;
   }

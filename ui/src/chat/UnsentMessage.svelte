@@ -67,6 +67,14 @@
 
   .refused {
     color: var(--danger);
+    text-align: end;
+  }
+
+  /* On a phone the cause takes a line of its own, above the ways on. */
+  @media (max-width: 52rem) {
+    .refused {
+      width: 100%;
+    }
   }
 
   .choice {

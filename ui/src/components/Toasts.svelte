@@ -44,7 +44,14 @@
     color: inherit;
   }
 
-  /* On a narrow screen a quick chat's own buttons lie where toasts do. */
+  /* Toasts keep clear of a quick chat's buttons: beside its overlay or, on a narrow screen, below them. */
+  @media (width > 52rem) {
+    :global(:root:has([role='dialog'] [data-quick-tools])) .toasts {
+      right: 33rem;
+      max-width: min(30rem, 100vw - 34.5rem);
+    }
+  }
+
   @media (max-width: 52rem) {
     :global(:root:has([data-quick-tools])) .toasts {
       top: calc(7.25rem + env(safe-area-inset-top));
