@@ -30,7 +30,8 @@ func TestAdminsChoicesOutlastARestart(t *testing.T) {
 	restart(server, h.Env{"CHATKEEP_MODEL": "newer"})
 	want(t, "the default", defaultAgent(), []string{chosen})
 	want(t, "the agent", owner.View("agents", envAgent).Str("[model,contextSize]"), `["newer",999]`)
-	want(t, "the provider", stored(t, server, envProvider, "key, headers, api, continue"), `sk-admin {"A":"b"} anthropic off`)
+	provider := stored(t, server, envProvider, "key, headers, api, continue")
+	want(t, "the provider", provider, `sk-admin {"A":"b"} anthropic off`)
 
 	server.Superuser().Delete("agents", envAgent).OK()
 	restart(server, h.Env{"CHATKEEP_MODEL_URL": h.NewModel(t).URL})

@@ -95,3 +95,29 @@ test('a member links their account, and reads their earlier chat', async ({
   await page.getByRole('button', { name: 'Unlink Telegram' }).click();
   await expect(page.getByText('Not linked')).toBeVisible();
 });
+
+test('a bot whose agent is deleted says so, and is given another', async ({
+  page,
+  owner,
+  telegram,
+  visit,
+}) => {
+  const agent = await owner.collection('agents').create({ provider: 'settings0000000', model: 'terse' });
+  const bots = owner.collection('bots');
+  const { id } = await bots.create({
+    service: 'telegram',
+    token: TELEGRAM_TOKEN,
+    url: telegram.url,
+    agent: agent.id,
+  });
+  await visit('/settings/bots');
+  await owner.collection('agents').delete(agent.id);
+  const warning = page.getByText('Its agent was deleted');
+  await expect(warning).toBeVisible();
+
+  await page.getByRole('button', { name: 'Edit the Telegram bot' }).click();
+  await page.getByLabel('Agent for new chats').selectOption('The default agent');
+  await clickSave(page);
+  await expect(warning).toBeHidden();
+  expect(await bots.getOne(id)).toMatchObject({ agent: '', agentDeleted: false });
+});

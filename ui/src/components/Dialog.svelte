@@ -78,8 +78,12 @@
     {#if asking}
       <div class="row actions" role="group" aria-labelledby="{id}-question">
         <p id="{id}-question">Discard what you typed?</p>
-        <Button onclick={keepEditing} {@attach (button: HTMLElement) => button.focus()}>Keep editing</Button>
-        <Button variant="danger" onclick={onclose}>Discard</Button>
+        <div class="row">
+          <Button onclick={keepEditing} {@attach (button: HTMLElement) => button.focus()}>
+            Keep editing
+          </Button>
+          <Button variant="danger" onclick={onclose}>Discard</Button>
+        </div>
       </div>
     {:else if actions}
       <div class="row actions">{@render actions()}</div>
@@ -134,7 +138,7 @@
   }
 
   .actions p {
-    flex: 1 1 11rem;
+    flex: auto;
     font-size: var(--text-sm);
     font-weight: 500;
   }
