@@ -20,7 +20,7 @@
 <svelte:document onvisibilitychange={() => document.hidden || status.reload()} />
 
 {#if status.data?.failure}
-  {@const { failure, lastSuccess } = status.data}
+  {const { failure, lastSuccess } = $derived(status.data)}
   <div role="alert">
     <details>
       <summary>The scheduled backup failed on {formatDate(failure.at)}.</summary>
