@@ -20,7 +20,8 @@
 <svelte:document onvisibilitychange={() => document.hidden || status.reload()} />
 
 {#if status.data?.failure}
-  {const { failure, lastSuccess } = $derived(status.data)}
+  {const failure = $derived(status.data.failure)}
+  {const lastSuccess = $derived(status.data.lastSuccess)}
   <div role="alert">
     <details>
       <summary>The scheduled backup failed on {formatDate(failure.at)}.</summary>
