@@ -1,7 +1,8 @@
-import { writeFile } from 'node:fs/promises';
+import { rm, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
 import type { Page } from '@playwright/test';
 import { expectAccessible } from '../support/accessibility';
-import { button, composer, lastReplyText, say, seedChat } from '../support/chat';
+import { button, composer, lastReply, lastReplyText, say, seedChat } from '../support/chat';
 import { expect, test } from '../support/fixtures';
 
 const textFile = (name: string) => ({ name, mimeType: 'text/plain', buffer: Buffer.from(`Inside ${name}`) });
@@ -54,4 +55,15 @@ test('an edit shows the message’s files, and can leave one out', async ({ page
   await expect(page.getByRole('group', { name: 'Version 2 of 2' })).toBeVisible();
   await expect(lastReplyText(page)).toContainText('Inside b.txt');
   await expect(lastReplyText(page)).not.toContainText('Inside a.txt');
+});
+
+test('a reply says which file its model did not get', async ({ page, visit, server }) => {
+  await visit();
+  await picker(page).setInputFiles(textFile('a.txt'));
+  await expect(attached(page)).toHaveCount(1);
+  await say(page, 'Read this');
+  await expect(lastReplyText(page)).toContainText('Inside a.txt');
+  await rm(join(server.dir, 'storage'), { recursive: true });
+  await say(page, 'Once more');
+  await expect(lastReply(page).getByRole('note')).toHaveText('Written without a.txt: missing from storage.');
 });

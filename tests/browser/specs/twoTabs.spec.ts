@@ -1,5 +1,5 @@
 // Random actions in two tabs of one chat. CHATKEEP_TEST_SEED and CHATKEEP_TEST_STEPS choose the run.
-import { errors, type Locator, type Page } from '@playwright/test';
+import type { Locator, Page } from '@playwright/test';
 import type PocketBase from 'pocketbase';
 import type { RecordModel } from 'pocketbase';
 import { addAgent, button, composer, prompts, replies, seedChat, unsent } from '../support/chat';
@@ -14,6 +14,10 @@ const STEPS = Number(process.env.CHATKEEP_TEST_STEPS ?? 60);
 const AGENTS = ['stand-in', 'Poet', 'Critic'];
 /** The other tab can take away what an action is about to press. The action is then given up. */
 const briefly = { timeout: 1500 };
+
+function ignoreGivenUp(error: Error) {
+  if (!error.message.includes(`Timeout ${briefly.timeout}ms exceeded`)) throw error;
+}
 
 interface Turn {
   tab: Page;
@@ -124,8 +128,9 @@ for (const where of ['one browser', 'two devices']) {
       const random = new Random(`${SEED} ${where} ${step}`);
       const [action, tab] = [random.pick(actions), random.pick(tabs)];
       const turn = { tab, text: `Step ${step}`, random, offline, owner, model, proxy };
+      await tab.bringToFront();
       await test.step(`${turn.text}: ${action.name} in tab ${tabs.indexOf(tab) + 1}`, () =>
-        action(turn).catch((error) => expect(error).toBeInstanceOf(errors.TimeoutError)));
+        action(turn).catch(ignoreGivenUp));
     }
 
     for (const tab of tabs) await tab.context().setOffline(false);
