@@ -3,8 +3,154 @@ run:
   build-tags: [no_default_driver, services]
 linters:
   default: standard
-  enable: [bodyclose, errorlint, gocritic, misspell, modernize, nilerr, revive, unconvert, unparam, usestdlibvars]
+  enable: [bodyclose, depguard, errorlint, gocritic, misspell, modernize, nilerr, revive, unconvert, unparam, usestdlibvars]
   settings:
+    # Imports point down. Each layer may import itself and those before it; docs/architecture.md has the picture.
+    depguard:
+      rules:
+        base:
+          list-mode: lax
+          files: ["**/app/{model,journal,search,markup,sqlite,config,logs,problem,records,writequeue,disk,bodies,streams}/**", "!$test", "!**/chattest/**"]
+          allow:
+            - github.com/chatkeep/chatkeep/app/model
+            - github.com/chatkeep/chatkeep/app/journal
+            - github.com/chatkeep/chatkeep/app/search
+            - github.com/chatkeep/chatkeep/app/markup
+            - github.com/chatkeep/chatkeep/app/sqlite
+            - github.com/chatkeep/chatkeep/app/config
+            - github.com/chatkeep/chatkeep/app/logs
+            - github.com/chatkeep/chatkeep/app/problem
+            - github.com/chatkeep/chatkeep/app/records
+            - github.com/chatkeep/chatkeep/app/writequeue
+            - github.com/chatkeep/chatkeep/app/disk
+            - github.com/chatkeep/chatkeep/app/bodies
+            - github.com/chatkeep/chatkeep/app/streams
+          deny:
+            - pkg: github.com/chatkeep/chatkeep/app
+            - pkg: github.com/chatkeep/chatkeep/hooks
+        access:
+          list-mode: lax
+          files: ["**/app/access/**", "!$test", "!**/chattest/**"]
+          allow:
+            - github.com/chatkeep/chatkeep/app/model
+            - github.com/chatkeep/chatkeep/app/journal
+            - github.com/chatkeep/chatkeep/app/search
+            - github.com/chatkeep/chatkeep/app/markup
+            - github.com/chatkeep/chatkeep/app/sqlite
+            - github.com/chatkeep/chatkeep/app/config
+            - github.com/chatkeep/chatkeep/app/logs
+            - github.com/chatkeep/chatkeep/app/problem
+            - github.com/chatkeep/chatkeep/app/records
+            - github.com/chatkeep/chatkeep/app/writequeue
+            - github.com/chatkeep/chatkeep/app/disk
+            - github.com/chatkeep/chatkeep/app/bodies
+            - github.com/chatkeep/chatkeep/app/streams
+            - github.com/chatkeep/chatkeep/app/access
+          deny:
+            - pkg: github.com/chatkeep/chatkeep/app
+            - pkg: github.com/chatkeep/chatkeep/hooks
+        agents:
+          list-mode: lax
+          files: ["**/app/agent/**", "!$test", "!**/chattest/**"]
+          allow:
+            - github.com/chatkeep/chatkeep/app/model
+            - github.com/chatkeep/chatkeep/app/journal
+            - github.com/chatkeep/chatkeep/app/search
+            - github.com/chatkeep/chatkeep/app/markup
+            - github.com/chatkeep/chatkeep/app/sqlite
+            - github.com/chatkeep/chatkeep/app/config
+            - github.com/chatkeep/chatkeep/app/logs
+            - github.com/chatkeep/chatkeep/app/problem
+            - github.com/chatkeep/chatkeep/app/records
+            - github.com/chatkeep/chatkeep/app/writequeue
+            - github.com/chatkeep/chatkeep/app/disk
+            - github.com/chatkeep/chatkeep/app/bodies
+            - github.com/chatkeep/chatkeep/app/streams
+            - github.com/chatkeep/chatkeep/app/access
+            - github.com/chatkeep/chatkeep/app/agent
+            - github.com/chatkeep/chatkeep/docs
+          deny:
+            - pkg: github.com/chatkeep/chatkeep/app
+            - pkg: github.com/chatkeep/chatkeep/hooks
+        chats:
+          list-mode: lax
+          files: ["**/app/chat/**", "!$test", "!**/chattest/**"]
+          allow:
+            - github.com/chatkeep/chatkeep/app/model
+            - github.com/chatkeep/chatkeep/app/journal
+            - github.com/chatkeep/chatkeep/app/search
+            - github.com/chatkeep/chatkeep/app/markup
+            - github.com/chatkeep/chatkeep/app/sqlite
+            - github.com/chatkeep/chatkeep/app/config
+            - github.com/chatkeep/chatkeep/app/logs
+            - github.com/chatkeep/chatkeep/app/problem
+            - github.com/chatkeep/chatkeep/app/records
+            - github.com/chatkeep/chatkeep/app/writequeue
+            - github.com/chatkeep/chatkeep/app/disk
+            - github.com/chatkeep/chatkeep/app/bodies
+            - github.com/chatkeep/chatkeep/app/streams
+            - github.com/chatkeep/chatkeep/app/access
+            - github.com/chatkeep/chatkeep/app/agent
+            - github.com/chatkeep/chatkeep/app/chat
+          deny:
+            - pkg: github.com/chatkeep/chatkeep/app
+            - pkg: github.com/chatkeep/chatkeep/hooks
+        replies:
+          list-mode: lax
+          files: ["**/app/reply/**", "!$test", "!**/chattest/**"]
+          allow:
+            - github.com/chatkeep/chatkeep/app/model
+            - github.com/chatkeep/chatkeep/app/journal
+            - github.com/chatkeep/chatkeep/app/search
+            - github.com/chatkeep/chatkeep/app/markup
+            - github.com/chatkeep/chatkeep/app/sqlite
+            - github.com/chatkeep/chatkeep/app/config
+            - github.com/chatkeep/chatkeep/app/logs
+            - github.com/chatkeep/chatkeep/app/problem
+            - github.com/chatkeep/chatkeep/app/records
+            - github.com/chatkeep/chatkeep/app/writequeue
+            - github.com/chatkeep/chatkeep/app/disk
+            - github.com/chatkeep/chatkeep/app/bodies
+            - github.com/chatkeep/chatkeep/app/streams
+            - github.com/chatkeep/chatkeep/app/access
+            - github.com/chatkeep/chatkeep/app/agent
+            - github.com/chatkeep/chatkeep/app/chat
+            - github.com/chatkeep/chatkeep/app/reply
+          deny:
+            - pkg: github.com/chatkeep/chatkeep/app
+            - pkg: github.com/chatkeep/chatkeep/hooks
+        readers:
+          list-mode: lax
+          files: ["**/app/{live,review}/**", "!$test", "!**/chattest/**"]
+          allow:
+            - github.com/chatkeep/chatkeep/app/model
+            - github.com/chatkeep/chatkeep/app/journal
+            - github.com/chatkeep/chatkeep/app/search
+            - github.com/chatkeep/chatkeep/app/markup
+            - github.com/chatkeep/chatkeep/app/sqlite
+            - github.com/chatkeep/chatkeep/app/config
+            - github.com/chatkeep/chatkeep/app/logs
+            - github.com/chatkeep/chatkeep/app/problem
+            - github.com/chatkeep/chatkeep/app/records
+            - github.com/chatkeep/chatkeep/app/writequeue
+            - github.com/chatkeep/chatkeep/app/disk
+            - github.com/chatkeep/chatkeep/app/bodies
+            - github.com/chatkeep/chatkeep/app/streams
+            - github.com/chatkeep/chatkeep/app/access
+            - github.com/chatkeep/chatkeep/app/agent
+            - github.com/chatkeep/chatkeep/app/chat
+            - github.com/chatkeep/chatkeep/app/reply
+            - github.com/chatkeep/chatkeep/app/live
+            - github.com/chatkeep/chatkeep/app/review
+          deny:
+            - pkg: github.com/chatkeep/chatkeep/app
+            - pkg: github.com/chatkeep/chatkeep/hooks
+        edges:
+          list-mode: lax
+          files: ["**/app/{aisdk,bots,ingest,importer,export,share,insight,expiry,backup}/**", "!$test", "!**/chattest/**"]
+          deny:
+            - pkg: github.com/chatkeep/chatkeep/hooks
+            - pkg: github.com/chatkeep/chatkeep/app$
     errcheck:
       # These keep their first error for Flush to report.
       exclude-functions: [(*bufio.Writer).Write, (*bufio.Writer).WriteString, (*encoding/csv.Writer).Write]
@@ -13,6 +159,11 @@ linters:
   exclusions:
     presets: [std-error-handling]
     paths: [node_modules]
+    rules:
+      # A typed record's accessors are named after its fields, which docs/api.md describes.
+      - path: _record\.go$
+        linters: [revive]
+        text: exported method
 formatters:
   enable: [gofmt, goimports]
   settings:

@@ -12,7 +12,7 @@ RACE := $(GO_FLAGS) -race $(foreach package,github.com/ncruces/go-sqlite3-wasm/.
 # What make release and make fixture call this release.
 VERSION ?= $(shell git describe --tags --always --dirty)
 
-.PHONY: run build ui test test-go test-ui test-browser test-race test-services lint format check-ui browser bench release fixture
+.PHONY: run build ui test test-quick test-go test-ui test-browser test-race test-services lint format check-ui browser bench release fixture
 
 run: build ## Build and serve on http://127.0.0.1:8090; needs only Go
 	./chatkeep serve $(ARGS)
@@ -25,7 +25,13 @@ ui: ui/node_modules ## Rebuild pb_public from ui/
 
 test: test-go test-ui test-browser ## Run every test that needs no outside server
 
-test-go test-browser test-race test-services bench fixture: export CHATKEEP_TEST_BINARY := $(CURDIR)/chatkeep
+test-go test-browser test-services bench fixture: export CHATKEEP_TEST_BINARY := $(CURDIR)/chatkeep
+
+# The packages whose tests start no server.
+UNIT := ./app/... ./hooks/... ./migrations/... ./tests/inprocess
+
+test-quick: ## Run the unit tests, in about half a minute
+	CGO_ENABLED=0 go test $(GO_FLAGS) -short $(UNIT)
 
 test-go: build
 	CGO_ENABLED=0 go test $(GO_FLAGS) -timeout 30m -parallel 8 ./...
@@ -38,8 +44,8 @@ test-browser: build $(NPM) browser
 
 # PocketBase itself races when its settings are saved or a backup is restored, so a server with the detector
 # is given only the busiest tests, which do neither.
-test-race: build ## Run the Go tests under the race detector; needs a C compiler
-	go test $(RACE) -timeout 30m -parallel 8 ./...
+test-race: ## Run the unit tests and the busiest servers under the race detector; needs a C compiler
+	go test $(RACE) -short $(UNIT)
 	go build $(RACE) -o .tools/chatkeep-race .
 	CHATKEEP_TEST_BINARY=$(CURDIR)/.tools/chatkeep-race go test $(RACE) -timeout 30m ./tests/chaos ./tests/bots ./tests/aisdk
 

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"runtime"
 	"runtime/debug"
 
 	"github.com/chatkeep/chatkeep/app"
@@ -19,14 +18,6 @@ import (
 
 //go:embed all:pb_public
 var embedded embed.FS
-
-// A busy server saves an eighth of its memory, for 2% more CPU, by collecting garbage
-// sooner than Go would. A quiet one would then collect after every few messages, so
-// its heap is padded with bytes that are never touched, and so take no memory.
-const (
-	gcPercent   = 65
-	heapPadding = 12 << 20
-)
 
 // version is set by a release build.
 var version string
@@ -47,10 +38,6 @@ func run() error {
 	webApp, err := fs.Sub(embedded, "pb_public")
 	if err != nil {
 		return err
-	}
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(gcPercent)
-		defer runtime.KeepAlive(make([]byte, heapPadding))
 	}
 	chatkeep := app.New(settings)
 	if build, ok := debug.ReadBuildInfo(); ok {

@@ -2,20 +2,31 @@
 package app
 
 import (
-	"context"
-	"sync"
 	"sync/atomic"
 
 	"github.com/gofrs/flock"
 	"github.com/pocketbase/dbx"
 	"github.com/pocketbase/pocketbase"
 
-	"github.com/chatkeep/chatkeep/app/account"
+	"github.com/chatkeep/chatkeep/app/access"
+	"github.com/chatkeep/chatkeep/app/agent"
+	"github.com/chatkeep/chatkeep/app/aisdk"
+	"github.com/chatkeep/chatkeep/app/backup"
+	"github.com/chatkeep/chatkeep/app/bots"
+	"github.com/chatkeep/chatkeep/app/bots/slack"
+	"github.com/chatkeep/chatkeep/app/bots/telegram"
 	"github.com/chatkeep/chatkeep/app/chat"
 	"github.com/chatkeep/chatkeep/app/config"
+	"github.com/chatkeep/chatkeep/app/export"
+	"github.com/chatkeep/chatkeep/app/importer"
+	"github.com/chatkeep/chatkeep/app/ingest"
+	"github.com/chatkeep/chatkeep/app/insight"
 	"github.com/chatkeep/chatkeep/app/live"
 	"github.com/chatkeep/chatkeep/app/reply"
+	"github.com/chatkeep/chatkeep/app/review"
+	"github.com/chatkeep/chatkeep/app/share"
 	"github.com/chatkeep/chatkeep/app/sqlite"
+	"github.com/chatkeep/chatkeep/app/streams"
 	"github.com/chatkeep/chatkeep/app/writequeue"
 	_ "github.com/chatkeep/chatkeep/migrations" // registers them
 )
@@ -23,25 +34,76 @@ import (
 // App is PocketBase with Chatkeep's parts.
 type App struct {
 	*pocketbase.PocketBase
-	Config  config.Config
-	Chats   *chat.Store
+	Config config.Config
+
 	Writes  *writequeue.Queue
+	Chats   *chat.Store
+	Gateway *agent.Gateway
 	Replies *reply.Runner
 	Live    *live.Hub
-	Setup   *account.Setup
+	Review  *review.Service
+
+	AISDK      *aisdk.Service
+	Bots       *bots.Hub
+	Ingest     *ingest.Service
+	Importer   *importer.Importer
+	Exporter   *export.Exporter
+	ShareLinks *share.Links
+	Insights   *insight.Analyst
+
+	Setup   *access.Setup
+	Streams *streams.Places
+	Backups *backup.Status
 	// LoginChanges counts the changes to users and superusers, so that an open
 	// stream knows when to check its reader again.
 	LoginChanges atomic.Int64
 
-	lock    *flock.Flock    // kept, or its file would be closed as garbage
-	ctx     context.Context // ends when the process is asked to stop
-	stop    context.CancelFunc
-	mu      sync.Mutex // orders new workers against the wait for all of them
-	workers sync.WaitGroup
+	lock    *flock.Flock // kept, or its file would be closed as garbage
+	workers *workers
 }
 
 // New builds the app. It opens nothing until a command runs.
 func New(c config.Config) *App {
+	pb := newPocketBase(c)
+	a := &App{PocketBase: pb, Config: c, workers: newWorkers()}
+
+	a.Writes = new(writequeue.Queue)
+	a.Chats = chat.NewStore(pb, chat.Options{
+		TaskLimit:    c.UserTaskLimit,
+		QuickChatTTL: c.QuickChatTTL,
+		SyncFiles:    c.SurvivePowerLoss(),
+		Writes:       a.Writes,
+	})
+	a.Gateway = agent.NewGateway(pb, agent.GatewayOptions{
+		StallTimeout: c.StallTimeout,
+		OpenImage:    a.Chats.OpenAttachment,
+	})
+	a.Replies = reply.NewRunner(pb, a.Chats, a.Gateway, reply.Options{
+		UnreachableTimeout: c.UnreachableTimeout,
+		ModelTitles:        c.Titles == "model",
+	})
+	a.Live = live.NewHub(pb, a.Chats, reply.KeepAlive)
+	a.Review = review.New(pb, a.Chats)
+
+	a.AISDK = aisdk.New(pb, a.Chats, a.Writes, a.Replies)
+	a.Bots = bots.NewHub(pb, a.Chats, a.Replies, bots.Services{"telegram": telegram.New, "slack": slack.New})
+	a.Ingest = ingest.New(pb, a.Chats, a.Writes, c)
+	a.Importer = importer.New(pb, a.Chats, a.Writes)
+	a.Exporter = export.New(pb, a.Chats, a.Replies)
+	a.ShareLinks = share.NewLinks(pb, a.Chats, a.Exporter)
+	a.Insights = insight.New(pb, a.Chats, a.Gateway, insight.Options{
+		Interval: c.InsightInterval,
+		Cooldown: c.InsightCooldown,
+		Go:       a.Go,
+	})
+
+	a.Setup = access.NewSetup(pb)
+	a.Streams = streams.New(c.StreamLimit)
+	a.Backups = backup.NewStatus(pb)
+	return a
+}
+
+func newPocketBase(c config.Config) *pocketbase.PocketBase {
 	pb := pocketbase.NewWithConfig(pocketbase.Config{
 		DefaultDataDir:   "pb_data",
 		DBConnect:        func(path string) (*dbx.DB, error) { return sqlite.Open(path, c.SurvivePowerLoss()) },
@@ -51,45 +113,5 @@ func New(c config.Config) *App {
 		AuxMaxIdleConns:  1,
 	})
 	pb.OnBootstrap().Unbind(pocketbase.ModerncDepsCheckHookId)
-
-	writes := new(writequeue.Queue)
-	chats := chat.NewStore(pb, chat.Options{TaskLimit: c.UserTaskLimit, QuickChatTTL: c.QuickChatTTL, Writes: writes})
-	a := &App{
-		PocketBase: pb,
-		Config:     c,
-		Chats:      chats,
-		Writes:     writes,
-		Replies: reply.NewRunner(chats, reply.Options{
-			StallTimeout:       c.StallTimeout,
-			UnreachableTimeout: c.UnreachableTimeout,
-			ModelTitles:        c.Titles == "model",
-		}),
-		Live:  live.NewHub(chats, reply.KeepAlive),
-		Setup: account.NewSetup(pb),
-	}
-	a.ctx, a.stop = context.WithCancel(context.Background())
-	return a
-}
-
-// Go runs work in the background. Its context ends at shutdown, and the database
-// stays open until it returns.
-func (a *App) Go(work func(ctx context.Context)) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	if a.ctx.Err() == nil {
-		a.workers.Go(func() { work(a.ctx) })
-	}
-}
-
-// Await is Go for a caller that waits for the outcome. During shutdown, that is context.Canceled.
-func (a *App) Await(work func(ctx context.Context) error) error {
-	a.mu.Lock()
-	if err := a.ctx.Err(); err != nil {
-		a.mu.Unlock()
-		return err
-	}
-	a.workers.Add(1)
-	a.mu.Unlock()
-	defer a.workers.Done()
-	return work(a.ctx)
+	return pb
 }

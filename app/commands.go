@@ -12,7 +12,7 @@ import (
 	"github.com/gofrs/flock"
 	"github.com/pocketbase/pocketbase/core"
 
-	"github.com/chatkeep/chatkeep/app/chat"
+	"github.com/chatkeep/chatkeep/app/access"
 )
 
 // A command is a process of its own, and a server may be running on the same folder.
@@ -28,20 +28,20 @@ func (a *App) Execute() error {
 	return a.PocketBase.Execute()
 }
 
-// changedChats begins the name of a file that says whose chats a command has changed.
-const changedChats = "chats@"
+// changedChatsPrefix begins the name of a file that says whose chats a command has changed.
+const changedChatsPrefix = "chats@"
 
 // HoldTemporaryFolder runs fn while no other process does so. A backup or a restore
 // works in PocketBase's temporary folder, and every command's bootstrap deletes that.
-func (a *App) HoldTemporaryFolder(waiting func(), fn func() error) error {
+func (a *App) HoldTemporaryFolder(onWait func(), fn func() error) error {
 	if err := os.MkdirAll(a.DataDir(), 0o700); err != nil {
 		return err
 	}
-	lock := flock.New(filepath.Join(a.DataDir(), backupLockFile))
+	lock := flock.New(a.path(backupLockFile))
 	defer lock.Close()
 	locked, err := lock.TryLock()
 	if err == nil && !locked {
-		waiting()
+		onWait()
 		err = lock.Lock()
 	}
 	if err != nil {
@@ -50,32 +50,42 @@ func (a *App) HoldTemporaryFolder(waiting func(), fn func() error) error {
 	return fn()
 }
 
-// Announce has a running server tell the user's clients to load their chats again,
+// NotifyServer has a running server tell the user's clients to load their chats again,
 // since a command's writes send no realtime events.
-func (a *App) Announce(user chat.Actor) {
-	sign := filepath.Join(a.DataDir(), core.LocalNotifyDirName, changedChats+user.ID)
-	if err := errors.Join(os.WriteFile(sign, nil, 0o600), os.Remove(sign)); err != nil {
+func (a *App) NotifyServer(user access.Actor) {
+	notice := filepath.Join(a.DataDir(), core.LocalNotifyDirName, changedChatsPrefix+user.ID)
+	if err := errors.Join(os.WriteFile(notice, nil, 0o600), os.Remove(notice)); err != nil {
 		a.Logger().Warn("Open pages will not show the changes until they are reloaded", "error", err)
 	}
 }
 
-// hearCommands acts on Announce until ctx ends.
-func (a *App) hearCommands(ctx context.Context) {
-	watcher, err := fsnotify.NewWatcher()
-	if err == nil {
-		defer watcher.Close()
-		err = watcher.Add(filepath.Join(a.DataDir(), core.LocalNotifyDirName))
+// watchCommands acts on NotifyServer until ctx ends.
+func (a *App) watchCommands(ctx context.Context) {
+	if err := a.watchNotices(ctx); err != nil {
+		a.Logger().Warn("Open pages will not show what commands change until they are reloaded", "error", err)
 	}
-	for err == nil {
+}
+
+func (a *App) watchNotices(ctx context.Context) error {
+	watcher, err := fsnotify.NewWatcher()
+	if err != nil {
+		return err
+	}
+	defer watcher.Close()
+	if err := watcher.Add(a.path(core.LocalNotifyDirName)); err != nil {
+		return err
+	}
+	for {
 		select {
 		case event := <-watcher.Events:
-			if user, ok := strings.CutPrefix(filepath.Base(event.Name), changedChats); ok && event.Has(fsnotify.Create) {
+			user, isNotice := strings.CutPrefix(filepath.Base(event.Name), changedChatsPrefix)
+			if isNotice && event.Has(fsnotify.Create) {
 				a.Live.Resync(user)
 			}
-		case err = <-watcher.Errors:
+		case err := <-watcher.Errors:
+			return err
 		case <-ctx.Done():
-			return
+			return nil
 		}
 	}
-	a.Logger().Warn("Open pages will not show what commands change until they are reloaded", "error", err)
 }

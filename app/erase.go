@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/pocketbase/dbx"
+	"github.com/pocketbase/pocketbase/core"
 
-	"github.com/chatkeep/chatkeep/app/chat"
 	"github.com/chatkeep/chatkeep/app/search"
 	"github.com/chatkeep/chatkeep/app/sqlite"
 )
@@ -54,13 +54,14 @@ func (a *App) eraseFromIndex(ctx context.Context) error {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		return a.Chats.For("erase").Transact(func(tx *chat.Store) error { return fn(tx.App().DB()) })
+		return a.Writes.Transact(a.App, "erase", func(tx core.App) error { return fn(tx.DB()) })
 	}
 	if err := search.Erase(a.ConcurrentDB(), transact); err != nil {
 		return err
 	}
 	return transact(func(tx dbx.Builder) error {
-		_, err := tx.NewQuery(`UPDATE erasure SET deletes = deletes - {:done}`).Bind(dbx.Params{"done": deletes}).Execute()
+		const query = `UPDATE erasure SET deletes = deletes - {:done}`
+		_, err := tx.NewQuery(query).Bind(dbx.Params{"done": deletes}).Execute()
 		return err
 	})
 }

@@ -72,6 +72,3 @@ func (a *App) SetAsideDamaged() (damage []error, err error) {
 	}
 	return damage, nil
 }
-
-// Serves reports whether this process holds the Lock.
-func (a *App) Serves() bool { return a.lock != nil && a.lock.Locked() }

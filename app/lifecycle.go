@@ -7,7 +7,8 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/chatkeep/chatkeep/app/account"
+	"github.com/chatkeep/chatkeep/app/access"
+	"github.com/chatkeep/chatkeep/app/agent"
 	"github.com/chatkeep/chatkeep/app/journal"
 	"github.com/chatkeep/chatkeep/app/sqlite"
 )
@@ -33,15 +34,16 @@ func (a *App) StartWork() error {
 	if err := a.createOwner(); err != nil {
 		return fmt.Errorf("create the owner from CHATKEEP_OWNER_EMAIL and CHATKEEP_OWNER_PASSWORD: %w", err)
 	}
-	if err := a.Chats.ApplyModelSettings(a.Config); err != nil {
-		return fmt.Errorf("define the default agent from CHATKEEP_MODEL_URL, CHATKEEP_MODEL and CHATKEEP_MODEL_KEY: %w", err)
+	if err := agent.ApplyEnvironment(a.App, a.Config); err != nil {
+		const variables = "CHATKEEP_MODEL_URL, CHATKEEP_MODEL and CHATKEEP_MODEL_KEY"
+		return fmt.Errorf("define the default agent from %s: %w", variables, err)
 	}
 	if err := a.vacuumOnce(); err != nil {
 		a.Logger().Error("Chats that were deleted before the upgrade are not yet erased", "error", err)
 	}
 	a.Go(a.Chats.Purge)
 	a.Go(a.eraseDeleted)
-	a.Go(a.hearCommands)
+	a.Go(a.watchCommands)
 	return a.Replies.Start(a.path(journalFile), journal.Options{
 		Sync:        a.Config.SurvivePowerLoss(),
 		BeforePrune: func() error { return sqlite.Sync(a.path(databaseFile)) },
@@ -51,11 +53,9 @@ func (a *App) StartWork() error {
 
 // StopWork returns once nothing in the background uses the database any more.
 func (a *App) StopWork() error {
-	a.mu.Lock()
-	a.stop()
-	a.mu.Unlock()
+	a.workers.stop()
 	err := a.Replies.Stop()
-	a.workers.Wait()
+	a.workers.running.Wait()
 	return err
 }
 
@@ -63,8 +63,8 @@ func (a *App) createOwner() error {
 	if a.Config.OwnerEmail == "" {
 		return nil
 	}
-	_, err := a.Setup.Claim(a.Setup.Token, account.Login{Email: a.Config.OwnerEmail, Password: a.Config.OwnerPassword})
-	if errors.Is(err, account.ErrSetupRefused) { // not the first start
+	_, err := a.Setup.Claim(a.Setup.Token, access.Login{Email: a.Config.OwnerEmail, Password: a.Config.OwnerPassword})
+	if errors.Is(err, access.ErrSetupRefused) { // not the first start
 		return nil
 	}
 	return err

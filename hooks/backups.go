@@ -3,10 +3,8 @@ package hooks
 import (
 	"context"
 	"errors"
-	"net/http"
 	"os"
 
-	"github.com/pocketbase/pocketbase/apis"
 	"github.com/pocketbase/pocketbase/core"
 	"github.com/pocketbase/pocketbase/tools/hook"
 
@@ -15,37 +13,15 @@ import (
 )
 
 // bindBackups does the work behind PocketBase's routes, schedule and pages for backups.
-// Neither hook calls Next, which would be PocketBase's own way of doing it.
 func bindBackups(a *app.App) {
-	a.OnBackupCreate().BindFunc(func(e *core.BackupEvent) error {
-		create := func(ctx context.Context) error {
-			finishDeletes(ctx, a) // or the chats of a user who is being deleted would get into the backup
-			return backup.Create(ctx, e.App, e.Name, append(e.Exclude, app.LiveFiles()...))
-		}
-		return backupStatus(a).Track(e.Name, func() error {
-			return a.HoldTemporaryFolder(func() {}, func() error { return a.Await(create) })
-		})
+	// Neither handler calls Next, which would be PocketBase's own way of doing it.
+	a.OnBackupCreate().BindFunc(func(e *core.BackupEvent) error { return createBackup(a, e) })
+	a.OnBackupRestore().BindFunc(func(e *core.BackupEvent) error { return restoreBackup(a, e) })
+
+	a.OnServe().BindFunc(func(e *core.ServeEvent) error {
+		a.Backups.Load()
+		return e.Next()
 	})
-
-	a.OnBackupRestore().BindFunc(func(e *core.BackupEvent) error {
-		// The lock lasts until the restart, or a command could swap the files under this server.
-		return a.HoldTemporaryFolder(func() {}, func() error {
-			err := a.Await(func(ctx context.Context) error {
-				return backup.PrepareRestore(ctx, e.App, e.Name, append(e.Exclude, app.LiveFiles()...))
-			})
-			if err != nil {
-				return err
-			}
-			restart(a)
-			return nil
-		})
-	})
-
-	bindBackupStatus(a)
-}
-
-// bindBackupStatus tells admins how scheduled backups have gone.
-func bindBackupStatus(a *app.App) {
 	// PocketBase adds its job anew in both of these hooks.
 	a.OnBootstrap().Bind(&hook.Handler[*core.BootstrapEvent]{
 		Priority: -1,
@@ -61,14 +37,29 @@ func bindBackupStatus(a *app.App) {
 			return e.Next()
 		},
 	})
-	a.OnServe().BindFunc(func(e *core.ServeEvent) error {
-		backupStatus(a).Load()
-		return e.Next()
+}
+
+func createBackup(a *app.App, e *core.BackupEvent) error {
+	create := func(ctx context.Context) error {
+		a.FinishDeletes(ctx) // or the chats of a user who is being deleted would get into the backup
+		return backup.Create(ctx, e.App, e.Name, append(e.Exclude, app.LiveFiles()...))
+	}
+	return a.Backups.Track(e.Name, func() error {
+		return a.HoldTemporaryFolder(func() {}, func() error { return a.Await(create) })
 	})
-	adminRoutes(a, func(group *routeGroup) {
-		group.GET("/backups/status", func(e *core.RequestEvent) error {
-			return e.JSON(http.StatusOK, backupStatus(a).Report())
-		}).Bind(apis.SkipSuccessActivityLog())
+}
+
+func restoreBackup(a *app.App, e *core.BackupEvent) error {
+	prepare := func(ctx context.Context) error {
+		return backup.PrepareRestore(ctx, e.App, e.Name, append(e.Exclude, app.LiveFiles()...))
+	}
+	// The lock lasts until the restart, or a command could swap the files under this server.
+	return a.HoldTemporaryFolder(func() {}, func() error {
+		if err := a.Await(prepare); err != nil {
+			return err
+		}
+		restart(a)
+		return nil
 	})
 }
 
@@ -81,16 +72,11 @@ func watchSchedule(a *app.App) {
 		}
 		a.Cron().MustAdd(job.Id(), job.Expression(), func() {
 			if a.Store().Has(core.StoreKeyActiveBackup) {
-				backupStatus(a).NoteFailure("an earlier backup or restore was still running")
+				a.Backups.NoteFailure("an earlier backup or restore was still running")
 			}
 			job.Run()
 		})
 	}
-}
-
-// backupStatus returns the app's one Status.
-func backupStatus(a *app.App) *backup.Status {
-	return a.Store().GetOrSet("backupStatus", func() any { return backup.NewStatus(a) }).(*backup.Status)
 }
 
 // restart replaces this process, or else ends it: by then its work has been stopped.

@@ -2,57 +2,68 @@ package hooks
 
 import (
 	"context"
-	"database/sql"
 	"errors"
+	"net/http"
 
-	"github.com/pocketbase/dbx"
 	"github.com/pocketbase/pocketbase/core"
 	"github.com/pocketbase/pocketbase/tools/hook"
 
 	"github.com/chatkeep/chatkeep/app"
-	"github.com/chatkeep/chatkeep/app/account"
-	"github.com/chatkeep/chatkeep/app/channel"
+	"github.com/chatkeep/chatkeep/app/access"
+	"github.com/chatkeep/chatkeep/app/agent"
 	"github.com/chatkeep/chatkeep/app/chat"
+	"github.com/chatkeep/chatkeep/app/problem"
+	"github.com/chatkeep/chatkeep/hooks/httpx"
 )
 
-// bindDeletes hooks the records rather than the requests, so that users, the sweeper,
-// the admin UI and cascades all take the same way out.
-func bindDeletes(a *app.App) {
-	a.OnRecordDeleteRequest(chat.Sessions).BindFunc(func(e *core.RecordRequestEvent) error {
-		if err := chat.ActorOf(e.Auth).MayRemove(e.Record); err != nil {
-			return apiError(err)
-		}
-		return e.Next()
-	})
+// Deletes are hooked on the records rather than on the requests, so that users, the sweep of
+// quick chats, the admin UI and cascades all go through the same steps.
 
-	a.OnRecordDeleteExecute(chat.Sessions).BindFunc(
-		thenInTransaction(a, func(tx *chat.Store, session *core.Record) error { return tx.Bury(session.Id) }))
-	a.OnRecordDeleteExecute(chat.Messages, chat.Tasks).BindFunc(func(e *core.RecordEvent) error {
-		return inTransaction(e, func() error { return a.Chats.In(e.App).CutOut(e.Record, e.Next) })
+func bindChatDeletes(a *app.App) {
+	a.OnRecordDeleteRequest(chat.Sessions).BindFunc(checkRequest(func(e *core.RecordRequestEvent) error {
+		return access.ActorOf(e.Auth).CheckRemove(chat.AsSession(e.Record).Access())
+	}))
+	a.OnRecordDeleteRequest(chat.Sessions).Bind(&hook.Handler[*core.RecordRequestEvent]{
+		Priority: 1, // after every check of the request
+		Func:     func(e *core.RecordRequestEvent) error { return deleteUnlessUsed(a, e) },
 	})
-
-	bindBatchedDeletes(a)
-	bindUserDeletes(a)
-
-	finish := func() { a.Go(func(ctx context.Context) { finishDeletes(ctx, a) }) }
-	a.Cron().MustAdd("finishDeletes", "* * * * *", finish)
-	a.OnServe().BindFunc(func(e *core.ServeEvent) error {
-		finish()
-		return e.Next()
-	})
+	a.OnRecordDeleteExecute(chat.Sessions).BindFunc(afterWrite(func(tx core.App, session *core.Record) error {
+		return a.Chats.In(tx).MarkDeleted(session.Id)
+	}))
+	a.OnRecordDeleteExecute(chat.Messages, chat.Tasks).BindFunc(inTransaction(func(e *core.RecordEvent) error {
+		return a.Chats.In(e.App).RemoveNode(e.Record, e.Next)
+	}))
 }
 
-// finishDeletes completes the deletes that a crash or a failure has cut short.
-func finishDeletes(ctx context.Context, a *app.App) {
-	if err := a.Chats.FinishDeletes(ctx); err != nil && ctx.Err() == nil {
-		a.Logger().Error("A delete is not yet finished", "error", err)
+// deleteUnlessUsed lets a delete that has waited in an outbox lapse if the chat was used meanwhile.
+func deleteUnlessUsed(a *app.App, e *core.RecordRequestEvent) error {
+	query := httpx.ParamsOf(e.RequestEvent)
+	after := query.Date("unlessUsedAfter")
+	if err := query.Err(); err != nil {
+		return httpx.APIError(err)
 	}
+	if after.IsZero() {
+		return e.Next()
+	}
+	outer := e.App
+	defer func() { e.App = outer }()
+	err := outer.RunInTransaction(func(tx core.App) error {
+		if err := a.Chats.In(tx).CheckUnused(e.Record.Id, after); err != nil {
+			return err
+		}
+		e.App = tx
+		return e.Next()
+	})
+	if errors.Is(err, chat.ErrUsedSince) {
+		return e.Error(http.StatusConflict, err.Error(), nil)
+	}
+	return httpx.APIError(err)
 }
 
 // bindBatchedDeletes deals with the chats of a workspace or an agent in batches,
 // which leaves little to PocketBase's cascade.
 func bindBatchedDeletes(a *app.App) {
-	a.OnRecordDelete(chat.Workspaces, chat.Agents).BindFunc(func(e *core.RecordEvent) error {
+	a.OnRecordDelete(chat.Workspaces, agent.Agents).BindFunc(func(e *core.RecordEvent) error {
 		chats := a.Chats.In(e.App)
 		if err := chats.AddPendingDelete(e.Record); err != nil {
 			return err
@@ -64,33 +75,34 @@ func bindBatchedDeletes(a *app.App) {
 		}
 		return err
 	})
-	a.OnRecordDeleteExecute(chat.Workspaces, chat.Agents).BindFunc(
-		thenInTransaction(a, func(tx *chat.Store, record *core.Record) error {
-			return tx.RemovePendingDelete(record.Collection().Name, record.Id)
-		}))
-	a.OnRecordDelete(chat.Workspaces).BindFunc(before(a, (*chat.Store).VacateWorkspace))
-	a.OnRecordDelete(chat.Agents).BindFunc(before(a, func(chats *chat.Store, agent *core.Record) error {
-		return chats.VacateAgent(agent.Id)
+
+	a.OnRecordDeleteExecute(chat.Workspaces, agent.Agents).BindFunc(afterWrite(func(tx core.App, r *core.Record) error {
+		return a.Chats.In(tx).RemovePendingDelete(r.Collection().Name, r.Id)
 	}))
-	// Again inside the transaction, or two requests could delete the last two workspaces.
-	a.OnRecordDeleteExecute(chat.Workspaces).BindFunc(func(e *core.RecordEvent) error {
-		return inTransaction(e, func() error { return before(a, (*chat.Store).VacateWorkspace)(e) })
+	a.OnRecordDelete(agent.Agents).BindFunc(beforeWrite(func(tx core.App, deleted *core.Record) error {
+		return a.Chats.In(tx).DetachAgent(deleted.Id)
+	}))
+
+	emptyWorkspace := beforeWrite(func(tx core.App, workspace *core.Record) error {
+		return a.Chats.In(tx).EmptyWorkspace(chat.AsWorkspace(workspace))
 	})
+	a.OnRecordDelete(chat.Workspaces).BindFunc(emptyWorkspace)
+	// It runs again inside the transaction, or two requests could delete the last two workspaces.
+	a.OnRecordDeleteExecute(chat.Workspaces).BindFunc(inTransaction(emptyWorkspace))
 }
 
 // bindUserDeletes ends all of a user's access in one short transaction, and then deletes what they owned.
 func bindUserDeletes(a *app.App) {
-	a.OnRecordDeleteExecute(chat.Users).Bind(&hook.Handler[*core.RecordEvent]{
+	a.OnRecordDeleteExecute(access.Users).Bind(&hook.Handler[*core.RecordEvent]{
 		Priority: 98, // just ahead of PocketBase's cascade, which has to wait
 		Func: func(e *core.RecordEvent) error {
 			if chat.IsUserCascade(e.Context) {
 				return e.Next()
 			}
-			remove := func(tx *chat.Store) error { return removeUser(tx, e.Record.Id) }
-			return apiError(a.Chats.In(e.App).Transact(remove))
+			return httpx.APIError(a.BeginUserDelete(e.App, e.Record.Id))
 		},
 	})
-	a.OnRecordAfterDeleteSuccess(chat.Users).Bind(&hook.Handler[*core.RecordEvent]{
+	a.OnRecordAfterDeleteSuccess(access.Users).Bind(&hook.Handler[*core.RecordEvent]{
 		Priority: 1000, // after the hooks that end the user's streams
 		Func: func(e *core.RecordEvent) error {
 			// The user is gone whatever happens here, and a failure is tried again within a minute.
@@ -101,30 +113,13 @@ func bindUserDeletes(a *app.App) {
 			return e.Next()
 		},
 	})
-	a.OnRecordCreate(chat.Users).BindFunc(thenInTransaction(a, func(tx *chat.Store, user *core.Record) error {
-		pending, err := tx.IsPendingDelete(chat.Users, user.Id)
+
+	a.OnRecordCreate(access.Users).BindFunc(afterWrite(func(tx core.App, user *core.Record) error {
+		pending, err := a.Chats.In(tx).IsPendingDelete(access.Users, user.Id)
 		if pending {
-			return apiError(chat.Invalid("id", "a user with this id is still being deleted; try again in a moment"))
+			const reason = "a user with this id is still being deleted; try again in a moment"
+			return httpx.APIError(problem.Invalid("id", reason))
 		}
 		return err
 	}))
-}
-
-func removeUser(tx *chat.Store, id string) error {
-	// Read again, since the user may have become the last owner after the request began.
-	user, err := tx.App().FindRecordById(chat.Users, id)
-	if errors.Is(err, sql.ErrNoRows) {
-		return nil
-	}
-	if err != nil {
-		return err
-	}
-	if err := account.CheckOwnerRemains(tx.App(), user); err != nil {
-		return err
-	}
-	// A bot admits a linked person without looking the user up.
-	if _, err := tx.App().DB().Delete(channel.People, dbx.HashExp{"user": id}).Execute(); err != nil {
-		return err
-	}
-	return tx.BeginUserDelete(user)
 }

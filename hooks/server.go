@@ -1,100 +1,89 @@
 package hooks
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net"
-	"os"
 	"slices"
-	"sync/atomic"
 
-	"github.com/pocketbase/pocketbase/cmd"
 	"github.com/pocketbase/pocketbase/core"
 	"github.com/pocketbase/pocketbase/tools/hook"
-	"github.com/spf13/cobra"
 
 	"github.com/chatkeep/chatkeep/app"
-	"github.com/chatkeep/chatkeep/app/backup"
 )
 
-// needsData is the annotation of a command that must not create a data folder.
-const needsData = "needsData"
-
-// bindServer adds PocketBase's commands and ties the app's work to their lifetime.
-// It comes last, when all of Chatkeep's own commands are known.
+// bindServer ties the app's work to the server's lifetime.
 func bindServer(a *app.App) {
-	serve := cmd.NewServeCommand(a, true)
-	a.RootCmd.Short = "Chatkeep, a chat server that loses no reply"
-	a.RootCmd.AddCommand(serve, cmd.NewSuperuserCommand(a))
-
-	command, _, err := a.RootCmd.Find(os.Args[1:])
-	asksAbout := slices.ContainsFunc(os.Args, func(arg string) bool {
-		return arg == "-h" || arg == "--help" || arg == "-v" || arg == "--version"
-	})
-	if err == nil && command == a.RootCmd && !asksAbout {
-		os.Args, command = slices.Insert(os.Args, 1, serve.Name()), serve
-	}
-
-	commands := new(backup.CommandLock)
-	a.OnBootstrap().BindFunc(func(e *core.BootstrapEvent) error {
-		if command == serve {
-			// Before bootstrap, which would disturb a server that is running there.
-			if err := a.Lock(); err != nil {
-				return err
-			}
-		}
-		if command.Annotations[needsData] != "" && !backup.HasData(a.DataDir()) {
-			return fmt.Errorf("there is no Chatkeep data in %s; name the server's data folder with --dir", a.DataDir())
-		}
-		waiting := func() { fmt.Fprintln(os.Stderr, "Waiting for a backup or another command to finish.") }
-		err := a.HoldTemporaryFolder(waiting, func() error {
-			if err := backup.Recover(a.DataDir()); err != nil {
-				return err
-			}
-			if command != serve {
-				if err := commands.Share(a.DataDir()); err != nil {
-					return err
-				}
-			}
-			return e.Next()
-		})
-		if err != nil {
-			return err
-		}
-		return e.App.RunAppMigrations() // PocketBase runs them only for serve
-	})
 	a.OnServe().Bind(&hook.Handler[*core.ServeEvent]{
 		Priority: -1, // the other serve hooks may count on the work having started
-		Func: func(e *core.ServeEvent) (err error) {
-			// The port first, or each start that fails on it would cost every reply a restart.
-			if e.Listener, err = net.Listen("tcp", e.Server.Addr); err != nil {
-				return err
-			}
-			if err := a.StartWork(); err != nil {
-				return err
-			}
-			return e.Next()
-		},
+		Func:     func(e *core.ServeEvent) error { return listenAndStart(a, e) },
+	})
+	a.OnServe().BindFunc(func(e *core.ServeEvent) error { return printSetupLink(a, e) })
+	a.OnServe().BindFunc(func(e *core.ServeEvent) error {
+		if err := trustProxy(e.App, a.Config.ProxyHeader); err != nil {
+			return fmt.Errorf("apply CHATKEEP_PROXY_HEADER: %w", err)
+		}
+		return e.Next()
 	})
 	a.OnTerminate().Bind(&hook.Handler[*core.TerminateEvent]{
 		Priority: -10_000, // ahead of the HTTP server's shutdown, which can take a second
-		Func:     func(e *core.TerminateEvent) error { return errors.Join(a.StopWork(), e.Next()) },
+		Func: func(e *core.TerminateEvent) error {
+			stopErr := a.StopWork()
+			return errors.Join(stopErr, e.Next())
+		},
 	})
-
-	if command != serve {
-		failWhenInterrupted(a)
-	}
 }
 
-// failWhenInterrupted gives a command that a signal cuts short the exit status 1. PocketBase would give 0.
-func failWhenInterrupted(a *app.App) {
-	var unfinished atomic.Bool
-	a.RootCmd.PersistentPreRun = func(*cobra.Command, []string) { unfinished.Store(true) }
-	a.RootCmd.PersistentPostRun = func(*cobra.Command, []string) { unfinished.Store(false) }
-	a.OnTerminate().BindFunc(func(e *core.TerminateEvent) error {
-		if err := e.Next(); err != nil || !unfinished.Load() {
-			return err
-		}
-		return errors.New("stopped before it was done; run the command again to finish")
-	})
+// listenAndStart takes the port first, or each start that fails on it would cost every reply a restart.
+func listenAndStart(a *app.App, e *core.ServeEvent) error {
+	listener, err := net.Listen("tcp", e.Server.Addr)
+	if err != nil {
+		return err
+	}
+	e.Listener = listener
+	if err := a.StartWork(); err != nil {
+		return err
+	}
+	return e.Next()
+}
+
+// printSetupLink replaces PocketBase's installer with a link that makes the owner too.
+func printSetupLink(a *app.App, e *core.ServeEvent) error {
+	e.InstallerFunc = nil
+	if err := e.Next(); err != nil {
+		return err
+	}
+	required, err := a.Setup.Required()
+	if required {
+		// A fragment reaches no proxy's or server's log.
+		fmt.Printf("\nThis server has no owner yet. Open this link to become it:\n\n  %s/setup#%s\n\n",
+			cmp.Or(a.Config.URL, localURL(e.Server.Addr)), a.Setup.Token)
+	}
+	return err
+}
+
+// localURL is where a browser on this machine finds a server that listens on addr.
+func localURL(addr string) string {
+	host, port, _ := net.SplitHostPort(addr)
+	if host == "" || net.ParseIP(host).IsUnspecified() {
+		host = "localhost"
+	}
+	if port == "443" {
+		return "https://" + host
+	}
+	return "http://" + net.JoinHostPort(host, port)
+}
+
+// trustProxy has PocketBase take a client's address from the header, for its rate limits and its log.
+func trustProxy(pb core.App, header string) error {
+	settings := pb.Settings()
+	headers := []string{header}
+	isApplied := slices.Equal(settings.TrustedProxy.Headers, headers) && !settings.TrustedProxy.UseLeftmostIP
+	if header == "" || isApplied {
+		return nil
+	}
+	// Only the rightmost address comes from the proxy itself. The client may have made up the others.
+	settings.TrustedProxy = core.TrustedProxyConfig{Headers: headers}
+	return pb.Save(settings)
 }

@@ -4,61 +4,87 @@ import (
 	"github.com/pocketbase/pocketbase/core"
 
 	"github.com/chatkeep/chatkeep/app"
-	"github.com/chatkeep/chatkeep/app/account"
+	"github.com/chatkeep/chatkeep/app/access"
+	"github.com/chatkeep/chatkeep/app/bots"
 	"github.com/chatkeep/chatkeep/app/chat"
+	"github.com/chatkeep/chatkeep/app/share"
+	"github.com/chatkeep/chatkeep/hooks/httpx"
 )
 
-// bindUsers guards users' roles, and gives each user a workspace of their own.
+// bindUsers guards users' passwords and roles, and gives each user a workspace of their own.
 func bindUsers(a *app.App) {
-	bindSettings(a)
-	bindAccount(a)
+	logins := []string{access.Users, core.CollectionNameSuperusers}
+	a.OnRecordValidate(logins...).BindFunc(beforeWrite(func(_ core.App, login *core.Record) error {
+		return access.CheckPasswordLength(login)
+	}))
+	onSaveRequest(a, access.Users, checkRequest(func(e *core.RecordRequestEvent) error {
+		return access.ActorOf(e.Auth).CheckUserChange(access.AsUser(e.Record))
+	}))
+	onSave(a, access.Users, storeDefaultRole)
+	a.OnRecordCreate(access.Users).BindFunc(afterWrite(func(tx core.App, user *core.Record) error {
+		return a.Chats.In(tx).AddFirstWorkspace(user.Id)
+	}))
+	a.OnRecordUpdate(access.Users).BindFunc(afterWrite(checkOwnerRemains))
+	a.OnRecordEnrich(access.Users).BindFunc(showEmailToAdmins)
 
-	checkChange := func(e *core.RecordRequestEvent) error {
-		if err := account.CheckChange(chat.ActorOf(e.Auth), e.Record); err != nil {
-			return apiError(err)
-		}
-		return e.Next()
-	}
-	a.OnRecordCreateRequest(chat.Users).BindFunc(checkChange)
-	a.OnRecordUpdateRequest(chat.Users).BindFunc(checkChange)
+	countChange := afterCommit(func(*core.Record) { a.LoginChanges.Add(1) })
+	a.OnRecordAfterUpdateSuccess(logins...).BindFunc(countChange)
+	a.OnRecordAfterDeleteSuccess(logins...).BindFunc(countChange)
+}
 
-	defaultRole := before(a, func(_ *chat.Store, user *core.Record) error {
-		user.Set("role", account.Role(user))
+// storeDefaultRole fills in an empty role, which Role reads as member.
+func storeDefaultRole(e *core.RecordEvent) error {
+	user := access.AsUser(e.Record)
+	user.SetRole(user.Role())
+	return e.Next()
+}
+
+func checkOwnerRemains(tx core.App, record *core.Record) error {
+	user := access.AsUser(record)
+	if user.Role() == access.Owner {
 		return nil
-	})
-	a.OnRecordCreate(chat.Users).BindFunc(defaultRole)
-	a.OnRecordUpdate(chat.Users).BindFunc(defaultRole)
+	}
+	return httpx.APIError(access.CheckOwnerRemains(tx, user))
+}
 
-	a.OnRecordCreate(chat.Users).BindFunc(thenInTransaction(a, func(tx *chat.Store, user *core.Record) error {
-		return tx.AddFirstWorkspace(user.Id)
-	}))
-	a.OnRecordUpdate(chat.Users).BindFunc(thenInTransaction(a, func(tx *chat.Store, user *core.Record) error {
-		if account.Role(user) == chat.Owner {
-			return nil
+func showEmailToAdmins(e *core.RecordEnrichEvent) error {
+	if access.ActorOf(e.RequestInfo.Auth).IsAdmin() {
+		e.Record.IgnoreEmailVisibility(true)
+	}
+	return e.Next()
+}
+
+// bindPasswordChange ends the lasting access that someone could have set up with the
+// old password, whoever changes it. Logins, with their streams and download tickets, end
+// because PocketBase renews the user's token key. Share links stay: they show nothing new.
+func bindPasswordChange(a *app.App) {
+	endAccess := afterWrite(func(tx core.App, user *core.Record) error {
+		if err := share.RevokeFeeds(tx, user.Id); err != nil {
+			return err
 		}
-		return apiError(account.CheckOwnerRemains(tx.App(), user))
-	}))
-
-	noteChange := after(func(*core.Record) { a.LoginChanges.Add(1) })
-	a.OnRecordAfterUpdateSuccess(chat.Users, core.CollectionNameSuperusers).BindFunc(noteChange)
-	a.OnRecordAfterDeleteSuccess(chat.Users, core.CollectionNameSuperusers).BindFunc(noteChange)
-
-	a.OnRecordEnrich(chat.Users).BindFunc(func(e *core.RecordEnrichEvent) error {
-		if chat.ActorOf(e.RequestInfo.Auth).IsAdmin() {
-			e.Record.IgnoreEmailVisibility(true)
-		}
-		return e.Next()
+		return bots.UnlinkAll(tx, user.Id)
 	})
+	a.OnRecordUpdate(access.Users).BindFunc(func(e *core.RecordEvent) error {
+		const hash = core.FieldNamePassword + ":hash"
+		if e.Record.GetString(hash) == e.Record.Original().GetString(hash) {
+			return e.Next()
+		}
+		return endAccess(e)
+	})
+}
 
+// bindWorkspaces keeps each workspace with the user who made it.
+func bindWorkspaces(a *app.App) {
 	a.OnRecordCreateRequest(chat.Workspaces).BindFunc(func(e *core.RecordRequestEvent) error {
 		if !e.HasSuperuserAuth() {
-			e.Record.Set("owner", e.Auth.Id)
+			chat.AsWorkspace(e.Record).SetOwner(e.Auth.Id)
 		}
 		return e.Next()
 	})
-	// Not even a superuser can hand one over: its chats would stay behind.
+	// Not even a superuser can hand one over, because its chats would stay behind.
 	a.OnRecordUpdateRequest(chat.Workspaces).BindFunc(func(e *core.RecordRequestEvent) error {
-		e.Record.Set("owner", e.Record.Original().Get("owner"))
+		workspace := chat.AsWorkspace(e.Record)
+		workspace.SetOwner(workspace.Stored().Owner())
 		return e.Next()
 	})
 }

@@ -9,17 +9,20 @@ import (
 	"io"
 	"strings"
 
-	"github.com/pocketbase/pocketbase/core"
+	"github.com/pocketbase/pocketbase/tools/types"
 
+	"github.com/chatkeep/chatkeep/app/access"
 	"github.com/chatkeep/chatkeep/app/chat"
+	"github.com/chatkeep/chatkeep/app/problem"
+	"github.com/chatkeep/chatkeep/app/records"
 )
 
 // WriteHistory writes the current branch of a chat as a JSON list of messages, which is
 // empty if the chat is new. It holds only a few messages at a time, and no image.
 // A reply under way at the end is left out: resuming brings it from its start.
-func (s *Service) WriteHistory(w io.Writer, user chat.Actor, chatID string) error {
-	session, err := findSession(s.chats, user, chatID)
-	if errors.Is(err, chat.ErrNotFound) {
+func (s *Service) WriteHistory(w io.Writer, user access.Actor, chatID string) error {
+	session, err := findSession(s.app, user, chatID)
+	if errors.Is(err, problem.ErrNotFound) {
 		_, err = io.WriteString(w, "[]")
 		return err
 	}
@@ -28,17 +31,18 @@ func (s *Service) WriteHistory(w io.Writer, user chat.Actor, chatID string) erro
 	}
 
 	out := &listWriter{Writer: bufio.NewWriterSize(w, 32<<10)}
-	head := session.GetString("head")
+	head := session.Head()
 	out.open("[")
 	for node, err := range s.chats.BranchFromRoot(session.Id, head) {
 		if err != nil {
 			return err
 		}
 		if node.Id == head {
-			s.sightings.note(head, !node.IsNew())
+			s.deliveries.note(head, !node.IsNew())
 		}
-		role := node.GetString("role")
-		if node.Id == head && node.IsNew() || role != chat.RoleUser && role != chat.RoleAssistant {
+		isUnderWay := node.Id == head && node.IsNew()
+		isTurn := node.Role() == chat.RoleUser || node.Role() == chat.RoleAssistant
+		if isUnderWay || !isTurn {
 			continue
 		}
 		if err := s.replies.FillIn(user, node); err != nil {
@@ -52,8 +56,8 @@ func (s *Service) WriteHistory(w io.Writer, user chat.Actor, chatID string) erro
 	return out.Flush()
 }
 
-func (s *Service) writeMessage(out *listWriter, record *core.Record) error {
-	message := Message{ID: clientID(record), Role: record.GetString("role")}
+func (s *Service) writeMessage(out *listWriter, record *chat.Message) error {
+	message := Message{ID: clientID(record), Role: record.Role()}
 	if message.Role == chat.RoleAssistant {
 		message.Metadata = metadataOf(record)
 	}
@@ -70,7 +74,7 @@ func (s *Service) writeMessage(out *listWriter, record *core.Record) error {
 		}
 	}
 	for _, part := range []Part{
-		{Type: "reasoning", Text: record.GetString("reasoning")}, {Type: "text", Text: record.GetString("content")},
+		{Type: "reasoning", Text: record.Reasoning()}, {Type: "text", Text: record.Content()},
 	} {
 		if part.Text == "" {
 			continue
@@ -120,12 +124,16 @@ func (s *Service) writeFile(out *listWriter, file chat.Attachment) error {
 }
 
 // clientID is what the SDK calls a message.
-func clientID(message *core.Record) string { return cmp.Or(message.GetString("clientId"), message.Id) }
+func clientID(message *chat.Message) string { return cmp.Or(message.ClientID(), message.Id) }
 
-func metadataOf(reply *core.Record) chat.Fields {
-	metadata := chat.Fields{}
-	for _, field := range []string{"status", "error", "finishReason", "model", "usage", "leftOut"} {
-		metadata[field] = reply.Get(field)
+// metadataOf is what a page is told about a reply besides its text.
+func metadataOf(reply *chat.Message) records.Fields {
+	return records.Fields{
+		"status":       reply.Status(),
+		"error":        reply.Failure(),
+		"finishReason": reply.FinishReason(),
+		"model":        reply.Model(),
+		"usage":        types.JSONRaw(reply.Usage()),
+		"leftOut":      types.JSONRaw(reply.LeftOut()),
 	}
-	return metadata
 }

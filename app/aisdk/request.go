@@ -8,9 +8,16 @@ import (
 	"github.com/pocketbase/pocketbase/tools/filesystem"
 
 	"github.com/chatkeep/chatkeep/app/chat"
+	"github.com/chatkeep/chatkeep/app/problem"
 )
 
 const maxIDLength = 200
+
+// What made the SDK send a Request.
+const (
+	triggerSubmit     = "submit-message"
+	triggerRegenerate = "regenerate-message"
+)
 
 // Request is what useChat posts. Only its last message counts: the history is the
 // server's, so no client can put words into a reply.
@@ -49,13 +56,13 @@ func (r Request) prompt() (chat.Prompt, error) {
 	}
 	switch {
 	case r.ID == "" || len(r.ID) > maxIDLength:
-		return chat.Prompt{}, chat.Invalid("id", "the chat's id must have 1 to %d characters", maxIDLength)
-	case r.Trigger != "" && r.Trigger != "submit-message" && r.Trigger != "regenerate-message":
-		return chat.Prompt{}, chat.Invalid("trigger", "the trigger must be submit-message or regenerate-message")
+		return chat.Prompt{}, problem.Invalid("id", "the chat's id must have 1 to %d characters", maxIDLength)
+	case r.Trigger != "" && r.Trigger != triggerSubmit && r.Trigger != triggerRegenerate:
+		return chat.Prompt{}, problem.Invalid("trigger", "the trigger must be submit-message or regenerate-message")
 	case last == nil || last.Role != chat.RoleUser:
-		return chat.Prompt{}, chat.Invalid("messages", "the last message must be the user's")
+		return chat.Prompt{}, problem.Invalid("messages", "the last message must be the user's")
 	case len(last.ID) > maxIDLength:
-		return chat.Prompt{}, chat.Invalid("messages", "a message's id can have at most %d characters", maxIDLength)
+		return chat.Prompt{}, problem.Invalid("messages", "a message's id can have at most %d characters", maxIDLength)
 	}
 
 	prompt := chat.Prompt{ClientID: last.ID}
@@ -82,7 +89,7 @@ func (p Part) file() (*filesystem.File, error) {
 	header, encoded, _ := strings.Cut(p.URL, ",")
 	data, err := base64.StdEncoding.DecodeString(encoded)
 	if err != nil || len(data) == 0 || !strings.HasPrefix(header, "data:") || !strings.HasSuffix(header, ";base64") {
-		return nil, chat.Invalid("messages", "the file %q must come as a base64 data URL, and not be empty", name)
+		return nil, problem.Invalid("messages", "the file %q must come as a base64 data URL, and not be empty", name)
 	}
 	return filesystem.NewFileFromBytes(data, name)
 }

@@ -6,7 +6,9 @@ import (
 	"errors"
 	"strconv"
 
+	"github.com/chatkeep/chatkeep/app/access"
 	"github.com/chatkeep/chatkeep/app/chat"
+	"github.com/chatkeep/chatkeep/app/records"
 	"github.com/chatkeep/chatkeep/app/reply"
 )
 
@@ -28,7 +30,9 @@ var finishReasons = map[string]string{"stop": "stop", "length": "length", "conte
 
 // Stream sends a reply from its beginning, since the SDK has no cursor. With the
 // same message id, that replaces whatever part of it the client holds.
-func (s *Service) Stream(ctx context.Context, user chat.Actor, task string, send func([]Chunk) error, keepAlive func() error) error {
+func (s *Service) Stream(
+	ctx context.Context, user access.Actor, task string, send func([]Chunk) error, keepAlive func() error,
+) error {
 	t := translator{chunks: []Chunk{{Type: "start", MessageID: task}}}
 	err := s.replies.Follow(ctx, user, task, "", func(event reply.Event) error {
 		if event.Type == reply.Tick {
@@ -40,7 +44,7 @@ func (s *Service) Stream(ctx context.Context, user chat.Actor, task string, send
 		return send(t.translate(event))
 	})
 	if err != nil { // success proves nothing: writes to a client that has lost its network succeed too
-		s.sightings.note(task, false)
+		s.deliveries.note(task, false)
 	}
 	return err
 }
@@ -59,7 +63,7 @@ func (t *translator) translate(event reply.Event) []Chunk {
 		t.write("reasoning", event.Reasoning)
 		t.write("text", event.Text)
 	case reply.Notice:
-		t.add(Chunk{Type: "data-notice", Data: chat.Fields{"detail": event.Detail}, Transient: true})
+		t.add(Chunk{Type: "data-notice", Data: records.Fields{"detail": event.Detail}, Transient: true})
 	case reply.Done:
 		t.finish(event)
 	}
@@ -75,7 +79,7 @@ func (t *translator) finish(done reply.Event) {
 	}
 	switch done.Status {
 	case chat.Completed:
-		t.add(Chunk{Type: "finish", FinishReason: cmp.Or(finishReasons[done.Message.GetString("finishReason")], "other")})
+		t.add(Chunk{Type: "finish", FinishReason: cmp.Or(finishReasons[done.Message.FinishReason()], "other")})
 	case chat.Cancelled:
 		t.add(Chunk{Type: "abort"})
 	default:

@@ -78,7 +78,8 @@ func (a archive) addFolder(folder string, leftOut func(name string) bool) error 
 	for _, entry := range entries {
 		name := path.Join(folder, entry.Name())
 		addedWithChats := name == path.Join(storage, attachments)
-		if leftOut(name) || addedWithChats || folder == storage && isLeftOut(entry.Name(), nil) {
+		serverFileInStorage := folder == storage && isLeftOut(entry.Name(), nil)
+		if leftOut(name) || addedWithChats || serverFileInStorage {
 			continue
 		}
 		if err := a.addEntry(name, leftOut); ignoreMissing(err) != nil {
@@ -123,6 +124,6 @@ func (a archive) add(name string, file *os.File) error {
 	if err != nil {
 		return err
 	}
-	_, err = io.Copy(w, cancellable{a.ctx, file})
+	_, err = io.Copy(w, contextReader{a.ctx, file})
 	return err
 }

@@ -15,8 +15,8 @@ import (
 // Deletes do not wait for a backup, so a file that the snapshot names may be gone by its turn.
 // Then the snapshot follows the delete: the backup has a chat with all its files, or not at all.
 
-// openTogether bounds how many of a chat's attachments are open at once.
-const openTogether = 200
+// maxOpenAttachments bounds how many of a chat's attachments are open at once.
+const maxOpenAttachments = 200
 
 // attachment is a file that a message names.
 type attachment struct{ Session, Message, Name string }
@@ -44,7 +44,7 @@ func (a archive) addAttachments(app core.App, snapshot *snapshot) error {
 
 // addChatFiles adds one chat's files, and counts those that are missing though nobody deleted them.
 func (a archive) addChatFiles(app core.App, snapshot *snapshot, files []attachment) (lost int, err error) {
-	for group := range slices.Chunk(files, openTogether) {
+	for group := range slices.Chunk(files, maxOpenAttachments) {
 		// An open file can be read to its end even if it is deleted.
 		opened, missing, err := a.open(group)
 		if err != nil {
@@ -94,7 +94,7 @@ type openFiles map[string]*os.File
 func (a archive) open(files []attachment) (opened openFiles, missing []attachment, err error) {
 	opened = openFiles{}
 	for _, attached := range files {
-		// The type first, since it is deleted last.
+		// The file with the type is opened first, since it is deleted last.
 		for _, name := range []string{attached.path() + ".attrs", attached.path()} {
 			file, err := os.Open(filepath.Join(a.dir, name))
 			if err == nil {

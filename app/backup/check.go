@@ -43,12 +43,12 @@ func checkDatabase(ctx context.Context, path string) error {
 	}
 	defer db.Close()
 
-	var verdict string
-	if err := db.NewQuery(`PRAGMA quick_check(1)`).WithContext(ctx).Row(&verdict); err != nil {
+	var result string
+	if err := db.NewQuery(`PRAGMA quick_check(1)`).WithContext(ctx).Row(&result); err != nil {
 		return fmt.Errorf("read %s: %w", dataFile, err)
 	}
-	if verdict != "ok" {
-		return fmt.Errorf("%s is damaged: %s", dataFile, verdict)
+	if result != "ok" {
+		return fmt.Errorf("%s is damaged: %s", dataFile, result)
 	}
 	// An empty file is a sound database too, and would give an empty server.
 	var tables int

@@ -11,7 +11,7 @@ import (
 
 const (
 	commandLockFile = "commands.lock"
-	commandPatience = 10 * time.Minute
+	commandTimeout  = 10 * time.Minute
 )
 
 // CommandLock keeps a restore from replacing the database under a command, such as a long import.
@@ -29,7 +29,7 @@ func (l *CommandLock) Share(dir string) error {
 
 // awaitCommands returns once no command has the data open. The caller keeps new ones from starting.
 func awaitCommands(ctx context.Context, dir string) error {
-	ctx, cancel := context.WithTimeout(ctx, commandPatience)
+	ctx, cancel := context.WithTimeout(ctx, commandTimeout)
 	defer cancel()
 	lock := flock.New(filepath.Join(dir, commandLockFile))
 	defer lock.Close()

@@ -93,7 +93,7 @@ func removeUnfinishedBackups(dir string) error {
 	entries, _ := os.ReadDir(folder) // the next backup reports a folder that cannot be read
 	var failures []error
 	for _, entry := range entries {
-		// PocketBase's name for a file that it is still writing.
+		// This is how PocketBase names a file that it is still writing.
 		partial, _ := filepath.Match("*.zip.*.tmp", entry.Name())
 		if partial || entry.Name() == unfinishedZip {
 			failures = append(failures, os.Remove(filepath.Join(folder, entry.Name())))

@@ -77,13 +77,13 @@ func writeText(path, text string) error {
 	return disk.SyncFolder(filepath.Dir(path))
 }
 
-// cancellable is a reader that stops with its context, so that a shutdown need not wait for a large file.
-type cancellable struct {
+// contextReader is a reader that stops with its context, so that a shutdown need not wait for a large file.
+type contextReader struct {
 	ctx context.Context
 	io.Reader
 }
 
-func (c cancellable) Read(p []byte) (int, error) {
+func (c contextReader) Read(p []byte) (int, error) {
 	if err := c.ctx.Err(); err != nil {
 		return 0, err
 	}

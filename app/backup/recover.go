@@ -54,7 +54,7 @@ func moveIn(folder string) error {
 	}
 	for _, entry := range entries {
 		target := filepath.Join(folder, entry.Name())
-		if err := makeWay(target, entry); err != nil {
+		if err := clearTarget(target, entry); err != nil {
 			return err
 		}
 		// The removals must reach the disk first, since nothing repeats them after the rename.
@@ -68,8 +68,8 @@ func moveIn(folder string) error {
 	return errors.Join(disk.SyncFolder(folder), disk.SyncFolder(staged(folder)))
 }
 
-// makeWay removes what must not remain when an entry is renamed to target.
-func makeWay(target string, entry os.DirEntry) error {
+// clearTarget removes what must not remain when an entry is renamed to target.
+func clearTarget(target string, entry os.DirEntry) error {
 	if entry.Name() != dataFile && entry.Name() != logFile {
 		return os.RemoveAll(target)
 	}

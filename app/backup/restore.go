@@ -144,7 +144,7 @@ func unpackFile(ctx context.Context, file *zip.File, to string) error {
 
 func save(ctx context.Context, content io.Reader, to string) error {
 	return writeFile(to, func(w io.Writer) error {
-		_, err := io.Copy(w, cancellable{ctx, content})
+		_, err := io.Copy(w, contextReader{ctx, content})
 		return err
 	})
 }

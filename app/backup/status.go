@@ -24,8 +24,8 @@ const (
 
 const (
 	// scheduledPrefix begins the names that PocketBase gives to scheduled backups.
-	scheduledPrefix = "@auto_pb_backup_"
-	cutShort        = "the server stopped, or its disk was full, before the backup was finished"
+	scheduledPrefix   = "@auto_pb_backup_"
+	interruptedReason = "the server stopped, or its disk was full, before the backup was finished"
 )
 
 // Report says how backups have gone.
@@ -61,7 +61,7 @@ func (s *Status) Load() {
 	s.warnIfUnsaved(ignoreMissing(os.Rename(s.path(runningFile), s.path(failedFile))))
 	s.report.LastSuccess = s.changed(succeededFile)
 	if reason, err := os.ReadFile(s.path(failedFile)); err == nil {
-		s.report.Failure = &Failure{s.changed(failedFile), cmp.Or(string(reason), cutShort)}
+		s.report.Failure = &Failure{s.changed(failedFile), cmp.Or(string(reason), interruptedReason)}
 	}
 }
 

@@ -9,9 +9,9 @@ import (
 )
 
 const (
-	// parsingMemory is for all the requests that are being served, and callersShare for one caller's.
-	parsingMemory = 192 << 20
-	callersShare  = parsingMemory / 3
+	// parsingMemory is for all the requests that are being served, and memoryPerCaller for one caller's.
+	parsingMemory   = 192 << 20
+	memoryPerCaller = parsingMemory / 3
 	// arrivingMemory is for all the bodies that are arriving, or waiting for their turn.
 	arrivingMemory = 32 << 20
 	// A request that takes less than smallCost never waits, and a body under smallBody never goes to disk.
@@ -65,7 +65,7 @@ func (b *Budget) Buffer(length int64) (size int64, release func()) {
 
 // Reserve waits until there is memory to serve a body of that size, both in all and in the caller's share.
 func (b *Budget) Reserve(ctx context.Context, caller string, size Size) (release func(), err error) {
-	cost := min(size.cost(), callersShare)
+	cost := min(size.cost(), memoryPerCaller)
 	if cost < smallCost {
 		return func() {}, nil
 	}
@@ -92,7 +92,7 @@ func (b *Budget) join(caller string) *share {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.shares[caller] == nil {
-		b.shares[caller] = &share{Weighted: semaphore.NewWeighted(callersShare)}
+		b.shares[caller] = &share{Weighted: semaphore.NewWeighted(memoryPerCaller)}
 	}
 	b.shares[caller].requests++
 	return b.shares[caller]

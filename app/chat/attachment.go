@@ -11,12 +11,14 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/pocketbase/pocketbase/core"
 	"github.com/pocketbase/pocketbase/tools/filesystem"
 	"github.com/pocketbase/pocketbase/tools/filesystem/blob"
 	"github.com/tidwall/gjson"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/chatkeep/chatkeep/app/problem"
+	"github.com/chatkeep/chatkeep/app/records"
 )
 
 // What a message can hold.
@@ -51,10 +53,10 @@ type Attachment struct {
 }
 
 // Attachments describes a message's files.
-func (s *Store) Attachments(message *core.Record) ([]Attachment, error) {
+func (s *Store) Attachments(message *Message) ([]Attachment, error) {
 	var attachments []Attachment
-	for i, name := range message.GetStringSlice("files") {
-		attachment := Attachment{Name: FileTitle(message, i), Key: message.BaseFilesPath() + "/" + name}
+	for i, name := range message.Files() {
+		attachment := Attachment{Name: message.FileTitle(i), Key: message.fileKey(name)}
 		if err := s.inspect(&attachment); err != nil {
 			return nil, fmt.Errorf("read the attachment %s: %w", attachment.Name, err)
 		}
@@ -119,16 +121,17 @@ func (s *Store) openStored(key string) (storedFile, error) {
 
 func checkAttachments(files []*filesystem.File) error {
 	if len(files) > MaxFiles {
-		return Invalid("files", "a message can have at most %d files", MaxFiles)
+		return problem.Invalid("files", "a message can have at most %d files", MaxFiles)
 	}
 	for _, file := range files {
 		name := file.OriginalName
 		if file.Size > MaxFileBytes {
-			return Invalid("files", "the file %q is larger than %d MB", name, MaxFileBytes>>20)
+			return problem.Invalid("files", "the file %q is larger than %d MB", name, MaxFileBytes>>20)
 		}
 		err := checkImageOrText(file)
 		if errors.Is(err, ErrNotText) {
-			return Invalid("files", "the file %q is neither a PNG, JPEG, WebP or GIF image nor text saved as UTF-8", name)
+			return problem.Invalid("files",
+				"the file %q is neither a PNG, JPEG, WebP or GIF image nor text saved as UTF-8", name)
 		}
 		if err != nil {
 			return fmt.Errorf("read the upload %q: %w", name, err)
@@ -161,7 +164,8 @@ func sniff(file *bufio.Reader) (kind FileKind, mediaType string, err error) {
 	if err != nil && !errors.Is(err, io.EOF) {
 		return OtherFile, "", err
 	}
-	switch mediaType = http.DetectContentType(head); {
+	mediaType = http.DetectContentType(head)
+	switch {
 	case slices.Contains(imageTypes, mediaType):
 		return ImageFile, mediaType, nil
 	case mediaType == "application/pdf", slices.Contains(head, 0) && !strings.Contains(mediaType, "utf-16"):
@@ -186,21 +190,22 @@ func readText(file io.Reader, size int) (string, error) {
 
 // noteFileNames keeps the names that the sender gave, since PocketBase reduces a
 // stored file's name to lower-case ASCII, or to nothing.
-func noteFileNames(message *core.Record, files []*filesystem.File) {
+func noteFileNames(message *Message, files []*filesystem.File) {
 	var names []string
 	for _, file := range files {
 		names = append(names, file.OriginalName)
 	}
 	if names != nil {
-		message.Set("data", Fields{"fileNames": names})
+		message.SetData(records.Fields{"fileNames": names})
 	}
 }
 
 // FileTitle is the name that the sender gave to a message's i-th file or, failing
 // that, its stored name without the random suffix that PocketBase adds.
-func FileTitle(message *core.Record, i int) string {
-	files := message.GetStringSlice("files")
-	if given := gjson.Get(message.GetString("data"), "fileNames").Array(); len(given) == len(files) {
+func (m *Message) FileTitle(i int) string {
+	files := m.Files()
+	given := gjson.Get(m.Data(), "fileNames").Array()
+	if len(given) == len(files) {
 		return given[i].String()
 	}
 	stored := files[i]

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 	"unicode"
-
-	"github.com/pocketbase/pocketbase/core"
 )
 
 // BranchDescription is what may be said about one branch. A chat's own title and
@@ -21,14 +19,14 @@ type BranchDescription struct {
 
 // DescribeBranch describes the branch that ends at the outline's head.
 func (s *Store) DescribeBranch(o *Outline) (BranchDescription, error) {
-	branch := slices.DeleteFunc(o.Branch(), func(n Node) bool { return !n.IsSpoken() })
-	elsewhere := o.spokenOutside(branch)
-	title := o.Session.GetString("title")
+	branch := slices.DeleteFunc(o.Branch(), func(n Node) bool { return !n.IsTurn() })
+	elsewhere := o.turnsOutside(branch)
+	title := o.Session.Title()
 	if len(elsewhere) == 0 {
 		return BranchDescription{Title: title, SummaryApplies: true}, nil
 	}
 
-	summary := o.Session.GetString("summary") + " " + o.Session.GetString("insights")
+	summary := o.Session.Summary() + " " + o.Session.Insights()
 	editedOut, err := s.wordsOnlyElsewhere(o, title+" "+summary, branch, elsewhere)
 	if err != nil {
 		return BranchDescription{}, err
@@ -43,20 +41,20 @@ func (s *Store) DescribeBranch(o *Outline) (BranchDescription, error) {
 	return description, err
 }
 
-func (o *Outline) spokenOutside(branch []Node) []Node {
+func (o *Outline) turnsOutside(branch []Node) []Node {
 	inBranch := make(map[string]bool, len(branch))
 	for _, node := range branch {
 		inBranch[node.ID] = true
 	}
-	return slices.DeleteFunc(slices.Clone(o.Nodes), func(n Node) bool { return inBranch[n.ID] || !n.IsSpoken() })
+	return slices.DeleteFunc(slices.Clone(o.Nodes), func(n Node) bool { return inBranch[n.ID] || !n.IsTurn() })
 }
 
 // wasSummarizedLast reports whether the branch is the current one, has the newest
 // message, and has not changed since the summary was written.
 func (o *Outline) wasSummarizedLast(branch []Node) bool {
-	isFresh := !o.Session.GetDateTime("summaryAt").Before(o.Session.GetDateTime("lastActivity"))
+	isFresh := !o.Session.SummaryAt().Before(o.Session.LastActivity())
 	for _, node := range slices.Backward(o.Nodes) {
-		if node.IsSpoken() {
+		if node.IsTurn() {
 			return isFresh && o.Head == o.currentHead && slices.Contains(branch, node)
 		}
 	}
@@ -88,7 +86,7 @@ func (s *Store) findWords(o *Outline, nodes []Node, wanted wordSet) (wordSet, er
 		}
 		for _, message := range messages {
 			// The excerpt is how a title has it: its last word may be cut short.
-			for word := range words(message.GetString("content") + " " + Excerpt(message, titleLength)) {
+			for word := range words(message.Content() + " " + message.Excerpt(titleLength)) {
 				if wanted[word] {
 					found[word] = true
 				}
@@ -107,11 +105,8 @@ func (s *Store) firstWords(o *Outline, branch []Node) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return Excerpt(message, titleLength), nil
+	return message.Excerpt(titleLength), nil
 }
-
-// Excerpt is the start of a message's text, or its first file's name, on one line of at most limit characters.
-func Excerpt(message *core.Record, limit int) string { return excerpt(gist(message), limit) }
 
 type wordSet map[string]bool
 

@@ -4,7 +4,9 @@ import (
 	"context"
 
 	"github.com/pocketbase/dbx"
-	"github.com/pocketbase/pocketbase/core"
+
+	"github.com/chatkeep/chatkeep/app/access"
+	"github.com/chatkeep/chatkeep/app/records"
 )
 
 // A user's own row goes first, since every login, stream, feed and share link
@@ -12,11 +14,11 @@ import (
 
 // BeginUserDelete removes the user's row, without PocketBase's cascade, and the chats
 // in which a reply is being written for them. It must run in a transaction.
-func (s *Store) BeginUserDelete(user *core.Record) error {
-	if _, err := s.app.DB().Delete(Users, dbx.HashExp{"id": user.Id}).Execute(); err != nil {
+func (s *Store) BeginUserDelete(user *access.User) error {
+	if _, err := s.app.DB().Delete(access.Users, dbx.HashExp{"id": user.Id}).Execute(); err != nil {
 		return err
 	}
-	if err := s.AddPendingDelete(user); err != nil {
+	if err := s.AddPendingDelete(user.Record); err != nil {
 		return err
 	}
 	replying := dbx.NewExp(`id IN (SELECT session FROM tasks WHERE owner = {:user} AND `+unfinished+`)`,
@@ -27,30 +29,21 @@ func (s *Store) BeginUserDelete(user *core.Record) error {
 
 // FinishUserDelete deletes what a user has left behind, if their delete is pending.
 func (s *Store) FinishUserDelete(ctx context.Context, id string) error {
-	for done := false; !done; {
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		err := s.For(bulkWriter).Transact(func(tx *Store) (err error) {
-			done, err = tx.continueUserDelete(id)
-			return err
-		})
-		if err != nil {
-			return err
-		}
-	}
-	return nil
+	return s.For(bulkWriter).repeat(ctx, func(tx *Store) (bool, error) {
+		done, err := tx.continueUserDelete(id)
+		return !done, err
+	})
 }
 
 // continueUserDelete deletes one batch, and reports whether that was all.
 func (s *Store) continueUserDelete(id string) (done bool, err error) {
 	// Someone else may have finished meanwhile, and the id may be a new user's by now.
-	pending, err := s.IsPendingDelete(Users, id)
+	pending, err := s.IsPendingDelete(access.Users, id)
 	if err != nil || !pending {
 		return true, err
 	}
 	for _, many := range []struct{ collection, field string }{
-		{Sessions, "owner"}, {Workspaces, "owner"}, {Feedback, "author"},
+		{Sessions, "owner"}, {Workspaces, "owner"}, {FeedbackCollection, "author"},
 	} {
 		more, err := s.deleteBatch(many.collection, dbx.HashExp{many.field: id})
 		if err != nil || more {
@@ -59,28 +52,20 @@ func (s *Store) continueUserDelete(id string) (done bool, err error) {
 	}
 
 	// Deleting the missing row once more has PocketBase's cascade take all the rest.
-	user, err := s.NewRecord(Users)
+	user, err := records.New[access.User](s.app)
 	if err != nil {
 		return false, err
 	}
 	user.Id = id
 	user.MarkAsNotNew()
-	if err := s.app.DeleteWithContext(context.WithValue(context.Background(), cascadeKey{}, true), user); err != nil {
+	cascade := context.WithValue(context.Background(), cascadeKey{}, true)
+	if err := s.app.DeleteWithContext(cascade, user); err != nil {
 		return false, err
 	}
-	return true, s.RemovePendingDelete(Users, id)
+	return true, s.RemovePendingDelete(access.Users, id)
 }
 
 type cascadeKey struct{}
 
 // IsUserCascade reports whether ctx is that of the last step of FinishUserDelete.
 func IsUserCascade(ctx context.Context) bool { return ctx.Value(cascadeKey{}) != nil }
-
-// deleteBatch deletes some of the records that match, and reports whether there may be more.
-func (s *Store) deleteBatch(collection string, match dbx.Expression) (more bool, err error) {
-	records, err := all(s.app.RecordQuery(collection).AndWhere(match).Limit(sessionBatch))
-	for i := 0; i < len(records) && err == nil; i++ {
-		err = s.app.Delete(records[i])
-	}
-	return len(records) == sessionBatch, err
-}

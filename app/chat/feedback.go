@@ -1,10 +1,16 @@
 package chat
 
 import (
+	"cmp"
 	"errors"
+	"slices"
+	"time"
 
 	"github.com/pocketbase/dbx"
-	"github.com/pocketbase/pocketbase/core"
+
+	"github.com/chatkeep/chatkeep/app/access"
+	"github.com/chatkeep/chatkeep/app/problem"
+	"github.com/chatkeep/chatkeep/app/records"
 )
 
 // Rating is a thumb up or down on a message.
@@ -13,59 +19,65 @@ type Rating struct {
 	// Value is 1 or -1.
 	Value   float64
 	Comment string
+	// At is when an imported rating was given.
+	At time.Time
+
 	// The rest is taken only from the server. ExternalAuthor is the author's id in the
 	// messenger that Source names; such an author need not have an account.
 	Author, ExternalAuthor, Source string
 }
 
-// VisibleFeedback is the condition on a readable chat's feedback that the actor may see.
-func (a Actor) VisibleFeedback() dbx.Expression {
-	if a.IsAdmin() {
-		return dbx.NewExp("TRUE")
-	}
-	return dbx.HashExp{"author": a.ID}
-}
-
 // Rate stores a rating in place of the author's earlier one of that message.
-func (s *Store) Rate(actor Actor, r Rating) (feedback *core.Record, err error) {
+func (s *Store) Rate(actor access.Actor, r Rating) (feedback *Feedback, err error) {
 	if r.Value != 1 && r.Value != -1 {
-		return nil, Invalid("rating", "a rating is 1 or -1")
+		return nil, problem.Invalid("rating", "a rating is 1 or -1")
+	}
+	if actor != access.Server {
+		r.Author, r.ExternalAuthor, r.Source = actor.ID, "", ""
 	}
 	err = s.For(actor.ID).Transact(func(tx *Store) error {
-		message, err := tx.Message(actor, r.Message)
-		if err != nil {
-			return blame(err, "message", "there is no such message")
-		}
-		session, err := tx.Session(actor, message.GetString("session"))
-		if err != nil {
-			return err
-		}
-		if actor != Server {
-			r.Author, r.ExternalAuthor, r.Source = actor.ID, "", ""
-		}
-
-		feedback, err = tx.earlierRating(r)
-		if errors.Is(err, ErrNotFound) {
-			feedback, err = tx.NewRecord(Feedback)
-		}
-		if err != nil {
-			return err
-		}
-		feedback.Load(Fields{
-			"message": message.Id, "session": session.Id, "author": r.Author, "externalAuthor": r.ExternalAuthor, "source": r.Source,
-			"rating": r.Value, "comment": r.Comment,
-		})
-		if actor.Owns(session) {
-			setDefault(feedback, "source", "app")
-		}
-		setDefault(feedback, "source", "admin")
-		return tx.app.Save(feedback)
+		feedback, err = tx.saveRating(actor, r)
+		return err
 	})
 	return feedback, err
 }
 
+func (s *Store) saveRating(actor access.Actor, r Rating) (*Feedback, error) {
+	message, err := s.Message(actor, r.Message)
+	if err != nil {
+		return nil, problem.NotFoundAsInvalid(err, "message", "there is no such message")
+	}
+	chat, err := s.readable(actor, message.Session())
+	if err != nil {
+		return nil, err
+	}
+	source := "admin"
+	if actor.Owns(chat) {
+		source = "app"
+	}
+
+	feedback, err := s.earlierRating(r)
+	if errors.Is(err, problem.ErrNotFound) {
+		feedback, err = records.New[Feedback](s.app)
+	}
+	if err != nil {
+		return nil, err
+	}
+	feedback.SetMessage(message.Id)
+	feedback.SetSession(message.Session())
+	feedback.SetAuthor(r.Author)
+	feedback.SetExternalAuthor(r.ExternalAuthor)
+	feedback.SetSource(cmp.Or(r.Source, source))
+	feedback.SetRating(int(r.Value))
+	feedback.SetComment(r.Comment)
+	if !r.At.IsZero() {
+		feedback.SetCreated(records.Date(r.At))
+	}
+	return feedback, problem.Wrap(s.app.Save(feedback), "save the rating")
+}
+
 // earlierRating also knows an author by what they rated before they linked an account.
-func (s *Store) earlierRating(r Rating) (*core.Record, error) {
+func (s *Store) earlierRating(r Rating) (*Feedback, error) {
 	var same dbx.Expression = dbx.HashExp{"author": r.Author, "externalAuthor": r.ExternalAuthor}
 	if r.Author != "" {
 		same = dbx.HashExp{"author": r.Author}
@@ -73,6 +85,13 @@ func (s *Store) earlierRating(r Rating) (*core.Record, error) {
 	if r.ExternalAuthor != "" {
 		same = dbx.Or(same, dbx.HashExp{"externalAuthor": r.ExternalAuthor})
 	}
-	return s.first(s.app.RecordQuery(Feedback).AndWhere(dbx.HashExp{"message": r.Message}).AndWhere(same).
-		OrderBy("(author = {:author}) DESC").Bind(dbx.Params{"author": r.Author}))
+	ratings, err := records.All[Feedback](s.app, dbx.And(dbx.HashExp{"message": r.Message}, same))
+	if err != nil {
+		return nil, err
+	}
+	if len(ratings) == 0 {
+		return nil, problem.ErrNotFound
+	}
+	byAccount := slices.IndexFunc(ratings, func(f *Feedback) bool { return f.Author() == r.Author })
+	return ratings[max(byAccount, 0)], nil
 }

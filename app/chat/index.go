@@ -2,49 +2,46 @@ package chat
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/pocketbase/dbx"
-	"github.com/pocketbase/pocketbase/core"
 	"github.com/pocketbase/pocketbase/tools/types"
 
+	"github.com/chatkeep/chatkeep/app/access"
+	"github.com/chatkeep/chatkeep/app/problem"
+	"github.com/chatkeep/chatkeep/app/records"
 	"github.com/chatkeep/chatkeep/app/search"
 )
 
 const reindexBatch = 500
 
-// describing are the fields of a session that a search looks in.
-var describing = []string{"title", "summary", "externalUser"}
-
-func description(session *core.Record) string {
-	var texts []string
-	for _, field := range describing {
-		if text := session.GetString(field); text != "" {
-			texts = append(texts, text)
-		}
-	}
-	return strings.Join(texts, " · ")
+// Description is the text of a chat's own entry in the search index.
+func (s *Session) Description() string {
+	texts := []string{s.Title(), s.Summary(), s.ExternalUser()}
+	return strings.Join(slices.DeleteFunc(texts, func(text string) bool { return text == "" }), " · ")
 }
 
 // save stores the session, and brings the search index up to date with the edit.
 func (e *Edit) save() error {
-	was, isNew := e.Session.Original(), e.Session.IsNew()
-	changed := func(field string) bool { return e.Session.GetString(field) != was.GetString(field) }
-	begun := was.GetInt("messageCount") == 0 && changed("messageCount")
-	handedOver, redescribed := Holder(e.Session) != Holder(was) && !isNew, slices.ContainsFunc(describing, changed)
+	was := e.Session.Stored()
+	begun := was.MessageCount() == 0 && e.Session.MessageCount() != 0
+	handedOver := !e.Session.IsNew() && e.Session.Access().OwnerKey() != was.Access().OwnerKey()
 	if err := e.app.Save(e.Session); err != nil {
-		return err
+		return fmt.Errorf("save the chat: %w", err)
 	}
+
 	if handedOver {
-		_, err := e.app.DB().Update(Tasks, dbx.Params{"owner": e.Session.GetString("owner")}, dbx.HashExp{"session": e.Session.Id}).Execute()
-		if err != nil {
-			return err
+		inChat := dbx.HashExp{"session": e.Session.Id}
+		if _, err := e.app.DB().Update(Tasks, dbx.Params{"owner": e.Session.Owner()}, inChat).Execute(); err != nil {
+			return fmt.Errorf("hand over the chat's tasks: %w", err)
 		}
 		return e.reindex()
 	}
-	if redescribed || begun {
-		if err := e.describe(description(was) != ""); err != nil {
+	if begun || e.Session.Description() != was.Description() {
+		if err := e.describe(was.Description() != ""); err != nil {
 			return err
 		}
 	}
@@ -52,20 +49,20 @@ func (e *Edit) save() error {
 }
 
 // index notes a message for save to put in the search index.
-func (e *Edit) index(message *core.Record) {
-	e.indexText(message.Id, message.GetString("role"), message.GetString("content"), message.GetDateTime("sentAt"))
+func (e *Edit) index(message *Message) {
+	e.indexText(message.Id, message.Role(), message.Content(), message.SentAt())
 }
 
 func (e *Edit) indexText(message, role, text string, at types.DateTime) {
 	entry := search.Entry{Session: e.Session.Id, Message: message, At: at.Time(), Text: text}
-	if !isBackstage(role) {
-		entry.Owner = Holder(e.Session)
+	if !access.IsAdminOnly(role) {
+		entry.Owner = e.Session.Access().OwnerKey()
 	}
 	e.unindexed = append(e.unindexed, entry)
 }
 
 func (e *Edit) unindex(message string) error {
-	e.unindexed = slices.DeleteFunc(e.unindexed, func(entry search.Entry) bool { return entry.Message == message })
+	e.unindexed = slices.DeleteFunc(e.unindexed, func(noted search.Entry) bool { return noted.Message == message })
 	return search.Remove(e.app.DB(), e.Session.Id, message)
 }
 
@@ -81,8 +78,8 @@ func (e *Edit) describe(hasEntry bool) error {
 	err := e.app.DB().NewQuery(`
 		SELECT strftime('%Y-%m-%d %H:%M:%fZ', coalesce(min(sentAt), {:otherwise}), '-1 second')
 		FROM messages WHERE session = {:id} AND parent = ''`).
-		Bind(dbx.Params{"id": e.Session.Id, "otherwise": e.Session.GetString("lastActivity")}).Row(&start)
-	e.indexText("", "", description(e.Session), start)
+		Bind(dbx.Params{"id": e.Session.Id, "otherwise": e.Session.LastActivity().String()}).Row(&start)
+	e.indexText("", "", e.Session.Description(), start)
 	return err
 }
 
@@ -96,7 +93,9 @@ func (e *Edit) reindex() error {
 		return err
 	}
 	var ids []string
-	if err := e.app.DB().Select("id").From(Messages).Where(dbx.HashExp{"session": e.Session.Id}).OrderBy("rowid").Column(&ids); err != nil {
+	err := e.app.DB().Select("id").From(Messages).Where(dbx.HashExp{"session": e.Session.Id}).
+		OrderBy("rowid").Column(&ids)
+	if err != nil {
 		return err
 	}
 	for batch := range slices.Chunk(ids, reindexBatch) {
@@ -106,7 +105,8 @@ func (e *Edit) reindex() error {
 			Content string         `db:"content"`
 			SentAt  types.DateTime `db:"sentAt"`
 		}
-		if err := e.app.DB().Select().From(Messages).Where(dbx.In("id", anys(batch)...)).OrderBy("rowid").All(&messages); err != nil {
+		err := e.app.DB().Select().From(Messages).Where(records.In("id", batch)).OrderBy("rowid").All(&messages)
+		if err != nil {
 			return err
 		}
 		for _, m := range messages {
@@ -122,29 +122,34 @@ func (e *Edit) reindex() error {
 // Reindex builds the search index afresh, a chat at a time, and returns their
 // number. It is needed only after text was changed behind the server's back.
 func (s *Store) Reindex() (int, error) {
-	var ids []string
-	err := s.app.DB().NewQuery(`
-		SELECT DISTINCT session FROM search_entries WHERE session NOT IN (SELECT id FROM sessions)`).Column(&ids)
-	for i := 0; i < len(ids) && err == nil; i++ {
-		err = s.Transact(func(tx *Store) error { return search.RemoveChat(tx.app.DB(), ids[i]) })
-	}
-	if ids = nil; err == nil {
-		err = s.app.DB().Select("id").From(Sessions).OrderBy("lastActivity").Column(&ids)
-	}
-	for i := 0; i < len(ids) && err == nil; i++ {
-		err = ignoreNotFound(s.Transact(func(tx *Store) error {
-			session, err := tx.find(Sessions, ids[i])
-			if err != nil {
-				return err
-			}
-			return (&Edit{Store: tx, Session: session}).reindex()
-		}))
-	}
-	if err == nil {
-		err = s.tidyLongTexts(context.Background())
-	}
+	var deleted, chats []string
+	err := errors.Join(
+		s.app.DB().NewQuery(`
+			SELECT DISTINCT session FROM search_entries
+			WHERE session NOT IN (SELECT id FROM sessions)`).Column(&deleted),
+		s.app.DB().Select("id").From(Sessions).OrderBy("lastActivity").Column(&chats),
+	)
 	if err != nil {
+		return 0, fmt.Errorf("list the chats: %w", err)
+	}
+	for _, id := range slices.Concat(deleted, chats) {
+		if err := s.Transact(func(tx *Store) error { return tx.reindexChat(id) }); err != nil {
+			return 0, fmt.Errorf("index chat %s: %w", id, err)
+		}
+	}
+	if err := s.tidyLongTexts(context.Background()); err != nil {
 		return 0, err
 	}
-	return len(ids), search.Compact(s.app.DB())
+	return len(chats), problem.Wrap(search.Compact(s.app.DB()), "merge the index")
+}
+
+func (s *Store) reindexChat(id string) error {
+	session, err := records.ByID[Session](s.app, id)
+	if errors.Is(err, problem.ErrNotFound) {
+		return search.RemoveChat(s.app.DB(), id)
+	}
+	if err != nil {
+		return err
+	}
+	return (&Edit{Store: s, Session: session}).reindex()
 }

@@ -1,11 +1,14 @@
 package chat
 
 import (
+	"fmt"
 	"iter"
 	"slices"
 
 	"github.com/pocketbase/dbx"
-	"github.com/pocketbase/pocketbase/core"
+
+	"github.com/chatkeep/chatkeep/app/access"
+	"github.com/chatkeep/chatkeep/app/problem"
 )
 
 // Read loads at most this many nodes, or little more than this much text, at a time.
@@ -17,13 +20,13 @@ const (
 // Outline is the shape of a whole chat at one moment, as one reader may see it,
 // without its text.
 type Outline struct {
-	Session *core.Record
+	Session *Session
 	// Head is the last node that the reader may see of the current branch, or of the one chosen with EndAt.
 	Head string
 	// Nodes has every parent before its children, and siblings oldest first.
 	Nodes []Node
 
-	reader      Actor
+	reader      access.Actor
 	currentHead string
 	// shownAs maps each node to itself or, if it is hidden, to its nearest shown ancestor.
 	shownAs map[string]string
@@ -42,14 +45,14 @@ type Node struct {
 	Bytes      int  `db:"bytes"`
 }
 
-// IsSpoken reports whether the node is a turn of the conversation.
-func (n Node) IsSpoken() bool { return isSpoken(n.Role) }
+// IsTurn reports whether the node is a turn of the conversation.
+func (n Node) IsTurn() bool { return isTurn(n.Role) }
 
-// IsBackstage reports whether the node is for admins alone.
-func (n Node) IsBackstage() bool { return isBackstage(n.Role) }
+// IsAdminOnly reports whether the node is for admins alone.
+func (n Node) IsAdminOnly() bool { return access.IsAdminOnly(n.Role) }
 
 // Outline returns the outline of a chat that the actor may read, or ErrNotFound.
-func (s *Store) Outline(actor Actor, sessionID string) (*Outline, error) {
+func (s *Store) Outline(actor access.Actor, sessionID string) (*Outline, error) {
 	session, err := s.Session(actor, sessionID)
 	if err != nil {
 		return nil, err
@@ -66,7 +69,7 @@ func (s *Store) Outline(actor Actor, sessionID string) (*Outline, error) {
 			FROM tasks WHERE session = {:session} AND ` + unfinished + `
 		) ORDER BY sentAt, seq`).Bind(dbx.Params{"session": sessionID}).All(&nodes)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("read the outline of chat %s: %w", sessionID, err)
 	}
 	outline := &Outline{Session: session, reader: actor, Nodes: make([]Node, 0, len(nodes))}
 	outline.arrange(nodes)
@@ -102,7 +105,7 @@ func (o *Outline) arrange(nodes []Node) {
 			delete(waiting, next.ID)
 		}
 	}
-	o.Head = shownAs[o.Session.GetString("head")]
+	o.Head = shownAs[o.Session.Head()]
 	o.currentHead, o.shownAs = o.Head, shownAs
 }
 
@@ -113,7 +116,7 @@ func (o *Outline) EndAt(id string) error {
 	}
 	head, exists := o.shownAs[id]
 	if !exists {
-		return Invalid("head", "this chat has no message with the id %.30q; it may have been deleted", id)
+		return problem.Invalid("head", "this chat has no message with the id %.30q; it may have been deleted", id)
 	}
 	o.Head = head
 	if i := slices.IndexFunc(o.Nodes, func(n Node) bool { return n.ID == head && n.Aside }); i >= 0 {
@@ -142,8 +145,8 @@ func (o *Outline) Branch() []Node {
 // Read yields the records of some of an outline's nodes, a bounded batch at a time,
 // and holds no connection in between. It fails with ErrNotFound if the chat is
 // deleted meanwhile, since what it read could then have gaps.
-func (s *Store) Read(o *Outline, nodes []Node) iter.Seq2[[]*core.Record, error] {
-	return func(yield func([]*core.Record, error) bool) {
+func (s *Store) Read(o *Outline, nodes []Node) iter.Seq2[[]*Message, error] {
+	return func(yield func([]*Message, error) bool) {
 		for rest := nodes; len(rest) > 0; {
 			var ids []string
 			parents := map[string]string{}
@@ -151,14 +154,14 @@ func (s *Store) Read(o *Outline, nodes []Node) iter.Seq2[[]*core.Record, error] 
 				ids, size = append(ids, rest[0].ID), size+rest[0].Bytes
 				parents[rest[0].ID] = rest[0].Parent
 			}
-			records, err := s.nodes(o.Session.Id, ids)
+			messages, err := s.nodes(o.Session.Id, ids)
 			if err == nil {
 				_, err = s.Session(o.reader, o.Session.Id)
 			}
-			for _, record := range records {
-				record.Set("parent", parents[record.Id])
+			for _, message := range messages {
+				message.SetParent(parents[message.Id])
 			}
-			if !yield(records, err) || err != nil {
+			if !yield(messages, err) || err != nil {
 				return
 			}
 		}

@@ -7,11 +7,13 @@ import (
 
 	"github.com/pocketbase/pocketbase/core"
 	"pgregory.net/rapid"
+
+	"github.com/chatkeep/chatkeep/app/access"
 )
 
 func TestAnOutlineKeepsTheTreeThatItsReaderMaySee(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		reader := Actor{Role: rapid.SampledFrom([]string{Member, Admin}).Draw(t, "reader")}
+		reader := access.Actor{Role: rapid.SampledFrom([]string{access.Member, access.Admin}).Draw(t, "reader")}
 		ids, tree := []string{""}, map[string]Node{}
 		var nodes []Node
 		for i := range rapid.IntRange(0, 20).Draw(t, "size") {
@@ -22,8 +24,8 @@ func TestAnOutlineKeepsTheTreeThatItsReaderMaySee(t *testing.T) {
 			ids, nodes, tree[node.ID] = append(ids, node.ID), append(nodes, node), node
 		}
 		head := rapid.SampledFrom(ids).Draw(t, "head")
-		outline := Outline{Session: core.NewRecord(core.NewBaseCollection(Sessions)), reader: reader}
-		outline.Session.Set("head", head)
+		outline := Outline{Session: AsSession(core.NewRecord(core.NewBaseCollection(Sessions))), reader: reader}
+		outline.Session.SetHead(head)
 		outline.arrange(rapid.Permutation(nodes).Draw(t, "order"))
 
 		shown := func(id string) string {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/pocketbase/dbx"
 
+	"github.com/chatkeep/chatkeep/app/records"
 	"github.com/chatkeep/chatkeep/app/search"
 )
 
@@ -33,7 +34,7 @@ func (s *Store) Purge(ctx context.Context) {
 			s.app.Logger().Error("Deleted chats are not yet purged", "error", err)
 		}
 		select {
-		case <-s.buried:
+		case <-s.deleted:
 		case <-time.After(purgeRetry):
 		case <-ctx.Done():
 			return
@@ -43,7 +44,7 @@ func (s *Store) Purge(ctx context.Context) {
 
 func (s *Store) wakePurge() {
 	select {
-	case s.buried <- struct{}{}:
+	case s.deleted <- struct{}{}:
 	default:
 	}
 }
@@ -129,8 +130,9 @@ func (s *Store) purgeSome(session string, bulk bool) (done bool, err error) {
 		if done {
 			statements = append(statements, `DELETE FROM purges WHERE session = {:session}`)
 		}
+		params := dbx.Params{"ids": records.JSONList(ids), "session": session}
 		for _, statement := range statements {
-			if _, err := tx.app.DB().NewQuery(statement).Bind(dbx.Params{"ids": jsonList(ids), "session": session}).Execute(); err != nil {
+			if _, err := tx.app.DB().NewQuery(statement).Bind(params).Execute(); err != nil {
 				return err
 			}
 		}
@@ -149,7 +151,7 @@ func (s *Store) purgeFiles() error {
 		return err
 	}
 	for _, id := range messages {
-		reused, err := s.exists(`SELECT 1 FROM messages WHERE id = {:id}`, dbx.Params{"id": id})
+		reused, err := records.Exists(s.app, `SELECT 1 FROM messages WHERE id = {:id}`, dbx.Params{"id": id})
 		if err == nil && !reused {
 			err = s.deleteFiles(id)
 		}
@@ -164,7 +166,7 @@ func (s *Store) purgeFiles() error {
 }
 
 func (s *Store) deleteFiles(messageID string) error {
-	message, err := s.NewRecord(Messages)
+	message, err := s.NewMessage()
 	if err != nil {
 		return err
 	}

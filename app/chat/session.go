@@ -1,21 +1,24 @@
 package chat
 
 import (
-	"errors"
+	"cmp"
 	"slices"
-	"strings"
 
-	"github.com/pocketbase/dbx"
-	"github.com/pocketbase/pocketbase/core"
 	"github.com/pocketbase/pocketbase/tools/types"
+	"github.com/spf13/cast"
+
+	"github.com/chatkeep/chatkeep/app/access"
+	"github.com/chatkeep/chatkeep/app/agent"
+	"github.com/chatkeep/chatkeep/app/problem"
+	"github.com/chatkeep/chatkeep/app/records"
 )
 
-const noSuchChat = "there is no such chat"
+const (
+	noSuchChat    = "there is no such chat"
+	noSuchMessage = "this chat has no such message"
+)
 
-// Fields are values for a record, by field name.
-type Fields = map[string]any
-
-// The session fields that may be set. All others follow from the chat's messages.
+// The session fields that a request may set. All others follow from the chat's messages.
 var (
 	userFields   = []string{"title", "workspace", "agent", "quick", "pinned", "archived", "origin", "workflow"}
 	serverFields = append([]string{
@@ -24,180 +27,185 @@ var (
 	}, userFields...)
 )
 
-func (a Actor) sessionFields() []string {
-	if a == Server {
+func writableFields(actor access.Actor) []string {
+	if actor == access.Server {
 		return serverFields
 	}
 	return userFields
 }
 
-// StartSession creates a session from those fields that the actor may set. If
-// they give the id of a session of their own, it returns that one.
-func (s *Store) StartSession(actor Actor, fields Fields) (session *core.Record, err error) {
+// CreateSession creates a chat on the server's own authority. fill sets its fields.
+func (s *Store) CreateSession(fill func(*Session)) (*Session, error) {
+	session, err := records.New[Session](s.app)
+	if err != nil {
+		return nil, err
+	}
+	fill(session)
+	session.SetChannel(cmp.Or(session.Channel(), "api"))
+	if session.LastActivity().IsZero() {
+		session.SetLastActivity(types.NowDateTime())
+	}
+	return session, s.Transact(func(tx *Store) error {
+		e := &Edit{Store: tx, Session: session}
+		if err := e.fillDefaults(); err != nil {
+			return err
+		}
+		return e.save()
+	})
+}
+
+// StartSession creates a chat from those of a request's fields that the actor may set.
+// If they give the id of a chat of their own, it returns that one.
+func (s *Store) StartSession(actor access.Actor, submitted records.Fields) (session *Session, err error) {
+	id, channel := cast.ToString(submitted["id"]), submitted["channel"]
 	err = s.For(actor.ID).Transact(func(tx *Store) error {
-		id, _ := fields["id"].(string)
-		if session, err = tx.repeatedSession(actor, id); session != nil || err != nil {
+		session, err = tx.createdBefore(actor, id)
+		if session != nil || err != nil {
 			return err
 		}
-		if session, err = tx.NewRecord(Sessions); err != nil {
-			return err
+		if actor != access.Server && !slices.Contains([]any{nil, "", "web", "api"}, channel) {
+			return problem.Invalid("channel", "the channel must be web or api")
 		}
-		session.Id = id
-		session.Set("owner", actor.ID)
-		if channel := fields["channel"]; channel == "web" || channel == "api" {
-			session.Set("channel", channel)
-		} else if actor != Server && channel != nil && channel != "" {
-			return Invalid("channel", "the channel must be web or api")
-		}
-		assign(session, fields, actor.sessionFields())
-		setDefault(session, "channel", "api")
-		setDefault(session, "lastActivity", types.NowDateTime())
-		if err := tx.settle(session); err != nil {
-			return err
-		}
-		return (&Edit{Store: tx, Session: session}).save()
+		session, err = tx.CreateSession(func(session *Session) {
+			session.Id = id
+			session.SetOwner(actor.ID)
+			session.SetChannel(cast.ToString(channel))
+			session.apply(submitted, writableFields(actor))
+		})
+		return err
 	})
 	return session, err
 }
 
-// repeatedSession returns the actor's own session of that id, or nil if the id is free.
-func (s *Store) repeatedSession(actor Actor, id string) (*core.Record, error) {
-	if id == "" {
-		return nil, nil
-	}
-	session, err := s.find(Sessions, id)
-	if err == nil && actor.Owns(session) {
-		return session, nil
-	}
-	if err == nil {
-		return nil, errIDTaken
-	}
-	if !errors.Is(err, ErrNotFound) {
-		return nil, err
-	}
-	// A new chat under this id would inherit what is left of the deleted one.
-	buried, err := s.exists(`SELECT 1 FROM purges WHERE session = {:id}`, dbx.Params{"id": id})
-	if err == nil && buried {
-		err = errIDTaken
-	}
-	return nil, err
-}
-
-// UpdateSession applies those fields that the actor may set, and no others.
-func (s *Store) UpdateSession(actor Actor, id string, fields Fields) (session *core.Record, err error) {
+// UpdateSession applies those of a request's fields that the actor may set, and no others.
+func (s *Store) UpdateSession(actor access.Actor, id string, submitted records.Fields) (session *Session, err error) {
 	err = s.For(actor.ID).Edit(id, func(e *Edit) error {
-		if session = e.Session; !actor.CanRead(session) {
-			return ErrNotFound
+		session = e.Session
+		if !actor.CanRead(session.Access()) {
+			return problem.ErrNotFound
 		}
-		changed := assign(session, fields, append(slices.Clip(actor.sessionFields()), "head"))
-		allowed := actor.mayChange
+		changed := session.apply(submitted, append(slices.Clip(writableFields(actor)), "head"))
+		check := actor.CheckChange
 		if len(changed) == 0 || slices.Equal(changed, []string{"archived"}) {
-			allowed = actor.MayRemove
+			check = actor.CheckRemove
 		}
-		if err := allowed(session); err != nil {
+		if err := check(session.Access()); err != nil {
 			return err
 		}
 
-		if _, given := fields["head"]; given {
+		if _, given := submitted["head"]; given {
 			if err := e.switchBranch(actor); err != nil {
 				return err
 			}
 		}
 		if slices.Contains(changed, "title") {
-			if session.GetString("title") == "" {
-				return Invalid("title", "a title cannot be blank")
+			if session.Title() == "" {
+				return problem.Invalid("title", "a title cannot be blank")
 			}
-			session.Set("untitled", false)
+			session.SetUntitled(false)
 		}
-		if actor.Owns(session) {
-			session.Set("editedAt", types.NowDateTime())
+		if actor.Owns(session.Access()) {
+			session.SetEditedAt(types.NowDateTime())
 		}
-		return e.settle(session)
+		return e.fillDefaults()
 	})
 	return session, err
 }
 
-// switchBranch descends from the head, as it was just set, to the newest leaf.
-func (e *Edit) switchBranch(actor Actor) error {
-	head := e.Session.GetString("head")
-	if head != e.Session.Original().GetString("head") {
-		node, err := e.node(e.Session.Id, head)
-		if err == nil && !actor.CanSeeRole(node.GetString("role")) {
-			err = ErrNotFound
+// apply sets the allowed fields, and names those that it changed.
+func (s *Session) apply(submitted records.Fields, allowed []string) (changed []string) {
+	for _, name := range allowed {
+		value, given := submitted[name]
+		if !given {
+			continue
 		}
-		// The admin UI submits every field, so also the empty head of a chat that has since begun.
-		if err != nil && (head != "" || actor != Server) {
-			return blame(err, "head", "this chat has no such message")
+		if name == "title" {
+			value = records.Trim(cast.ToString(value))
+		}
+		before := s.GetString(name)
+		s.Set(name, value)
+		if s.GetString(name) != before {
+			changed = append(changed, name)
 		}
 	}
-	leaf, err := e.newestLeaf(e.Session.Id, head)
-	e.Session.Set("head", leaf)
-	return err
+	return changed
+}
+
+// HandOver gives a chat another owner, or with "" none. It moves to their first workspace.
+func (s *Store) HandOver(id, owner string) error {
+	return s.Edit(id, func(e *Edit) error {
+		e.Session.SetOwner(owner)
+		return e.checkWorkspace()
+	})
 }
 
 // NameSession replaces the title that a chat took from its first message, unless
 // someone has renamed it since. An empty title makes the present one final.
 func (s *Store) NameSession(id, title string) error {
 	return s.Edit(id, func(e *Edit) error {
-		if e.Session.GetBool("untitled") && title != "" {
-			e.Session.Set("title", excerpt(title, titleLength))
+		if e.Session.Untitled() && title != "" {
+			e.Session.SetTitle(excerpt(title, titleLength))
 		}
-		e.Session.Set("untitled", false)
+		e.Session.SetUntitled(false)
 		return nil
 	})
 }
 
-// settle fills in a session's defaults and checks what it newly points at.
-func (s *Store) settle(session *core.Record) error {
-	setDefault(session, "origin", "user")
-	if err := s.settleWorkspace(session); err != nil {
-		return err
-	}
-	wanted := session.GetString("agent")
-	if session.GetBool("reported") || (!session.IsNew() && wanted == session.Original().GetString("agent")) {
-		return nil
-	}
-	agent, err := s.replyingAgent(wanted)
-	if err != nil {
-		return blame(err, "agent", "there is no such agent that can reply")
-	}
-	session.Set("agent", agent.Id)
-	return nil
+// ClearSummaryRetries ends the wait of all chats whose summary has failed.
+func (s *Store) ClearSummaryRetries() error {
+	_, err := s.app.DB().NewQuery(`UPDATE sessions SET summaryRetryAt = '' WHERE summaryRetryAt != ''`).Execute()
+	return problem.Wrap(err, "clear the dates of summaries' next tries")
 }
 
-func (s *Store) settleWorkspace(session *core.Record) error {
-	owner, wanted := session.GetString("owner"), session.GetString("workspace")
-	owned, err := s.OwnsWorkspace(owner, wanted)
-	if err != nil || owned {
-		return err
+// switchBranch descends from the head, as it was just set, to the newest leaf.
+func (e *Edit) switchBranch(actor access.Actor) error {
+	head := e.Session.Head()
+	// The admin UI submits every field, so also the empty head of a chat that has since begun.
+	isStaleForm := head == "" && actor == access.Server
+	if head != e.Session.Stored().Head() && !isStaleForm {
+		if _, err := e.visibleNode(actor, e.Session.Id, head); err != nil {
+			return problem.NotFoundAsInvalid(err, "head", noSuchMessage)
+		}
 	}
-	if wanted != "" && wanted != session.Original().GetString("workspace") {
-		return Invalid("workspace", "there is no such workspace")
-	}
-	first, err := s.firstWorkspace(owner, "")
-	session.Set("workspace", first)
+	leaf, err := e.newestLeaf(e.Session.Id, head)
+	e.Session.SetHead(leaf)
 	return err
 }
 
-// assign sets the allowed fields on a record, and names those that it changed.
-func assign(record *core.Record, fields Fields, allowed []string) (changed []string) {
-	for _, name := range allowed {
-		if value, given := fields[name]; given {
-			if text, isText := value.(string); isText && name == "title" {
-				value = strings.TrimSpace(text)
-			}
-			before := record.GetString(name)
-			record.Set(name, value)
-			if record.GetString(name) != before {
-				changed = append(changed, name)
-			}
-		}
+// fillDefaults fills in what the session lacks, and checks what it newly points at.
+func (e *Edit) fillDefaults() error {
+	e.Session.SetOrigin(cmp.Or(e.Session.Origin(), "user"))
+	if err := e.checkWorkspace(); err != nil {
+		return err
 	}
-	return changed
+	return e.checkAgent()
 }
 
-func setDefault(record *core.Record, field string, value any) {
-	if record.GetString(field) == "" {
-		record.Set(field, value)
+// checkWorkspace moves the chat to its owner's first workspace, unless it is in one of theirs.
+func (e *Edit) checkWorkspace() error {
+	owner, wanted := e.Session.Owner(), e.Session.Workspace()
+	owned, err := e.OwnsWorkspace(owner, wanted)
+	if err != nil || owned {
+		return err
 	}
+	if wanted != "" && wanted != e.Session.Stored().Workspace() {
+		return problem.Invalid("workspace", "there is no such workspace")
+	}
+	first, err := e.firstWorkspace(owner, "")
+	e.Session.SetWorkspace(first)
+	return err
+}
+
+// checkAgent turns a newly chosen slug into an id, and the choice of none into the default agent.
+func (e *Edit) checkAgent() error {
+	wanted := e.Session.Agent()
+	if e.Session.Reported() || (!e.Session.IsNew() && wanted == e.Session.Stored().Agent()) {
+		return nil
+	}
+	chosen, err := agent.ReplyingOrDefault(e.app, wanted)
+	if err != nil {
+		return problem.NotFoundAsInvalid(err, "agent", "there is no such agent that can reply")
+	}
+	e.Session.SetAgent(chosen.Id)
+	return nil
 }

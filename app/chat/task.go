@@ -4,8 +4,10 @@ import (
 	"slices"
 
 	"github.com/pocketbase/dbx"
-	"github.com/pocketbase/pocketbase/core"
 	"github.com/pocketbase/pocketbase/tools/types"
+
+	"github.com/chatkeep/chatkeep/app/problem"
+	"github.com/chatkeep/chatkeep/app/records"
 )
 
 // Tasks' statuses. An assistant message has the status that its task ended with.
@@ -23,25 +25,22 @@ const unfinished = "completedAt = ''"
 
 const errorLength = 2000
 
-// IsUnfinished reports whether a task has yet to end.
-func IsUnfinished(task *core.Record) bool { return task.GetDateTime("completedAt").IsZero() }
-
 // UnfinishedTasks lists the tasks that match and have yet to end, oldest first.
-func (s *Store) UnfinishedTasks(match Fields) ([]*core.Record, error) {
+func (s *Store) UnfinishedTasks(match dbx.HashExp) ([]*Task, error) {
 	// The unary plus keeps SQLite from scanning all tasks in order to avoid a sort.
-	return all(s.app.RecordQuery(Tasks).AndWhere(dbx.NewExp(unfinished)).AndWhere(dbx.HashExp(match)).OrderBy("(+rowid)"))
+	return records.All[Task](s.app, dbx.And(dbx.NewExp(unfinished), match), "(+rowid)")
 }
 
 // UnfinishedAncestor returns the id of a task that this one has to wait for, or "".
-func (s *Store) UnfinishedAncestor(task *core.Record) (string, error) {
-	session := task.GetString("session")
+func (s *Store) UnfinishedAncestor(task *Task) (string, error) {
+	session := task.Session()
 	var others []string
 	err := s.app.DB().NewQuery("SELECT id FROM tasks WHERE session = {:session} AND " + unfinished).
 		Bind(dbx.Params{"session": session}).Column(&others)
 	if err != nil || len(others) < 2 {
-		return "", err
+		return "", problem.Wrap(err, "list the chat's unfinished tasks")
 	}
-	ancestors, err := s.ancestors(session, task.GetString("prompt"), -1)
+	ancestors, err := s.ancestors(session, task.Prompt(), -1)
 	for _, id := range ancestors {
 		if slices.Contains(others, id) {
 			return id, nil
@@ -50,15 +49,15 @@ func (s *Store) UnfinishedAncestor(task *core.Record) (string, error) {
 	return "", err
 }
 
-// UpdateTask sets fields of an unfinished task, or returns ErrNotFound.
-func (s *Store) UpdateTask(id string, fields Fields) error {
+// UpdateTask has change set fields of an unfinished task, or returns problem.ErrNotFound.
+func (s *Store) UpdateTask(id string, change func(*Task)) error {
 	return s.Transact(func(tx *Store) error {
 		task, err := tx.unfinishedTask(id)
 		if err != nil {
 			return err
 		}
-		task.Load(fields)
-		return tx.app.Save(task)
+		change(task)
+		return problem.Wrap(tx.app.Save(task), "save the task")
 	})
 }
 
@@ -68,66 +67,67 @@ type Ending struct {
 	Error  string
 	// Attempts is how many times the model was called.
 	Attempts int
-	// Message holds the remaining fields of the assistant message.
-	Message Fields
+	// Fill sets the remaining fields of the assistant message.
+	Fill func(*Message)
 }
 
 // EndTask ends a task and writes its one assistant message, in one transaction.
-// It returns ErrNotFound if the task was deleted or has ended already.
+// It returns problem.ErrNotFound if the task was deleted or has ended already.
 func (s *Store) EndTask(id string, end Ending) error {
-	return s.editTask(id, func(e *Edit, task *core.Record) error {
-		outcome := Fields{"status": end.Status, "error": excerpt(end.Error, errorLength)}
-		message, err := e.messageOf(task)
-		if err != nil {
-			return err
-		}
-		message.Load(outcome)
-		message.Load(end.Message)
-		if err := e.Add(message); err != nil {
-			return err
-		}
-
-		now := types.NowDateTime()
-		e.Session.Set("lastActivity", now)
-		e.preview(message)
-		task.Load(outcome)
-		task.Load(Fields{"attempts": end.Attempts, "completedAt": now})
-		return e.app.Save(task)
-	})
-}
-
-// messageOf returns the unsaved assistant message that a task stands for. It is
-// dated like the task, so that it keeps its place among its siblings.
-func (s *Store) messageOf(task *core.Record) (*core.Record, error) {
-	message, err := s.NewRecord(Messages)
-	if err != nil {
-		return nil, err
-	}
-	message.Id = task.Id
-	message.Load(Fields{
-		"role": RoleAssistant, "task": task.Id, "session": task.Get("session"), "parent": task.Get("prompt"),
-		"agent": task.Get("agent"), "model": task.Get("model"), "status": task.Get("status"), "sentAt": task.Get("created"),
-	})
-	return message, nil
-}
-
-func (s *Store) editTask(id string, fn func(e *Edit, task *core.Record) error) error {
 	return s.Transact(func(tx *Store) error {
 		task, err := tx.unfinishedTask(id)
 		if err != nil {
 			return err
 		}
-		return tx.Edit(task.GetString("session"), func(e *Edit) error { return fn(e, task) })
+		task.SetStatus(end.Status)
+		task.SetFailure(excerpt(end.Error, errorLength))
+		task.SetAttempts(end.Attempts)
+		task.SetCompletedAt(types.NowDateTime())
+		message, err := tx.messageOf(task)
+		if err != nil {
+			return err
+		}
+		end.Fill(message)
+
+		return tx.Edit(task.Session(), func(e *Edit) error {
+			if err := e.Add(message); err != nil {
+				return err
+			}
+			e.Session.SetLastActivity(task.CompletedAt())
+			e.preview(message)
+			return problem.Wrap(e.app.Save(task), "save the task")
+		})
 	})
 }
 
-func (s *Store) unfinishedTask(id string) (*core.Record, error) {
-	task, err := s.find(Tasks, id)
+// messageOf returns the unsaved assistant message that a task stands for. It is
+// dated like the task, so that it keeps its place among its siblings.
+func (s *Store) messageOf(task *Task) (*Message, error) {
+	message, err := s.NewMessage()
 	if err != nil {
 		return nil, err
 	}
-	if !IsUnfinished(task) {
-		return nil, ErrNotFound
+	message.Id = task.Id
+	message.SetRole(RoleAssistant)
+	message.SetTask(task.Id)
+	message.SetSession(task.Session())
+	message.SetParent(task.Prompt())
+	message.SetAgent(task.Agent())
+	message.SetModel(task.Model())
+	message.SetStatus(task.Status())
+	message.SetFailure(task.Failure())
+	message.SetSentAt(task.Created())
+	return message, nil
+}
+
+func (s *Store) unfinishedTask(id string) (*Task, error) {
+	task, err := records.ByID[Task](s.app, id)
+	if err != nil {
+		return nil, err
 	}
-	return task.IgnoreUnchangedFields(true), nil
+	if !task.IsUnfinished() {
+		return nil, problem.ErrNotFound
+	}
+	task.IgnoreUnchangedFields(true)
+	return task, nil
 }

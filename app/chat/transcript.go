@@ -5,7 +5,9 @@ import (
 	"slices"
 
 	"github.com/pocketbase/dbx"
-	"github.com/pocketbase/pocketbase/core"
+
+	"github.com/chatkeep/chatkeep/app/access"
+	"github.com/chatkeep/chatkeep/app/records"
 )
 
 const (
@@ -13,7 +15,8 @@ const (
 	maxPageSize     = 200
 )
 
-func pageSize(asked int) int {
+// PageSize is the size of a page for a caller who asks for so many items, or with zero for the usual number.
+func PageSize(asked int) int {
 	if asked <= 0 {
 		return defaultPageSize
 	}
@@ -31,31 +34,29 @@ type Window struct {
 
 // Transcript is a page of one branch, oldest first.
 type Transcript struct {
-	Session *core.Record `json:"session"`
+	Session *Session `json:"session"`
 	// Items are messages, with their siblings and the reader's feedback. An
 	// unfinished reply is a new record, whose text the caller has to fill in.
-	Items       []*core.Record `json:"items"`
-	NextCursor  string         `json:"nextCursor"`
-	NewerCursor string         `json:"newerCursor"`
+	Items       []*Message `json:"items"`
+	NextCursor  string     `json:"nextCursor"`
+	NewerCursor string     `json:"newerCursor"`
 }
 
 // Transcript returns a page of a chat that the actor may read.
-func (s *Store) Transcript(actor Actor, sessionID string, w Window) (*Transcript, error) {
+func (s *Store) Transcript(actor access.Actor, sessionID string, w Window) (*Transcript, error) {
 	session, err := s.Session(actor, sessionID)
 	if err != nil {
 		return nil, err
 	}
-	p := pager{s, &Transcript{Session: session, Items: []*core.Record{}}, w.Tools && actor.IsAdmin()}
-	limit := pageSize(w.Limit)
+	p := pager{s, &Transcript{Session: session, Items: []*Message{}}, w.Tools && actor.IsAdmin()}
+	limit := PageSize(w.Limit)
 
-	var anchor *core.Record
+	var anchor *Message
 	if id := cmp.Or(w.Before, w.After, w.Around); id != "" {
-		if anchor, err = s.node(session.Id, id); err == nil && !actor.CanSeeRole(anchor.GetString("role")) {
-			err = ErrNotFound
-		}
+		anchor, err = s.visibleNode(actor, session.Id, id)
 		// A reply's own tool message hangs beside the branch, and is shown with the reply.
-		if err == nil && anchor.GetString("role") == RoleTool && anchor.GetString("task") != "" {
-			anchor, err = s.node(session.Id, anchor.GetString("parent"))
+		if err == nil && anchor.Role() == RoleTool && anchor.Task() != "" {
+			anchor, err = s.node(session.Id, anchor.Parent())
 		}
 		if err != nil {
 			return nil, err
@@ -63,15 +64,16 @@ func (s *Store) Transcript(actor Actor, sessionID string, w Window) (*Transcript
 	}
 	switch {
 	case w.Before != "":
-		err = p.back(anchor.GetString("parent"), limit)
+		err = p.back(anchor.Parent(), limit)
 	case w.After != "":
 		err = p.forward(anchor.Id, limit)
 	case w.Around != "":
-		if err = p.forward(anchor.Id, limit/2); err == nil {
+		err = p.forward(anchor.Id, limit/2)
+		if err == nil {
 			err = p.back(anchor.Id, limit-len(p.Items))
 		}
 	default:
-		err = p.back(session.GetString("head"), limit)
+		err = p.back(session.Head(), limit)
 	}
 	if err == nil && p.tools {
 		err = p.addToolMessages()
@@ -89,11 +91,11 @@ type pager struct {
 	tools bool
 }
 
-func (p pager) shows(node *core.Record) bool { return p.tools || !isBackstage(node.GetString("role")) }
+func (p pager) shows(node *Message) bool { return p.tools || !access.IsAdminOnly(node.Role()) }
 
 // back puts up to limit items in front, ending with the given node.
 func (p pager) back(from string, limit int) error {
-	var older []*core.Record
+	var older []*Message
 	for node, err := range p.store.branch(p.Session.Id, from, limit+1) {
 		if err != nil {
 			return err
@@ -114,7 +116,7 @@ func (p pager) back(from string, limit int) error {
 
 // forward takes up to limit items that follow the given node.
 func (p pager) forward(after string, limit int) error {
-	for node, err := range p.store.onward(p.Session, after, limit+1) {
+	for node, err := range p.store.branchAfter(p.Session, after, limit+1) {
 		if err != nil {
 			return err
 		}
@@ -132,45 +134,49 @@ func (p pager) forward(after string, limit int) error {
 
 // addToolMessages puts each reply's own tool messages in front of it.
 func (p pager) addToolMessages() error {
-	tools, err := all(p.store.app.RecordQuery(Messages).
-		AndWhere(dbx.HashExp{"session": p.Session.Id, "parent": anys(p.values("id")), "role": RoleTool}).
-		AndWhere(dbx.NewExp("task != ''")).OrderBy("rowid"))
+	underItems := dbx.And(dbx.HashExp{"session": p.Session.Id, "role": RoleTool}, records.In("parent", p.ids()))
+	tools, err := records.All[Message](p.store.app, dbx.And(underItems, dbx.NewExp("task != ''")), "rowid")
 	for _, tool := range tools {
-		reply := slices.IndexFunc(p.Items, func(item *core.Record) bool { return item.Id == tool.GetString("parent") })
+		reply := slices.IndexFunc(p.Items, func(item *Message) bool { return item.Id == tool.Parent() })
 		p.Items = slices.Insert(p.Items, reply, tool)
 	}
 	return err
 }
 
-func (p pager) annotate(reader Actor) error {
-	children, err := p.store.children(p.Session.Id, p.values("parent"))
+func (p pager) annotate(reader access.Actor) error {
+	var parents []string
+	for _, item := range p.Items {
+		parents = append(parents, item.Parent())
+	}
+	children, err := p.store.children(p.Session.Id, parents)
 	if err != nil {
 		return err
 	}
-	ratings, err := all(p.store.app.RecordQuery(Feedback).
-		AndWhere(dbx.HashExp{"message": anys(p.values("id")), "author": reader.ID}))
+	ownRatings := dbx.And(records.In("message", p.ids()), dbx.HashExp{"author": reader.ID})
+	ratings, err := records.All[Feedback](p.store.app, ownRatings)
 	if err != nil {
 		return err
 	}
 	for _, item := range p.Items {
-		siblings := children[item.GetString("parent")]
+		siblings := children[item.Parent()]
 		if !slices.Contains(siblings, item.Id) {
 			siblings = []string{item.Id}
 		}
-		item.WithCustomData(true).Load(Fields{"siblings": siblings, "feedback": nil})
+		var own any // not a nil *Feedback, which could not be encoded
 		for _, rating := range ratings {
-			if rating.GetString("message") == item.Id {
-				item.Set("feedback", rating)
+			if rating.Message() == item.Id {
+				own = rating
 			}
 		}
+		item.WithCustomData(true).Load(records.Fields{"siblings": siblings, "feedback": own})
 	}
 	return nil
 }
 
-func (p pager) values(field string) []string {
-	values := make([]string, len(p.Items))
+func (p pager) ids() []string {
+	ids := make([]string, len(p.Items))
 	for i, item := range p.Items {
-		values[i] = item.GetString(field)
+		ids[i] = item.Id
 	}
-	return values
+	return ids
 }

@@ -2,69 +2,95 @@ package chat
 
 import (
 	"iter"
+	"slices"
 
 	"github.com/pocketbase/dbx"
-	"github.com/pocketbase/pocketbase/core"
+
+	"github.com/chatkeep/chatkeep/app/access"
+	"github.com/chatkeep/chatkeep/app/problem"
+	"github.com/chatkeep/chatkeep/app/records"
 )
 
 // A chat is a tree. Its nodes are messages and unfinished tasks: a task holds
 // the place of the assistant message that it will become.
 
-// branchPage is how many nodes Branch loads at a time.
-const branchPage = 64
+// How many nodes are read at a time: usually, and where memory matters more than speed.
+const (
+	branchPage      = 64
+	smallBranchPage = 16
+)
 
-// Branch yields the nodes from the given one up to the root. An unfinished task
-// comes as an unsaved assistant message without text.
-func (s *Store) Branch(session, from string) iter.Seq2[*core.Record, error] {
-	return s.branch(session, from, branchPage)
+// Branch yields the nodes from the given one up to the root, and holds few at once. An
+// unfinished task comes as an unsaved assistant message without text.
+func (s *Store) Branch(session, from string) iter.Seq2[*Message, error] {
+	return s.branch(session, from, smallBranchPage)
 }
 
-// branch is Branch, loading so many nodes at a time.
-func (s *Store) branch(session, from string, batch int) iter.Seq2[*core.Record, error] {
-	return func(yield func(*core.Record, error) bool) {
-		for from != "" {
-			ids, err := s.ancestors(session, from, batch)
-			var nodes []*core.Record
-			if err == nil {
-				nodes, err = s.nodes(session, ids)
-			}
-			if err != nil {
-				yield(nil, err)
+// BranchFromRoot yields the nodes of Branch in the order of the conversation.
+func (s *Store) BranchFromRoot(session, to string) iter.Seq2[*Message, error] {
+	return func(yield func(*Message, error) bool) {
+		ids, err := s.ancestors(session, to, -1)
+		if err != nil {
+			yield(nil, err)
+			return
+		}
+		slices.Reverse(ids)
+		for page := range slices.Chunk(ids, smallBranchPage) {
+			nodes, err := s.nodes(session, page)
+			if !yieldAll(yield, nodes, err) {
 				return
-			}
-			from = ""
-			for _, node := range nodes {
-				if !yield(node, nil) {
-					return
-				}
-				from = node.GetString("parent")
 			}
 		}
 	}
 }
 
-// onward yields the nodes that follow one on its branch, loading so many at a time.
-func (s *Store) onward(session *core.Record, after string, batch int) iter.Seq2[*core.Record, error] {
-	return func(yield func(*core.Record, error) bool) {
+// yieldAll passes on the error if there is one, or else the nodes, and reports whether to go on.
+func yieldAll(yield func(*Message, error) bool, nodes []*Message, err error) bool {
+	if err != nil {
+		yield(nil, err)
+		return false
+	}
+	for _, node := range nodes {
+		if !yield(node, nil) {
+			return false
+		}
+	}
+	return true
+}
+
+// branch is Branch, loading so many nodes at a time.
+func (s *Store) branch(session, from string, batch int) iter.Seq2[*Message, error] {
+	return func(yield func(*Message, error) bool) {
+		for from != "" {
+			ids, err := s.ancestors(session, from, batch)
+			var nodes []*Message
+			if err == nil {
+				nodes, err = s.nodes(session, ids)
+			}
+			if !yieldAll(yield, nodes, err) || len(nodes) == 0 {
+				return
+			}
+			from = nodes[len(nodes)-1].Parent()
+		}
+	}
+}
+
+// branchAfter yields the nodes that follow one on its branch, loading so many at a time.
+func (s *Store) branchAfter(session *Session, after string, batch int) iter.Seq2[*Message, error] {
+	return func(yield func(*Message, error) bool) {
 		var ids []string
 		for more := true; more || len(ids) > 0; {
 			var err error
 			if len(ids) == 0 {
 				ids, more, err = s.descendants(session, after)
 			}
-			var nodes []*core.Record
+			var nodes []*Message
 			if n := min(batch, len(ids)); n > 0 && err == nil {
 				nodes, err = s.nodes(session.Id, ids[:n])
 				after, ids = ids[n-1], ids[n:]
 			}
-			if err != nil {
-				yield(nil, err)
+			if !yieldAll(yield, nodes, err) {
 				return
-			}
-			for _, node := range nodes {
-				if !yield(node, nil) {
-					return
-				}
 			}
 		}
 	}
@@ -86,33 +112,34 @@ func (s *Store) ancestors(session, from string, limit int) (ids []string, err er
 		)
 		SELECT id FROM path WHERE id != ''`).
 		Bind(dbx.Params{"session": session, "from": from, "limit": limit}).Column(&ids)
-	return ids, err
+	return ids, problem.Wrap(err, "walk up from message %s", from)
 }
 
 // nodes loads those ids that are nodes of the session, in the order given.
-func (s *Store) nodes(session string, ids []string) ([]*core.Record, error) {
+func (s *Store) nodes(session string, ids []string) ([]*Message, error) {
 	// Tasks are read first, so that one that ends meanwhile is found as a message.
-	tasks, err := s.UnfinishedTasks(Fields{"session": session})
+	tasks, err := s.UnfinishedTasks(dbx.HashExp{"session": session})
 	if err != nil {
 		return nil, err
 	}
-	messages, err := all(s.app.RecordQuery(Messages).AndWhere(dbx.In("id", anys(ids)...)))
+	messages, err := records.All[Message](s.app, records.In("id", ids))
 	if err != nil {
 		return nil, err
 	}
 
-	byID := make(map[string]*core.Record, len(ids))
+	byID := make(map[string]*Message, len(ids))
 	for _, task := range tasks {
-		if byID[task.Id], err = s.messageOf(task); err != nil {
+		byID[task.Id], err = s.messageOf(task)
+		if err != nil {
 			return nil, err
 		}
 	}
 	for _, message := range messages {
 		byID[message.Id] = message
 	}
-	nodes := make([]*core.Record, 0, len(ids))
+	nodes := make([]*Message, 0, len(ids))
 	for _, id := range ids {
-		if node := byID[id]; node != nil && node.GetString("session") == session {
+		if node := byID[id]; node != nil && node.Session() == session {
 			nodes = append(nodes, node)
 		}
 	}
@@ -120,15 +147,24 @@ func (s *Store) nodes(session string, ids []string) ([]*core.Record, error) {
 }
 
 // node returns one node of the session, or ErrNotFound.
-func (s *Store) node(session, id string) (*core.Record, error) {
+func (s *Store) node(session, id string) (*Message, error) {
 	nodes, err := s.nodes(session, []string{id})
 	if err != nil {
 		return nil, err
 	}
 	if len(nodes) == 0 {
-		return nil, ErrNotFound
+		return nil, problem.ErrNotFound
 	}
 	return nodes[0], nil
+}
+
+// visibleNode is node for one that the actor may see.
+func (s *Store) visibleNode(actor access.Actor, session, id string) (*Message, error) {
+	node, err := s.node(session, id)
+	if err == nil && !actor.CanSeeRole(node.Role()) {
+		return nil, problem.ErrNotFound
+	}
+	return node, err
 }
 
 // children maps each parent to the turns directly under it, oldest first.
@@ -144,11 +180,11 @@ func (s *Store) children(session string, parents []string) (map[string][]string,
 			WHERE session = {:session} AND prompt IN (SELECT value FROM json_each({:parents}))
 				AND ` + unfinished + `
 		) ORDER BY sentAt, seq`).
-		Bind(dbx.Params{"session": session, "parents": jsonList(parents)}).All(&edges)
+		Bind(dbx.Params{"session": session, "parents": records.JSONList(parents)}).All(&edges)
 
 	children := make(map[string][]string, len(parents))
 	for _, e := range edges {
 		children[e.Parent] = append(children[e.Parent], e.ID)
 	}
-	return children, err
+	return children, problem.Wrap(err, "list the versions of messages")
 }

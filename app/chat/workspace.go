@@ -1,48 +1,71 @@
 package chat
 
 import (
-	"github.com/pocketbase/dbx"
-	"github.com/pocketbase/pocketbase/core"
-)
+	"errors"
 
-// Workspaces lists a user's workspaces, oldest first.
-func (s *Store) Workspaces(owner string) ([]*core.Record, error) {
-	return all(s.app.RecordQuery(Workspaces).AndWhere(dbx.HashExp{"owner": owner}).OrderBy("rowid"))
-}
+	"github.com/pocketbase/dbx"
+
+	"github.com/chatkeep/chatkeep/app/access"
+	"github.com/chatkeep/chatkeep/app/problem"
+	"github.com/chatkeep/chatkeep/app/records"
+)
 
 // AddFirstWorkspace gives a new user the workspace that everyone must have.
 func (s *Store) AddFirstWorkspace(owner string) error {
-	workspace, err := s.NewRecord(Workspaces)
-	if err != nil {
-		return err
-	}
-	workspace.Load(Fields{"name": "Personal", "owner": owner})
-	return s.app.Save(workspace)
+	_, err := s.addWorkspace(owner, "Personal", "")
+	return err
 }
 
-// VacateWorkspace moves a workspace's chats to its owner's first other one, and
-// refuses if there is none. A workspace may go with its owner, though.
-func (s *Store) VacateWorkspace(workspace *core.Record) error {
-	if _, err := s.find(Users, workspace.GetString("owner")); err != nil {
-		return ignoreNotFound(err)
+func (s *Store) addWorkspace(owner, name, instructions string) (id string, err error) {
+	workspace, err := records.New[Workspace](s.app)
+	if err != nil {
+		return "", err
 	}
-	if _, err := s.heir(workspace); err != nil {
+	workspace.SetOwner(owner)
+	workspace.SetName(name)
+	workspace.SetInstructions(instructions)
+	err = s.app.Save(workspace)
+	return workspace.Id, problem.Wrap(err, "save the workspace")
+}
+
+// ImportWorkspace returns the id of the user's workspace of that name, which it creates if need be.
+// Every account begins with a blank one, which gets the instructions. One that is in use keeps its own.
+func (s *Store) ImportWorkspace(owner, name, instructions string) (id string, err error) {
+	workspace, err := records.First[Workspace](s.app, dbx.HashExp{"owner": owner, "name": name}, "rowid")
+	if errors.Is(err, problem.ErrNotFound) {
+		return s.addWorkspace(owner, name, instructions)
+	}
+	if err != nil {
+		return "", err
+	}
+	if workspace.Updated().Equal(workspace.Created()) && workspace.Instructions() == "" {
+		workspace.SetInstructions(instructions)
+		err = s.app.Save(workspace)
+	}
+	return workspace.Id, problem.Wrap(err, "save the workspace")
+}
+
+// EmptyWorkspace moves a workspace's chats to its owner's first other one, and
+// refuses if there is none. A workspace may go with its owner, though.
+func (s *Store) EmptyWorkspace(workspace *Workspace) error {
+	if _, err := records.ByID[access.User](s.app, workspace.Owner()); err != nil {
+		return problem.IgnoreNotFound(err)
+	}
+	if _, err := s.fallbackWorkspace(workspace); err != nil {
 		return err
 	}
-	// The heir is chosen again in each transaction, since it may be deleted meanwhile.
-	return s.drainSessions(Fields{"workspace": workspace.Id}, func(tx *Store, session *core.Record) error {
-		heir, err := tx.heir(workspace)
-		if err != nil {
-			return err
-		}
-		return tx.move(session, "workspace", heir)
+	// The other one is chosen again for each chat, since it may be deleted meanwhile.
+	return s.changeSessions(dbx.HashExp{"workspace": workspace.Id}, func(tx *Store, session *Session) error {
+		other, err := tx.fallbackWorkspace(workspace)
+		session.SetWorkspace(other)
+		return err
 	})
 }
 
-func (s *Store) heir(workspace *core.Record) (string, error) {
-	other, err := s.firstWorkspace(workspace.GetString("owner"), workspace.Id)
+func (s *Store) fallbackWorkspace(workspace *Workspace) (string, error) {
+	other, err := s.firstWorkspace(workspace.Owner(), workspace.Id)
 	if err == nil && other == "" {
-		return "", Invalid("id", "the last workspace cannot be deleted")
+		return "", problem.Invalid("id", "the last workspace cannot be deleted")
 	}
 	return other, err
 }
@@ -51,9 +74,10 @@ func (s *Store) heir(workspace *core.Record) (string, error) {
 // OwnsWorkspace, it runs in transactions and so reads no instructions, which may be long.
 func (s *Store) firstWorkspace(owner, except string) (id string, err error) {
 	err = s.app.DB().NewQuery(`
-		SELECT coalesce((SELECT id FROM workspaces WHERE owner = {:owner} AND id != {:except} ORDER BY rowid LIMIT 1), '')`).
+		SELECT coalesce(
+			(SELECT id FROM workspaces WHERE owner = {:owner} AND id != {:except} ORDER BY rowid LIMIT 1), '')`).
 		Bind(dbx.Params{"owner": owner, "except": except}).Row(&id)
-	return id, err
+	return id, problem.Wrap(err, "find the first workspace")
 }
 
 // OwnsWorkspace reports whether the user has a workspace with this id.
@@ -61,12 +85,14 @@ func (s *Store) OwnsWorkspace(owner, id string) (bool, error) {
 	if id == "" {
 		return false, nil
 	}
-	return s.exists(`SELECT 1 FROM workspaces WHERE id = {:id} AND owner = {:owner}`, dbx.Params{"id": id, "owner": owner})
+	owned, err := records.Exists(s.app, `SELECT 1 FROM workspaces WHERE id = {:id} AND owner = {:owner}`,
+		dbx.Params{"id": id, "owner": owner})
+	return owned, problem.Wrap(err, "find the workspace")
 }
 
 // WorkspaceInstructions returns the instructions of a session's workspace, if it has one.
-func (s *Store) WorkspaceInstructions(session *core.Record) (instructions string, err error) {
+func (s *Store) WorkspaceInstructions(session *Session) (instructions string, err error) {
 	err = s.app.DB().NewQuery(`SELECT coalesce((SELECT instructions FROM workspaces WHERE id = {:id}), '')`).
-		Bind(dbx.Params{"id": session.GetString("workspace")}).Row(&instructions)
-	return instructions, err
+		Bind(dbx.Params{"id": session.Workspace()}).Row(&instructions)
+	return instructions, problem.Wrap(err, "read the workspace's instructions")
 }

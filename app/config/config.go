@@ -116,13 +116,15 @@ func (c Config) validate() error {
 		validation.Required.Error("must be above zero"),
 		validation.Min(0).Error("must be above zero"),
 	}
+	neededByEmail := neededBy("CHATKEEP_OWNER_EMAIL", c.OwnerEmail)
+	neededByPassword := neededBy("CHATKEEP_OWNER_PASSWORD", c.OwnerPassword)
 	bucket, _ := c.TranscriptsBucket()
 	folderOrBucket := validation.NewStringRule(func(source string) bool {
 		return bucket != "" || !strings.Contains(source, "://")
 	}, "must be a folder, or an address like s3://bucket/prefix")
 	return validation.Errors{
-		"CHATKEEP_OWNER_EMAIL":    check(c.OwnerEmail, neededBy("CHATKEEP_OWNER_PASSWORD", c.OwnerPassword), is.EmailFormat),
-		"CHATKEEP_OWNER_PASSWORD": check(c.OwnerPassword, neededBy("CHATKEEP_OWNER_EMAIL", c.OwnerEmail), validation.Length(8, 71)),
+		"CHATKEEP_OWNER_EMAIL":    check(c.OwnerEmail, neededByPassword, is.EmailFormat),
+		"CHATKEEP_OWNER_PASSWORD": check(c.OwnerPassword, neededByEmail, validation.Length(8, 71)),
 		"CHATKEEP_URL":            check(c.URL, HTTPURL),
 		"CHATKEEP_DURABILITY":     check(c.Durability, oneOf("process", "power")),
 		"CHATKEEP_STREAM_LIMIT":   check(c.StreamLimit, positive...),
@@ -158,7 +160,8 @@ var HTTPURL = validation.NewStringRule(func(address string) bool {
 	return err == nil && (u.Scheme == "http" || u.Scheme == "https") && u.Host != ""
 }, "must be an address that starts with http:// or https://")
 
-var headerName = validation.NewStringRule(httpguts.ValidHeaderFieldName, "must be the name of one header, such as X-Forwarded-For")
+var headerName = validation.NewStringRule(httpguts.ValidHeaderFieldName,
+	"must be the name of one header, such as X-Forwarded-For")
 
 func neededBy(name, value string) validation.Rule {
 	return validation.Required.When(value != "").Error("must be set together with " + name)

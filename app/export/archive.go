@@ -11,7 +11,9 @@ import (
 
 	"github.com/pocketbase/pocketbase/tools/filesystem"
 
+	"github.com/chatkeep/chatkeep/app/access"
 	"github.com/chatkeep/chatkeep/app/chat"
+	"github.com/chatkeep/chatkeep/app/problem"
 )
 
 // ArchiveName is what the zip of someone's chats is called.
@@ -19,15 +21,15 @@ func ArchiveName() string { return "chatkeep-" + time.Now().Format(time.DateOnly
 
 // Archive writes a zip of all the user's own chats, and returns how many those were.
 // After an error the zip has no directory, so no program takes it for a whole one.
-func (x *Exporter) Archive(ctx context.Context, w io.Writer, user chat.Actor) (written int, err error) {
+func (x *Exporter) Archive(ctx context.Context, w io.Writer, user access.Actor) (written int, err error) {
 	var ids []string
-	err = x.chats.App().DB().Select("id").From(chat.Sessions).Where(user.OwnChats()).OrderBy("rowid").Column(&ids)
+	err = x.app.DB().Select("id").From(chat.Sessions).Where(user.OwnChats()).OrderBy("rowid").Column(&ids)
 	if err != nil {
-		return 0, err
+		return 0, fmt.Errorf("list the user's chats: %w", err)
 	}
-	storage, err := x.chats.App().NewFilesystem()
+	storage, err := x.app.NewFilesystem()
 	if err != nil {
-		return 0, err
+		return 0, fmt.Errorf("open the file storage: %w", err)
 	}
 	defer storage.Close()
 
@@ -37,7 +39,7 @@ func (x *Exporter) Archive(ctx context.Context, w io.Writer, user chat.Actor) (w
 			return written, ctx.Err()
 		}
 		c, err := x.Open(user, id, View{})
-		if errors.Is(err, chat.ErrNotFound) { // deleted since it was listed
+		if errors.Is(err, problem.ErrNotFound) { // deleted since it was listed
 			continue
 		}
 		if err == nil {
@@ -48,7 +50,7 @@ func (x *Exporter) Archive(ctx context.Context, w io.Writer, user chat.Actor) (w
 		}
 		written++
 	}
-	return written, a.Close()
+	return written, problem.Wrap(a.Close(), "finish the zip")
 }
 
 type archive struct {
@@ -57,17 +59,17 @@ type archive struct {
 }
 
 func (a archive) addChat(c *Chat) error {
-	folder, modified := path.Join("chats", c.stem(c.session)+"-"+c.session.ID), c.session.LastActivity
-	// Files go first, so that the JSON promises only those that are there.
+	folder := path.Join("chats", c.fileStem(c.session)+"-"+c.session.ID)
+	// Files go first, so that the JSON links only to those that are there.
 	if err := a.addFiles(c, folder); err != nil {
 		return err
 	}
 	for _, format := range []Format{JSON, Markdown} {
-		w, err := a.CreateHeader(&zip.FileHeader{Name: folder + "/chat." + format.Extension, Method: zip.Deflate, Modified: modified})
-		if err == nil {
-			err = c.Write(w, format)
-		}
+		w, err := a.createEntry(folder+"/chat."+format.Extension, c.session.LastActivity)
 		if err != nil {
+			return err
+		}
+		if err := c.Write(w, format); err != nil {
 			return err
 		}
 	}
@@ -82,12 +84,12 @@ func (a archive) addFiles(c *Chat, folder string) error {
 		}
 	}
 	c.zipped = map[string]string{}
-	return c.each(withFiles, io.Discard, func(m *Message) error {
+	return c.eachMessage(withFiles, io.Discard, func(m *Message) error {
 		names := folderNames{}
 		for _, file := range m.Files {
 			name := path.Join("files", m.ID, names.add(file.Name))
-			err := a.addFile(file.key, &zip.FileHeader{Name: folder + "/" + name, Method: zip.Deflate, Modified: m.SentAt})
-			if errors.Is(err, filesystem.ErrNotFound) { // one lost file must not lock all else in
+			err := a.addFile(file.key, folder+"/"+name, m.SentAt)
+			if errors.Is(err, filesystem.ErrNotFound) { // one lost file must not fail the whole export
 				continue
 			}
 			if err != nil {
@@ -99,15 +101,20 @@ func (a archive) addFiles(c *Chat, folder string) error {
 	})
 }
 
-func (a archive) addFile(key string, header *zip.FileHeader) error {
+func (a archive) addFile(key, name string, modified time.Time) error {
 	stored, err := a.storage.GetReader(key)
 	if err != nil {
 		return err
 	}
 	defer stored.Close()
-	w, err := a.CreateHeader(header)
-	if err == nil {
-		_, err = io.Copy(w, stored)
+	w, err := a.createEntry(name, modified)
+	if err != nil {
+		return err
 	}
+	_, err = io.Copy(w, stored)
 	return err
+}
+
+func (a archive) createEntry(name string, modified time.Time) (io.Writer, error) {
+	return a.CreateHeader(&zip.FileHeader{Name: name, Method: zip.Deflate, Modified: modified})
 }

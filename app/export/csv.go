@@ -10,7 +10,7 @@ import (
 	"unicode/utf16"
 )
 
-// cellLength is how many UTF-16 units Excel takes in a cell, less room for a guard.
+// cellLength is how many UTF-16 units Excel takes in a cell, less room for the apostrophes of guardFormulas.
 const cellLength = 32_000
 
 func (c *Chat) writeCSV(w *bufio.Writer) error {
@@ -19,7 +19,7 @@ func (c *Chat) writeCSV(w *bufio.Writer) error {
 	table.UseCRLF = true
 	table.Write([]string{"id", "sentAt", "role", "content", "part", "model", "status", "files", "feedback"})
 
-	err := c.each(c.branch, w, func(m *Message) error {
+	err := c.eachMessage(c.branch, w, func(m *Message) error {
 		var files, feedback []string
 		for _, file := range m.Files {
 			files = append(files, file.Name)
@@ -44,12 +44,14 @@ func (c *Chat) writeCSV(w *bufio.Writer) error {
 
 // cells cuts text into pieces that each fit a cell, and run no formula. There is always one.
 func cells(text string) (pieces []string) {
-	// Guards take room, so they go in before the cuts. Each cut then makes one more start to guard.
+	// The apostrophes take room, so they go in before the cuts. Each piece is then guarded again,
+	// since a cut can put a formula sign first in a cell.
 	text = guardFormulas(text)
 	start, length := 0, 0
 	for i, r := range text {
 		if length >= cellLength {
-			pieces, start, length = append(pieces, guardFormulas(text[start:i])), i, 0
+			pieces = append(pieces, guardFormulas(text[start:i]))
+			start, length = i, 0
 		}
 		length += utf16.RuneLen(r)
 		if r == '\n' { // written as CRLF

@@ -20,7 +20,8 @@ func TestGuardsGoOnlyWhereACellCouldBegin(t *testing.T) {
 }
 
 func FuzzNoPieceOfACellRunsAsAFormula(f *testing.F) {
-	for _, seed := range []string{"=1", "a;=1", "a\n=1", `a;"=1";""+2`, "a\t-1", ";\r@a", strings.Repeat(";=", 40_000)} {
+	seeds := []string{"=1", "a;=1", "a\n=1", `a;"=1";""+2`, "a\t-1", ";\r@a", strings.Repeat(";=", 40_000)}
+	for _, seed := range seeds {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {

@@ -4,12 +4,16 @@ package export
 
 import (
 	"bufio"
-	"errors"
+	"fmt"
 	"io"
 	"slices"
 	"time"
 
+	"github.com/pocketbase/pocketbase/core"
+
+	"github.com/chatkeep/chatkeep/app/access"
 	"github.com/chatkeep/chatkeep/app/chat"
+	"github.com/chatkeep/chatkeep/app/problem"
 	"github.com/chatkeep/chatkeep/app/reply"
 )
 
@@ -31,12 +35,15 @@ var (
 
 // Exporter opens chats for export.
 type Exporter struct {
+	app     core.App
 	chats   *chat.Store
 	replies *reply.Runner
 }
 
 // New returns an Exporter. The runner, if it runs, supplies unfinished replies' text.
-func New(chats *chat.Store, replies *reply.Runner) *Exporter { return &Exporter{chats, replies} }
+func New(app core.App, chats *chat.Store, replies *reply.Runner) *Exporter {
+	return &Exporter{app: app, chats: chats, replies: replies}
+}
 
 // Chat is a chat as one reader may see it, ready to be written.
 type Chat struct {
@@ -46,11 +53,11 @@ type Chat struct {
 	heading Session
 	// began is when the chat started, which for a synced one is before its record was made.
 	began   time.Time
-	reader  chat.Actor
+	reader  access.Actor
 	outline *chat.Outline
 	// branch is what the formats for people show.
 	branch []chat.Node
-	// public keeps to what was said: no reasoning, errors or ratings.
+	// public leaves out reasoning, errors and ratings.
 	public bool
 	// zipped maps the files that travel with the chat to their paths in the zip.
 	zipped map[string]string
@@ -65,15 +72,15 @@ type View struct {
 	Tools bool
 }
 
-// Open returns a chat that the reader may read, or chat.ErrNotFound.
-func (x *Exporter) Open(reader chat.Actor, sessionID string, view View) (*Chat, error) {
+// Open returns a chat that the reader may read, or problem.ErrNotFound.
+func (x *Exporter) Open(reader access.Actor, sessionID string, view View) (*Chat, error) {
 	c, err := x.open(reader, sessionID, view.Head)
 	if err != nil {
 		return nil, err
 	}
 	c.branch = c.outline.Branch()
 	if !view.Tools {
-		c.branch = slices.DeleteFunc(c.branch, chat.Node.IsBackstage)
+		c.branch = slices.DeleteFunc(c.branch, chat.Node.IsAdminOnly)
 	}
 	description, err := x.chats.DescribeBranch(c.outline)
 	if err != nil {
@@ -88,7 +95,7 @@ func (x *Exporter) Open(reader chat.Actor, sessionID string, view View) (*Chat, 
 }
 
 // OpenPublic returns what a stranger may see of the owner's chat: a title, and what those messages say.
-func (x *Exporter) OpenPublic(owner chat.Actor, sessionID, title string, messageIDs []string) (*Chat, error) {
+func (x *Exporter) OpenPublic(owner access.Actor, sessionID, title string, messageIDs []string) (*Chat, error) {
 	c, err := x.open(owner, sessionID, "")
 	if err != nil {
 		return nil, err
@@ -98,7 +105,7 @@ func (x *Exporter) OpenPublic(owner chat.Actor, sessionID, title string, message
 		position[id] = i + 1
 	}
 	c.branch = slices.DeleteFunc(slices.Clone(c.outline.Nodes), func(n chat.Node) bool {
-		return position[n.ID] == 0 || !n.IsSpoken()
+		return position[n.ID] == 0 || !n.IsTurn()
 	})
 	slices.SortFunc(c.branch, func(a, b chat.Node) int { return position[a.ID] - position[b.ID] })
 	c.session = Session{Title: title}
@@ -106,7 +113,7 @@ func (x *Exporter) OpenPublic(owner chat.Actor, sessionID, title string, message
 	return c, nil
 }
 
-func (x *Exporter) open(reader chat.Actor, sessionID, head string) (*Chat, error) {
+func (x *Exporter) open(reader access.Actor, sessionID, head string) (*Chat, error) {
 	outline, err := x.chats.Outline(reader, sessionID)
 	if err != nil {
 		return nil, err
@@ -115,40 +122,44 @@ func (x *Exporter) open(reader chat.Actor, sessionID, head string) (*Chat, error
 		return nil, err
 	}
 	c := &Chat{Exporter: x, reader: reader, outline: outline, agents: map[string]Agent{}}
-	if c.session, err = c.describe(); err != nil {
+	c.session, err = c.readSession()
+	if err != nil {
 		return nil, err
 	}
-	c.began, err = c.beginning()
+	c.began, err = c.readStartTime()
 	return c, err
 }
 
 // FileName is a name for the chat's file that is safe on any system.
-func (c *Chat) FileName(f Format) string { return c.stem(c.heading) + "." + f.Extension }
+func (c *Chat) FileName(f Format) string { return c.fileStem(c.heading) + "." + f.Extension }
 
 // Write writes the chat to w. After an error, what was written is incomplete.
 func (c *Chat) Write(w io.Writer, f Format) error {
 	// The buffer keeps its first error, so the formats need not check each write.
 	buffer := bufio.NewWriterSize(w, bufferSize)
 	if err := f.write(c, buffer); err != nil {
-		return err
+		return fmt.Errorf("write the chat as %s: %w", f.Extension, err)
 	}
-	return buffer.Flush()
+	return problem.Wrap(buffer.Flush(), "write the chat as %s", f.Extension)
 }
 
-// each calls fn with the message of each node. It gives up once w has failed.
-func (c *Chat) each(nodes []chat.Node, w io.Writer, fn func(*Message) error) error {
-	for records, err := range c.chats.Read(c.outline, nodes) {
+// eachMessage calls fn with the message of each node. It gives up once w has failed.
+func (c *Chat) eachMessage(nodes []chat.Node, w io.Writer, fn func(*Message) error) error {
+	for batch, err := range c.chats.Read(c.outline, nodes) {
 		if err != nil {
 			return err
 		}
-		messages, err := c.messages(records)
+		messages, err := c.readMessages(batch)
 		if err != nil {
 			return err
 		}
 		for i := range messages {
-			err = fn(&messages[i])
-			if _, failed := w.Write(nil); err != nil || failed != nil {
-				return errors.Join(err, failed)
+			if err := fn(&messages[i]); err != nil {
+				return err
+			}
+			// An empty write returns the error that the buffer has kept.
+			if _, err := w.Write(nil); err != nil {
+				return err
 			}
 		}
 	}

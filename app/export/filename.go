@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	// These leave room for a twin's number within the 255 bytes that file systems allow.
+	// These leave room for the number of a repeated name within the 255 bytes that file systems allow.
 	maxStemBytes      = 200
 	maxExtensionBytes = 32
 )
@@ -48,7 +48,8 @@ func safeName(given string) (stem, extension string) {
 	if windowsDevice.MatchString(name) {
 		name = "_" + name
 	}
-	if extension = path.Ext(name); len(extension) > maxExtensionBytes || extension == name {
+	extension = path.Ext(name)
+	if len(extension) > maxExtensionBytes || extension == name {
 		extension = ""
 	}
 	stem = strings.TrimSuffix(name, extension)

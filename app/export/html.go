@@ -58,7 +58,7 @@ func element(w io.Writer, tag, class, text string) {
 	}
 }
 
-// Notice returns a page in the style of a chat's that only has something to say.
+// Notice returns a page in the style of a chat's that holds only a title and a line of text.
 func Notice(title, text string) string {
 	var page strings.Builder
 	openPage(&page, title)
@@ -67,17 +67,17 @@ func Notice(title, text string) string {
 }
 
 func (c *Chat) writeHTML(w *bufio.Writer) error {
-	storage, err := c.chats.App().NewFilesystem()
+	storage, err := c.app.NewFilesystem()
 	if err != nil {
-		return err
+		return fmt.Errorf("open the file storage: %w", err)
 	}
 	defer storage.Close()
 
 	openPage(w, c.heading.Name())
-	element(w, "p", "facts", c.facts())
+	element(w, "p", "facts", c.subtitle())
 	element(w, "p", "insights", c.heading.Summary)
-	element(w, "p", "facts", c.heading.Findings())
-	err = c.each(c.branch, w, func(m *Message) error { return writeArticle(w, m, storage) })
+	element(w, "p", "facts", c.heading.InsightsLine())
+	err = c.eachMessage(c.branch, w, func(m *Message) error { return writeArticle(w, m, storage) })
 	w.WriteString(pageFoot)
 	return err
 }
@@ -85,7 +85,7 @@ func (c *Chat) writeHTML(w *bufio.Writer) error {
 func writeArticle(w *bufio.Writer, m *Message, storage *filesystem.System) error {
 	fmt.Fprintf(w, "<article class=%q>\n<header>\n", m.Role)
 	element(w, "h2", "speaker", m.speaker())
-	element(w, "span", "facts", m.facts())
+	element(w, "span", "facts", m.subtitle())
 	w.WriteString("</header>\n")
 	if m.Reasoning != "" {
 		w.WriteString("<details><summary>Reasoning</summary>\n")
@@ -107,7 +107,7 @@ func writeArticle(w *bufio.Writer, m *Message, storage *filesystem.System) error
 		}
 	}
 	for _, name := range m.namedFiles {
-		element(w, "p", "note", namedOnly(name))
+		element(w, "p", "note", notStoredNote(name))
 	}
 	for _, note := range m.notes() {
 		element(w, "p", "note", note)

@@ -12,11 +12,11 @@ func (c *Chat) writeJSON(w *bufio.Writer) error {
 	var value bytes.Buffer
 	encoder := json.NewEncoder(&value)
 	encoder.SetEscapeHTML(false)
-	// write leaves off the given end of the value's text.
-	write := func(v any, end string) error {
+	// write encodes a value without the given suffix, so that the header's object can be left open.
+	write := func(v any, suffix string) error {
 		value.Reset()
 		err := encoder.Encode(v)
-		w.Write(bytes.TrimSuffix(value.Bytes(), []byte(end)))
+		w.Write(bytes.TrimSuffix(value.Bytes(), []byte(suffix)))
 		return err
 	}
 
@@ -26,7 +26,7 @@ func (c *Chat) writeJSON(w *bufio.Writer) error {
 	}
 	w.WriteString(`,"messages":[`)
 	separator := "\n"
-	err := c.each(c.outline.Nodes, w, func(m *Message) error {
+	err := c.eachMessage(c.outline.Nodes, w, func(m *Message) error {
 		w.WriteString(separator)
 		separator = ",\n"
 		return write(m, "\n")

@@ -10,14 +10,14 @@ import (
 )
 
 func (c *Chat) writeMarkdown(w *bufio.Writer) error {
-	fmt.Fprintf(w, "# %s\n\n%s\n", markup.PlainLine(c.heading.Name()), markup.PlainLine(c.facts()))
-	for _, line := range []string{c.heading.Summary, c.heading.Findings()} {
+	fmt.Fprintf(w, "# %s\n\n%s\n", markup.PlainLine(c.heading.Name()), markup.PlainLine(c.subtitle()))
+	for _, line := range []string{c.heading.Summary, c.heading.InsightsLine()} {
 		if line != "" {
 			fmt.Fprintf(w, "\n> %s\n", markup.PlainLine(line))
 		}
 	}
-	return c.each(c.branch, w, func(m *Message) error {
-		fmt.Fprintf(w, "\n---\n\n## %s\n\n*%s*\n", m.speaker(), markup.PlainLine(m.facts()))
+	return c.eachMessage(c.branch, w, func(m *Message) error {
+		fmt.Fprintf(w, "\n---\n\n## %s\n\n*%s*\n", m.speaker(), markup.PlainLine(m.subtitle()))
 		if text := m.markdown(); text != "" {
 			fmt.Fprintf(w, "\n%s\n", text)
 		}
@@ -29,7 +29,7 @@ func (c *Chat) writeMarkdown(w *bufio.Writer) error {
 			fmt.Fprintf(w, "\nAttached: %s\n", name)
 		}
 		for _, name := range m.namedFiles {
-			fmt.Fprintf(w, "\n%s\n", markup.PlainLine(namedOnly(name)))
+			fmt.Fprintf(w, "\n%s\n", markup.PlainLine(notStoredNote(name)))
 		}
 		for _, note := range m.notes() {
 			fmt.Fprintf(w, "\n> %s\n", markup.PlainLine(note))

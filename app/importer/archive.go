@@ -28,8 +28,14 @@ var (
 	// ErrTooLarge refuses a file past MaxFileBytes.
 	ErrTooLarge = refusal("the file is larger than the limit of %d GB", MaxFileBytes>>30)
 
-	errUnpacksTooFar  = refusal("the zip unpacks to more than the limit, which is twice its own size plus %d GB", spareBytes>>30)
-	errTooManyEntries = refusal("the zip holds too many files: their list is larger than the limit of %d MB", maxDirectoryBytes>>20)
+	errUnpacksTooFar = refusal(
+		"the zip unpacks to more than the limit, which is twice its own size plus %d GB",
+		spareBytes>>30,
+	)
+	errTooManyEntries = refusal(
+		"the zip holds too many files: their list is larger than the limit of %d MB",
+		maxDirectoryBytes>>20,
+	)
 
 	// chatFile matches the files that hold nothing but chats.
 	chatFile = regexp.MustCompile(`(^|/)(conversations(-\d+)?|chat)\.json$`)
@@ -171,7 +177,10 @@ func (a *archive) checkShards() {
 	}
 	for _, shard := range format.ReadIndex(a.documents[i]).Get(`logical_files.conversations\.json.files`).ForEach {
 		if name := path.Base(shard.Str); chatFile.MatchString(name) && !present[name] && len(a.faults) < maxWarnings {
-			a.fault(name, "the export lists it, but this file lacks it; if the export came in parts, put them all in one zip and import that")
+			a.fault(
+				name,
+				"the export lists it, but this file lacks it; if the export came in parts, put them all in one zip and import that",
+			)
 		}
 	}
 }
@@ -184,7 +193,8 @@ type meteredReader struct {
 
 func (m *meteredReader) ReadAt(p []byte, offset int64) (int, error) {
 	if m.room != nil {
-		if *m.room -= len(p); *m.room < 0 {
+		*m.room -= len(p)
+		if *m.room < 0 {
 			return 0, errTooManyEntries
 		}
 	}

@@ -7,12 +7,12 @@ import (
 	"path"
 	"strings"
 
-	"github.com/pocketbase/pocketbase/core"
 	"github.com/pocketbase/pocketbase/tools/filesystem"
 	"github.com/tidwall/gjson"
 
 	"github.com/chatkeep/chatkeep/app/chat"
 	"github.com/chatkeep/chatkeep/app/importer/format"
+	"github.com/chatkeep/chatkeep/app/records"
 )
 
 // These bound what a message remembers of its files.
@@ -27,13 +27,13 @@ type attachments struct {
 	missing []string
 }
 
-// addTo gives a message its files, and notes in its data what they were called,
+// noteIn records in a message's data which files are missing, and what the others were called,
 // since PocketBase stores them under names of its own.
-func (a attachments) addTo(message *core.Record) {
+func (a attachments) noteIn(message *chat.Message) {
 	if len(a.kept)+len(a.missing) == 0 {
 		return
 	}
-	data := chat.Fields{}
+	data := records.Fields{}
 	var names []string
 	for _, file := range a.kept {
 		name := clip(file.OriginalName, maxNameLength)
@@ -43,21 +43,20 @@ func (a attachments) addTo(message *core.Record) {
 		names = append(names, name)
 	}
 	if names != nil {
-		message.Set("files", a.kept)
 		data["fileNames"] = names
 	}
-	var lost []chat.Fields
+	var lost []records.Fields
 	for _, name := range a.missing {
-		lost = append(lost, chat.Fields{"name": name})
+		lost = append(lost, records.Fields{"name": name})
 	}
 	if lost != nil {
 		data["attachments"] = lost
-	} else if earlier := gjson.Get(message.GetString("data"), "attachments"); earlier.IsArray() {
+	} else if earlier := gjson.Get(message.Data(), "attachments"); earlier.IsArray() {
 		data["attachments"] = earlier.Value()
 	}
-	message.Set("data", data)
-	if names == nil && strings.TrimSpace(message.GetString("content")) == "" { // a model takes no empty message
-		message.Set("content", "[Not imported: "+strings.Join(a.missing, ", ")+"]")
+	message.SetData(data)
+	if names == nil && strings.TrimSpace(message.Content()) == "" { // a model takes no empty message
+		message.SetContent("[Not imported: " + strings.Join(a.missing, ", ") + "]")
 	}
 }
 

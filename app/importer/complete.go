@@ -8,12 +8,13 @@ import (
 	"slices"
 	"time"
 
-	"github.com/pocketbase/pocketbase/core"
 	"github.com/pocketbase/pocketbase/tools/types"
 	"github.com/tidwall/gjson"
 
+	"github.com/chatkeep/chatkeep/app/access"
 	"github.com/chatkeep/chatkeep/app/chat"
 	"github.com/chatkeep/chatkeep/app/importer/format"
+	"github.com/chatkeep/chatkeep/app/problem"
 )
 
 // A message may have come without its files: from conversations.json alone, or from
@@ -36,11 +37,11 @@ func (r *run) complete(c format.Chat, session string, m format.Message) error {
 		return nil
 	}
 	id := importedID(session, m.Key)
-	known, err := r.chats.Message(chat.Server, id)
-	if errors.Is(err, chat.ErrNotFound) {
+	known, err := r.chats.Message(access.Server, id)
+	if errors.Is(err, problem.ErrNotFound) {
 		return nil
 	}
-	if err != nil || known.GetString("session") != session || fileCount(known) >= held {
+	if err != nil || known.Session() != session || fileCount(known) >= held {
 		return err
 	}
 	loaded, err := r.loadAttachments(c, []format.Message{m})
@@ -50,20 +51,22 @@ func (r *run) complete(c format.Chat, session string, m format.Message) error {
 	}
 
 	var added int
-	err = r.chats.Edit(session, func(e *chat.Edit) error {
-		message, err := e.Message(chat.Server, id)
+	err = r.chats.For("import of "+r.User.ID).Edit(session, func(e *chat.Edit) error {
+		message, err := e.Message(access.Server, id)
 		if err != nil || !files.improveOn(message) { // another process may have been first
 			return err
 		}
 		added = len(files.kept) - fileCount(message)
-		message.Load(chat.Fields{"content": m.Content, "data": nil}) // without the notes of what was missing
+		message.SetContent(m.Content)
+		message.SetData(nil) // without the notes of what was missing
 		if m.Native != nil {
-			message.Set("data", types.JSONRaw(m.Native.Data))
+			message.SetData(types.JSONRaw(m.Native.Data))
 		}
-		files.addTo(message)
+		message.SetFiles(files.kept)
+		files.noteIn(message)
 		return e.Amend(message)
 	})
-	if refused, ok := errors.AsType[*chat.InvalidError](err); ok {
+	if refused, ok := errors.AsType[*problem.InvalidError](err); ok {
 		return skip{fmt.Errorf("its attachments could not be added: %w", refused)}
 	}
 	if err != nil {
@@ -84,11 +87,11 @@ func countHeld(files []format.File) (held int) {
 	return min(held, chat.MaxFiles)
 }
 
-func fileCount(message *core.Record) int { return len(message.GetStringSlice("files")) }
+func fileCount(message *chat.Message) int { return len(message.Files()) }
 
 // improveOn reports whether these are more files than the message has, and lack none that it has.
-func (a attachments) improveOn(message *core.Record) bool {
-	lacked := gjson.Get(message.GetString("data"), "attachments.#.name").Array()
+func (a attachments) improveOn(message *chat.Message) bool {
+	lacked := gjson.Get(message.Data(), "attachments.#.name").Array()
 	wouldBeLost := func(name string) bool {
 		return !slices.ContainsFunc(lacked, func(earlier gjson.Result) bool { return earlier.Str == name })
 	}

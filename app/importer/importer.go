@@ -13,14 +13,29 @@ import (
 	"strings"
 	"time"
 
+	"github.com/pocketbase/pocketbase/core"
 	"github.com/tidwall/gjson"
 
+	"github.com/chatkeep/chatkeep/app/access"
 	"github.com/chatkeep/chatkeep/app/chat"
 	"github.com/chatkeep/chatkeep/app/importer/format"
+	"github.com/chatkeep/chatkeep/app/writequeue"
 )
 
 const whatToImport = "Import the zip that ChatGPT, Claude or Chatkeep gave you, its conversations.json, " +
 	"or a JSON export from Open WebUI or LibreChat"
+
+// Importer imports files.
+type Importer struct {
+	app    core.App
+	chats  *chat.Store
+	writes *writequeue.Queue
+}
+
+// New returns an Importer.
+func New(app core.App, chats *chat.Store, writes *writequeue.Queue) *Importer {
+	return &Importer{app, chats, writes}
+}
 
 // Progress is how far an import has come, in bytes of JSON.
 type Progress struct {
@@ -31,13 +46,13 @@ type Progress struct {
 
 // Job is a file to import.
 type Job struct {
-	User chat.Actor
+	User access.Actor
 	// Workspace takes the chats that name none of their own. Empty is the user's first.
 	Workspace string
 	Name      string
 	File      *io.SectionReader
-	// Tell is called often.
-	Tell func(Progress)
+	// OnProgress is called often.
+	OnProgress func(Progress)
 	// Pause follows each transaction. Another process that waits to write gets its turn only then.
 	Pause time.Duration
 }
@@ -45,7 +60,7 @@ type Job struct {
 // run is an import under way.
 type run struct {
 	Job
-	chats    *chat.Store
+	*Importer
 	archive  archive
 	report   Report
 	progress Progress
@@ -54,9 +69,9 @@ type run struct {
 }
 
 // Run imports a file. If that is no export, or is past a limit, the error is a
-// chat.InvalidError. Whatever was imported before an error stays.
-func Run(ctx context.Context, chats *chat.Store, job Job) (Report, error) {
-	r := &run{Job: job, chats: chats.For("import of " + job.User.ID), archive: archive{scratch: &scratch{dataDir: chats.App().DataDir()}}}
+// problem.InvalidError. Whatever was imported before an error stays.
+func (im *Importer) Run(ctx context.Context, job Job) (Report, error) {
+	r := &run{Job: job, Importer: im, archive: archive{scratch: &scratch{dataDir: im.app.DataDir()}}}
 	r.report = Report{Skipped: []Skipped{}, Errors: []string{}, Warnings: []string{}}
 	defer r.archive.scratch.remove()
 	if err := r.archive.open(ctx, job.Name, job.File); err != nil {
@@ -73,7 +88,7 @@ func Run(ctx context.Context, chats *chat.Store, job Job) (Report, error) {
 			return r.report, err
 		}
 		r.progress.Done = end
-		r.Tell(r.progress)
+		r.OnProgress(r.progress)
 	}
 	r.report.Errors = append(r.report.Errors, r.archive.faults...)
 	r.report.Found = r.progress.Chats + len(r.report.Skipped)
@@ -95,21 +110,25 @@ func (r *run) readDocument(ctx context.Context, document format.File, assets *fo
 	defer file.Close()
 	entries := newSplitter(watchedReader{ctx, file, func(bytes int) {
 		r.progress.Done += int64(bytes)
-		r.Tell(r.progress)
+		r.OnProgress(r.progress)
 	}})
 
 	var skipped []Skipped
 	var fault error
 	for position := 1; fault == nil; position++ {
 		var e entry
-		if e, fault = entries.next(); e.text == "" {
+		e, fault = entries.next()
+		if e.text == "" {
 			continue
 		}
 		recognised, err := r.readEntry(ctx, e, fault, assets)
 		holdsChats = holdsChats || recognised
 		if reason, ok := errors.AsType[skip](err); ok {
 			title, id := format.Identify(e.text)
-			skipped = append(skipped, Skipped{clip(title, 200), clip(id, 100), clip(document.Name, 300), position, reason.Error()})
+			skipped = append(
+				skipped,
+				Skipped{clip(title, 200), clip(id, 100), clip(document.Name, 300), position, reason.Error()},
+			)
 		} else if err != nil {
 			return err
 		}
@@ -132,13 +151,19 @@ func (r *run) readDocument(ctx context.Context, document format.File, assets *fo
 	return nil
 }
 
+// transact takes the import's turn at the writer. The user's own sends have another line.
+func (r *run) transact(fn func(tx core.App) error) error {
+	return r.writes.Transact(r.app, "import of "+r.User.ID, fn)
+}
+
 // skip is why one chat is left out. Any other error ends the import.
 type skip struct{ error }
 
 // readEntry imports one chat. fault is what ended the file in the middle of it.
 func (r *run) readEntry(ctx context.Context, e entry, fault error, assets *format.Assets) (recognised bool, err error) {
 	c, err := format.Read(e.text, assets)
-	if recognised = c.App != ""; recognised && !slices.Contains(r.report.Apps, c.App) {
+	recognised = c.App != ""
+	if recognised && !slices.Contains(r.report.Apps, c.App) {
 		r.report.Apps = append(r.report.Apps, c.App)
 	}
 	switch {
@@ -151,9 +176,14 @@ func (r *run) readEntry(ctx context.Context, e entry, fault error, assets *forma
 		return recognised, skip{err}
 	}
 	if c.Strangers > 0 {
-		r.report.warn("%d of the messages in the chat %.200q: the sender is neither the user nor the assistant", c.Strangers, c.Title)
+		r.report.warn(
+			"%d of the messages in the chat %.200q: the sender is neither the user nor the assistant",
+			c.Strangers,
+			c.Title,
+		)
 	}
-	if err = r.save(ctx, c); err == nil {
+	err = r.save(ctx, c)
+	if err == nil {
 		r.progress.Chats++
 	}
 	return true, err
@@ -161,12 +191,17 @@ func (r *run) readEntry(ctx context.Context, e entry, fault error, assets *forma
 
 func (r *run) whyNoChats() error {
 	broken := slices.IndexFunc(r.report.Skipped, func(s Skipped) bool { return s.Reason != format.ErrNoChat.Error() })
-	switch faults := r.archive.faults; {
+	faults := r.archive.faults
+	switch {
 	case r.sawManifest:
 		return refusal("this is Claude's list of downloads, not the chats. Open it, download conversations-000.zip " +
 			"from the export_url that it gives, and import that zip")
 	case len(faults) > 0:
-		return refusal("no chats could be read from %s. %s", strings.Join(faults[:min(len(faults), 3)], "; "), whatToImport)
+		return refusal(
+			"no chats could be read from %s. %s",
+			strings.Join(faults[:min(len(faults), 3)], "; "),
+			whatToImport,
+		)
 	case broken >= 0:
 		s := r.report.Skipped[broken]
 		return refusal("no chats could be read from %s, entry %d: %s", s.File, s.Position, s.Reason)
@@ -177,4 +212,8 @@ func (r *run) whyNoChats() error {
 	}
 }
 
-var errChatTooLarge = fmt.Errorf("it is past the limit for one chat, which is %d MB of JSON with %d values", maxChatBytes>>20, maxChatValues)
+var errChatTooLarge = fmt.Errorf(
+	"it is past the limit for one chat, which is %d MB of JSON with %d values",
+	maxChatBytes>>20,
+	maxChatValues,
+)

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/chatkeep/chatkeep/app/chat"
+	"github.com/chatkeep/chatkeep/app/problem"
 )
 
 const (
@@ -13,7 +13,10 @@ const (
 	maxWarnings = 1000
 )
 
-var errTooManySkipped = refusal("the import was given up after %d entries that are not chats that can be read", maxSkipped)
+var errTooManySkipped = refusal(
+	"the import was given up after %d entries that are not chats that can be read",
+	maxSkipped,
+)
 
 // Report says what an import did. Found is the sum of Imported, Updated,
 // Unchanged and the number of Skipped.
@@ -74,7 +77,7 @@ func (r *Report) warn(format string, args ...any) {
 }
 
 // refusal is a fault of the file as a whole.
-func refusal(format string, args ...any) error { return chat.Invalid("file", format, args...) }
+func refusal(format string, args ...any) error { return problem.Invalid("file", format, args...) }
 
 // clip cuts text to at most so many characters.
 func clip(text string, length int) string { return fmt.Sprintf("%.*s", length, text) }

@@ -13,10 +13,13 @@ import (
 
 	"github.com/pocketbase/dbx"
 	validation "github.com/pocketbase/ozzo-validation/v4"
+	"github.com/pocketbase/pocketbase/core"
 	"github.com/pocketbase/pocketbase/tools/types"
 
+	"github.com/chatkeep/chatkeep/app/access"
 	"github.com/chatkeep/chatkeep/app/chat"
 	"github.com/chatkeep/chatkeep/app/importer/format"
+	"github.com/chatkeep/chatkeep/app/problem"
 )
 
 // A transaction takes only so much, because it holds up the end of every reply.
@@ -30,39 +33,44 @@ const maxTextBytes = 16 << 20
 
 // save adds what the user does not have of a chat.
 func (r *run) save(ctx context.Context, c format.Chat) error {
-	if slices.ContainsFunc(c.Messages, func(m format.Message) bool { return max(len(m.Content), len(m.Reasoning)) > maxTextBytes }) {
+	isTooLong := func(m format.Message) bool { return max(len(m.Content), len(m.Reasoning)) > maxTextBytes }
+	if slices.ContainsFunc(c.Messages, isTooLong) {
 		return skip{fmt.Errorf("one of its messages has more than %d MB of text", maxTextBytes>>20)}
 	}
 	if here, err := r.hasOriginal(c); here || err != nil {
 		r.report.Unchanged++
 		return err
 	}
-	session, err := r.findSession(r.chats, c)
+	session, err := r.findSession(r.app, c)
 	if err != nil {
 		return err
 	}
 	outcome := &r.report.Imported
 	fresh := c.Messages
 	if session != "" {
-		if fresh, err = lacking(r.chats, session, fresh, importedID); err != nil {
+		fresh, err = lacking(r.app, session, fresh, importedID)
+		if err != nil {
 			return err
 		}
 		completed, err := r.completeAll(ctx, c, session)
 		if err != nil {
 			return err
 		}
-		if outcome = &r.report.Updated; len(fresh) == 0 && !completed {
+		outcome = &r.report.Updated
+		if len(fresh) == 0 && !completed {
 			outcome = &r.report.Unchanged
 		}
 	}
 
 	for len(fresh) > 0 || session == "" {
 		size := batchSize(fresh)
-		if session, err = r.saveBatch(c, session, fresh[:size]); err != nil {
+		session, err = r.saveBatch(c, session, fresh[:size])
+		if err != nil {
 			return err
 		}
 		fresh = fresh[size:]
-		if time.Sleep(r.Pause); ctx.Err() != nil {
+		time.Sleep(r.Pause)
+		if ctx.Err() != nil {
 			return ctx.Err()
 		}
 	}
@@ -75,11 +83,11 @@ func (r *run) noteWorkspace(sessionID string) error {
 	if r.report.Workspace != "" {
 		return nil
 	}
-	session, err := r.chats.Session(chat.Server, sessionID)
+	session, err := r.chats.Session(access.Server, sessionID)
 	if err == nil {
-		r.report.Workspace = session.GetString("workspace")
+		r.report.Workspace = session.Workspace()
 	}
-	if errors.Is(err, chat.ErrNotFound) {
+	if errors.Is(err, problem.ErrNotFound) {
 		return nil
 	}
 	return err
@@ -101,36 +109,63 @@ func batchSize(messages []format.Message) int {
 
 // saveBatch adds messages to a chat's session, which it starts if there is none.
 func (r *run) saveBatch(c format.Chat, session string, batch []format.Message) (string, error) {
-	attachments, err := r.loadAttachments(c, batch)
+	files, err := r.loadAttachments(c, batch)
 	if err != nil {
 		return "", err
 	}
-	err = r.chats.Transact(func(tx *chat.Store) (err error) {
-		// Another process may be importing the same file, so what is new is settled only in here.
+	// Files are stored ahead of their transaction, under ids that follow from the session's.
+	hasFiles := slices.ContainsFunc(batch, func(m format.Message) bool { return len(files[m.Key].kept) > 0 })
+	if session == "" && hasFiles {
+		session, err = r.saveBatch(c, "", nil)
+		if err != nil {
+			return "", err
+		}
+	}
+	withFiles := map[string]*chat.Message{}
+	for _, m := range batch {
+		if len(files[m.Key].kept) == 0 {
+			continue
+		}
+		message, err := r.newMessage(session, m)
+		if err != nil {
+			return "", err
+		}
+		discardUnused, err := r.chats.Upload(message, files[m.Key].kept)
+		if err != nil {
+			return "", saveError(c, err)
+		}
+		defer discardUnused()
+		withFiles[m.Key] = message
+	}
+
+	err = r.transact(func(tx core.App) (err error) {
+		// Another process may be importing the same file, so what is new is decided only in here.
 		if session == "" {
-			if session, err = r.findOrStartSession(tx, c); err != nil {
+			session, err = r.findOrStartSession(tx, c)
+			if err != nil {
 				return err
 			}
 		}
-		if batch, err = lacking(tx, session, batch, importedID); err != nil {
+		batch, err = lacking(tx, session, batch, importedID)
+		if err != nil {
 			return err
 		}
-		return tx.Edit(session, func(e *chat.Edit) error { return r.add(e, c, batch, attachments) })
+		return r.chats.In(tx).Edit(session, func(e *chat.Edit) error { return r.add(e, c, batch, files, withFiles) })
 	})
 	if err != nil {
 		return "", saveError(c, err)
 	}
 	r.report.Messages += len(batch)
 	for _, m := range batch {
-		r.report.Files += len(attachments[m.Key].kept)
-		r.report.MissingFiles += len(attachments[m.Key].missing)
+		r.report.Files += len(files[m.Key].kept)
+		r.report.MissingFiles += len(files[m.Key].missing)
 	}
 	return session, nil
 }
 
 // saveError tells a fault of one chat from one that ends the import.
 func saveError(c format.Chat, err error) error {
-	if errors.Is(err, chat.ErrNotFound) {
+	if errors.Is(err, problem.ErrNotFound) {
 		return skip{errors.New("it was deleted during the import")}
 	}
 	if invalid, ok := errors.AsType[validation.Errors](err); ok {
@@ -141,21 +176,40 @@ func saveError(c format.Chat, err error) error {
 
 // add moves the head to the export's when that arrives, unless the user has taken
 // the chat further here.
-func (r *run) add(e *chat.Edit, c format.Chat, batch []format.Message, attachments map[string]attachments) error {
-	head := e.Session.GetString("head")
+func (r *run) add(
+	e *chat.Edit, c format.Chat, batch []format.Message,
+	files map[string]attachments, withFiles map[string]*chat.Message,
+) error {
+	head := e.Session.Head()
 	for _, m := range batch {
-		if err := r.addMessage(e, m, attachments[m.Key]); err != nil {
+		if err := r.addMessage(e, m, files[m.Key], withFiles[m.Key]); err != nil {
 			return err
 		}
 	}
-	if slices.ContainsFunc(batch, func(m format.Message) bool { return m.Key == c.Head }) && !r.wasContinued(e, head) {
+	hasHead := slices.ContainsFunc(batch, func(m format.Message) bool { return m.Key == c.Head })
+	if hasHead && !r.wasContinued(e, head) {
 		head = importedID(e.Session.Id, c.Head)
 	}
 	if head != "" {
-		e.Session.Set("head", head)
+		e.Session.SetHead(head)
 	}
-	date(e.Session, c)
+	setDates(e.Session, c)
 	return nil
+}
+
+// addMessage takes the message that was made for the upload of its files, or nil if it has none.
+func (r *run) addMessage(e *chat.Edit, m format.Message, files attachments, message *chat.Message) (err error) {
+	if message == nil {
+		message, err = r.newMessage(e.Session.Id, m)
+		if err != nil {
+			return err
+		}
+	}
+	files.noteIn(message)
+	if err := e.Add(message); err != nil {
+		return err
+	}
+	return r.rate(e, message.Id, m.Native)
 }
 
 // wasContinued reports whether the head is a reply that was asked for here. Such a one has a task.
@@ -173,13 +227,15 @@ func importedID(session, key string) string {
 }
 
 // lacking returns those messages that the session does not have under their ids.
-func lacking(chats *chat.Store, session string, messages []format.Message, idOf func(session, key string) string) ([]format.Message, error) {
+func lacking(
+	app core.App, session string, messages []format.Message, idOf func(session, key string) string,
+) ([]format.Message, error) {
 	ids := make(types.JSONArray[string], len(messages))
 	for i, m := range messages {
 		ids[i] = idOf(session, m.Key)
 	}
 	var absent []int
-	err := chats.App().DB().NewQuery(`
+	err := app.DB().NewQuery(`
 		SELECT key FROM json_each({:ids}) wanted
 		WHERE (SELECT session FROM messages WHERE id = wanted.value) IS NOT {:session}
 		ORDER BY key`).Bind(dbx.Params{"ids": ids, "session": session}).Column(&absent)
@@ -198,19 +254,20 @@ func (r *run) hasOriginal(c format.Chat) (bool, error) {
 		return false, nil
 	}
 	session, err := r.chats.Session(r.User, c.Native.ID)
-	if errors.Is(err, chat.ErrNotFound) || (err == nil && !r.User.Owns(session)) {
+	if errors.Is(err, problem.ErrNotFound) || (err == nil && !r.User.Owns(session.Access())) {
 		return false, nil
 	}
 	if err != nil {
 		return false, err
 	}
-	lacked, err := lacking(r.chats, session.Id, c.Messages, func(_, key string) string { return key })
+	lacked, err := lacking(r.app, session.Id, c.Messages, func(_, key string) string { return key })
 	return len(lacked) == 0, err
 }
 
 // findSession returns the id of the user's session for a chat, or "".
-func (r *run) findSession(chats *chat.Store, c format.Chat) (id string, err error) {
-	err = chats.App().DB().NewQuery(`SELECT id FROM sessions WHERE channel = 'import' AND owner = {:owner} AND sessionKey = {:key}`).
+func (r *run) findSession(app core.App, c format.Chat) (id string, err error) {
+	err = app.DB().NewQuery(`
+		SELECT id FROM sessions WHERE channel = 'import' AND owner = {:owner} AND sessionKey = {:key}`).
 		Bind(dbx.Params{"owner": r.User.ID, "key": sessionKey(c)}).Row(&id)
 	if errors.Is(err, sql.ErrNoRows) {
 		return "", nil

@@ -16,14 +16,17 @@ import (
 const (
 	maxChatBytes  = 64 << 20
 	maxChatValues = 2_000_000
-	// hopelessBytes is how far the end of an oversized chat is looked for.
-	hopelessBytes = 4 * maxChatBytes
+	// maxSkipBytes is how far the end of an oversized chat is looked for.
+	maxSkipBytes = 4 * maxChatBytes
 )
 
 var (
 	errDamaged  = errors.New("its JSON is damaged, and the rest could not be read")
 	errCutShort = errors.New("it ends too early; download it again")
-	errEndless  = fmt.Errorf("one of its chats is far larger than the limit of %d MB, so the rest was not read", maxChatBytes>>20)
+	errEndless  = fmt.Errorf(
+		"one of its chats is far larger than the limit of %d MB, so the rest was not read",
+		maxChatBytes>>20,
+	)
 
 	wrapperKey = regexp.MustCompile(`[{,]\s*"(?:conversations|chats)"\s*:\s*$`)
 )
@@ -136,7 +139,8 @@ func (s *splitter) value(c byte) (entry, error) {
 }
 
 func (s *splitter) read() (byte, error) {
-	if s.size++; s.size > hopelessBytes {
+	s.size++
+	if s.size > maxSkipBytes {
 		return 0, errEndless
 	}
 	return s.in.ReadByte()

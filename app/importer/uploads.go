@@ -6,7 +6,8 @@ import (
 	"io"
 	"sync"
 
-	"github.com/chatkeep/chatkeep/app/chat"
+	"github.com/chatkeep/chatkeep/app/access"
+	"github.com/chatkeep/chatkeep/app/problem"
 )
 
 // States of a Status.
@@ -29,8 +30,8 @@ type Status struct {
 
 // Uploads imports the files that users send, one at a time for each user.
 type Uploads struct {
-	chats   *chat.Store
-	explain func(error) string
+	importer *Importer
+	explain  func(error) string
 
 	mu    sync.Mutex
 	users map[string]*uploader
@@ -42,12 +43,12 @@ type uploader struct {
 }
 
 // NewUploads returns Uploads that word their failures with explain.
-func NewUploads(chats *chat.Store, explain func(error) string) *Uploads {
-	return &Uploads{chats: chats, explain: explain, users: map[string]*uploader{}}
+func NewUploads(importer *Importer, explain func(error) string) *Uploads {
+	return &Uploads{importer: importer, explain: explain, users: map[string]*uploader{}}
 }
 
 // with runs fn on a user's state, under the lock.
-func (u *Uploads) with(user chat.Actor, fn func(*uploader)) {
+func (u *Uploads) with(user access.Actor, fn func(*uploader)) {
 	u.mu.Lock()
 	defer u.mu.Unlock()
 	if u.users[user.ID] == nil {
@@ -57,19 +58,21 @@ func (u *Uploads) with(user chat.Actor, fn func(*uploader)) {
 }
 
 // Status tells of the user's latest upload since the server started.
-func (u *Uploads) Status(user chat.Actor) (status Status) {
+func (u *Uploads) Status(user access.Actor) (status Status) {
 	u.with(user, func(up *uploader) { status = up.status })
 	return status
 }
 
 // Import waits for the user's earlier uploads, receives the file, and imports it.
-func (u *Uploads) Import(ctx context.Context, user chat.Actor, workspace, name string, content io.Reader) (report Report, err error) {
-	owned, err := u.chats.OwnsWorkspace(user.ID, workspace)
+func (u *Uploads) Import(
+	ctx context.Context, user access.Actor, workspace, name string, content io.Reader,
+) (report Report, err error) {
+	owned, err := u.importer.chats.OwnsWorkspace(user.ID, workspace)
 	if err != nil {
 		return report, err
 	}
 	if workspace != "" && !owned {
-		return report, chat.Invalid("workspace", "there is no such workspace")
+		return report, problem.Invalid("workspace", "there is no such workspace")
 	}
 	var turn chan struct{}
 	u.with(user, func(up *uploader) { turn = up.turn })
@@ -80,27 +83,28 @@ func (u *Uploads) Import(ctx context.Context, user chat.Actor, workspace, name s
 		return report, ctx.Err()
 	}
 	name = clip(name, 200)
-	tell := func(status Status) {
+	setStatus := func(status Status) {
 		status.File = name
 		u.with(user, func(up *uploader) { up.status = status })
 	}
 
-	tell(Status{State: uploading})
-	upload := scratch{dataDir: u.chats.App().DataDir()}
+	setStatus(Status{State: uploading})
+	upload := scratch{dataDir: u.importer.app.DataDir()}
 	defer upload.remove()
 	file, err := upload.keep(ctx, io.LimitReader(content, MaxFileBytes+1))
 	if broken, ok := errors.AsType[readError](err); ok {
 		err = refusal("the upload broke off (%v); nothing was imported", broken)
 	}
 	if err == nil {
-		report, err = Run(ctx, u.chats, Job{User: user, Workspace: workspace, Name: name, File: file, Tell: func(p Progress) {
-			tell(Status{State: running, Progress: p})
-		}})
+		report, err = u.importer.Run(ctx, Job{
+			User: user, Workspace: workspace, Name: name, File: file,
+			OnProgress: func(p Progress) { setStatus(Status{State: running, Progress: p}) },
+		})
 	}
 	if err != nil {
-		tell(Status{State: failed, Error: u.explain(err)})
+		setStatus(Status{State: failed, Error: u.explain(err)})
 	} else {
-		tell(Status{State: done, Report: &report})
+		setStatus(Status{State: done, Report: &report})
 	}
 	return report, err
 }

@@ -5,13 +5,15 @@ import (
 	"cmp"
 	"encoding/json/v2"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
-	"github.com/pocketbase/pocketbase/core"
-
+	"github.com/chatkeep/chatkeep/app/access"
+	"github.com/chatkeep/chatkeep/app/agent"
 	"github.com/chatkeep/chatkeep/app/chat"
+	"github.com/chatkeep/chatkeep/app/problem"
 )
 
 const (
@@ -35,22 +37,22 @@ type Signal struct {
 // ParseSignals reads one signal or a list of them.
 func ParseSignals(body []byte) (signals []Signal, err error) {
 	if bytes.HasPrefix(bytes.TrimSpace(body), []byte("[")) {
-		err = json.Unmarshal(body, &signals, halfEmoji)
+		err = json.Unmarshal(body, &signals, allowLoneSurrogates)
 	} else {
 		signals = make([]Signal, 1)
-		err = json.Unmarshal(body, &signals[0], halfEmoji)
+		err = json.Unmarshal(body, &signals[0], allowLoneSurrogates)
 	}
 	if err != nil {
-		return nil, chat.Invalid("body", "the body cannot be read: %s", explain(err))
+		return nil, problem.Invalid("body", "the body cannot be read: %s", explain(err))
 	}
 	if len(signals) > maxSignals {
-		return nil, chat.Invalid("body", "a request can hold at most %d signals", maxSignals)
+		return nil, problem.Invalid("body", "a request can hold at most %d signals", maxSignals)
 	}
 	return signals, nil
 }
 
-func (s Signal) parse(agent string) (name, event, error) {
-	n, ok := nameOf(agent, s.SessionKey)
+func (s Signal) parse(slug string) (name, event, error) {
+	n, ok := nameOf(slug, s.SessionKey)
 	if !ok || len(n.key) > maxSessionKey || len(n.channel) > maxChannel {
 		return n, event{}, errors.New("sessionKey must be {channel}:{user}, in at most 1,000 bytes")
 	}
@@ -60,24 +62,26 @@ func (s Signal) parse(agent string) (name, event, error) {
 	if s.Text == nil && s.Preview == nil {
 		return n, event{}, errors.New("text or preview is missing")
 	}
-	text := cmp.Or(textOf(s.Text), strings.TrimSuffix(textOf(s.Preview), string(utf8.RuneError))) // the cut may have halved an emoji
+	// The cut that made the preview may have halved an emoji.
+	text := cmp.Or(textOf(s.Text), strings.TrimSuffix(textOf(s.Preview), string(utf8.RuneError)))
 	e, err := newEvent(s.EventID, s.Role, text, s.TS, s.Transient)
 	return n, e, err
 }
 
 // Report stores an agent's signals as previews, and returns how many were news.
 // One that is not valid stops them all.
-func (s *Service) Report(agent *core.Record, signals []Signal) (added int, err error) {
+func (s *Service) Report(reporter *agent.Agent, signals []Signal) (added int, err error) {
 	names, events := make([]name, len(signals)), make([]event, len(signals))
 	for i, signal := range signals {
-		if names[i], events[i], err = signal.parse(agent.GetString("slug")); err != nil {
-			return 0, chat.Invalid("body", "signal %d: %s", i+1, err)
+		names[i], events[i], err = signal.parse(reporter.Slug())
+		if err != nil {
+			return 0, problem.Invalid("body", "signal %d: %s", i+1, err)
 		}
 	}
 	for i, e := range events {
 		isNew, err := s.report(names[i], e)
 		if err != nil {
-			return 0, err
+			return 0, fmt.Errorf("store signal %d: %w", i+1, err)
 		}
 		if isNew {
 			added++
@@ -91,14 +95,14 @@ func (s *Service) report(n name, e event) (isNew bool, err error) {
 		return false, nil
 	}
 	defer s.threads.lock(n)()
-	err = s.chats.Transact(func(tx *chat.Store) error {
+	err = s.db.transact(func(tx database) error {
 		isNew, err = preview(tx, n, e)
 		return err
 	})
 	return isNew, err
 }
 
-func preview(tx *chat.Store, n name, e event) (isNew bool, err error) {
+func preview(tx database, n name, e event) (isNew bool, err error) {
 	tombstones, err := findTombstones(tx, n, []event{e})
 	if err != nil || len(tombstones) > 0 {
 		return false, err
@@ -112,11 +116,12 @@ func preview(tx *chat.Store, n name, e event) (isNew bool, err error) {
 		return false, err
 	}
 	if message, known := found[e.id]; known {
-		return false, lengthen(tx, message, e)
+		return false, extendPreview(tx, message, e)
 	}
 
 	session, err := compactedInto(tx, t.archives, e)
-	if session = cmp.Or(session, t.own); err == nil && session == "" {
+	session = cmp.Or(session, t.own)
+	if err == nil && session == "" {
 		session, err = startChat(tx, n)
 	}
 	if err != nil {
@@ -131,15 +136,15 @@ func preview(tx *chat.Store, n name, e event) (isNew bool, err error) {
 	})
 }
 
-// lengthen lets a repeated signal that has more of the text replace a preview.
-func lengthen(tx *chat.Store, known stored, e event) error {
+// extendPreview lets a repeated signal that has more of the text replace a preview.
+func extendPreview(tx database, known stored, e event) error {
 	if !known.Provisional {
 		return nil
 	}
-	message, err := tx.Message(chat.Server, known.ID)
-	if err != nil || len(e.text) <= len(message.GetString("content")) {
+	message, err := tx.Message(access.Server, known.ID)
+	if err != nil || len(e.text) <= len(message.Content()) {
 		return err
 	}
-	message.Set("content", e.text)
+	message.SetContent(e.text)
 	return tx.Edit(known.Session, func(edit *chat.Edit) error { return edit.Amend(message) })
 }

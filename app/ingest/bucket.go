@@ -48,7 +48,8 @@ func (b bucket) with(ctx context.Context, timeout time.Duration, fn func(*filesy
 	defer cancel()
 	client.SetContext(ctx)
 
-	if err = fn(client); errors.Is(err, context.DeadlineExceeded) {
+	err = fn(client)
+	if errors.Is(err, context.DeadlineExceeded) {
 		return fmt.Errorf("%s did not finish answering within %s", endpoint, timeout.Round(time.Second))
 	}
 	return err
@@ -61,7 +62,8 @@ func (b bucket) list(ctx context.Context) (files []file, err error) {
 		for _, o := range objects {
 			// A compaction can keep the size, and times are in whole seconds; the checksum tells.
 			version := fmt.Sprintf("%d %d %x", o.Size, o.ModTime.UnixNano(), o.MD5)
-			files = append(files, file{path: "agents/" + strings.TrimPrefix(o.Key, agents), size: o.Size, version: version})
+			name := "agents/" + strings.TrimPrefix(o.Key, agents)
+			files = append(files, file{path: name, size: o.Size, version: version})
 		}
 		return err
 	})
@@ -78,7 +80,8 @@ func (b bucket) open(ctx context.Context, f file) (io.ReadSeekCloser, error) {
 	if err != nil {
 		return nil, err
 	}
-	err = b.with(ctx, downloadTimeout+time.Duration(f.size/slowestDownload)*time.Second, func(client *filesystem.System) error {
+	timeout := downloadTimeout + time.Duration(f.size/slowestDownload)*time.Second
+	err = b.with(ctx, timeout, func(client *filesystem.System) error {
 		// The client takes a key for part of a URL, in which ?, # and % mean something.
 		object, err := client.GetReader((&url.URL{Path: path.Join(b.prefix, f.path)}).EscapedPath())
 		if err != nil {

@@ -8,10 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/pocketbase/pocketbase/core"
-	"github.com/pocketbase/pocketbase/tools/types"
-
 	"github.com/chatkeep/chatkeep/app/chat"
+	"github.com/chatkeep/chatkeep/app/records"
 )
 
 const (
@@ -24,14 +22,14 @@ const (
 	summaryClosing = "[END ARCHIVED CONTEXT]"
 )
 
-// halfEmoji lets JSON hold a lone surrogate, which JavaScript leaves when it cuts a string.
-var halfEmoji = jsontext.AllowInvalidUTF8(true)
+// allowLoneSurrogates lets JSON hold a lone surrogate, which JavaScript leaves when it cuts a string.
+var allowLoneSurrogates = jsontext.AllowInvalidUTF8(true)
 
 // event is a line of a transcript or a live signal, in the terms of a message.
 type event struct {
 	id, role, text string
 	at             time.Time
-	data           chat.Fields
+	data           records.Fields
 	// noise is part of the runtime's own talk with its model, which nobody said or saw.
 	noise bool
 	size  int // of its line
@@ -63,16 +61,16 @@ func parseLine(text []byte) (event, error) {
 		Type string   `json:"type"`
 		TS   *float64 `json:"ts"`
 		Data struct {
-			Text        *string        `json:"text"`
-			Transient   any            `json:"transient"`
-			Attachments []chat.Fields  `json:"attachments"`
-			Name        string         `json:"name"`
-			Params      jsontext.Value `json:"params"`
-			CallID      string         `json:"toolUseId"`
-			Result      jsontext.Value `json:"result"`
+			Text        *string          `json:"text"`
+			Transient   any              `json:"transient"`
+			Attachments []records.Fields `json:"attachments"`
+			Name        string           `json:"name"`
+			Params      jsontext.Value   `json:"params"`
+			CallID      string           `json:"toolUseId"`
+			Result      jsontext.Value   `json:"result"`
 		} `json:"data"`
 	}
-	if err := json.Unmarshal(text, &line, halfEmoji); err != nil {
+	if err := json.Unmarshal(text, &line, allowLoneSurrogates); err != nil {
 		return event{}, explain(err)
 	}
 	role, data := roles[line.Type], line.Data
@@ -90,20 +88,21 @@ func parseLine(text []byte) (event, error) {
 	switch line.Type {
 	case "user":
 		if len(data.Attachments) > 0 {
-			e.data = chat.Fields{"attachments": data.Attachments}
+			e.data = records.Fields{"attachments": data.Attachments}
 		}
 	case "summary":
-		e.text = unframe(e.text)
+		e.text = stripSummaryMarks(e.text)
 	case "tool_call":
-		e.data = chat.Fields{"name": data.Name, "callId": data.CallID}
+		e.data = records.Fields{"name": data.Name, "callId": data.CallID}
 		if data.Params != nil {
-			err = data.Params.Compact(halfEmoji, jsontext.PreserveRawStrings(false))
+			err = data.Params.Compact(allowLoneSurrogates, jsontext.PreserveRawStrings(false))
 			e.data["arguments"] = data.Params
 		}
 	case "tool_result":
-		e.data = chat.Fields{"callId": data.CallID}
-		if e.text = string(data.Result); data.Result.Kind() == '"' {
-			err = json.Unmarshal(data.Result, &e.text, halfEmoji)
+		e.data = records.Fields{"callId": data.CallID}
+		e.text = string(data.Result)
+		if data.Result.Kind() == '"' {
+			err = json.Unmarshal(data.Result, &e.text, allowLoneSurrogates)
 		}
 	}
 	return e, err
@@ -132,8 +131,8 @@ func explain(err error) error {
 	}
 }
 
-// unframe drops the lines that mark a summary for the model.
-func unframe(summary string) string {
+// stripSummaryMarks drops the lines that mark a summary for the model.
+func stripSummaryMarks(summary string) string {
 	summary = strings.TrimSpace(summary)
 	if strings.HasPrefix(summary, summaryOpening) {
 		if _, body, framed := strings.Cut(summary, "\n"); framed {
@@ -143,20 +142,19 @@ func unframe(summary string) string {
 	return strings.TrimSpace(strings.TrimSuffix(summary, summaryClosing))
 }
 
-// fill writes the event into its message, by SetRaw wherever that can do: it is much the faster.
-func (e event) fill(message *core.Record, agentID string, provisional bool) {
-	sentAt, _ := types.ParseDateTime(e.at) // a time.Time needs no parsing
-	message.SetRaw("sentAt", sentAt)
-	message.SetRaw("eventId", e.id)
-	message.SetRaw("role", e.role)
-	message.SetRaw("content", e.text)
-	message.SetRaw("provisional", provisional)
+// fill writes the event into its message.
+func (e event) fill(message *chat.Message, agentID string, provisional bool) {
+	message.SetSentAt(records.Date(e.at))
+	message.SetEventID(e.id)
+	message.SetRole(e.role)
+	message.SetContent(e.text)
+	message.SetProvisional(provisional)
 	if e.data != nil {
-		message.Set("data", e.data)
+		message.SetData(e.data)
 	}
 	if e.role == chat.RoleAssistant {
-		message.SetRaw("agent", agentID)
-		message.SetRaw("status", chat.Completed)
+		message.SetAgent(agentID)
+		message.SetStatus(chat.Completed)
 	}
 }
 

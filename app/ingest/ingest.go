@@ -14,11 +14,12 @@ import (
 
 	"github.com/chatkeep/chatkeep/app/chat"
 	"github.com/chatkeep/chatkeep/app/config"
+	"github.com/chatkeep/chatkeep/app/writequeue"
 )
 
 // Service takes in what outside agents report.
 type Service struct {
-	chats   *chat.Store
+	db      database
 	source  source // nil when none is set
 	threads threadLocks
 
@@ -30,10 +31,10 @@ type Service struct {
 }
 
 // New returns a Service that syncs from the source in the settings, if there is one.
-func New(chats *chat.Store, c config.Config) *Service {
-	s := &Service{chats: chats}
+func New(app core.App, chats *chat.Store, writes *writequeue.Queue, c config.Config) *Service {
+	s := &Service{db: database{chats, app, writes}}
 	if name, prefix := c.TranscriptsBucket(); name != "" {
-		scratch := func() string { return filepath.Join(chats.App().DataDir(), core.LocalTempDirName) }
+		scratch := func() string { return filepath.Join(app.DataDir(), core.LocalTempDirName) }
 		s.source = bucket{c, name, prefix, scratch}
 	} else if c.Transcripts != "" {
 		s.source = folder(c.Transcripts)
@@ -42,6 +43,19 @@ func New(chats *chat.Store, c config.Config) *Service {
 		s.status = Status{Enabled: true, Source: s.source.String(), IntervalSeconds: c.SyncInterval.Seconds()}
 	}
 	return s
+}
+
+// database is the chats together with this package's own tables, in a transaction or outside any.
+type database struct {
+	*chat.Store
+	app    core.App
+	writes *writequeue.Queue
+}
+
+func (db database) in(tx core.App) database { return database{db.In(tx), tx, db.writes} }
+
+func (db database) transact(fn func(tx database) error) error {
+	return db.writes.Transact(db.app, "outside agents", func(tx core.App) error { return fn(db.in(tx)) })
 }
 
 // threadLocks keep signals out of a thread while one of its transcripts is merged,

@@ -2,15 +2,16 @@ package ingest
 
 import (
 	"crypto/rand"
-	"database/sql"
-	"errors"
+	"fmt"
 
 	"github.com/pocketbase/dbx"
 	"github.com/pocketbase/pocketbase/core"
 	"github.com/pocketbase/pocketbase/tools/security"
 	"github.com/pocketbase/pocketbase/tools/types"
 
-	"github.com/chatkeep/chatkeep/app/chat"
+	"github.com/chatkeep/chatkeep/app/agent"
+	"github.com/chatkeep/chatkeep/app/problem"
+	"github.com/chatkeep/chatkeep/app/records"
 )
 
 // keyPrefix lets people and secret scanners tell what a key is.
@@ -24,42 +25,38 @@ type Key struct {
 
 // IssueKey returns a new key for an agent, in place of the one before.
 func (s *Service) IssueKey(agentID string) (string, error) {
-	if agentID == chat.GuideID {
-		return "", chat.Invalid("id", "the guide is built in, and reports nothing")
+	if agentID == agent.GuideID {
+		return "", problem.Invalid("id", "the guide is built in, and reports nothing")
 	}
 	key := keyPrefix + rand.Text()
-	result, err := s.chats.App().DB().NewQuery(`REPLACE INTO agent_keys SELECT id, {:hash}, {:now} FROM agents WHERE id = {:agent}`).
+	result, err := s.db.app.DB().NewQuery(`
+		REPLACE INTO agent_keys SELECT id, {:hash}, {:now} FROM agents WHERE id = {:agent}`).
 		Bind(dbx.Params{"agent": agentID, "hash": security.SHA256(key), "now": types.NowDateTime()}).Execute()
 	if err != nil {
-		return "", err
+		return "", fmt.Errorf("store the agent's key: %w", err)
 	}
 	if issued, _ := result.RowsAffected(); issued == 0 {
-		return "", chat.ErrNotFound
+		return "", problem.ErrNotFound
 	}
 	return key, nil
 }
 
 // RevokeKey leaves an agent without a key.
-func RevokeKey(chats *chat.Store, agentID string) error {
-	_, err := chats.App().DB().Delete("agent_keys", dbx.HashExp{"agent": agentID}).Execute()
-	return err
+func RevokeKey(app core.App, agentID string) error {
+	_, err := app.DB().Delete("agent_keys", dbx.HashExp{"agent": agentID}).Execute()
+	return problem.Wrap(err, "revoke the agent's key")
 }
 
 // Keys lists the keys that are in force.
 func (s *Service) Keys() ([]Key, error) {
 	keys := []Key{}
-	err := s.chats.App().DB().Select("agent", "created").From("agent_keys").All(&keys)
-	return keys, err
+	err := s.db.app.DB().Select("agent", "created").From("agent_keys").All(&keys)
+	return keys, problem.Wrap(err, "list the agents' keys")
 }
 
-// AgentOf returns the agent whose key this is, or chat.ErrNotFound.
-func (s *Service) AgentOf(key string) (*core.Record, error) {
-	agent := &core.Record{}
-	err := s.chats.App().RecordQuery(chat.Agents).
-		AndWhere(dbx.NewExp("id = (SELECT agent FROM agent_keys WHERE hash = {:hash})", dbx.Params{"hash": security.SHA256(key)})).
-		One(agent)
-	if errors.Is(err, sql.ErrNoRows) {
-		return nil, chat.ErrNotFound
-	}
-	return agent, err
+// AgentOf returns the agent whose key this is, or problem.ErrNotFound.
+func (s *Service) AgentOf(key string) (*agent.Agent, error) {
+	hash := dbx.Params{"hash": security.SHA256(key)}
+	hasKey := dbx.NewExp("id = (SELECT agent FROM agent_keys WHERE hash = {:hash})", hash)
+	return records.First[agent.Agent](s.db.app, hasKey)
 }

@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 
+	"github.com/chatkeep/chatkeep/app/access"
 	"github.com/chatkeep/chatkeep/app/chat"
+	"github.com/chatkeep/chatkeep/app/problem"
 )
 
 // merger lays a transcript over what its chat already holds, a batch at a time.
@@ -24,45 +26,47 @@ type merger struct {
 
 func (r *run) merge(ctx context.Context, n name, t *transcript) (err error) {
 	m := &merger{name: n}
-	if m.thread, err = findThread(r.chats, n); err != nil {
+	m.thread, err = findThread(r.db, n)
+	if err != nil {
 		return err
 	}
 	if n.archived() && m.own == "" && m.live != "" {
-		if err := m.followMove(r.chats, t); err != nil {
+		if err := m.followMove(r.db, t); err != nil {
 			return err
 		}
 	}
-	if err := m.survey(r.chats, t); err != nil {
+	if err := m.scanAhead(r.db, t); err != nil {
 		return err
 	}
 
 	for batch, err := range t.batches() {
-		if err = errors.Join(err, ctx.Err()); err != nil {
+		if err := errors.Join(err, ctx.Err()); err != nil {
 			return err
 		}
 		existed, added := m.own != "", 0
-		err = r.chats.Transact(func(tx *chat.Store) (err error) {
+		err = r.db.transact(func(tx database) (err error) {
 			added, err = m.take(tx, batch)
 			return err
 		})
-		if errors.Is(err, chat.ErrNotFound) { // the chat was deleted just now, and with it the rest of the file
-			return entombFile(r.chats, n, t)
+		if errors.Is(err, problem.ErrNotFound) { // the chat was deleted just now, and with it the rest of the file
+			return addFileTombstone(r.db, n, t)
 		}
 		if err != nil {
 			return err
 		}
-		if r.Messages += added; !existed && m.own != "" {
+		r.Messages += added
+		if !existed && m.own != "" {
 			r.Chats++
 		}
 		r.showProgress(r.Result)
 	}
-	return m.finish(r.chats)
+	return m.finish(r.db)
 }
 
-// survey looks ahead for what decides the fate of the file's first events.
-func (m *merger) survey(chats *chat.Store, t *transcript) error {
-	if m.own == "" { // most files of a first sync have no past, and are spared this reading
-		if deleted, err := hasDeletedChat(chats, m.name); err != nil || !deleted {
+// scanAhead looks ahead for what decides the fate of the file's first events.
+func (m *merger) scanAhead(db database, t *transcript) error {
+	if m.own == "" { // most files of a first sync have no past, and are spared this lastRead
+		if deleted, err := hasDeletedChat(db, m.name); err != nil || !deleted {
 			return err
 		}
 	}
@@ -71,17 +75,18 @@ func (m *merger) survey(chats *chat.Store, t *transcript) error {
 		if err != nil {
 			return err
 		}
-		tombstones, err := findTombstones(chats, m.name, batch)
+		tombstones, err := findTombstones(db, m.name, batch)
 		if err != nil {
 			return err
 		}
-		found, err := findStored(chats, batch, m.own)
+		found, err := findStored(db, batch, m.own)
 		if err != nil {
 			return err
 		}
 		for _, e := range batch {
 			// What precedes a deleted chat's event was part of that chat, or sums it up.
-			if count++; tombstones[e.id].WholeChat {
+			count++
+			if tombstones[e.id].WholeChat {
 				m.deleted, m.firstKnown = count, ""
 			}
 			if message, ok := found[e.id]; ok && !message.Provisional && !e.noise && m.firstKnown == "" {
@@ -93,49 +98,63 @@ func (m *merger) survey(chats *chat.Store, t *transcript) error {
 }
 
 // take stores a batch, and returns how many messages it added or confirmed.
-func (m *merger) take(tx *chat.Store, batch []event) (added int, err error) {
+func (m *merger) take(tx database, batch []event) (added int, err error) {
 	// An archive is a copy, and for a moment the live file is still there beside it.
-	holders := []string{m.own}
+	candidates := []string{m.own}
 	if !m.name.archived() && len(m.archives) > 0 {
-		holders = append(holders, m.archives[len(m.archives)-1])
+		candidates = append(candidates, m.archives[len(m.archives)-1])
 	}
-	found, err := findStored(tx, batch, holders...)
+	found, err := findStored(tx, batch, candidates...)
 	if err != nil {
 		return 0, err
 	}
-	if batch, err = m.sift(tx, batch, found); err != nil || len(batch) == 0 {
+	batch, err = m.dropHidden(tx, batch, found)
+	if err != nil || len(batch) == 0 {
 		return 0, err
 	}
 	if m.own == "" {
-		if m.own, err = startChat(tx, m.name); err != nil {
+		m.own, err = startChat(tx, m.name)
+		if err != nil {
 			return 0, err
 		}
 	}
 
 	err = tx.Edit(m.own, func(edit *chat.Edit) (err error) {
-		if m.previous == "" {
-			m.previous, err = m.start(edit, batch[0])
-		}
-		for i := 0; i < len(batch) && err == nil; i++ {
-			message, known := found[batch[i].id]
-			switch {
-			case !known:
-				message.ID, err = insert(edit, batch[i], m.previous, false)
-				added++
-			case message.Provisional:
-				err = confirm(edit, batch[i], message.ID, m.previous)
-				added++
-			}
-			m.previous = message.ID
-		}
+		added, err = m.place(edit, batch, found)
 		return err
 	})
 	return added, err
 }
 
-// sift returns the events that belong in the chat. Noise and deleted events get
+// place puts each event after the one before it, and returns how many it added or confirmed.
+func (m *merger) place(edit *chat.Edit, batch []event, found map[string]stored) (added int, err error) {
+	if m.previous == "" {
+		m.previous, err = m.start(edit, batch[0])
+		if err != nil {
+			return 0, err
+		}
+	}
+	for _, e := range batch {
+		message, known := found[e.id]
+		switch {
+		case !known:
+			message.ID, err = insert(edit, e, m.previous, false)
+			added++
+		case message.Provisional:
+			err = confirm(edit, e, message.ID, m.previous)
+			added++
+		}
+		if err != nil {
+			return 0, err
+		}
+		m.previous = message.ID
+	}
+	return added, nil
+}
+
+// dropHidden returns the events that belong in the chat. Noise and deleted events get
 // tombstones, and lose the messages that they had become before that was known.
-func (m *merger) sift(tx *chat.Store, batch []event, found map[string]stored) (kept []event, err error) {
+func (m *merger) dropHidden(tx database, batch []event, found map[string]stored) (kept []event, err error) {
 	tombstones, err := findTombstones(tx, m.name, batch)
 	if err != nil {
 		return nil, err
@@ -144,43 +163,44 @@ func (m *merger) sift(tx *chat.Store, batch []event, found map[string]stored) (k
 	for _, e := range batch {
 		m.deleted--
 		message, known := found[e.id]
-		_, entombed := tombstones[e.id]
+		_, hasTombstone := tombstones[e.id]
 		switch {
-		case entombed || (known && message.Session != m.own):
+		case hasTombstone || (known && message.Session != m.own):
 		case e.noise || m.deleted >= 0:
-			if hidden = append(hidden, e.id); known {
+			hidden = append(hidden, e.id)
+			if known {
 				err = errors.Join(err, removeMessage(tx, message.ID))
 			}
 		default:
 			kept = append(kept, e)
 		}
 	}
-	return kept, errors.Join(err, entomb(tx, m.name, hidden, false))
+	return kept, errors.Join(err, addTombstones(tx, m.name, hidden, false))
 }
 
 // start returns the message that the file's first event follows.
 func (m *merger) start(edit *chat.Edit, first event) (string, error) {
 	switch {
 	case m.firstKnown != "": // so a compaction's summary stands before what it kept
-		known, err := edit.App().FindRecordById(chat.Messages, m.firstKnown)
+		known, err := edit.Message(access.Server, m.firstKnown)
 		if err != nil {
 			return "", err
 		}
-		return known.GetString("parent"), nil
+		return known.Parent(), nil
 	case m.name.archived(): // the chat may have gone on into the next conversation
 		return placeByTime(edit, first)
 	default:
-		return edit.Session.GetString("head"), nil
+		return edit.Session.Head(), nil
 	}
 }
 
 // confirm gives a preview its whole text and its true place.
 func confirm(edit *chat.Edit, e event, id, after string) error {
-	message, err := edit.App().FindRecordById(chat.Messages, id)
+	message, err := edit.Message(access.Server, id)
 	if err != nil {
 		return err
 	}
-	e.fill(message, edit.Session.GetString("agent"), false)
+	e.fill(message, edit.Session.Agent(), false)
 	if err := edit.Amend(message); err != nil || id == after {
 		return err
 	}
@@ -188,34 +208,34 @@ func confirm(edit *chat.Edit, e event, id, after string) error {
 }
 
 // finish sees to the messages that the file does not hold.
-func (m *merger) finish(chats *chat.Store) error {
+func (m *merger) finish(db database) error {
 	if m.own == "" {
 		return nil
 	}
-	if err := placePreviews(chats, m.own); err != nil {
+	if err := placePreviews(db, m.own); err != nil {
 		return err
 	}
 	if m.previous == "" {
-		return removeIfEmpty(chats, m.own)
+		return removeIfEmpty(db, m.own)
 	}
 	if m.name.archived() {
-		return m.splitOffNext(chats)
+		return m.splitOffNext(db)
 	}
 	return nil
 }
 
-func removeIfEmpty(chats *chat.Store, id string) error {
-	session, err := chats.Session(chat.Server, id)
-	if err != nil || session.GetString("head") != "" {
+func removeIfEmpty(db database, id string) error {
+	session, err := db.Session(access.Server, id)
+	if err != nil || session.Head() != "" {
 		return err
 	}
-	return chats.App().Delete(session)
+	return db.DeleteSession(session)
 }
 
-func removeMessage(tx *chat.Store, id string) error {
-	record, err := tx.App().FindRecordById(chat.Messages, id)
+func removeMessage(tx database, id string) error {
+	message, err := tx.Message(access.Server, id)
 	if err != nil {
 		return err
 	}
-	return tx.App().Delete(record)
+	return tx.DeleteMessage(message)
 }

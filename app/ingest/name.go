@@ -24,7 +24,8 @@ type name struct {
 // nameOf reads a session key, {channel}:{user}, in which the user may hold dots and colons.
 func nameOf(agent, key string) (n name, ok bool) {
 	n = name{agent: agent, key: key, liveKey: archiveSuffix.ReplaceAllString(key, "")}
-	if n.channel, n.user, _ = strings.Cut(n.liveKey, ":"); n.channel == "bridle" {
+	n.channel, n.user, _ = strings.Cut(n.liveKey, ":")
+	if n.channel == "bridle" {
 		n.channel = webChannel
 	}
 	return n, n.channel != "" && n.user != ""

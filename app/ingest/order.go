@@ -30,16 +30,16 @@ type link struct {
 
 // placePreviews restores that order after a sync has put messages among a chat's
 // previews. It reads before it takes the writer: the thread's lock keeps the chat still.
-func placePreviews(chats *chat.Store, session string) error {
+func placePreviews(db database, session string) error {
 	var previews, confirmed []link
-	db, inChat := chats.App().DB(), dbx.Params{"session": session}
-	err := db.NewQuery(`SELECT id, parent, sentAt FROM messages INDEXED BY idx_messages_provisional
+	inChat := dbx.Params{"session": session}
+	err := db.app.DB().NewQuery(`SELECT id, parent, sentAt FROM messages INDEXED BY idx_messages_provisional
 		WHERE session = {:session} AND provisional = TRUE ORDER BY ` + previewOrder).Bind(inChat).All(&previews)
 	if err != nil || len(previews) == 0 {
 		return err
 	}
 	// From the last one back to the one that the oldest preview follows.
-	err = db.NewQuery(`
+	err = db.app.DB().NewQuery(`
 		WITH RECURSIVE line (id, parent, sentAt, provisional) AS (
 			SELECT '', head, '', TRUE FROM sessions WHERE id = {:session}
 			UNION
@@ -68,11 +68,13 @@ func placePreviews(chats *chat.Store, session string) error {
 	if !misplaced {
 		return nil
 	}
-	return chats.Edit(session, func(edit *chat.Edit) (err error) {
-		for i := 0; i < len(previews) && err == nil; i++ {
-			err = edit.Move(previews[i].ID, follows[i])
+	return db.Edit(session, func(edit *chat.Edit) error {
+		for i, preview := range previews {
+			if err := edit.Move(preview.ID, follows[i]); err != nil {
+				return err
+			}
 		}
-		return err
+		return nil
 	})
 }
 

@@ -5,7 +5,7 @@ import (
 
 	"github.com/pocketbase/pocketbase/tools/types"
 
-	"github.com/chatkeep/chatkeep/app/chat"
+	"github.com/chatkeep/chatkeep/app/access"
 )
 
 // maxListed bounds a result's lists when every file is at fault.
@@ -37,7 +37,7 @@ type Problem struct {
 	Error string `json:"error"`
 }
 
-func listed(problems []Problem, file, cause string) []Problem {
+func addProblem(problems []Problem, file, cause string) []Problem {
 	if len(problems) == maxListed {
 		return problems
 	}
@@ -65,7 +65,7 @@ type Status struct {
 }
 
 // Status returns as much of the state as the actor may know.
-func (s *Service) Status(actor chat.Actor) Status {
+func (s *Service) Status(actor access.Actor) Status {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if !actor.IsAdmin() {
@@ -83,7 +83,8 @@ func (s *Service) showProgress(soFar Result) {
 func (s *Service) showEnd(result Result, whole bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.status.Running = nil; whole {
+	s.status.Running = nil
+	if whole {
 		s.status.Last = &result
 	}
 }

@@ -11,14 +11,15 @@ import (
 	"github.com/pocketbase/pocketbase/core"
 	"github.com/pocketbase/pocketbase/tools/types"
 
-	"github.com/chatkeep/chatkeep/app/chat"
+	"github.com/chatkeep/chatkeep/app/access"
+	"github.com/chatkeep/chatkeep/app/problem"
 )
 
 // SyncEvery syncs now and then at each interval, until ctx ends.
 func (s *Service) SyncEvery(ctx context.Context, interval time.Duration) {
 	for s.source != nil && interval > 0 {
 		if result := s.run(ctx, nil); len(result.Failures) > 0 && ctx.Err() == nil {
-			s.chats.App().Logger().Warn("Some transcripts were not synced", "failures", result.Failures)
+			s.db.app.Logger().Warn("Some transcripts were not synced", "failures", result.Failures)
 		}
 		select {
 		case <-time.After(interval):
@@ -32,17 +33,17 @@ func (s *Service) SyncEvery(ctx context.Context, interval time.Duration) {
 func (s *Service) Sync(ctx context.Context, auth *core.Record) (Result, error) {
 	switch {
 	case s.source == nil:
-		return Result{}, chat.Invalid("source", "there are no transcripts to sync: CHATKEEP_TRANSCRIPTS is not set")
-	case chat.ActorOf(auth).IsAdmin():
+		return Result{}, problem.Invalid("source", "there are no transcripts to sync: CHATKEEP_TRANSCRIPTS is not set")
+	case access.ActorOf(auth).IsAdmin():
 		return s.run(ctx, nil), ctx.Err()
 	default:
-		return s.run(ctx, auth).forMember(), ctx.Err()
+		return s.run(ctx, access.AsUser(auth)).forMember(), ctx.Err()
 	}
 }
 
 // run waits its turn, and goes through one member's transcripts or, with nil, all.
 // Those who wait for the same thing share one run.
-func (s *Service) run(ctx context.Context, member *core.Record) Result {
+func (s *Service) run(ctx context.Context, member *access.User) Result {
 	scope := ""
 	if member != nil {
 		scope = member.Id
@@ -55,7 +56,7 @@ func (s *Service) run(ctx context.Context, member *core.Record) Result {
 		r := &run{Service: s, StartedAt: types.NowDateTime(), Failures: []Problem{}, Warnings: []Problem{}}
 		s.showProgress(r.Result)
 		if err := r.syncAll(ctx, member); err != nil {
-			r.Failures = listed(r.Failures, "", fmt.Sprintf("%s cannot be read: %v", s.source, err))
+			r.Failures = addProblem(r.Failures, "", fmt.Sprintf("%s cannot be read: %v", s.source, err))
 		}
 		r.FinishedAt = types.NowDateTime()
 		s.showEnd(r.Result, member == nil)
@@ -70,7 +71,7 @@ type run struct {
 	Result
 }
 
-func (r *run) syncAll(ctx context.Context, member *core.Record) error {
+func (r *run) syncAll(ctx context.Context, member *access.User) error {
 	files, err := r.source.list(ctx)
 	if err != nil {
 		return err
@@ -78,17 +79,19 @@ func (r *run) syncAll(ctx context.Context, member *core.Record) error {
 	files = slices.DeleteFunc(files, func(f file) bool {
 		n, ok := nameAt(f.path)
 		if !ok && f.err != nil {
-			r.Failures = listed(r.Failures, f.path, f.err.Error())
+			r.Failures = addProblem(r.Failures, f.path, f.err.Error())
 		}
 		return !ok || (member != nil && !n.belongsTo(member))
 	})
-	if r.Files = len(files); r.Files == 0 {
-		r.Notice = fmt.Sprintf("No transcripts were found. Looked for %s/agents/*/data/sessions/{channel}:{user}.jsonl", r.source)
+	r.Files = len(files)
+	if r.Files == 0 {
+		r.Notice = fmt.Sprintf("No transcripts were found. "+
+			"Looked for %s/agents/*/data/sessions/{channel}:{user}.jsonl", r.source)
 	}
 	// This puts a thread's archives first, oldest first, and so its events in order.
 	slices.SortFunc(files, func(a, b file) int { return strings.Compare(a.path, b.path) })
 
-	known, err := r.readings()
+	known, err := r.lastReads()
 	if err != nil {
 		return err
 	}
@@ -107,26 +110,26 @@ func (r *run) syncAll(ctx context.Context, member *core.Record) error {
 		}
 		switch {
 		case f.err != nil:
-			count, r.Failures = &r.Failed, listed(r.Failures, f.path, f.err.Error())
+			count, r.Failures = &r.Failed, addProblem(r.Failures, f.path, f.err.Error())
 		case last.Failure != "":
-			count, r.Failures = &r.Failed, listed(r.Failures, f.path, last.Failure)
+			count, r.Failures = &r.Failed, addProblem(r.Failures, f.path, last.Failure)
 		case last.Warning != "":
-			r.Warnings = listed(r.Warnings, f.path, last.Warning)
+			r.Warnings = addProblem(r.Warnings, f.path, last.Warning)
 		}
 		*count++
 	}
 	return nil
 }
 
-// reading is what came of the latest read of a file. Its faults are repeated in each
+// lastRead is what came of the latest read of a file. Its faults are repeated in each
 // result until the file changes, or a run on the timer would hide them from the admin.
-type reading struct{ Path, Version, Failure, Warning string }
+type lastRead struct{ Path, Version, Failure, Warning string }
 
 // syncFile notes the file's version last, so that a read that fails or is cut short is repeated.
-func (r *run) syncFile(ctx context.Context, f file, changed *readAhead) (reading, error) {
+func (r *run) syncFile(ctx context.Context, f file, changed *readAhead) (lastRead, error) {
 	content, err := changed.next(ctx)
 	if err != nil {
-		return reading{}, err
+		return lastRead{}, err
 	}
 	defer content.Close()
 
@@ -134,22 +137,24 @@ func (r *run) syncFile(ctx context.Context, f file, changed *readAhead) (reading
 	defer r.threads.lock(n)()
 	t := &transcript{file: content}
 	if err := r.merge(ctx, n, t); err != nil {
-		return reading{}, err
+		return lastRead{}, err
 	}
 
-	read := reading{Path: f.path, Version: f.version}
+	read := lastRead{Path: f.path, Version: f.version}
 	read.Failure, read.Warning = t.faults()
-	_, err = r.chats.App().DB().NewQuery(`REPLACE INTO transcript_files VALUES ({:path}, {:version}, {:failure}, {:warning})`).
-		Bind(dbx.Params{"path": read.Path, "version": read.Version, "failure": read.Failure, "warning": read.Warning}).Execute()
+	_, err = r.db.app.DB().NewQuery(`
+		REPLACE INTO transcript_files VALUES ({:path}, {:version}, {:failure}, {:warning})`).
+		Bind(dbx.Params{"path": read.Path, "version": read.Version, "failure": read.Failure, "warning": read.Warning}).
+		Execute()
 	return read, err
 }
 
-func (r *run) readings() (map[string]reading, error) {
-	var rows []reading
-	err := r.chats.App().DB().NewQuery(`SELECT * FROM transcript_files`).All(&rows)
-	readings := make(map[string]reading, len(rows))
+func (r *run) lastReads() (map[string]lastRead, error) {
+	var rows []lastRead
+	err := r.db.app.DB().NewQuery(`SELECT * FROM transcript_files`).All(&rows)
+	lastReads := make(map[string]lastRead, len(rows))
 	for _, row := range rows {
-		readings[row.Path] = row
+		lastReads[row.Path] = row
 	}
-	return readings, err
+	return lastReads, err
 }

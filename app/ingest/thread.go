@@ -1,14 +1,16 @@
 package ingest
 
 import (
-	"database/sql"
 	"errors"
+	"fmt"
 
 	"github.com/pocketbase/dbx"
 	"github.com/pocketbase/pocketbase/core"
-	"github.com/pocketbase/pocketbase/tools/types"
 
+	"github.com/chatkeep/chatkeep/app/agent"
 	"github.com/chatkeep/chatkeep/app/chat"
+	"github.com/chatkeep/chatkeep/app/problem"
+	"github.com/chatkeep/chatkeep/app/records"
 )
 
 // isReported is worded as the index on reported chats is.
@@ -22,12 +24,12 @@ type thread struct {
 	archives  []string // oldest first
 }
 
-func findThread(chats *chat.Store, n name) (t thread, err error) {
+func findThread(db database, n name) (t thread, err error) {
 	var rows []struct {
 		ID  string `db:"id"`
 		Key string `db:"sessionKey"`
 	}
-	err = chats.App().DB().NewQuery(`
+	err = db.app.DB().NewQuery(`
 		SELECT id, sessionKey FROM sessions INDEXED BY idx_sessions_reported
 		WHERE ` + isReported + ` AND externalUser = {:user} AND channel = {:channel}
 			AND agent = (SELECT id FROM agents WHERE slug = {:agent})
@@ -49,18 +51,24 @@ func findThread(chats *chat.Store, n name) (t thread, err error) {
 }
 
 // startChat creates the chat of that name, and its agent if that is new too.
-func startChat(tx *chat.Store, n name) (id string, err error) {
-	agent, err := reportingAgent(tx, n.agent)
+func startChat(tx database, n name) (id string, err error) {
+	agentID, err := reportingAgent(tx.app, n.agent)
 	if err != nil {
-		return "", err
+		return "", fmt.Errorf("find or add the agent %q: %w", n.agent, err)
 	}
 	owner, err := ownerOf(tx, n)
 	if err != nil {
 		return "", err
 	}
-	session, err := tx.StartSession(chat.Server, chat.Fields{
-		"reported": true, "agent": agent.Id, "channel": n.channel, "sessionKey": n.key, "externalUser": n.user,
-		"archived": n.archived(), "owner": owner, "forAdmins": n.forAdmins(),
+	session, err := tx.CreateSession(func(session *chat.Session) {
+		session.SetReported(true)
+		session.SetAgent(agentID)
+		session.SetChannel(n.channel)
+		session.SetSessionKey(n.key)
+		session.SetExternalUser(n.user)
+		session.SetArchived(n.archived())
+		session.SetOwner(owner)
+		session.SetForAdmins(n.forAdmins())
 	})
 	if err != nil {
 		return "", err
@@ -68,22 +76,27 @@ func startChat(tx *chat.Store, n name) (id string, err error) {
 	return session.Id, nil
 }
 
-func reportingAgent(tx *chat.Store, slug string) (*core.Record, error) {
-	agent, err := tx.App().FindFirstRecordByData(chat.Agents, "slug", slug)
-	if err == nil && agent.Id == chat.GuideID {
-		// The guide goes when a model is connected, and would take these chats along.
-		agent.Set("slug", "built-in-"+slug)
-		if err := tx.App().Save(agent); err != nil {
-			return nil, err
+func reportingAgent(tx core.App, slug string) (id string, err error) {
+	known, err := records.First[agent.Agent](tx, dbx.HashExp{"slug": slug})
+	switch {
+	case errors.Is(err, problem.ErrNotFound):
+	case err != nil:
+		return "", err
+	case known.Id != agent.GuideID:
+		return known.Id, nil
+	default: // the guide goes when a model is connected, and would take these chats along
+		known.SetSlug("built-in-" + slug)
+		if err := tx.Save(known); err != nil {
+			return "", err
 		}
-	} else if !errors.Is(err, sql.ErrNoRows) {
-		return agent, err
 	}
-	if agent, err = tx.NewRecord(chat.Agents); err != nil {
-		return nil, err
+	added, err := records.New[agent.Agent](tx)
+	if err != nil {
+		return "", err
 	}
-	agent.Set("slug", slug)
-	return agent, tx.App().Save(agent)
+	added.SetSlug(slug)
+	err = tx.Save(added)
+	return added.Id, err
 }
 
 // stored is the message that an event has become.
@@ -95,13 +108,15 @@ type stored struct {
 }
 
 // findStored maps those events to their messages that one of the sessions holds.
-func findStored(chats *chat.Store, events []event, sessions ...string) (map[string]stored, error) {
+func findStored(db database, events []event, sessions ...string) (map[string]stored, error) {
 	var rows []stored
-	err := chats.App().DB().NewQuery(`
+	err := db.app.DB().NewQuery(`
 		SELECT id, session, eventId, provisional FROM messages INDEXED BY idx_messages_event
 		WHERE session IN (SELECT value FROM json_each({:sessions}))
 			AND eventId IN (SELECT value FROM json_each({:events})) AND eventId != ''`).
-		Bind(dbx.Params{"sessions": jsonList(sessions), "events": jsonList(idsOf(events))}).All(&rows)
+		Bind(dbx.Params{
+			"sessions": records.JSONList(sessions), "events": records.JSONList(idsOf(events)),
+		}).All(&rows)
 	found := make(map[string]stored, len(rows))
 	for _, row := range rows {
 		found[row.EventID] = row
@@ -111,14 +126,11 @@ func findStored(chats *chat.Store, events []event, sessions ...string) (map[stri
 
 // insert stores an event as a new message, after the given one.
 func insert(edit *chat.Edit, e event, after string, provisional bool) (id string, err error) {
-	message, err := edit.NewRecord(chat.Messages)
+	message, err := edit.NewMessage()
 	if err != nil {
 		return "", err
 	}
-	e.fill(message, edit.Session.GetString("agent"), provisional)
+	e.fill(message, edit.Session.Agent(), provisional)
 	err = edit.Insert(message, after)
 	return message.Id, err
 }
-
-// jsonList turns strings into one SQL parameter, for json_each.
-func jsonList(values []string) types.JSONArray[string] { return values }

@@ -6,7 +6,11 @@ import (
 	"github.com/pocketbase/dbx"
 	"github.com/pocketbase/pocketbase/core"
 
+	"github.com/chatkeep/chatkeep/app/access"
+	"github.com/chatkeep/chatkeep/app/agent"
 	"github.com/chatkeep/chatkeep/app/chat"
+	"github.com/chatkeep/chatkeep/app/problem"
+	"github.com/chatkeep/chatkeep/app/records"
 )
 
 // tombstone keeps an event from becoming a message, by a sync or a late signal.
@@ -17,59 +21,62 @@ type tombstone struct {
 	WholeChat bool `db:"wholeChat"`
 }
 
-// EntombChat keeps a reported chat that is being deleted from coming back. Its
+// AddChatTombstones keeps a reported chat that is being deleted from coming back. Its
 // transcript stays where it is, and what is said there later starts a new chat.
-func EntombChat(tx *chat.Store, session *core.Record) error {
+func (s *Service) AddChatTombstones(tx core.App, session *chat.Session) error {
 	n, err := nameOfChat(tx, session)
 	if err != nil || n == nil {
 		return err
 	}
-	_, err = tx.App().DB().NewQuery(`
-		REPLACE INTO tombstones SELECT {:thread}, eventId, TRUE FROM messages WHERE session = {:session} AND eventId != ''`).
+	_, err = tx.DB().NewQuery(`
+		REPLACE INTO tombstones
+		SELECT {:thread}, eventId, TRUE FROM messages WHERE session = {:session} AND eventId != ''`).
 		Bind(dbx.Params{"thread": n.thread(), "session": session.Id}).Execute()
-	return err
+	return problem.Wrap(err, "note the deleted chat's events")
 }
 
-// EntombMessage does the same for a message that a superuser has deleted on its own.
-func EntombMessage(chats *chat.Store, message *core.Record) error {
-	session, err := chats.Session(chat.Server, message.GetString("session"))
-	if errors.Is(err, chat.ErrNotFound) {
+// AddMessageTombstone does the same for a message that a superuser has deleted on its own.
+func (s *Service) AddMessageTombstone(app core.App, message *chat.Message) error {
+	db := s.db.in(app)
+	session, err := db.Session(access.Server, message.Session())
+	if errors.Is(err, problem.ErrNotFound) {
 		return nil
 	}
 	if err != nil {
 		return err
 	}
-	n, err := nameOfChat(chats, session)
+	n, err := nameOfChat(app, session)
 	if err != nil || n == nil {
 		return err
 	}
-	return entomb(chats, *n, []string{message.GetString("eventId")}, false)
+	return addTombstones(db, *n, []string{message.EventID()}, false)
 }
 
 // nameOfChat is nil for a chat that no transcript can bring back.
-func nameOfChat(chats *chat.Store, session *core.Record) (*name, error) {
-	if !session.GetBool("reported") || session.GetString("agent") == "" {
+func nameOfChat(app core.App, session *chat.Session) (*name, error) {
+	if !session.Reported() || session.Agent() == "" {
 		return nil, nil
 	}
-	agent, err := chats.App().FindRecordById(chat.Agents, session.GetString("agent"))
+	reporter, err := records.ByID[agent.Agent](app, session.Agent())
 	if err != nil {
 		return nil, err
 	}
-	n, _ := nameOf(agent.GetString("slug"), session.GetString("sessionKey"))
+	n, _ := nameOf(reporter.Slug(), session.SessionKey())
 	return &n, nil
 }
 
-func entomb(chats *chat.Store, n name, events []string, wholeChat bool) error {
+func addTombstones(db database, n name, events []string, wholeChat bool) error {
 	if len(events) == 0 {
 		return nil
 	}
-	_, err := chats.App().DB().NewQuery(`REPLACE INTO tombstones SELECT {:thread}, value, {:wholeChat} FROM json_each({:events})`).
-		Bind(dbx.Params{"thread": n.thread(), "events": jsonList(events), "wholeChat": wholeChat}).Execute()
+	_, err := db.app.DB().NewQuery(`
+		REPLACE INTO tombstones SELECT {:thread}, value, {:wholeChat} FROM json_each({:events})`).
+		Bind(dbx.Params{"thread": n.thread(), "events": records.JSONList(events), "wholeChat": wholeChat}).Execute()
 	return err
 }
 
-// entombFile marks a file's last event as that of a deleted chat, which covers all before it.
-func entombFile(chats *chat.Store, n name, t *transcript) error {
+// addFileTombstone marks a file's last event as that of a deleted chat, which covers all before it.
+func addFileTombstone(db database, n name, t *transcript) error {
 	var last string
 	for e, err := range t.distinctEvents() {
 		if err != nil {
@@ -77,20 +84,20 @@ func entombFile(chats *chat.Store, n name, t *transcript) error {
 		}
 		last = e.id
 	}
-	return entomb(chats, n, []string{last}, true)
+	return addTombstones(db, n, []string{last}, true)
 }
 
-func hasDeletedChat(chats *chat.Store, n name) (has bool, err error) {
-	err = chats.App().DB().NewQuery(`SELECT EXISTS (SELECT 1 FROM tombstones WHERE thread = {:thread} AND wholeChat)`).
-		Bind(dbx.Params{"thread": n.thread()}).Row(&has)
-	return has, err
+func hasDeletedChat(db database, n name) (bool, error) {
+	return records.Exists(db.app, `SELECT 1 FROM tombstones WHERE thread = {:thread} AND wholeChat`,
+		dbx.Params{"thread": n.thread()})
 }
 
-func findTombstones(chats *chat.Store, n name, events []event) (map[string]tombstone, error) {
+func findTombstones(db database, n name, events []event) (map[string]tombstone, error) {
 	var rows []tombstone
-	err := chats.App().DB().NewQuery(`
-		SELECT eventId, wholeChat FROM tombstones WHERE thread = {:thread} AND eventId IN (SELECT value FROM json_each({:events}))`).
-		Bind(dbx.Params{"thread": n.thread(), "events": jsonList(idsOf(events))}).All(&rows)
+	err := db.app.DB().NewQuery(`
+		SELECT eventId, wholeChat FROM tombstones
+		WHERE thread = {:thread} AND eventId IN (SELECT value FROM json_each({:events}))`).
+		Bind(dbx.Params{"thread": n.thread(), "events": records.JSONList(idsOf(events))}).All(&rows)
 	found := make(map[string]tombstone, len(rows))
 	for _, row := range rows {
 		found[row.EventID] = row

@@ -30,18 +30,18 @@ var errLongLine = fmt.Errorf("it is longer than %d MB", maxLine>>20)
 // transcript reads a file's events, from the start each time.
 type transcript struct {
 	file io.ReadSeeker
-	tally
+	lineCounts
 }
 
-// tally counts the lines that have been read.
-type tally struct {
+// lineCounts counts the lines that have been read.
+type lineCounts struct {
 	events, skipped int
 	// firstSkip says why the first broken line was skipped, and tooLong names one that was not broken.
 	firstSkip, tooLong error
 }
 
 // faults says what was lost: the odd broken line is a warning, and more is a failure.
-func (t tally) faults() (failure, warning string) {
+func (t lineCounts) faults() (failure, warning string) {
 	switch {
 	case t.skipped == 0:
 		return "", ""
@@ -65,7 +65,8 @@ func (t *transcript) batches() iter.Seq2[[]event, error] {
 				return
 			}
 			// An answer that a prompt to go on follows is a fragment of the next one.
-			if last := len(batch) - 1; last >= 0 && batch[last].role == chat.RoleAssistant && e.role == chat.RoleUser && e.noise {
+			last, asksToGoOn := len(batch)-1, e.role == chat.RoleUser && e.noise
+			if asksToGoOn && last >= 0 && batch[last].role == chat.RoleAssistant {
 				batch[last].noise = true
 			}
 			if len(batch) == batchEvents || size > batchBytes {
@@ -84,19 +85,21 @@ func (t *transcript) batches() iter.Seq2[[]event, error] {
 
 func (t *transcript) distinctEvents() iter.Seq2[event, error] {
 	return func(yield func(event, error) bool) {
-		t.tally = tally{}
+		t.lineCounts = lineCounts{}
 		_, err := t.file.Seek(0, io.SeekStart)
 		lines := bufio.NewReader(transform.NewReader(t.file, unicode.BOMOverride(unicode.UTF8.NewDecoder())))
 		seed, seen := maphash.MakeSeed(), map[uint64]bool{}
 
 		for number := 1; err == nil; number++ {
 			var line []byte
-			if line, err = readLine(lines); err != nil && !errors.Is(err, io.EOF) {
+			line, err = readLine(lines)
+			if err != nil && !errors.Is(err, io.EOF) {
 				break
 			}
 			e, ok := t.parse(line, number, errors.Is(err, io.EOF))
 			if id := maphash.String(seed, e.id); ok && !seen[id] {
-				if seen[id] = true; !yield(e, nil) {
+				seen[id] = true
+				if !yield(e, nil) {
 					return
 				}
 			}
@@ -108,10 +111,11 @@ func (t *transcript) distinctEvents() iter.Seq2[event, error] {
 }
 
 // parse returns a line's event, or notes why it has none.
-func (t *tally) parse(line []byte, number int, last bool) (e event, ok bool) {
+func (t *lineCounts) parse(line []byte, number int, last bool) (e event, ok bool) {
 	err := errLongLine
 	if len(line) <= maxLine {
-		if line = bytes.TrimSpace(line); len(line) == 0 {
+		line = bytes.TrimSpace(line)
+		if len(line) == 0 {
 			return event{}, false
 		}
 		e, err = parseLine(line)
@@ -125,7 +129,8 @@ func (t *tally) parse(line []byte, number int, last bool) (e event, ok bool) {
 		return event{}, false
 	}
 	t.skipped++
-	if err = fmt.Errorf("line %d: %w", number, err); errors.Is(err, errLongLine) {
+	err = fmt.Errorf("line %d: %w", number, err)
+	if errors.Is(err, errLongLine) {
 		t.tooLong = cmp.Or(t.tooLong, err)
 	}
 	t.firstSkip = cmp.Or(t.firstSkip, err)

@@ -13,8 +13,8 @@ import (
 )
 
 const (
-	maxSummary = 1000 // characters, like the two below
-	maxTopic   = 40
+	maxSummary = 1000 // characters
+	maxTopic   = 40   // characters
 	maxTopics  = 5
 	// maxLanguage leaves room for a language's name, which some models give in place of its code.
 	maxLanguage = 30
@@ -44,25 +44,26 @@ func parseAnswer(answer string) (findings, error) {
 		return findings{}, errors.New("the model wrote nothing; if it reasons first, raise the agent's reply limit")
 	}
 	var best findings
-	problem := fmt.Errorf("the model's answer holds no JSON object; it begins “%s”", oneLine(answer, 60))
-	for rest := answer[max(0, len(answer)-maxAnswer):]; strings.Contains(rest, "{"); {
+	failure := fmt.Errorf("the model's answer holds no JSON object; it begins “%s”", oneLine(answer, 60))
+	rest := answer[max(0, len(answer)-maxAnswer):]
+	for strings.Contains(rest, "{") {
 		rest = rest[strings.IndexByte(rest, '{'):]
 		var object json.RawMessage
-		if json.NewDecoder(strings.NewReader(rest)).Decode(&object) != nil {
+		if err := json.NewDecoder(strings.NewReader(rest)).Decode(&object); err != nil {
 			rest = rest[1:]
 			continue
 		}
 		rest = rest[len(object):]
 		if found, err := validate(gjson.ParseBytes(object)); err == nil {
-			best, problem = found, nil
-		} else if problem != nil {
-			problem = fmt.Errorf("the model's answer is not valid: %w", err)
+			best, failure = found, nil
+		} else if failure != nil {
+			failure = fmt.Errorf("the model's answer is not valid: %w", err)
 		}
 	}
-	return best, problem
+	return best, failure
 }
 
-// validate forgives what has only one reading, such as "Positive" or "true" in quotes.
+// validate accepts what has only one reading, such as "Positive" or "true" in quotes.
 func validate(object gjson.Result) (findings, error) {
 	f := findings{summary: oneLine(object.Get("summary").Str, maxSummary)}
 	if f.summary == "" {
@@ -73,10 +74,12 @@ func validate(object gjson.Result) (findings, error) {
 	}
 	word := func(field string) string { return strings.ToLower(oneLine(object.Get(field).String(), maxLanguage)) }
 
-	if f.Sentiment = word("sentiment"); !slices.Contains(sentiments, f.Sentiment) {
+	f.Sentiment = word("sentiment")
+	if !slices.Contains(sentiments, f.Sentiment) {
 		return f, fmt.Errorf("the sentiment %q is none of %s", f.Sentiment, strings.Join(sentiments, ", "))
 	}
-	if f.Resolved = word("resolved") == "true"; !f.Resolved && word("resolved") != "false" {
+	f.Resolved = word("resolved") == "true"
+	if !f.Resolved && word("resolved") != "false" {
 		return f, errors.New("resolved is neither true nor false")
 	}
 	f.Language = strings.ToLower(oneLine(object.Get("language").Str, maxLanguage))

@@ -20,7 +20,8 @@ func TestJSONIsFoundWhateverSurroundsIt(t *testing.T) {
 		`The user wrote {"a": 1}. ` + valid + ` And {"b": 2}.`,
 		"Draft: " + strings.Replace(valid, "true", "false", 1) + " Final: " + valid,
 		strings.Repeat("{", 1<<20) + valid,
-		`{"summary":" A\n{refund}. ","insights":{"topics":["Billing","billing ",7,""],"sentiment":"Negative","resolved":"true","language":"EN"}}`,
+		`{"summary":" A\n{refund}. ","insights":{"topics":["Billing","billing ",7,""],` +
+			`"sentiment":"Negative","resolved":"true","language":"EN"}}`,
 	} {
 		if got, err := parseAnswer(answer); err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%.80q gives %+v, %v", answer, got, err)
@@ -45,13 +46,15 @@ func TestABadAnswerIsRefusedByName(t *testing.T) {
 
 func FuzzWhatIsAcceptedIsValid(f *testing.F) {
 	f.Add(valid)
-	f.Add(strings.Replace(valid, `"billing"`, strings.Repeat(`"a","b","c","d","e","f",`, 2)+`"`+strings.Repeat("é", 99)+`"`, 1))
+	manyTopics := strings.Repeat(`"a","b","c","d","e","f",`, 2) + `"` + strings.Repeat("é", 99) + `"`
+	f.Add(strings.Replace(valid, `"billing"`, manyTopics, 1))
 	f.Add(strings.Replace(valid, "refund", strings.Repeat("語", 2000), 1))
 	f.Fuzz(func(t *testing.T, answer string) {
 		got, err := parseAnswer(answer)
 		tooLong := func(topic string) bool { return utf8.RuneCountInString(topic) > maxTopic }
 		if err == nil && (got.summary == "" || utf8.RuneCountInString(got.summary) > maxSummary ||
-			!slices.Contains(sentiments, got.Sentiment) || len(got.Topics) > maxTopics || slices.ContainsFunc(got.Topics, tooLong)) {
+			!slices.Contains(sentiments, got.Sentiment) || len(got.Topics) > maxTopics ||
+			slices.ContainsFunc(got.Topics, tooLong)) {
 			t.Errorf("accepted %+v", got)
 		}
 	})

@@ -3,14 +3,16 @@ package insight
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"time"
 
-	"github.com/pocketbase/pocketbase/core"
 	"github.com/pocketbase/pocketbase/tools/types"
 
+	"github.com/chatkeep/chatkeep/app/agent"
 	"github.com/chatkeep/chatkeep/app/chat"
 	"github.com/chatkeep/chatkeep/app/model"
+	"github.com/chatkeep/chatkeep/app/problem"
 )
 
 const (
@@ -30,14 +32,35 @@ type Run struct {
 	Chats   int `json:"chats"`
 	Written int `json:"written"`
 	Failed  int `json:"failed"`
-	// Stopped says that an admin ended the batch, and Error what else did.
+	// Stopped says that an admin ended the batch. Error is the failure that ended it, if one did.
 	Stopped bool   `json:"stopped"`
 	Error   string `json:"error"`
 }
 
+// Schedule starts a batch at every interval while batches are on, until ctx ends.
+func (a *Analyst) Schedule(ctx context.Context) {
+	// The first comes early, or a server that restarts often would never get to it.
+	pause := min(a.interval(), time.Minute)
+	for {
+		select {
+		case <-time.After(pause):
+		case <-ctx.Done():
+			return
+		}
+		pause = a.interval()
+		enabled, _, err := a.settings()
+		if err == nil && enabled {
+			err = a.Start()
+		}
+		if err != nil && !errors.Is(err, ErrNoAgent) {
+			a.app.Logger().Error("The insight batch did not start", "error", err)
+		}
+	}
+}
+
 // Start begins a batch, unless one is under way.
 func (a *Analyst) Start() error {
-	agent, err := a.writer()
+	writer, err := a.writer()
 	if err != nil {
 		return err
 	}
@@ -52,12 +75,14 @@ func (a *Analyst) Start() error {
 	a.opts.Go(func(server context.Context) {
 		defer context.AfterFunc(server, stop)()
 		defer stop()
-		err := a.batch(ctx, agent, run)
-		a.update(func() {
-			run.FinishedAt, run.Stopped, a.stopRun = types.NowDateTime(), ctx.Err() != nil, nil
+		err := a.batch(ctx, writer, run)
+		a.withLock(func() {
+			run.FinishedAt = types.NowDateTime()
+			run.Stopped = ctx.Err() != nil
+			a.stopRun = nil
 			if err != nil {
 				run.Error = err.Error()
-				a.chats.App().Logger().Error("The insight batch has stopped", "error", err)
+				a.app.Logger().Error("The insight batch has stopped", "error", err)
 			}
 		})
 	})
@@ -66,46 +91,46 @@ func (a *Analyst) Start() error {
 
 // Stop ends the batch under way, if there is one, and its call to the model.
 func (a *Analyst) Stop() {
-	a.update(func() {
+	a.withLock(func() {
 		if a.stopRun != nil {
 			a.stopRun()
 		}
 	})
 }
 
-func (a *Analyst) update(change func()) {
+func (a *Analyst) withLock(change func()) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	change()
 }
 
-func (a *Analyst) batch(ctx context.Context, agent *core.Record, run *Run) error {
+func (a *Analyst) batch(ctx context.Context, writer *agent.Agent, run *Run) error {
 	ids, err := a.due()
 	if err != nil {
 		return err
 	}
-	a.update(func() { run.Chats = len(ids) })
+	a.withLock(func() { run.Chats = len(ids) })
 	for _, id := range ids {
 		// A batch takes minutes, in which a chat may be taken up again, summarized or deleted.
 		due, err := a.isDue(id)
 		if err != nil {
 			return err
 		}
-		failure := chat.ErrNotFound
+		failure := problem.ErrNotFound
 		if due {
-			failure = a.summarize(ctx, agent, id)
+			failure = a.summarize(ctx, writer, id)
 		}
 		switch {
 		case failure == nil:
-			a.update(func() { run.Written++ })
+			a.withLock(func() { run.Written++ })
 		case ctx.Err() != nil:
 			return nil //nolint:nilerr // being stopped is no fault of the chat's
-		case errors.Is(failure, chat.ErrNotFound):
-			a.update(func() { run.Chats-- })
+		case errors.Is(failure, problem.ErrNotFound):
+			a.withLock(func() { run.Chats-- })
 		default:
-			a.update(func() { run.Failed++ })
-			if err := a.noteFailure(id, failure); err != nil && !errors.Is(err, chat.ErrNotFound) {
-				return err
+			a.withLock(func() { run.Failed++ })
+			if err := a.noteFailure(id, failure); problem.IgnoreNotFound(err) != nil {
+				return fmt.Errorf("note a chat's failure: %w", err)
 			}
 			if isDenied(failure) {
 				return failure
@@ -125,10 +150,11 @@ func isDenied(err error) bool {
 // makes it wait. A denial counts too, since some providers answer 403 to a single chat's content.
 func (a *Analyst) noteFailure(id string, cause error) error {
 	return a.chats.Edit(id, func(e *chat.Edit) error {
-		failures := e.Session.GetInt("summaryFailures")
-		e.Session.Load(chat.Fields{"summaryFailures": failures + 1, "summaryError": oneLine(cause.Error(), errorLength)})
+		failures := e.Session.SummaryFailures()
+		e.Session.SetSummaryFailures(failures + 1)
+		e.Session.SetSummaryError(oneLine(cause.Error(), errorLength))
 		if !isDenied(cause) {
-			e.Session.Set("summaryRetryAt", types.NowDateTime().Add(backOff(failures, cause)))
+			e.Session.SetSummaryRetryAt(types.NowDateTime().Add(backOff(failures, cause)))
 		}
 		return nil
 	})

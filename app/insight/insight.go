@@ -13,9 +13,11 @@ import (
 	"github.com/pocketbase/pocketbase/core"
 	"github.com/pocketbase/pocketbase/tools/types"
 
+	"github.com/chatkeep/chatkeep/app/access"
+	"github.com/chatkeep/chatkeep/app/agent"
 	"github.com/chatkeep/chatkeep/app/chat"
 	"github.com/chatkeep/chatkeep/app/model"
-	"github.com/chatkeep/chatkeep/app/reply"
+	"github.com/chatkeep/chatkeep/app/problem"
 )
 
 // callTimeout is generous, for a local model that is also busy with replies.
@@ -33,8 +35,9 @@ type Options struct {
 
 // Analyst writes insights.
 type Analyst struct {
+	app     core.App
 	chats   *chat.Store
-	replies *reply.Runner
+	gateway *agent.Gateway
 	opts    Options
 
 	mu      sync.Mutex
@@ -43,8 +46,8 @@ type Analyst struct {
 }
 
 // New returns an Analyst.
-func New(chats *chat.Store, replies *reply.Runner, opts Options) *Analyst {
-	return &Analyst{chats: chats, replies: replies, opts: opts}
+func New(app core.App, chats *chat.Store, gateway *agent.Gateway, opts Options) *Analyst {
+	return &Analyst{app: app, chats: chats, gateway: gateway, opts: opts}
 }
 
 // ModelError is a call to the model that failed, or an answer that was of no use.
@@ -52,79 +55,89 @@ type ModelError struct{ error }
 
 func (e ModelError) Unwrap() error { return e.error }
 
-var errNothingSaid = chat.Invalid("session", "this chat has nothing to summarize yet")
+var errNothingSaid = problem.Invalid("session", "this chat has nothing to summarize yet")
 
-// Summarize writes a chat's insights now, whatever the gate says. It goes on if
-// ctx ends first, since the tokens are being paid for.
+// Summarize writes a chat's insights now, whether or not a batch would take it. The work
+// goes on if ctx ends first, since the tokens are being paid for.
 func (a *Analyst) Summarize(ctx context.Context, sessionID string) error {
-	if _, err := a.chats.Session(chat.Server, sessionID); err != nil {
+	if _, err := a.chats.Session(access.Server, sessionID); err != nil {
 		return err
 	}
-	agent, err := a.writer()
+	writer, err := a.writer()
 	if err != nil {
 		return err
 	}
 	done := make(chan error, 1)
-	a.opts.Go(func(ctx context.Context) { done <- a.summarize(ctx, agent, sessionID) })
+	a.opts.Go(func(ctx context.Context) { done <- a.summarize(ctx, writer, sessionID) })
 	select {
 	case err := <-done:
 		return err
 	case <-ctx.Done():
-		return reply.ErrStopped // or the caller has left, and hears nothing
+		return problem.ErrStopped
 	}
 }
 
-func (a *Analyst) summarize(ctx context.Context, agent *core.Record, sessionID string) error {
+func (a *Analyst) summarize(ctx context.Context, writer *agent.Agent, sessionID string) error {
 	// The insights are dated, and marked, with the chat as it was before the call,
 	// so that whatever arrives during the call makes them out of date.
 	readAt := types.NowDateTime()
-	outline, err := a.chats.Outline(chat.Server, sessionID)
+	outline, err := a.chats.Outline(access.Server, sessionID)
 	if err != nil {
 		return err
 	}
-	found, err := a.ask(ctx, agent, outline)
+	found, err := a.ask(ctx, writer, outline)
 	if err != nil {
 		return err
 	}
 	return a.chats.Edit(sessionID, func(e *chat.Edit) error {
-		if e.Session.GetInt("summaryRevision") > outline.Session.GetInt("revision") {
+		if e.Session.SummaryRevision() > outline.Session.Revision() {
 			return nil // a call that began later, and saw more, has finished first
 		}
-		e.Session.Load(chat.Fields{
-			"summary": found.summary, "insights": found.Insights, "summaryAt": readAt,
-			"summaryRevision": outline.Session.GetInt("revision"), "summaryFailures": 0, "summaryRetryAt": "", "summaryError": "",
-		})
+		e.Session.SetSummary(found.summary)
+		e.Session.SetInsights(found.Insights)
+		e.Session.SetSummaryAt(readAt)
+		e.Session.SetSummaryRevision(outline.Session.Revision())
+		e.Session.SetSummaryFailures(0)
+		e.Session.SetSummaryRetryAt(types.DateTime{})
+		e.Session.SetSummaryError("")
 		return nil
 	})
 }
 
 // ask tries again with less of the chat for as long as the model says that it is too long.
-func (a *Analyst) ask(ctx context.Context, agent *core.Record, outline *chat.Outline) (findings, error) {
+func (a *Analyst) ask(ctx context.Context, writer *agent.Agent, outline *chat.Outline) (findings, error) {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
-	input, output := budget(agent)
-	for ; ; input, output = input/2, min(output, max(output/2, minOutputTokens/4)) {
-		text, err := transcript(a.chats, outline, input)
+	inputBytes, outputTokens := budget(writer)
+	for {
+		text, err := transcript(a.chats, outline, inputBytes)
 		if err != nil {
 			return findings{}, err
 		}
 		if text == "" {
 			return findings{}, errNothingSaid
 		}
-		answer, err := a.replies.Ask(ctx, reply.Question{
-			Agent: agent.Id, User: cmp.Or(outline.Session.GetString("owner"), outline.Session.Id),
-			System: instructions, Text: text, MaxTokens: output,
+		answer, err := a.gateway.Ask(ctx, agent.Question{
+			Agent: writer.Id, User: cmp.Or(outline.Session.Owner(), outline.Session.Id),
+			System: instructions, Text: text, MaxTokens: outputTokens,
 		})
-		if failure, ok := errors.AsType[*model.Error](err); ok && failure.Fault == model.Overflow && input/2 >= minInputBytes {
+		if isTooLong(err) && inputBytes/2 >= minInputBytes {
+			inputBytes /= 2
+			outputTokens = min(outputTokens, max(outputTokens/2, minOutputTokens/4))
 			continue
 		}
-		var found findings
-		if err == nil {
-			found, err = parseAnswer(answer)
+		if err != nil {
+			return findings{}, ModelError{err}
 		}
+		found, err := parseAnswer(answer)
 		if err != nil {
 			return findings{}, ModelError{err}
 		}
 		return found, nil
 	}
+}
+
+func isTooLong(err error) bool {
+	failure, ok := errors.AsType[*model.Error](err)
+	return ok && failure.Fault == model.Overflow
 }

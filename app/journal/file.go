@@ -86,10 +86,11 @@ func (f *file) scan(visit func(row)) error {
 func (f *file) insert(rows []row) error {
 	return f.transact(len(rows), func(i int) error {
 		r, stmt := &rows[i], f.insertRow
-		if err := errors.Join(stmt.BindText(1, r.task), stmt.BindInt(2, r.kind), stmt.BindText(3, r.data)); err != nil {
+		err := errors.Join(stmt.BindText(1, r.task), stmt.BindInt(2, r.kind), stmt.BindText(3, r.data))
+		if err != nil {
 			return err
 		}
-		err := stmt.Exec()
+		err = stmt.Exec()
 		r.id = f.conn.LastInsertRowID()
 		return err
 	})
@@ -109,18 +110,25 @@ func (f *file) transact(steps int, step func(i int) error) error {
 	if steps == 0 {
 		return nil
 	}
-	err := f.begin.Exec()
-	for i := 0; i < steps && err == nil; i++ {
-		err = step(i)
-	}
-	if err == nil {
-		err = f.commit.Exec()
-	}
+	err := f.tryTransaction(steps, step)
 	// SQLite rolls back by itself after some errors, a full disk among them.
 	if err != nil && !f.conn.GetAutocommit() {
 		err = errors.Join(err, f.conn.Exec(`ROLLBACK`))
 	}
 	return err
+}
+
+// tryTransaction stops at the first error, and leaves the rollback to its caller.
+func (f *file) tryTransaction(steps int, step func(i int) error) error {
+	if err := f.begin.Exec(); err != nil {
+		return err
+	}
+	for i := range steps {
+		if err := step(i); err != nil {
+			return err
+		}
+	}
+	return f.commit.Exec()
 }
 
 func (f *file) close() error {

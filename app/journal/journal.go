@@ -31,7 +31,7 @@ type Journal struct {
 	opts Options
 
 	commits, failures atomic.Uint64
-	beat              atomic.Pointer[beat] // nil before the first commit
+	interval          atomic.Pointer[commitInterval] // nil before the first commit
 
 	// The writer alone uses these, once it runs.
 	file     *file
@@ -131,8 +131,8 @@ func (j *Journal) write() {
 			return
 		}
 		logs := j.takeDirty()
-		beat := newBeat(time.Now(), len(logs), runtime.GOMAXPROCS(0))
-		j.beat.Store(beat)
+		interval := newCommitInterval(time.Now(), len(logs), runtime.GOMAXPROCS(0))
+		j.interval.Store(interval)
 		err := j.commit(logs)
 		if err == nil {
 			err = j.prune()
@@ -140,12 +140,13 @@ func (j *Journal) write() {
 		if err != nil && !failing {
 			j.opts.Logger.Error("The journal cannot be written; replies are held back", "error", err)
 		}
-		if failing = err != nil; failing {
+		failing = err != nil
+		if failing {
 			j.failures.Add(1)
 			time.Sleep(retryGap)
 			j.wakeWriter()
 		}
-		time.Sleep(beat.gap - time.Since(beat.start))
+		time.Sleep(interval.gap - time.Since(interval.start))
 	}
 }
 
@@ -181,7 +182,8 @@ func (j *Journal) commit(logs []*Log) error {
 		j.commits.Add(1)
 	}
 	for i, log := range logs {
-		if b := batches[i]; err == nil {
+		if err == nil {
+			b := batches[i]
 			log.show(b.upTo, rows[b.from:b.to])
 		} else {
 			log.holdBack(err)

@@ -176,7 +176,8 @@ func TestACursorFitsOnlyTheTextBeforeIt(t *testing.T) {
 		id := string(cursor.Append(nil))
 
 		resumed, ok := ParseCursor(id, Reply{Text: seen.Text + more, Reasoning: seen.Reasoning})
-		if text, reasoning := resumed.Advance(Reply{Text: seen.Text + more, Reasoning: seen.Reasoning}); !ok || text != more || reasoning != "" {
+		text, reasoning := resumed.Advance(Reply{Text: seen.Text + more, Reasoning: seen.Reasoning})
+		if !ok || text != more || reasoning != "" {
 			t.Fatalf("resumed (%t) with %q and %q, want %q", ok, text, reasoning, more)
 		}
 		changed := []byte(seen.Text + more)

@@ -8,7 +8,7 @@ import (
 	"time"
 )
 
-// Reply is what a reply has said up to some moment. A later Reply of the same
+// Reply is what a reply holds up to some moment. A later Reply of the same
 // log only ever extends an earlier one.
 type Reply struct {
 	Text      string
@@ -17,7 +17,7 @@ type Reply struct {
 	Seams []int
 }
 
-// Size is the number of bytes said.
+// Size is the number of bytes of text and reasoning.
 func (r Reply) Size() int { return len(r.Text) + len(r.Reasoning) }
 
 // Log is the growing text of one reply, with one author and any number of readers.
@@ -56,9 +56,9 @@ func (l *Log) Resume(text, reasoning string) {
 	l.markDirty()
 }
 
-// Slack is how long the author can put off its next Append, and still be in time
+// AppendDelay is how long the author can put off its next Append, and still be in time
 // for the same commit.
-func (l *Log) Slack() time.Duration { return l.journal.beat.Load().slack(time.Now()) }
+func (l *Log) AppendDelay() time.Duration { return l.journal.interval.Load().appendDelay(time.Now()) }
 
 // Written returns everything appended, saved or not. It is for the reply's
 // author, and must not be shown.
@@ -157,6 +157,7 @@ func (l *Log) unsaved(rows []row) ([]row, Reply) {
 	return rows, now
 }
 
+// show lets readers see what has just been committed in rows.
 func (l *Log) show(saved Reply, rows []row) {
 	for _, r := range rows {
 		l.rows = append(l.rows, r.id)
@@ -167,6 +168,7 @@ func (l *Log) show(saved Reply, rows []row) {
 	l.notify()
 }
 
+// holdBack tells readers that a commit has failed, and asks for another.
 func (l *Log) holdBack(failure error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()

@@ -62,7 +62,8 @@ func (j *Journal) prune() error {
 	if err := j.file.delete(j.prunable[keep:]); err != nil {
 		return err
 	}
-	if j.prunable = j.prunable[:keep]; keep > 0 {
+	j.prunable = j.prunable[:keep]
+	if keep > 0 {
 		j.wakeWriter()
 	} else {
 		j.prunable = nil

@@ -7,15 +7,15 @@ package live
 
 import (
 	"context"
-	"database/sql"
 	"errors"
-	"fmt"
 	"sync"
 	"time"
 
 	"github.com/pocketbase/pocketbase/core"
 
+	"github.com/chatkeep/chatkeep/app/access"
 	"github.com/chatkeep/chatkeep/app/chat"
+	"github.com/chatkeep/chatkeep/app/problem"
 )
 
 // Actions of an Event. The first three are PocketBase's.
@@ -43,16 +43,17 @@ type Event struct {
 // Hub routes changes to watchers by the chat's owner, so that a write costs
 // nothing for the clients whom it does not concern.
 type Hub struct {
+	app       core.App
 	chats     *chat.Store
 	heartbeat time.Duration
 
 	mu       sync.RWMutex
-	watchers map[string]map[*watcher]struct{} // by chat.Holder, or everyone
+	watchers map[string]map[*watcher]struct{} // by audience: an access.Chat.OwnerKey, or everyone
 }
 
 // NewHub returns a Hub whose watchers get a heartbeat at the given interval.
-func NewHub(chats *chat.Store, heartbeat time.Duration) *Hub {
-	return &Hub{chats: chats, heartbeat: heartbeat, watchers: map[string]map[*watcher]struct{}{}}
+func NewHub(app core.App, chats *chat.Store, heartbeat time.Duration) *Hub {
+	return &Hub{app: app, chats: chats, heartbeat: heartbeat, watchers: map[string]map[*watcher]struct{}{}}
 }
 
 // Publish reports a committed change to a session, message, task or workspace.
@@ -65,31 +66,63 @@ func (h *Hub) Publish(ctx context.Context, action string, record *core.Record) {
 	}
 
 	c := change{record.Collection().Name, record.Id}
-	if c.collection == chat.Workspaces { // rare, and it may move any of the owner's chats
-		h.resync(record.GetString("owner"))
-		return
+	switch c.collection {
+	case chat.Workspaces: // rare, and it may move any of the owner's chats
+		h.resync(chat.AsWorkspace(record).Owner())
+	case chat.Sessions:
+		h.publishSession(c, action, chat.AsSession(record))
+	case chat.Messages:
+		h.publishMessage(ctx, c, action, chat.AsMessage(record))
+	default:
+		h.publishTask(ctx, c, action, chat.AsTask(record))
 	}
-	holder := chat.Holder(record)
-	if c.collection != chat.Sessions {
-		var channel string
-		var err error
-		holder, channel, err = h.chats.Whose(ctx, record.GetString("session"))
-		if errors.Is(err, sql.ErrNoRows) || errors.Is(err, chat.ErrNotFound) {
-			return // the session's own deletion stands for everything in it
-		}
-		if err != nil {
-			h.logError("Could not tell whose record changed", c, err)
-			h.ResyncAll() // one of the watchers may have missed a change
-			return
-		}
-		if action == Create && c.collection == chat.Messages && record.GetString("task") == "" && channel == "import" {
-			return // its session's update tells of it, or a client would be sent the whole export
-		}
-	} else if former := chat.Holder(record.Original()); former != holder && former != "" {
+}
+
+// publishSession also tells a former owner, who sees the chat as deleted.
+func (h *Hub) publishSession(c change, action string, session *chat.Session) {
+	now, former := session.Access(), session.Stored().Access().OwnerKey()
+	if former != now.OwnerKey() && former != "" {
 		h.notify(former, c, action, "")
 	}
-	h.notify(holder, c, action, record.GetString("role"))
-	h.notify(everyone, c, action, "")
+	h.notifyReaders(now, c, action, "")
+}
+
+func (h *Hub) publishMessage(ctx context.Context, c change, action string, message *chat.Message) {
+	session, found := h.accessOf(ctx, c, message.Session())
+	if !found {
+		return
+	}
+	if action == Create && message.Task() == "" && session.Channel == "import" {
+		return // its session's update tells of it, or a client would be sent the whole export
+	}
+	h.notifyReaders(session, c, action, message.Role())
+}
+
+func (h *Hub) publishTask(ctx context.Context, c change, action string, task *chat.Task) {
+	session, found := h.accessOf(ctx, c, task.Session())
+	if found {
+		h.notifyReaders(session, c, action, "")
+	}
+}
+
+// accessOf finds whose chat a change belongs to. If it cannot, there is nothing more to publish.
+func (h *Hub) accessOf(ctx context.Context, c change, sessionID string) (session access.Chat, found bool) {
+	session, err := h.chats.Access(ctx, sessionID)
+	if errors.Is(err, problem.ErrNotFound) {
+		return session, false // the session's own deletion stands for everything in it
+	}
+	if err != nil {
+		h.logError("Could not tell whose record changed", c, err)
+		h.ResyncAll() // one of the watchers may have missed a change
+		return session, false
+	}
+	return session, true
+}
+
+// notifyReaders tells those whose own the chat is, and those who watch all chats. role is a message's.
+func (h *Hub) notifyReaders(session access.Chat, c change, action, role string) {
+	h.notify(session.OwnerKey(), c, action, role)
+	h.notify(everyone, c, action, role)
 }
 
 // Resync tells a user's watchers, and those of all chats, to load afresh.
@@ -99,12 +132,12 @@ func (h *Hub) Resync(user string) {
 }
 
 // ResyncAll tells every watcher to load afresh.
-func (h *Hub) ResyncAll() { h.resyncWhere(func(chat.Actor) bool { return true }) }
+func (h *Hub) ResyncAll() { h.resyncWhere(func(access.Actor) bool { return true }) }
 
 // ResyncAdmins tells admins' watchers to load afresh.
-func (h *Hub) ResyncAdmins() { h.resyncWhere(chat.Actor.IsAdmin) }
+func (h *Hub) ResyncAdmins() { h.resyncWhere(access.Actor.IsAdmin) }
 
-func (h *Hub) resyncWhere(concerned func(chat.Actor) bool) {
+func (h *Hub) resyncWhere(concerned func(access.Actor) bool) {
 	h.mu.RLock()
 	defer h.mu.RUnlock()
 	for _, watchers := range h.watchers {
@@ -131,100 +164,5 @@ func (h *Hub) notify(audience string, c change, action, role string) {
 		if w.actor.CanSeeRole(role) {
 			w.add(c, action)
 		}
-	}
-}
-
-// Watch sends the changes to the actor's own chats, or with all to every chat,
-// until ctx ends or send fails. It returns at once if the actor may not watch.
-func (h *Hub) Watch(ctx context.Context, actor chat.Actor, all bool, send func(Event) error) error {
-	audiences := actor.Holders()
-	if all && actor.IsAdmin() {
-		audiences = []string{everyone}
-	} else if all || len(audiences) == 0 {
-		return nil
-	}
-	w := &watcher{actor: actor, wake: make(chan struct{}, 1)}
-	for _, audience := range audiences {
-		defer h.join(audience, w)()
-	}
-
-	ticker := time.NewTicker(h.heartbeat)
-	defer ticker.Stop()
-	err := send(Event{Action: Heartbeat})
-	for err == nil {
-		select {
-		case <-w.wake:
-			err = h.deliver(w, send)
-		case <-ticker.C:
-			err = send(Event{Action: Heartbeat})
-		case <-ctx.Done():
-			err = ctx.Err()
-		}
-	}
-	return err
-}
-
-func (h *Hub) join(audience string, w *watcher) (leave func()) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	if h.watchers[audience] == nil {
-		h.watchers[audience] = map[*watcher]struct{}{}
-	}
-	h.watchers[audience][w] = struct{}{}
-
-	return func() {
-		h.mu.Lock()
-		defer h.mu.Unlock()
-		if delete(h.watchers[audience], w); len(h.watchers[audience]) == 0 {
-			delete(h.watchers, audience)
-		}
-	}
-}
-
-func (h *Hub) deliver(w *watcher, send func(Event) error) error {
-	changes, actions, resync := w.take()
-	for _, c := range changes {
-		event, err := h.event(w.actor, c, actions[c])
-		if err != nil {
-			h.logError("Could not read a changed record", c, err)
-			return fmt.Errorf("read %s %s: %w", c.collection, c.id, err)
-		}
-		if err := send(event); err != nil {
-			return err
-		}
-	}
-	if resync {
-		return send(Event{Action: Resync})
-	}
-	return nil
-}
-
-// event describes a changed record as it is now.
-func (h *Hub) event(actor chat.Actor, c change, action string) (Event, error) {
-	record, err := h.read(actor, c)
-	switch {
-	case errors.Is(err, chat.ErrNotFound):
-		return Event{c.collection, Delete, map[string]string{"id": c.id}}, nil
-	case err != nil:
-		return Event{}, err
-	case action == Create:
-		return Event{c.collection, Create, record}, nil
-	default:
-		return Event{c.collection, Update, record}, nil
-	}
-}
-
-func (h *Hub) logError(message string, c change, err error) {
-	h.chats.App().Logger().Error(message, "collection", c.collection, "id", c.id, "error", err)
-}
-
-func (h *Hub) read(actor chat.Actor, c change) (*core.Record, error) {
-	switch c.collection {
-	case chat.Sessions:
-		return h.chats.Session(actor, c.id)
-	case chat.Messages:
-		return h.chats.Message(actor, c.id)
-	default:
-		return h.chats.Task(actor, c.id)
 	}
 }

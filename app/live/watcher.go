@@ -3,7 +3,7 @@ package live
 import (
 	"sync"
 
-	"github.com/chatkeep/chatkeep/app/chat"
+	"github.com/chatkeep/chatkeep/app/access"
 )
 
 // change names a record that has changed.
@@ -11,7 +11,7 @@ type change struct{ collection, id string }
 
 // watcher holds what one client has yet to be told.
 type watcher struct {
-	actor chat.Actor
+	actor access.Actor
 	wake  chan struct{}
 
 	mu         sync.Mutex
@@ -26,7 +26,8 @@ type watcher struct {
 func (w *watcher) add(c change, action string) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	switch _, pending := w.actions[c]; {
+	_, pending := w.actions[c]
+	switch {
 	case pending:
 	case len(w.changes) == maxPending:
 		w.overflowed = true
@@ -34,9 +35,10 @@ func (w *watcher) add(c change, action string) {
 		if w.actions == nil {
 			w.actions = map[change]string{}
 		}
-		w.changes, w.actions[c] = append(w.changes, c), action
+		w.changes = append(w.changes, c)
+		w.actions[c] = action
 	}
-	w.rouse()
+	w.signal()
 }
 
 // markStale has the client load afresh, once it has been told of the pending changes.
@@ -44,10 +46,11 @@ func (w *watcher) markStale() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.stale = true
-	w.rouse()
+	w.signal()
 }
 
-func (w *watcher) rouse() {
+// signal wakes the goroutine that sends to the client, without waiting for it.
+func (w *watcher) signal() {
 	select {
 	case w.wake <- struct{}{}:
 	default:

@@ -29,6 +29,7 @@ func Attach(app core.App, out io.Writer, level slog.Level) {
 	})
 }
 
+// handler redacts an entry, and passes it to PocketBase's table and to the JSON lines.
 type handler struct{ table, lines slog.Handler }
 
 func (h handler) Enabled(ctx context.Context, level slog.Level) bool {
@@ -45,10 +46,10 @@ func (h handler) Handle(ctx context.Context, record slog.Record) error {
 	line := record
 	line.Level = lineLevel
 	// The line comes first: the table may be on the very disk that has failed.
-	return errors.Join(offer(ctx, h.lines, line), offer(ctx, h.table, record))
+	return errors.Join(handleIfEnabled(ctx, h.lines, line), handleIfEnabled(ctx, h.table, record))
 }
 
-func offer(ctx context.Context, to slog.Handler, record slog.Record) error {
+func handleIfEnabled(ctx context.Context, to slog.Handler, record slog.Record) error {
 	if !to.Enabled(ctx, record.Level) {
 		return nil
 	}

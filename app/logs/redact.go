@@ -14,8 +14,8 @@ import (
 var (
 	// fileName ends the address of an attachment, which its sender named.
 	fileName = regexp.MustCompile(`^(/api/files/[^/]*/[^/]*/).+`)
-	// chatless routes never see a chat, and it takes their errors to mend mail, backups or OAuth2.
-	chatless = regexp.MustCompile(`^/api/(settings|backups|collections/[^/]+/(auth|request|confirm)-)`)
+	// routeWithoutChats never sees a chat's text, and operators need its errors to fix mail, backups or OAuth2.
+	routeWithoutChats = regexp.MustCompile(`^/api/(settings|backups|collections/[^/]+/(auth|request|confirm)-)`)
 )
 
 // request is what matters here of PocketBase's entry for an HTTP request.
@@ -26,7 +26,8 @@ type request struct {
 
 func requestOf(record slog.Record) (r request, ok bool) {
 	for attr := range record.Attrs {
-		switch value := attr.Value.Any(); attr.Key {
+		value := attr.Value.Any()
+		switch attr.Key {
 		case "type":
 			ok = value == "request"
 		case "method":
@@ -44,7 +45,7 @@ func requestOf(record slog.Record) (r request, ok bool) {
 
 func (r request) redact(record slog.Record) slog.Record {
 	// Other errors quote what was sent, or what a model answered. The caller has been told them.
-	keepsCause := r.status == http.StatusInternalServerError || chatless.MatchString(r.path)
+	keepsCause := r.status == http.StatusInternalServerError || routeWithoutChats.MatchString(r.path)
 
 	redacted := slog.NewRecord(record.Time, record.Level, r.method+" "+r.path, record.PC)
 	for attr := range record.Attrs {
@@ -63,8 +64,8 @@ func (r request) redact(record slog.Record) slog.Record {
 	return redacted
 }
 
-// lineLevel leaves the operator's output to the server's own failures. To
-// PocketBase, an expired login is as much an error.
+// lineLevel makes only the server's own failures errors in the JSON lines.
+// PocketBase also logs an expired login as an error.
 func (r request) lineLevel() slog.Level {
 	if r.status >= http.StatusInternalServerError {
 		return slog.LevelError

@@ -35,7 +35,10 @@ var (
 	gitHub       = meteredParser(basicSyntax, gitHubSyntax)
 	withFormulas = meteredParser(basicSyntax, gitHubSyntax, formulaSyntax)
 	// withoutHTML reads a text as it will be read once its tags are escaped.
-	withoutHTML = meteredParser(basicSyntax.except(parser.NewHTMLBlockParser(), parser.NewRawHTMLParser()), gitHubSyntax)
+	withoutHTML = meteredParser(
+		basicSyntax.except(parser.NewHTMLBlockParser(), parser.NewRawHTMLParser()),
+		gitHubSyntax,
+	)
 )
 
 func (s syntax) except(block parser.BlockParser, inline parser.InlineParser) syntax {

@@ -40,7 +40,8 @@ func (inlineFormula) Parse(_ ast.Node, reader text.Reader, _ parser.Context) ast
 func formulaLength(line []byte) int {
 	if closer, opens := closers[string(line[:min(2, len(line))])]; opens {
 		// \[1\] is an escaped citation.
-		if tex, _, closed := bytes.Cut(line[2:], []byte(closer)); closed && len(bytes.Trim(tex, "0123456789, ")) > 0 {
+		tex, _, closed := bytes.Cut(line[2:], []byte(closer))
+		if closed && len(bytes.Trim(tex, "0123456789, ")) > 0 {
 			return len(tex) + 4
 		}
 	} else if line[0] == '$' {

@@ -1,8 +1,9 @@
-// Package markup renders Markdown that nobody vouches for: what a model or a user wrote.
+// Package markup renders Markdown that cannot be trusted: what a model or a user wrote.
 package markup
 
 import (
 	"bufio"
+	"fmt"
 	"html"
 	"io"
 	"regexp"
@@ -25,7 +26,10 @@ var (
 			extension.NewTable(extension.WithTableCellAlignMethod(extension.TableCellAlignAttribute)),
 			extension.Strikethrough, extension.TaskList,
 		),
-		goldmark.WithRendererOptions(goldhtml.WithHardWraps(), renderer.WithNodeRenderers(util.Prioritized(inert{}, 0))),
+		goldmark.WithRendererOptions(
+			goldhtml.WithHardWraps(),
+			renderer.WithNodeRenderers(util.Prioritized(safeRenderer{}, 0)),
+		),
 	).Renderer()
 )
 
@@ -38,17 +42,19 @@ func WriteHTML(w io.Writer, source string) error {
 			_, _ = buffer.WriteString("<pre>")
 			goldhtml.DefaultWriter.RawWrite(buffer, section.Source)
 			_, _ = buffer.WriteString("</pre>\n")
-		} else if err := htmlRenderer.Render(buffer, section.Source, section.Tree); err != nil {
-			return err
+			continue
+		}
+		if err := htmlRenderer.Render(buffer, section.Source, section.Tree); err != nil {
+			return fmt.Errorf("render Markdown: %w", err)
 		}
 	}
 	return buffer.Flush()
 }
 
-// inert replaces goldmark's rendering of the nodes that could do something.
-type inert struct{}
+// safeRenderer replaces goldmark's rendering of the nodes that could run or load something.
+type safeRenderer struct{}
 
-func (inert) RegisterFuncs(r renderer.NodeRendererFuncRegisterer) {
+func (safeRenderer) RegisterFuncs(r renderer.NodeRendererFuncRegisterer) {
 	r.Register(ast.KindHTMLBlock, renderRaw)
 	r.Register(ast.KindRawHTML, renderRaw)
 	r.Register(ast.KindLink, renderLink)

@@ -37,12 +37,13 @@ func TestRendering(t *testing.T) {
 
 func TestAFormulaKeepsEveryCharacter(t *testing.T) {
 	for source, want := range map[string]string{
-		`So $a*b*c$.`:                   "<p>So <code>$a*b*c$</code>.</p>\n",
-		`\(\{x\} <b>\) and $$a\\b$$`:    `<p><code>\(\{x\} &lt;b&gt;\)</code> and <code>$$a\\b$$</code></p>` + "\n",
-		"So\n\\[\na\n=\n- b\n\\]\n*on*": "<p>So</p>\n<pre><code>\\[\na\n=\n- b\n\\]\n</code></pre>\n<p><em>on</em></p>\n",
-		"$$\n\n*stray*":                 "<pre><code>$$\n</code></pre>\n<p><em>stray</em></p>\n",
-		`$5 *or* $7, $8-$9 \[1\] \$x$`:  "<p>$5 <em>or</em> $7, $8-$9 [1] $x$</p>\n",
-		"$HOME/`a$` `$b$`":              "<p>$HOME/<code>a$</code> <code>$b$</code></p>\n",
+		`So $a*b*c$.`:                "<p>So <code>$a*b*c$</code>.</p>\n",
+		`\(\{x\} <b>\) and $$a\\b$$`: `<p><code>\(\{x\} &lt;b&gt;\)</code> and <code>$$a\\b$$</code></p>` + "\n",
+		"So\n\\[\na\n=\n- b\n\\]\n*on*": "<p>So</p>\n<pre><code>\\[\na\n=\n- b\n\\]\n</code></pre>\n" +
+			"<p><em>on</em></p>\n",
+		"$$\n\n*stray*":                "<pre><code>$$\n</code></pre>\n<p><em>stray</em></p>\n",
+		`$5 *or* $7, $8-$9 \[1\] \$x$`: "<p>$5 <em>or</em> $7, $8-$9 [1] $x$</p>\n",
+		"$HOME/`a$` `$b$`":             "<p>$HOME/<code>a$</code> <code>$b$</code></p>\n",
 	} {
 		if got := render(t, source); got != want {
 			t.Errorf("%q gives %q, want %q", source, got, want)
@@ -64,7 +65,10 @@ func TestWhatWouldBeCostlyToParseIsShownAsItIs(t *testing.T) {
 }
 
 func TestOrdinaryMarkdownIsHarmless(t *testing.T) {
-	for _, source := range []string{"", "# Hi\n\n- a < b\n- [c](https://e.org)", "```html\n<script>\n```", "`<b>` a<br>b", "- ```\n  open", "[top](#top)[^1]\n\n[^1]: Note"} {
+	for _, source := range []string{
+		"", "# Hi\n\n- a < b\n- [c](https://e.org)", "```html\n<script>\n```", "`<b>` a<br>b",
+		"- ```\n  open", "[top](#top)[^1]\n\n[^1]: Note",
+	} {
 		if !IsHarmless(source) {
 			t.Errorf("%q would be fenced", source)
 		}
@@ -78,7 +82,10 @@ func TestALoneCarriageReturnCannotHideHTML(t *testing.T) {
 }
 
 func FuzzNothingRunsOrLoads(f *testing.F) {
-	for _, seed := range []string{harness.Hostile, "![a](x)", "<a:b>", "[a]\n\n[a]: data:text/html,x", "```\" onload=\"x\n", "|a|\n|-|\n|b|<i>|", "~~~", "$<i>$", "- $$\n\t<i>", "[a]\n\n[a]: javascript&colon;x"} {
+	for _, seed := range []string{
+		harness.Hostile, "![a](x)", "<a:b>", "[a]\n\n[a]: data:text/html,x", "```\" onload=\"x\n",
+		"|a|\n|-|\n|b|<i>|", "~~~", "$<i>$", "- $$\n\t<i>", "[a]\n\n[a]: javascript&colon;x",
+	} {
 		f.Add(seed)
 	}
 	trusting := goldmark.New(goldmark.WithRendererOptions(html.WithUnsafe()))
@@ -91,7 +98,8 @@ func FuzzNothingRunsOrLoads(f *testing.F) {
 			return
 		}
 		var viewed strings.Builder
-		if err := trusting.Convert([]byte(source+"\n\n# next"), &viewed); err != nil || !strings.HasSuffix(viewed.String(), "<h1>next</h1>\n") {
+		err := trusting.Convert([]byte(source+"\n\n# next"), &viewed)
+		if err != nil || !strings.HasSuffix(viewed.String(), "<h1>next</h1>\n") {
 			t.Errorf("what follows is swallowed (%v): %q", err, viewed.String())
 		}
 		harness.InertText(t, viewed.String())

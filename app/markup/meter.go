@@ -11,7 +11,7 @@ import (
 // Goldmark's work is quadratic for many kinds of input, and it cannot be told to stop.
 // So each of its parsers is wrapped in one that charges a meter for what it does.
 
-// What things take from an allowance's memory.
+// These are the estimated bytes that each item takes from a budget's memory.
 const (
 	nodeCost = 256
 	lineCost = 64
@@ -28,7 +28,7 @@ type tooCostly struct{}
 // A meter is the context of one parse.
 type meter struct {
 	parser.Context
-	left allowance
+	left budget
 	// definitions are those of the document's other sections.
 	definitions map[string]parser.Reference
 	// marks counts the inline nodes of the block that is being parsed.
@@ -38,9 +38,9 @@ type meter struct {
 func meterOf(context parser.Context) *meter { return context.(*meter) }
 
 // spend panics before the work is done if there is not enough left for it.
-func (m *meter) spend(cost allowance) {
+func (m *meter) spend(cost budget) {
 	left := m.left.minus(cost)
-	if left.isOverdrawn() {
+	if left.isExceeded() {
 		panic(tooCostly{})
 	}
 	m.left = left
@@ -56,7 +56,7 @@ func (m *meter) Reference(label string) (parser.Reference, bool) {
 	if !found || isFootnote(definition.Label()) {
 		return nil, false
 	}
-	m.spend(allowance{memory: addressCost * (len(definition.Destination()) + len(definition.Title()))})
+	m.spend(budget{memory: addressCost * (len(definition.Destination()) + len(definition.Title()))})
 	return definition, true
 }
 
@@ -77,14 +77,14 @@ func (p meteredBlock) Open(parent ast.Node, reader text.Reader, context parser.C
 		panic(tooCostly{})
 	}
 	line, _ := reader.PeekLine()
-	meterOf(context).spend(allowance{steps: depth + len(line), memory: nodeCost})
+	meterOf(context).spend(budget{steps: depth + len(line), memory: nodeCost})
 	return node, state
 }
 
 // Continue is called for every open block on every line, and the parser keeps a note of each call.
 func (p meteredBlock) Continue(node ast.Node, reader text.Reader, context parser.Context) parser.State {
 	line, _ := reader.PeekLine()
-	meterOf(context).spend(allowance{steps: len(line), memory: lineCost})
+	meterOf(context).spend(budget{steps: len(line), memory: lineCost})
 	return p.BlockParser.Continue(node, reader, context)
 }
 
@@ -105,16 +105,16 @@ func (paragraphMeter) Transform(paragraph *ast.Paragraph, reader text.Reader, co
 		}
 		cells += columns // short rows are padded
 	}
-	meterOf(context).spend(allowance{
+	meterOf(context).spend(budget{
 		steps:  4 * definitions * lines.Len(), // each definition searches the lines, and moves them
 		memory: nodeCost * (lines.Len() + definitions + 2*cells),
 	})
 }
 
 // escapedPipesCost is for tables, which compare each escaped pipe with each code span.
-func escapedPipesCost(source []byte) allowance {
+func escapedPipesCost(source []byte) budget {
 	pipes := bytes.Count(source, []byte(`\|`))
-	return allowance{steps: pipes * bytes.Count(source, []byte("`")), memory: pipes * nodeCost}
+	return budget{steps: pipes * bytes.Count(source, []byte("`")), memory: pipes * nodeCost}
 }
 
 type meteredInline struct{ parser.InlineParser }
@@ -126,7 +126,7 @@ func (p meteredInline) Parse(block ast.Node, reader text.Reader, context parser.
 	_, end := reader.Position()
 
 	if line[0] == ']' { // it looks back through the block, whether or not it makes a link
-		m.spend(allowance{steps: m.marks + block.Lines().Len()})
+		m.spend(budget{steps: m.marks + block.Lines().Len()})
 	}
 	// A link that ends at its bracket is a reference, tried after the search for an address failed.
 	if node == nil || node.Kind() == ast.KindText || line[0] == ']' && end.Start == start.Start+1 {
@@ -136,41 +136,41 @@ func (p meteredInline) Parse(block ast.Node, reader text.Reader, context parser.
 		return nil
 	}
 	m.marks++
-	m.spend(allowance{memory: 2 * nodeCost}) // with the text before it
+	m.spend(budget{memory: 2 * nodeCost}) // with the text before it
 	if run, ok := node.(*parser.Delimiter); ok {
 		// It is compared with the marks before it, and each pair of its characters can nest once more.
 		m.marks += run.Length / 4
-		m.spend(allowance{steps: m.marks * (1 + run.Length/4), memory: run.Length * nodeCost / 2})
+		m.spend(budget{steps: m.marks * (1 + run.Length/4), memory: run.Length * nodeCost / 2})
 	}
 	return node
 }
 
 // failureCost is how far the parser may have searched in vain, only to start again at the next mark.
-func (p meteredInline) failureCost(block ast.Node, line []byte, position int) allowance {
+func (p meteredInline) failureCost(block ast.Node, line []byte, position int) budget {
 	lines := block.Lines()
 	restOfBlock := lines.At(lines.Len()-1).Stop - position
 	switch {
 	case p.InlineParser == linkify:
 		return addressSearchCost(line[1:])
 	case line[0] == '`':
-		return allowance{steps: restOfBlock, memory: lines.Len() * nodeCost}
+		return budget{steps: restOfBlock, memory: lines.Len() * nodeCost}
 	case hasPrefix(line, "]("):
-		return allowance{steps: restOfBlock}
+		return budget{steps: restOfBlock}
 	case hasPrefix(line, "<", "~", "$", `\(`, `\[`):
-		return allowance{steps: len(line)}
+		return budget{steps: len(line)}
 	default:
-		return allowance{}
+		return budget{}
 	}
 }
 
 // addressSearchCost is for a word that turned out to be no web or mail address.
-func addressSearchCost(line []byte) allowance {
+func addressSearchCost(line []byte) budget {
 	const patternSteps = 4000
 	word, _, _ := bytes.Cut(line, []byte(" "))
 	if hasPrefix(word, "http:", "https:", "ftp:", "www.") {
-		return allowance{steps: patternSteps + 16*len(word)}
+		return budget{steps: patternSteps + 16*len(word)}
 	}
-	return allowance{steps: len(word)}
+	return budget{steps: len(word)}
 }
 
 func (p meteredInline) CloseBlock(block ast.Node, reader text.Reader, context parser.Context) {

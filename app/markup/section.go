@@ -50,14 +50,14 @@ func sections(dialect parser.Parser, source string) iter.Seq[Section] {
 // A document is what the sections of one text share.
 type document struct {
 	dialect     parser.Parser
-	left        allowance
+	left        budget
 	definitions map[string]parser.Reference
 	// mayHavePlain says that some links may be left as they were written, without their addresses.
 	mayHavePlain bool
 }
 
 func newDocument(dialect parser.Parser, size int) *document {
-	return &document{dialect: dialect, left: documentAllowance(size), definitions: map[string]parser.Reference{}}
+	return &document{dialect: dialect, left: documentBudget(size), definitions: map[string]parser.Reference{}}
 }
 
 // collectDefinitions lets a link find its address in a later section.
@@ -101,7 +101,7 @@ func (d *document) section(source []byte) Section {
 
 // parse returns nil for a source that is too costly.
 func (d *document) parse(source []byte) (tree ast.Node) {
-	granted := sectionAllowance(len(source)).atMost(d.left)
+	granted := sectionBudget(len(source)).atMost(d.left)
 	m := &meter{Context: parser.NewContext(), left: granted, definitions: d.definitions}
 	defer func() {
 		// Besides the meter's own panic, a fault of the parser's also leaves the text plain.

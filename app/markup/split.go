@@ -7,7 +7,8 @@ import (
 )
 
 // split cuts source between top-level blocks, into parts of at most size bytes or of
-// one block. It only glances at the lines: a wrong cut costs some formatting, and no text.
+// one block. It looks at the lines without parsing them, so a cut can be wrong. That costs
+// some formatting, but no text.
 func split(source []byte, size int) iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
 		start, end := 0, 0

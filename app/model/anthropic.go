@@ -19,9 +19,9 @@ type anthropicModel struct{ *endpoint }
 func (m anthropicModel) Stream(ctx context.Context, req Request, emit func(Delta)) (Result, error) {
 	d := m.dialect
 	d.prefillTrimmed = true // a rule of the API, whoever serves it
-	talk := d.arrange(req.Messages)
-	out := &output{emit: emit, withheld: talk.withheld}
-	return m.stream(ctx, m.root()+"/messages", m.body(req, talk), readAnthropicEvent, out)
+	arranged := d.arrange(req.Messages)
+	out := &output{emit: emit, withheld: arranged.withheld}
+	return m.stream(ctx, m.root()+"/messages", m.body(req, arranged), readAnthropicEvent, out)
 }
 
 func (m anthropicModel) List(ctx context.Context) ([]Info, error) {
@@ -30,9 +30,9 @@ func (m anthropicModel) List(ctx context.Context) ([]Info, error) {
 
 func (m anthropicModel) root() string { return strings.TrimSuffix(m.base.Path, "/v1") + "/v1" }
 
-func (m anthropicModel) body(req Request, talk conversation) object {
-	messages := make([]object, len(talk.turns))
-	for i, turn := range talk.turns {
+func (m anthropicModel) body(req Request, arranged conversation) object {
+	messages := make([]object, len(arranged.turns))
+	for i, turn := range arranged.turns {
 		messages[i] = object{"role": turn.Role, "content": anthropicContent(turn)}
 	}
 	body := object{
@@ -90,8 +90,8 @@ type anthropicUsage struct {
 	Output       int `json:"output_tokens"`
 }
 
-// raise brings total up to date. Counts are cumulative, and an event may leave some out.
-func (u anthropicUsage) raise(total *Usage) {
+// update brings total up to date. Counts are cumulative, and an event may leave some out.
+func (u anthropicUsage) update(total *Usage) {
 	total.InputTokens = max(total.InputTokens, u.Input+u.CacheRead+u.CacheWritten)
 	total.OutputTokens = max(total.OutputTokens, u.Output)
 }
@@ -114,13 +114,13 @@ func readAnthropicEvent(c *call, data []byte) (last bool, err error) {
 	}
 	switch event.Type {
 	case "message_start":
-		event.Message.Usage.raise(&c.result.Usage)
+		event.Message.Usage.update(&c.result.Usage)
 	case "content_block_start":
 		c.write(event.Block.Text, event.Block.Thinking)
 	case "content_block_delta":
 		c.write(event.Delta.Text, event.Delta.Thinking)
 	case "message_delta":
-		event.Usage.raise(&c.result.Usage)
+		event.Usage.update(&c.result.Usage)
 		reason := event.Delta.StopReason
 		c.result.FinishReason = cmp.Or(anthropicFinishReasons[reason], reason, c.result.FinishReason)
 	case "message_stop":

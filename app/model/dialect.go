@@ -19,9 +19,9 @@ type dialect struct {
 	prefillTrimmed bool // without white space at its end
 }
 
-// commonGround suits most servers. It has vLLM's prefill flags because vLLM
+// defaultDialect suits most servers. It has vLLM's prefill flags because vLLM
 // starts a new turn without them, while other local servers ignore them.
-var commonGround = dialect{limitField: "max_tokens", userField: "user", askUsage: true, prefillFlags: true}
+var defaultDialect = dialect{limitField: "max_tokens", userField: "user", askUsage: true, prefillFlags: true}
 
 var presets = map[string]dialect{
 	"ollama":     {limitField: "max_tokens", userField: "user", askUsage: true},
@@ -55,5 +55,5 @@ func dialectOf(preset string, base *url.URL) dialect {
 	if d, ok := presets[preset]; ok {
 		return d
 	}
-	return commonGround
+	return defaultDialect
 }

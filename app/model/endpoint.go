@@ -79,7 +79,8 @@ func (e *endpoint) send(ctx context.Context, path string, body object) (*http.Re
 			return nil, err
 		}
 		req.Method, req.ContentLength, req.GetBody = http.MethodPost, content.size(), content.reader
-		if req.Body, err = content.reader(); err != nil {
+		req.Body, err = content.reader()
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -135,12 +136,12 @@ func (e *endpoint) list(ctx context.Context, path string) ([]Info, error) {
 	defer cancel()
 	body, err := e.open(limited, path, nil)
 	if err != nil {
-		return nil, ended(ctx, err)
+		return nil, orContextError(ctx, err)
 	}
 	defer body.Close()
 	answer, err := io.ReadAll(io.LimitReader(body, maxListSize))
 	if err != nil {
-		return nil, ended(ctx, e.fail(Broken, fmt.Sprintf("The list of models broke off: %v", err)))
+		return nil, orContextError(ctx, e.fail(Broken, fmt.Sprintf("The list of models broke off: %v", err)))
 	}
 
 	// Ollama with no models installed says null.
@@ -163,8 +164,8 @@ func (e *endpoint) list(ctx context.Context, path string) ([]Info, error) {
 	return models, nil
 }
 
-// ended blames a failure on the caller's context if that has ended.
-func ended(ctx context.Context, err error) error {
+// orContextError replaces a failure with the error of the caller's context, if that has ended.
+func orContextError(ctx context.Context, err error) error {
 	if err != nil && ctx.Err() != nil {
 		return ctx.Err()
 	}

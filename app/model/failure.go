@@ -20,7 +20,7 @@ const (
 	checkURL = "Check that the provider's URL is an API base, such as http://localhost:11434/v1."
 )
 
-// Few providers have a code for these conditions, so their words must do.
+// Few providers have a code for these conditions, so they are told by their words.
 var (
 	saysOverflow = regexp.MustCompile(`(?i)context_length_exceeded|exceed_context_size|maximum context length|` +
 		`prompt is too long|maximum number of tokens|too many tokens|` +
@@ -72,7 +72,8 @@ func (e *endpoint) httpError(res *http.Response) *Error {
 	body, _ := io.ReadAll(io.LimitReader(res.Body, maxErrorBody)) // the status alone will do
 	report := parseReport(body)
 
-	message := strings.TrimSpace(fmt.Sprintf("The model answered %d %s", res.StatusCode, http.StatusText(res.StatusCode)))
+	status := fmt.Sprintf("%d %s", res.StatusCode, http.StatusText(res.StatusCode))
+	message := "The model answered " + strings.TrimSpace(status)
 	switch {
 	case res.StatusCode < http.StatusBadRequest:
 		message += ". Change the provider's URL to where it moved: " + res.Header.Get("Location")
@@ -135,7 +136,8 @@ func parseReport(body []byte) report {
 	if root.IsArray() { // Gemini
 		root = root.Get("0")
 	}
-	words := cmp.Or(root.Get("error.message").Str, root.Get("error").Str, root.Get("message").Str, root.Get("detail").Str, text)
+	words := cmp.Or(root.Get("error.message").Str, root.Get("error").Str,
+		root.Get("message").Str, root.Get("detail").Str, text)
 	// OpenRouter says only "Provider returned error", and keeps the cause here.
 	if upstream := root.Get("error.metadata.raw").Str; upstream != "" {
 		words += ": " + upstream

@@ -19,27 +19,56 @@ func TestRefusals(t *testing.T) {
 		words        string
 		retryAfter   time.Duration
 	}{
-		"bad key":            {status: 401, body: `{"error":{"message":"Bad key"}}`, fault: Refused, words: "401 Unauthorized: Bad key"},
-		"no such model":      {status: 404, body: `{"error":"model 'x' not found"}`, fault: Refused, words: "model 'x' not found"},
-		"wrong path":         {status: 404, body: "404 page not found", fault: Refused, words: "API base"},
-		"web page":           {status: 200, body: "<!doctype html>", fault: Refused, words: "API base"},
-		"error under a 200":  {status: 200, body: `{"error":{"code":402,"message":"No credit"}}`, fault: Refused, words: "No credit"},
-		"redirect":           {status: 307, header: "Location=/elsewhere", fault: Refused, words: "/elsewhere"},
-		"rate limit":         {status: 429, header: "Retry-After=7", body: `{"message":"too many tokens"}`, fault: Busy, retryAfter: 7 * time.Second},
-		"rate limit in ms":   {status: 429, header: "Retry-After-Ms=250", fault: Busy, retryAfter: 250 * time.Millisecond},
-		"date in the past":   {status: 503, header: "Retry-After=Mon, 02 Jan 2006 15:04:05 GMT", fault: Busy},
-		"delay in the body":  {status: 429, body: `[{"error":{"message":"Quota","details":[{},{"retryDelay":"31s"}]}}]`, fault: Busy, words: ": Quota", retryAfter: 31 * time.Second},
-		"no quota":           {status: 429, body: `{"error":{"code":"insufficient_quota","message":"Pay"}}`, fault: Refused, words: "Pay"},
-		"proxy page":         {status: 502, body: "<html>nginx</html>", fault: Busy, words: "502 Bad Gateway"},
-		"overloaded":         {status: 529, body: `{"type":"error","error":{"message":"Overloaded"}}`, fault: Busy, words: "529: Overloaded"},
-		"loading":            {status: 503, body: `{"error":{"message":"Loading model"}}`, fault: Unreachable},
-		"upstream cause":     {status: 400, body: `{"error":{"message":"Provider returned error","metadata":{"raw":"no images"}}}`, fault: Refused, words: "no images"},
-		"openai overflow":    {status: 400, body: `{"error":{"code":"context_length_exceeded"}}`, fault: Overflow},
-		"llamacpp overflow":  {status: 400, body: `{"error":{"type":"exceed_context_size_error"}}`, fault: Overflow},
-		"vllm overflow":      {status: 400, body: `{"message":"This model's maximum context length is 4096 tokens"}`, fault: Overflow},
-		"anthropic overflow": {status: 400, body: `{"error":{"message":"prompt is too long: 9 tokens > 8"}}`, fault: Overflow},
-		"gemini overflow":    {status: 400, body: `[{"error":{"message":"The input exceeds the maximum number of tokens"}}]`, fault: Overflow},
-		"too large":          {status: 413, fault: Overflow},
+		"bad key": {
+			status: 401, body: `{"error":{"message":"Bad key"}}`, fault: Refused, words: "401 Unauthorized: Bad key",
+		},
+		"no such model": {
+			status: 404, body: `{"error":"model 'x' not found"}`, fault: Refused, words: "model 'x' not found",
+		},
+		"wrong path": {status: 404, body: "404 page not found", fault: Refused, words: "API base"},
+		"web page":   {status: 200, body: "<!doctype html>", fault: Refused, words: "API base"},
+		"error under a 200": {
+			status: 200, body: `{"error":{"code":402,"message":"No credit"}}`, fault: Refused, words: "No credit",
+		},
+		"redirect": {status: 307, header: "Location=/elsewhere", fault: Refused, words: "/elsewhere"},
+		"rate limit": {
+			status: 429, header: "Retry-After=7", body: `{"message":"too many tokens"}`, fault: Busy,
+			retryAfter: 7 * time.Second,
+		},
+		"rate limit in ms": {
+			status: 429, header: "Retry-After-Ms=250", fault: Busy, retryAfter: 250 * time.Millisecond,
+		},
+		"date in the past": {status: 503, header: "Retry-After=Mon, 02 Jan 2006 15:04:05 GMT", fault: Busy},
+		"delay in the body": {
+			status: 429, body: `[{"error":{"message":"Quota","details":[{},{"retryDelay":"31s"}]}}]`, fault: Busy,
+			words: ": Quota", retryAfter: 31 * time.Second,
+		},
+		"no quota": {
+			status: 429, body: `{"error":{"code":"insufficient_quota","message":"Pay"}}`, fault: Refused, words: "Pay",
+		},
+		"proxy page": {status: 502, body: "<html>nginx</html>", fault: Busy, words: "502 Bad Gateway"},
+		"overloaded": {
+			status: 529, body: `{"type":"error","error":{"message":"Overloaded"}}`, fault: Busy,
+			words: "529: Overloaded",
+		},
+		"loading": {status: 503, body: `{"error":{"message":"Loading model"}}`, fault: Unreachable},
+		"upstream cause": {
+			status: 400, body: `{"error":{"message":"Provider returned error","metadata":{"raw":"no images"}}}`,
+			fault: Refused, words: "no images",
+		},
+		"openai overflow":   {status: 400, body: `{"error":{"code":"context_length_exceeded"}}`, fault: Overflow},
+		"llamacpp overflow": {status: 400, body: `{"error":{"type":"exceed_context_size_error"}}`, fault: Overflow},
+		"vllm overflow": {
+			status: 400, body: `{"message":"This model's maximum context length is 4096 tokens"}`, fault: Overflow,
+		},
+		"anthropic overflow": {
+			status: 400, body: `{"error":{"message":"prompt is too long: 9 tokens > 8"}}`, fault: Overflow,
+		},
+		"gemini overflow": {
+			status: 400, body: `[{"error":{"message":"The input exceeds the maximum number of tokens"}}]`,
+			fault: Overflow,
+		},
+		"too large": {status: 413, fault: Overflow},
 	} {
 		for _, api := range []string{"openai", "anthropic"} {
 			t.Run(api+" "+name, func(t *testing.T) {

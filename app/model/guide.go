@@ -12,7 +12,8 @@ import (
 
 const (
 	guideOpening = "I am Chatkeep's built-in guide, not a language model: I can only quote the manual."
-	guideClosing = "**To chat with a real model**, an admin adds a provider and an agent in the settings, or starts Chatkeep like this:\n\n" +
+	guideClosing = "**To chat with a real model**, an admin adds a provider and an agent in the settings, " +
+		"or starts Chatkeep like this:\n\n" +
 		"```sh\nCHATKEEP_MODEL_URL=http://localhost:11434/v1 CHATKEEP_MODEL=llama3.2 chatkeep\n```\n\n" +
 		"Until then, reload the page or kill the server while I am answering. The reply will carry on."
 
@@ -43,7 +44,8 @@ func (g guide) Stream(ctx context.Context, req Request, emit func(Delta)) (Resul
 
 	if n := len(req.Messages); n > 0 && req.Messages[n-1].Role == Assistant {
 		rest, same := strings.CutPrefix(answer, req.Messages[n-1].Text)
-		if answer = rest; !same { // an upgrade has changed the manual
+		answer = rest
+		if !same { // an upgrade has changed the manual
 			answer = "\n\n" + rest
 		}
 	}

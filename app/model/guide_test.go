@@ -9,20 +9,29 @@ import (
 )
 
 var pages = fstest.MapFS{
-	"backups.md": {Data: []byte("# Backups\n\nKeep copies.\n\n## Restoring\n\nUnpack the archive.\n\n```sh\n## not a heading\n```\n\n## Schedule\n\nNightly, 昨晚. See [chats](chats.md#deleting).\n")},
-	"chats.md":   {Data: []byte("# Chats\n\n## Deleting\n\nA deleted chat is gone,\nbut a backup can restore it.\n\n- One\n  item\n- Two\n")},
+	"backups.md": {
+		Data: []byte("# Backups\n\nKeep copies.\n\n## Restoring\n\nUnpack the archive.\n\n" +
+			"```sh\n## not a heading\n```\n\n## Schedule\n\nNightly, 昨晚. See [chats](chats.md#deleting).\n"),
+	},
+	"chats.md": {
+		Data: []byte("# Chats\n\n## Deleting\n\nA deleted chat is gone,\nbut a backup can restore it.\n\n" +
+			"- One\n  item\n- Two\n"),
+	},
 }
 
 func ask(question string, more ...Message) Request {
-	return Request{Messages: append([]Message{{Role: User, Text: "deleting"}, {Role: Assistant, Text: "…"}, {Role: User, Text: question}}, more...)}
+	messages := []Message{{Role: User, Text: "deleting"}, {Role: Assistant, Text: "…"}, {Role: User, Text: question}}
+	return Request{Messages: append(messages, more...)}
 }
 
 func TestGuideQuotesTheBestSection(t *testing.T) {
 	for question, want := range map[string]string{
-		"How do I restore a backup?": "## Restoring\n\nUnpack the archive.\n\n```sh\n## not a heading\n```\n\n---",
-		"delete chats":               "## Deleting\n\nA deleted chat is gone, but a backup can restore it.\n\n- One item\n- Two",
-		"SCHEDULE":                   "See chats.",
-		"hello":                      "Its pages are:\n\n- Backups\n- Chats",
+		"How do I restore a backup?": "## Restoring\n\nUnpack the archive.\n\n" +
+			"```sh\n## not a heading\n```\n\n---",
+		"delete chats": "## Deleting\n\nA deleted chat is gone, but a backup can restore it.\n\n" +
+			"- One item\n- Two",
+		"SCHEDULE": "See chats.",
+		"hello":    "Its pages are:\n\n- Backups\n- Chats",
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			start := time.Now()
@@ -32,7 +41,8 @@ func TestGuideQuotesTheBestSection(t *testing.T) {
 					t.Errorf("%q is missing from %q", part, answer)
 				}
 			}
-			if took := time.Since(start); took < 5*time.Second || took > 7*time.Second || result.FinishReason != "stop" || err != nil {
+			took := time.Since(start)
+			if took < 5*time.Second || took > 7*time.Second || result.FinishReason != "stop" || err != nil {
 				t.Errorf("took %s: %v, %v", took, result, err)
 			}
 		})
@@ -43,7 +53,8 @@ func TestGuideCarriesOnFromAnywhere(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		whole, _, _ := Complete(t.Context(), NewGuide(pages), ask("schedule"))
 		for i := range whole + " " {
-			rest, _, err := Complete(t.Context(), NewGuide(pages), ask("schedule", Message{Role: Assistant, Text: whole[:i]}))
+			rest, _, err := Complete(t.Context(), NewGuide(pages),
+				ask("schedule", Message{Role: Assistant, Text: whole[:i]}))
 			if rest != whole[i:] || err != nil {
 				t.Fatalf("after %q came %q, %v", whole[:i], rest, err)
 			}

@@ -23,7 +23,8 @@ func headersFor(p Provider) http.Header {
 	if p.API == anthropicAPI {
 		h.Set("Anthropic-Version", anthropicVersion)
 	}
-	switch key := strings.TrimSpace(p.Key); {
+	key := strings.TrimSpace(p.Key)
+	switch {
 	case key == "":
 	case p.API != anthropicAPI:
 		h.Set("Authorization", "Bearer "+key)

@@ -69,7 +69,8 @@ func (m *manual) addPage(name, text string) {
 		if strings.HasPrefix(line, "```") {
 			fenced = !fenced
 		}
-		switch marks, rest, _ := strings.Cut(line, " "); {
+		marks, rest, _ := strings.Cut(line, " ")
+		switch {
 		case !fenced && marks == "#":
 			title = strings.TrimSpace(rest)
 			heading = title
@@ -111,11 +112,11 @@ func (m manual) find(question string) (best section, ok bool) {
 	}
 	scores := make([]float64, len(m.sections))
 	for _, term := range slices.Compact(slices.Sorted(slices.Values(terms(question)))) {
-		holders := 0.0
+		sectionsWithTerm := 0.0
 		for _, s := range m.sections {
-			holders += min(s.counts[term], 1)
+			sectionsWithTerm += min(s.counts[term], 1)
 		}
-		rarity := math.Log(1 + (total-holders+0.5)/(holders+0.5))
+		rarity := math.Log(1 + (total-sectionsWithTerm+0.5)/(sectionsWithTerm+0.5))
 		for i, s := range m.sections {
 			count := s.counts[term]
 			scores[i] += rarity * count / (count + saturation*(1-lengthBias+lengthBias*s.length/meanLength))
@@ -131,9 +132,11 @@ func (m manual) find(question string) (best section, ok bool) {
 	return best, top > 0
 }
 
-// terms lists the telling words of a text, stemmed just enough that "deleting" finds "deletes".
+// terms lists the words of a text but for stop words,
+// stemmed just enough that "deleting" finds "deletes".
 func terms(text string) []string {
-	words := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	isSeparator := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+	words := strings.FieldsFunc(strings.ToLower(text), isSeparator)
 	words = slices.DeleteFunc(words, func(word string) bool { return slices.Contains(stopWords, word) })
 	for i := range words {
 		for _, ending := range []string{"s", "ing", "ed", "e"} {

@@ -9,12 +9,17 @@ import (
 	"time"
 )
 
-// A Model writes replies.
-type Model interface {
+// A Streamer writes replies.
+type Streamer interface {
 	// Stream makes one call and passes each piece of the reply to emit, as valid
 	// UTF-8, before it returns. A nil error means that the model said it had
 	// finished. Any other error is an *Error, unless ctx ended first.
 	Stream(ctx context.Context, req Request, emit func(Delta)) (Result, error)
+}
+
+// A Model is a provider's API, or the guide.
+type Model interface {
+	Streamer
 
 	// List names the models on offer, which also proves the connection.
 	List(ctx context.Context) ([]Info, error)
@@ -33,14 +38,15 @@ func New(p Provider) Model {
 const maxAnswerBytes = 1 << 20
 
 // Complete makes one call and returns the reply's text, without its reasoning.
-func Complete(ctx context.Context, m Model, req Request) (string, Result, error) {
+func Complete(ctx context.Context, m Streamer, req Request) (string, Result, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	var text strings.Builder
 	received := 0
 	result, err := m.Stream(ctx, req, func(d Delta) {
 		text.WriteString(d.Text)
-		if received += len(d.Text) + len(d.Reasoning); received > maxAnswerBytes {
+		received += len(d.Text) + len(d.Reasoning)
+		if received > maxAnswerBytes {
 			cancel()
 		}
 	})
@@ -53,7 +59,7 @@ func Complete(ctx context.Context, m Model, req Request) (string, Result, error)
 // Provider says where a model is served and how to address it.
 type Provider struct {
 	API     string // "openai" or "anthropic"
-	Preset  string // whose dialect of the API; empty for the common ground
+	Preset  string // whose dialect of the API; empty for the default one
 	URL     string
 	Key     string
 	Headers map[string]string

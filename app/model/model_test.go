@@ -91,8 +91,10 @@ func wantFault(t testing.TB, err error, fault Fault, words string) Error {
 
 func TestList(t *testing.T) {
 	for _, api := range []string{"openai", "anthropic"} {
-		url, last := serve(t, answering(200, `{"data":[{"id":"plain"},{"id":"llama","meta":{"n_ctx":512,"n_ctx_train":4096}},
-			{"id":"vllm","max_model_len":8192},{"id":"router","context_length":1000},{"id":"claude","max_input_tokens":200000},
+		url, last := serve(t, answering(200, `{"data":[{"id":"plain"},
+			{"id":"llama","meta":{"n_ctx":512,"n_ctx_train":4096}},
+			{"id":"vllm","max_model_len":8192},{"id":"router","context_length":1000},
+			{"id":"claude","max_input_tokens":200000},
 			{"id":"models/flash","owned_by":"google"},{"id":"models/mine.gguf","context_length":null},{}]}`))
 		models, err := New(Provider{API: api, URL: url + "/v1"}).List(t.Context())
 		want := "[{plain 0} {llama 512} {vllm 8192} {router 1000} {claude 200000} {flash 0} {models/mine.gguf 0}]"

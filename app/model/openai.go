@@ -11,25 +11,25 @@ import (
 type openAIModel struct{ *endpoint }
 
 func (m openAIModel) Stream(ctx context.Context, req Request, emit func(Delta)) (Result, error) {
-	talk := m.arrange(req.Messages)
+	arranged := m.arrange(req.Messages)
 	root := m.base.Path
-	if talk.prefill && m.prefillBeta {
+	if arranged.prefill && m.prefillBeta {
 		root = strings.TrimSuffix(strings.TrimSuffix(root, "/v1"), "/beta") + "/beta"
 	}
-	out := &output{emit: emit, withheld: talk.withheld}
-	return m.stream(ctx, root+"/chat/completions", m.body(req, talk), readOpenAIChunk, out)
+	out := &output{emit: emit, withheld: arranged.withheld}
+	return m.stream(ctx, root+"/chat/completions", m.body(req, arranged), readOpenAIChunk, out)
 }
 
 func (m openAIModel) List(ctx context.Context) ([]Info, error) {
 	return m.list(ctx, m.base.Path+"/models")
 }
 
-func (m openAIModel) body(req Request, talk conversation) object {
-	messages := make([]object, 0, len(talk.turns)+1)
+func (m openAIModel) body(req Request, arranged conversation) object {
+	messages := make([]object, 0, len(arranged.turns)+1)
 	if req.System != "" {
 		messages = append(messages, object{"role": "system", "content": req.System})
 	}
-	for _, turn := range talk.turns {
+	for _, turn := range arranged.turns {
 		messages = append(messages, object{"role": turn.Role, "content": openAIContent(turn)})
 	}
 
@@ -43,10 +43,10 @@ func (m openAIModel) body(req Request, talk conversation) object {
 	if req.User != "" && m.userField != "" {
 		body[m.userField] = req.User
 	}
-	if talk.prefill && m.prefillFlags {
+	if arranged.prefill && m.prefillFlags {
 		body["continue_final_message"], body["add_generation_prompt"] = true, false
 	}
-	if talk.prefill && m.prefillBeta {
+	if arranged.prefill && m.prefillBeta {
 		messages[len(messages)-1]["prefix"] = true
 	}
 	m.applyOptions(body, req.Options)

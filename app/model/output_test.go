@@ -44,7 +44,8 @@ func TestThoughts(t *testing.T) {
 
 // However a reply is escaped and cut, even inside a tag or a character, it reads the same.
 func TestCutsChangeNothing(t *testing.T) {
-	pieces := rapid.SampledFrom([]string{"<think>", "</think>", "<thought>", "</thought>", "<", "</th", "\n", " ", "a", "é", "昨", "😀", `\`, `\ud83d`, `"`})
+	pieces := rapid.SampledFrom([]string{"<think>", "</think>", "<thought>", "</thought>", "<", "</th", "\n", " ", "a",
+		"é", "昨", "😀", `\`, `\ud83d`, `"`})
 	rapid.Check(t, func(t *rapid.T) {
 		text := strings.Join(rapid.SliceOfN(pieces, 0, 12).Draw(t, "text"), "")
 		fragments := []fragment{nil}

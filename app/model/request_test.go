@@ -39,11 +39,15 @@ func TestHeaders(t *testing.T) {
 		{Provider{API: "anthropic", Key: "sk-ant-api03-x"}, [3]string{"", "sk-ant-api03-x"}},
 		{Provider{API: "anthropic", Key: "sk-ant-oat01-x"}, [3]string{"Bearer sk-ant-oat01-x", "", "oauth-2025-04-20"}},
 		{Provider{Key: "sk-1", Headers: map[string]string{"authorization": "Basic x"}}, [3]string{"Basic x"}},
-		{Provider{API: "anthropic", Key: "k", Headers: map[string]string{"x-api-key": "", "Authorization": "Bearer g"}}, [3]string{"Bearer g"}},
+		{
+			Provider{API: "anthropic", Key: "k",
+				Headers: map[string]string{"x-api-key": "", "Authorization": "Bearer g"}}, [3]string{"Bearer g"},
+		},
 	} {
 		h := sent(t, c.provider, hello).header
 		got := [3]string{h.Get("Authorization"), h.Get("X-Api-Key"), h.Get("Anthropic-Beta")}
-		if (h.Get("Anthropic-Version") != "") != (c.provider.API == "anthropic") || h.Get("Content-Type") != "application/json" {
+		if (h.Get("Anthropic-Version") != "") != (c.provider.API == "anthropic") ||
+			h.Get("Content-Type") != "application/json" {
 			t.Errorf("%+v sent %v", c.provider, h)
 		}
 		if got != c.want || h.Get("User-Agent") != "Chatkeep" || h.Get("Openai-Organization") != "" {
@@ -70,16 +74,22 @@ func TestPaths(t *testing.T) {
 func TestPresets(t *testing.T) {
 	req := Request{
 		Model: "m", System: "Be brief.", User: "u1", MaxTokens: 9,
-		Messages: []Message{{Role: User, Text: "a"}, {Role: Assistant}, {Role: User, Text: "b"}, {Role: Assistant, Text: "c "}},
+		Messages: []Message{{Role: User, Text: "a"}, {Role: Assistant}, {Role: User, Text: "b"},
+			{Role: Assistant, Text: "c "}},
 	}
 	for preset, want := range map[string]map[string]string{
 		"": {
 			"max_tokens": "9", "user": `"u1"`, "stream_options.include_usage": "true", "continue_final_message": "true",
-			"messages.#.content": `["Be brief.","a","b","c "]`, "messages.#.role": `["system","user","user","assistant"]`,
+			"messages.#.content": `["Be brief.","a","b","c "]`,
+			"messages.#.role":    `["system","user","user","assistant"]`,
 		},
-		"ollama":     {"max_tokens": "9", "max_completion_tokens": "", "continue_final_message": ""},
-		"vllm":       {"continue_final_message": "true", "add_generation_prompt": "false", "messages.1.content": `"a\n\nb"`},
-		"openai":     {"max_tokens": "", "max_completion_tokens": "9", "safety_identifier": `"u1"`, "continue_final_message": ""},
+		"ollama": {"max_tokens": "9", "max_completion_tokens": "", "continue_final_message": ""},
+		"vllm": {
+			"continue_final_message": "true", "add_generation_prompt": "false", "messages.1.content": `"a\n\nb"`,
+		},
+		"openai": {
+			"max_tokens": "", "max_completion_tokens": "9", "safety_identifier": `"u1"`, "continue_final_message": "",
+		},
 		"gemini":     {"stream_options": "", "user": "", "continue_final_message": ""},
 		"deepseek":   {"messages.3.prefix": "true"},
 		"openrouter": {"messages.3.content": `"c"`},
@@ -93,13 +103,16 @@ func TestPresets(t *testing.T) {
 	wantFields(t, sent(t, Provider{API: "anthropic"}, req), map[string]string{
 		"system": `"Be brief."`, "max_tokens": "9", "metadata.user_id": `"u1"`, "messages.#.content": `["a","b","c"]`,
 	})
-	wantFields(t, sent(t, Provider{}, hello), map[string]string{"@keys": `["messages","model","stream","stream_options"]`})
-	wantFields(t, sent(t, Provider{API: "anthropic"}, hello), map[string]string{"@keys": `["max_tokens","messages","model","stream"]`})
+	wantFields(t, sent(t, Provider{}, hello),
+		map[string]string{"@keys": `["messages","model","stream","stream_options"]`})
+	wantFields(t, sent(t, Provider{API: "anthropic"}, hello),
+		map[string]string{"@keys": `["max_tokens","messages","model","stream"]`})
 }
 
 func TestPresetIsInferredFromTheHost(t *testing.T) {
 	for host, want := range map[string]dialect{
-		"API.openai.com": presets["openai"], "nas:11434": presets["ollama"], "api.openai.com.example.org": commonGround,
+		"API.openai.com": presets["openai"], "nas:11434": presets["ollama"],
+		"api.openai.com.example.org": defaultDialect,
 	} {
 		if got := dialectOf("", &url.URL{Host: host}); got != want {
 			t.Errorf("%s speaks %+v", host, got)
@@ -110,23 +123,30 @@ func TestPresetIsInferredFromTheHost(t *testing.T) {
 func TestOptions(t *testing.T) {
 	req := hello
 	req.User, req.Options = "u1", map[string]any{"temperature": 0.5, "user": nil, "stream": false, "model": "other"}
-	wantFields(t, sent(t, Provider{}, req), map[string]string{"temperature": "0.5", "user": "", "stream": "true", "model": `"m"`})
+	wantFields(t, sent(t, Provider{}, req),
+		map[string]string{"temperature": "0.5", "user": "", "stream": "true", "model": `"m"`})
 	wantFields(t, sent(t, Provider{API: "anthropic", Preset: "anthropic"}, req), map[string]string{"temperature": ""})
 }
 
 func TestImages(t *testing.T) {
 	req := Request{Messages: []Message{{Role: User, Text: "What?", Images: []Image{{"image/png", "png", 3}}}}}
 	wantFields(t, sent(t, Provider{OpenImage: keyAsImage}, req), map[string]string{
-		"messages.0.content": `[{"text":"What?","type":"text"},{"image_url":{"url":"data:image/png;base64,cG5n"},"type":"image_url"}]`,
+		"messages.0.content": `[{"text":"What?","type":"text"},` +
+			`{"image_url":{"url":"data:image/png;base64,cG5n"},"type":"image_url"}]`,
 	})
 	wantFields(t, sent(t, Provider{API: "anthropic", OpenImage: keyAsImage}, req), map[string]string{
-		"messages.0.content": `[{"source":{"data":"cG5n","media_type":"image/png","type":"base64"},"type":"image"},{"text":"What?","type":"text"}]`,
+		"messages.0.content": `[{"source":{"data":"cG5n","media_type":"image/png","type":"base64"},"type":"image"},` +
+			`{"text":"What?","type":"text"}]`,
 	})
 }
 
 func TestWhiteSpaceCutFromAPrefillIsNotDoubled(t *testing.T) {
-	for _, c := range [][3]string{{"one ", " two", "two"}, {"one\n\n", "\n\n\ntwo", "\ntwo"}, {"one ", "two three", "two three"}, {"one", " two", " two"}} {
-		url, last := serve(t, answering(200, events(block(`"text":`+quoted(c[1][:1])), block(`"text":`+quoted(c[1][1:])), messageStop)))
+	for _, c := range [][3]string{
+		{"one ", " two", "two"}, {"one\n\n", "\n\n\ntwo", "\ntwo"},
+		{"one ", "two three", "two three"}, {"one", " two", " two"},
+	} {
+		url, last := serve(t, answering(200,
+			events(block(`"text":`+quoted(c[1][:1])), block(`"text":`+quoted(c[1][1:])), messageStop)))
 		req := Request{Messages: []Message{{Role: User, Text: "Count"}, {Role: Assistant, Text: c[0]}}}
 		got, _, err := collect(t, New(Provider{API: "anthropic", URL: url}), req)
 		if got.Text != c[2] || err != nil {

@@ -52,7 +52,8 @@ func (s *eventScanner) next() ([]byte, error) {
 		s.data = append(s.data, '\n')
 	}
 
-	switch err := s.lines.Err(); {
+	err := s.lines.Err()
+	switch {
 	case errors.Is(err, bufio.ErrTooLong):
 		return nil, errEventTooLarge
 	case err != nil:

@@ -20,8 +20,8 @@ const (
 	usageWait = 2 * time.Second
 	// closeWait is how long the server gets to end its answer, which frees the connection for another call.
 	closeWait = 50 * time.Millisecond
-	// maxSilentBytes is how much of a stream may be read without a word of the reply
-	// coming of it. That bounds one event, and also comments and empty events without end.
+	// maxSilentBytes is how much of a stream may be read without yielding any of the
+	// reply. That bounds one event, and also comments and empty events without end.
 	maxSilentBytes = 8 << 20
 )
 
@@ -39,14 +39,14 @@ type call struct {
 
 	// watchdog ends the call when the model goes quiet. Only text, reasoning and
 	// the finish reset it: keep-alives come from proxies and queues too.
-	watchdog *time.Timer
-	deadline time.Time // of the watchdog
-	patience time.Duration
+	watchdog   *time.Timer
+	deadline   time.Time // of the watchdog
+	maxSilence time.Duration
 	// silent counts the bytes read since the reply last grew.
 	silent int
 }
 
-// boundedStream is a call's stream, which fails once maxSilentBytes have come to nothing.
+// boundedStream is a call's stream, which fails once maxSilentBytes have been read without any of the reply.
 type boundedStream struct {
 	call *call
 	body io.Reader
@@ -70,24 +70,25 @@ func (e *endpoint) stream(
 ) (Result, error) {
 	watched, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	c := &call{endpoint: e, out: out, patience: cmp.Or(e.provider.StallTimeout, defaultStallTimeout)}
-	c.watchdog = time.AfterFunc(c.patience, func() { cancel(errStalled) })
+	c := &call{endpoint: e, out: out, maxSilence: cmp.Or(e.provider.StallTimeout, defaultStallTimeout)}
+	c.watchdog = time.AfterFunc(c.maxSilence, func() { cancel(errStalled) })
 	defer c.watchdog.Stop()
-	c.deadline = time.Now().Add(c.patience)
+	c.deadline = time.Now().Add(c.maxSilence)
 
 	body, err := e.open(watched, path, request)
 	if err == nil {
 		defer body.Close()
-		err = c.readEvents(&unhurried{body: body, slack: e.provider.ReadDelay}, read)
+		err = c.readEvents(&delayedReader{body: body, delay: e.provider.ReadDelay}, read)
 	}
 	if c.finished {
 		out.flush()
 		return c.result, nil
 	}
-	if failure, ok := errors.AsType[*Error](err); ok && failure.Fault == Broken && errors.Is(context.Cause(watched), errStalled) {
-		err = e.fail(Broken, fmt.Sprintf("The model sent nothing for %s.", c.patience))
+	failure, ok := errors.AsType[*Error](err)
+	if ok && failure.Fault == Broken && errors.Is(context.Cause(watched), errStalled) {
+		err = e.fail(Broken, fmt.Sprintf("The model sent nothing for %s.", c.maxSilence))
 	}
-	return Result{Usage: c.result.Usage}, ended(ctx, err)
+	return Result{Usage: c.result.Usage}, orContextError(ctx, err)
 }
 
 // readEvents returns why the events stopped, which matters only if the model had not finished.
@@ -131,7 +132,7 @@ func (c *call) cutShort(cause error) error {
 }
 
 func (c *call) notAStream(body io.Reader) error {
-	answer, _ := io.ReadAll(io.LimitReader(body, maxErrorBody)) // a part tells as much
+	answer, _ := io.ReadAll(io.LimitReader(body, maxErrorBody)) // a part of it is enough
 	if parseReport(answer).json.Get("error").Type != gjson.Null {
 		return c.streamError(answer)
 	}
@@ -141,7 +142,8 @@ func (c *call) notAStream(body io.Reader) error {
 // decode fails the call on an event that it cannot read: skipping one could leave a hole in the text.
 func (c *call) decode(data []byte, event any) error {
 	if err := json.Unmarshal(data, event, lenient); err != nil && !isBlank(string(data)) {
-		return c.fail(Broken, "The model sent an event that cannot be read: "+string(data[:min(len(data), maxErrorBody)]))
+		beginning := string(data[:min(len(data), maxErrorBody)])
+		return c.fail(Broken, "The model sent an event that cannot be read: "+beginning)
 	}
 	return nil
 }
@@ -154,7 +156,7 @@ func (c *call) write(text, reasoning fragment) {
 	// Time that the caller takes is not the model's silence.
 	c.watchdog.Stop()
 	if c.out.write(text, reasoning) {
-		c.deadline = time.Now().Add(c.patience)
+		c.deadline = time.Now().Add(c.maxSilence)
 		c.silent = 0
 	}
 	c.watchdog.Reset(time.Until(c.deadline))
@@ -165,7 +167,7 @@ func (c *call) finish() {
 		return
 	}
 	c.finished = true
-	c.patience = usageWait
-	c.deadline = time.Now().Add(c.patience)
-	c.watchdog.Reset(c.patience)
+	c.maxSilence = usageWait
+	c.deadline = time.Now().Add(c.maxSilence)
+	c.watchdog.Reset(c.maxSilence)
 }

@@ -20,11 +20,13 @@ func TestFinishedStreams(t *testing.T) {
 		result    Result
 	}{
 		"usage comes last": {
-			body: events(delta(`"role":"assistant","content":null`), content("a"), content(" b"), finish("length"), usage, "[DONE]"),
+			body: events(delta(`"role":"assistant","content":null`), content("a"), content(" b"), finish("length"),
+				usage, "[DONE]"),
 			want: Delta{Text: "a b"}, result: Result{"length", Usage{3, 2}},
 		},
 		"everything in one chunk": {
-			body: events(`{"error":null,"choices":[{"delta":{"content":"a"},"finish_reason":"stop"}],"usage":{"prompt_tokens":3}}`),
+			body: events(`{"error":null,"choices":[{"delta":{"content":"a"},"finish_reason":"stop"}],` +
+				`"usage":{"prompt_tokens":3}}`),
 			want: Delta{Text: "a"}, result: Result{"stop", Usage{3, 0}},
 		},
 		"comments, CRLF, no last blank line": {
@@ -33,13 +35,15 @@ func TestFinishedStreams(t *testing.T) {
 		},
 		"every name for reasoning": {
 			body: events(delta(`"reasoning":"a","reasoning_content":"a"`), delta(`"reasoning_content":"b"`),
-				delta(`"reasoning":"c","reasoning_details":[{"text":"c"}]`), delta(`"reasoning_details":[{"summary":"d"},{"data":"x"}]`),
+				delta(`"reasoning":"c","reasoning_details":[{"text":"c"}]`),
+				delta(`"reasoning_details":[{"summary":"d"},{"data":"x"}]`),
 				content("e"), finish("stop")),
 			want: Delta{Text: "e", Reasoning: "abcd"}, result: stop,
 		},
 		"content in parts": {
 			body: events(delta(`"content":[{"type":"thinking","thinking":[{"type":"text","text":"a"}]}]`),
-				delta(`"content":[{"type":"thinking","thinking":[{"type":"text","text":"b"}]},{"type":"text","text":"c"}]`),
+				delta(`"content":[{"type":"thinking","thinking":[{"type":"text","text":"b"}]},`+
+					`{"type":"text","text":"c"}]`),
 				content("d"), finish("stop")),
 			want: Delta{Text: "cd", Reasoning: "ab"}, result: stop,
 		},
@@ -49,18 +53,24 @@ func TestFinishedStreams(t *testing.T) {
 		},
 		"refusal": {body: events(delta(`"refusal":"No."`), finish("stop")), want: Delta{Text: "No."}, result: stop},
 		"split characters": {
-			body: events(delta(`"content":"\ud83d"`), delta(`"content":"\ude00`+"\xe6\x98\""), delta("\"content\":\"\xa8\""), finish("stop")),
+			body: events(delta(`"content":"\ud83d"`), delta(`"content":"\ude00`+"\xe6\x98\""),
+				delta("\"content\":\"\xa8\""), finish("stop")),
 			want: Delta{Text: "😀昨"}, result: stop,
 		},
 		"anthropic": {
 			api: "anthropic",
-			body: events(`{"type":"message_start","message":{"content":[],"usage":{"input_tokens":1,"cache_read_input_tokens":20,"output_tokens":1}}}`,
+			body: events(`{"type":"message_start","message":{"content":[],`+
+				`"usage":{"input_tokens":1,"cache_read_input_tokens":20,"output_tokens":1}}}`,
 				`{"type":"ping"}`, `{"type":"content_block_start","content_block":{"type":"thinking","thinking":""}}`,
-				block(`"type":"thinking_delta","thinking":"hm"`), block(`"type":"signature_delta","signature":"x"`), `{"type":"novelty"}`,
+				block(`"type":"thinking_delta","thinking":"hm"`), block(`"type":"signature_delta","signature":"x"`),
+				`{"type":"novelty"}`,
 				block(`"type":"text_delta","text":"Yes"`), stopReason("max_tokens"), messageStop),
 			want: Delta{Text: "Yes", Reasoning: "hm"}, result: Result{"length", Usage{21, 7}},
 		},
-		"anthropic refusal": {api: "anthropic", body: events(stopReason("refusal"), messageStop), result: Result{"content_filter", Usage{0, 7}}},
+		"anthropic refusal": {
+			api: "anthropic", body: events(stopReason("refusal"), messageStop),
+			result: Result{"content_filter", Usage{0, 7}},
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			url, _ := serve(t, answering(200, c.body))
@@ -84,15 +94,24 @@ func TestBrokenStreamsKeepTheirText(t *testing.T) {
 		"cut in a character":  {rest: events(delta(`"content":"\ud83d"`)), words: "ended before"},
 		"error, then DONE":    {rest: events(`{"error":{"message":"engine died"}}`, "[DONE]"), words: "engine died"},
 		"error as a string":   {rest: events(`{"error":"engine died"}`), words: "engine died"},
-		"error in an array":   {rest: events(`[{"error":{"code":503,"message":"later"}}]`), fault: Busy, words: "later"},
-		"error with a finish": {rest: events(`{"error":{"code":"server_error","message":"gone"},"choices":[{"finish_reason":"error"}]}`), words: "gone"},
-		"finish is an error":  {rest: events(finish("error")), words: "gave up"},
-		"out of resources":    {rest: events(finish("insufficient_system_resource")), fault: Busy, words: "resources"},
-		"late overflow":       {rest: events(`{"error":{"message":"long","metadata":{"error_type":"context_length_exceeded"}}}`), fault: Overflow},
-		"no message_stop":     {api: "anthropic", rest: events(stopReason("end_turn")), words: "ended before"},
+		"error in an array": {
+			rest: events(`[{"error":{"code":503,"message":"later"}}]`), fault: Busy, words: "later",
+		},
+		"error with a finish": {
+			rest:  events(`{"error":{"code":"server_error","message":"gone"},"choices":[{"finish_reason":"error"}]}`),
+			words: "gone",
+		},
+		"finish is an error": {rest: events(finish("error")), words: "gave up"},
+		"out of resources":   {rest: events(finish("insufficient_system_resource")), fault: Busy, words: "resources"},
+		"late overflow": {
+			rest:  events(`{"error":{"message":"long","metadata":{"error_type":"context_length_exceeded"}}}`),
+			fault: Overflow,
+		},
+		"no message_stop": {api: "anthropic", rest: events(stopReason("end_turn")), words: "ended before"},
 		"overloaded": {
 			api: "anthropic", fault: Busy, words: "Overloaded",
-			rest: "event: error\n" + events(`{"type":"error","error":{"type":"overloaded_error","message":"Overloaded"}}`),
+			rest: "event: error\n" +
+				events(`{"type":"error","error":{"type":"overloaded_error","message":"Overloaded"}}`),
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -139,14 +158,16 @@ func TestFinishedReplyDoesNotWaitForTheConnection(t *testing.T) {
 func TestCancelIsNoFault(t *testing.T) {
 	url, _ := serve(t, idling(events(content("a")), ":\n\n"))
 	ctx, cancel := context.WithCancel(t.Context())
-	if _, err := New(Provider{URL: url}).Stream(ctx, hello, func(Delta) { cancel() }); !errors.Is(err, context.Canceled) {
+	_, err := New(Provider{URL: url}).Stream(ctx, hello, func(Delta) { cancel() })
+	if !errors.Is(err, context.Canceled) {
 		t.Fatalf("got %v", err)
 	}
 }
 
 // replay reads a stream without a network.
 func replay(body string, read eventReader, emit func(Delta)) error {
-	c := &call{endpoint: newEndpoint(Provider{Key: "sk-secret"}), out: &output{emit: emit}, watchdog: time.NewTimer(time.Hour), patience: time.Hour}
+	c := &call{endpoint: newEndpoint(Provider{Key: "sk-secret"}), out: &output{emit: emit},
+		watchdog: time.NewTimer(time.Hour), maxSilence: time.Hour}
 	err := c.readEvents(strings.NewReader(body), read)
 	c.out.flush()
 	return err
@@ -154,7 +175,8 @@ func replay(body string, read eventReader, emit func(Delta)) error {
 
 func FuzzStream(f *testing.F) {
 	f.Add(finished)
-	f.Add(events(delta(`"content":"<think>\ud83d"`), delta(`"reasoning":"\\ud83d"`), `{"error":{"code":429,"message":"sk-secret"}}`))
+	f.Add(events(delta(`"content":"<think>\ud83d"`), delta(`"reasoning":"\\ud83d"`),
+		`{"error":{"code":429,"message":"sk-secret"}}`))
 	f.Add(`[{"error":{"details":[{"retryDelay":"3s"}]}}]`)
 	f.Fuzz(func(t *testing.T, body string) {
 		for _, read := range []eventReader{readOpenAIChunk, readAnthropicEvent} {
@@ -173,7 +195,8 @@ func FuzzStream(f *testing.F) {
 
 func BenchmarkToken(b *testing.B) {
 	chunk := events(`{"choices":[{"finish_reason":null,"index":0,"delta":{"content":" word"}}],"created":1700000000,` +
-		`"id":"chatcmpl-0123456789abcdef0123456789abcdef","model":"m","system_fingerprint":"b1-0123456","object":"chat.completion.chunk"}`)
+		`"id":"chatcmpl-0123456789abcdef0123456789abcdef","model":"m",` +
+		`"system_fingerprint":"b1-0123456","object":"chat.completion.chunk"}`)
 	body := strings.Repeat(chunk, b.N)
 	b.ReportAllocs()
 	b.ResetTimer()

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/chatkeep/chatkeep/app/agent"
 	"github.com/chatkeep/chatkeep/app/model"
 )
 
@@ -23,16 +24,16 @@ func (t *task) call(conversation *conversation) error {
 	ctx, cancel := context.WithCancelCause(t.ctx)
 	defer cancel(nil)
 
-	agent, sofar := conversation.agent, t.log.Written()
-	if agent.isStructured() {
-		sofar.Text = ""
+	client, soFar := conversation.client, t.log.Written()
+	if client.IsStructured() {
+		soFar.Text = ""
 	}
-	textSeam := newSeam(sofar.Text, agent.continuation == continuePrefill)
-	reasoningSeam := newSeam(sofar.Reasoning, false)
-	out := &replyWriter{task: t, holdText: agent.isStructured(), size: sofar.Size(), resuming: sofar.Text != ""}
+	textSeam := newSeam(soFar.Text, client.Continuation == agent.ContinuePrefill)
+	reasoningSeam := newSeam(soFar.Reasoning, false)
+	out := &replyWriter{task: t, holdText: client.IsStructured(), size: soFar.Size(), resuming: soFar.Text != ""}
 
 	t.attempts++
-	result, err := agent.model.Stream(ctx, conversation.request(sofar.Text), func(d model.Delta) {
+	result, err := client.Stream(ctx, conversation.request(soFar.Text), func(d model.Delta) {
 		reasoning := reasoningSeam.push(d.Reasoning)
 		if d.Text != "" { // the thinking is over
 			reasoning += reasoningSeam.flush()
@@ -54,10 +55,10 @@ func (t *task) call(conversation *conversation) error {
 	if out.full {
 		t.finishReason = finishLength
 	}
-	if !agent.isStructured() {
+	if !client.IsStructured() {
 		return nil
 	}
-	t.structuredText, err = wholeReply(agent.format, out.held.String(), t.finishReason)
+	t.structuredText, err = wholeReply(client.Format, out.held.String(), t.finishReason)
 	return err
 }
 
@@ -82,7 +83,7 @@ func (w *replyWriter) write(text, reasoning string) {
 	}
 	if !w.started {
 		w.started = true
-		w.task.announce("")
+		w.task.setNotice("")
 	}
 	if w.holdText {
 		w.held.WriteString(text)

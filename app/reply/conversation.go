@@ -2,31 +2,18 @@ package reply
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
-	"slices"
-	"strings"
 
-	"github.com/pocketbase/pocketbase/core"
-
+	"github.com/chatkeep/chatkeep/app/agent"
 	"github.com/chatkeep/chatkeep/app/chat"
 	"github.com/chatkeep/chatkeep/app/model"
 )
 
-const (
-	// Without a context size, the model's refusal finds the limit from here down.
-	defaultBudget = 1_000_000
-	// maxRequestBytes bounds a request's text and images together, but for the prompt's own images.
-	maxRequestBytes = 24 << 20
-
-	goOnRequest = "Your reply was cut off. Continue exactly where it stopped. Do not repeat anything or add an introduction."
-)
-
-var errOverAllowance = errors.New("the request needs more memory than it was allowed")
+const continueInstruction = "Your reply was cut off. Continue exactly where it stopped. " +
+	"Do not repeat anything or add an introduction."
 
 // conversation is the part of a branch that is sent to the model.
 type conversation struct {
-	agent  *agent
+	client *agent.Client
 	system string
 	user   string
 	turns  []*turn // oldest first; the last is the prompt
@@ -34,73 +21,6 @@ type conversation struct {
 	trimmed bool
 	// maxTokens is the cap on the reply, which may have been lowered from the agent's.
 	maxTokens int
-}
-
-// gather collects the newest turns that fit the agent's context. It returns
-// errOverAllowance rather than hold more than allowance bytes of text.
-func (t *task) gather(agent *agent, allowance int) (*conversation, error) {
-	chats := t.runner.chats
-	session, err := chats.Session(chat.Server, t.record.GetString("session"))
-	if err != nil {
-		return nil, err
-	}
-	workspace, err := chats.WorkspaceInstructions(session)
-	if err != nil {
-		return nil, err
-	}
-	c := &conversation{
-		agent:     agent,
-		system:    strings.TrimSpace(agent.instructions + "\n\n" + workspace),
-		user:      userOf(session),
-		maxTokens: agent.maxTokens,
-	}
-
-	used := sizeOf(c.system).plus(size{tokens: sizeOf(t.log.Written().Text).tokens})
-	for next, err := range turnsBefore(chats, session.Id, t.record.GetString("prompt")) {
-		if err != nil {
-			return nil, err
-		}
-		if agent.hasRefusedImagesOf(next) {
-			next.dropImages()
-		}
-		if len(next.textFiles) > 0 && used.plus(next.size()).textBytes <= allowance {
-			if err := next.readTextFiles(chats); err != nil {
-				return nil, err
-			}
-		}
-		total := used.plus(next.size())
-		if len(c.turns) == 0 {
-			if err := t.checkPrompt(agent, total); err != nil {
-				return nil, err
-			}
-		} else if !agent.hasRoomFor(total, 1) {
-			if next.failure != nil && !agent.hasRoomFor(next.size(), largeShare) {
-				c.turns[len(c.turns)-1].noteTooLong(next)
-				continue
-			}
-			c.trimmed = true
-			break
-		}
-		if total.textBytes > allowance {
-			return nil, errOverAllowance
-		}
-		c.turns, used = append(c.turns, next), total
-	}
-	if len(c.turns) == 0 {
-		return nil, errors.New("this reply has no user message to answer")
-	}
-	slices.Reverse(c.turns)
-	return c, nil
-}
-
-func (t *task) checkPrompt(agent *agent, s size) error {
-	if s.textBytes > maxRequestBytes {
-		return t.overflow(fmt.Sprintf("With its files, it holds over %d MB of text.", maxRequestBytes>>20))
-	}
-	if agent.contextSize > 0 && s.tokens > agent.contextSize {
-		return t.overflow(fmt.Sprintf("It takes about %d tokens, and the context holds %d.", s.tokens, agent.contextSize))
-	}
-	return nil
 }
 
 func (c *conversation) size() size {
@@ -122,27 +42,29 @@ func (c *conversation) start() string {
 	return ""
 }
 
-// request asks for the reply, or for the rest of it if sofar is not empty.
-func (c *conversation) request(sofar string) model.Request {
+// request asks for the reply, or for the rest of it if soFar is not empty.
+func (c *conversation) request(soFar string) model.Request {
 	var messages []model.Message
 	for _, turn := range c.history() {
 		answer := model.Message{Role: model.Assistant, Text: cmp.Or(turn.answer, noReply)}
 		messages = append(messages, turn.userMessage(), answer)
 	}
 	messages = append(messages, c.prompt().userMessage())
-	if sofar != "" {
-		messages = append(messages, model.Message{Role: model.Assistant, Text: sofar})
-		if c.agent.continuation != continuePrefill {
-			messages = append(messages, model.Message{Role: model.User, Text: goOnRequest})
+	if soFar != "" {
+		messages = append(messages, model.Message{Role: model.Assistant, Text: soFar})
+		if c.client.Continuation != agent.ContinuePrefill {
+			messages = append(messages, model.Message{Role: model.User, Text: continueInstruction})
 		}
 	}
-	request := c.agent.request
-	if c.maxTokens != c.agent.maxTokens {
+	request := c.client.Request
+	if c.maxTokens != c.client.MaxTokens {
 		request = request.WithMaxTokens(c.maxTokens)
 	}
-	request.System, request.User, request.Messages = c.system, c.user, messages
+	request.System = c.system
+	request.User = c.user
+	request.Messages = messages
 	return request
 }
 
 // userOf is the stable id by which a provider can tell a chat's user from others.
-func userOf(session *core.Record) string { return cmp.Or(session.GetString("owner"), session.Id) }
+func userOf(session *chat.Session) string { return cmp.Or(session.Owner(), session.Id) }

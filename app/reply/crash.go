@@ -12,64 +12,68 @@ import (
 // A reply that brings the server down must not do so for ever, nor take other replies with it.
 // A crash does not say whose fault it was, so tasks that have been through many run one at a time.
 const (
-	// maxSharedCrashes is how many a task may be at work for before it has to run apart.
+	// maxSharedCrashes is how many crashes a task may have been at work in before it has to run in isolation.
 	maxSharedCrashes = 5
 	// maxCrashes ends a task that is never the only one at work, as on a busy server.
 	maxCrashes = 12
 
-	noticeApart = "The server has crashed several times, and takes up the replies of that time one by one"
+	noticeIsolated = "The server has crashed several times, and takes up the replies of that time one by one"
 )
 
 var errPanic = errors.New("an error in Chatkeep ended this reply; the server's log has the details")
 
-// countCrash charges the tasks that were at work if the last process crashed.
+// countCrash counts a restart against the tasks that were at work, if the last process crashed.
 func (r *Runner) countCrash() {
 	ids, err := r.chats.CountCrash()
 	if err != nil { // as on a full disk, which must not keep the server from starting
-		r.logger().Error("A crash could not be counted against its tasks", "error", err)
+		r.app.Logger().Error("A crash could not be counted against its tasks", "error", err)
 	}
 	if len(ids) == 1 {
 		r.aloneAtCrash = ids[0]
 	}
 }
 
-// suspend records that the unfinished tasks were left in good order. Their goroutines must have ended.
+// suspend records that the unfinished tasks were left at a clean shutdown. Their goroutines must have ended.
 func (r *Runner) suspend() {
-	tasks := map[string]chat.Fields{}
-	for _, value := range r.live.Range {
-		if t := value.(*task); t.active {
-			usage, _ := json.Marshal(t.usage) // two numbers always can be
-			tasks[t.id] = chat.Fields{"attempts": t.attempts, "usage": string(usage)}
+	var tasks []chat.Suspended
+	for _, value := range r.tasks.Range {
+		t := value.(*task)
+		if !t.active {
+			continue
 		}
+		usage, _ := json.Marshal(t.usage) // two numbers cannot fail to encode
+		tasks = append(tasks, chat.Suspended{ID: t.id, Attempts: t.attempts, Usage: string(usage)})
 	}
 	if len(tasks) == 0 {
 		return
 	}
 	if err := r.chats.SuspendTasks(tasks); err != nil {
-		r.logger().Error("This shutdown will count as a crash against unfinished replies", "error", err)
+		r.app.Logger().Error("This shutdown will count as a crash against unfinished replies", "error", err)
 	}
 }
 
-// checkCrashes interrupts a task that is the likely cause of crashes, and has one that may be wait its turn.
+// checkCrashes interrupts a task that is the likely cause of crashes. One that is only a possible
+// cause waits until no other such task runs.
 func (t *task) checkCrashes() (release func(), err error) {
-	crashes := t.record.GetInt("restarts")
+	crashes := t.record.Restarts()
 	if crashes <= maxSharedCrashes {
 		return func() {}, nil
 	}
 	if t.id == t.runner.aloneAtCrash || crashes > maxCrashes {
 		return nil, interruption(fmt.Sprintf("The server crashed %d times during this reply.", crashes))
 	}
-	if err := acquire(t.ctx, t.runner.apart, 1, func() { t.announce(noticeApart) }); err != nil {
+	if err := acquire(t.ctx, t.runner.isolation, 1, func() { t.setNotice(noticeIsolated) }); err != nil {
 		return nil, err
 	}
-	return func() { t.runner.apart.Release(1) }, nil
+	return func() { t.runner.isolation.Release(1) }, nil
 }
 
 // catchPanic turns a panic in step into errPanic, so that it costs this task alone.
 func (t *task) catchPanic(step func() error) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			t.runner.logger().Error("A task panicked", "task", t.id, "cause", fmt.Sprint(cause), "stack", string(debug.Stack()))
+			t.logger().Error("A task panicked", "task", t.id,
+				"cause", fmt.Sprint(cause), "stack", string(debug.Stack()))
 			err = errPanic
 		}
 	}()

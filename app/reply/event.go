@@ -3,9 +3,9 @@ package reply
 import (
 	"encoding/json/jsontext"
 	"encoding/json/v2"
+	"fmt"
 
-	"github.com/pocketbase/pocketbase/core"
-
+	"github.com/chatkeep/chatkeep/app/chat"
 	"github.com/chatkeep/chatkeep/app/journal"
 )
 
@@ -23,26 +23,30 @@ const (
 // Unknown is the status of a task that is missing, deleted or someone else's.
 const Unknown = "unknown"
 
-// Event is one step of a reply, as a reader sees it.
+// Event is one change to a reply, as a reader sees it.
 type Event struct {
 	Type string
 	// Cursor is where the reader stands after this event.
 	Cursor journal.Cursor
 
-	Text, Reasoning string       // of a Snapshot or Delta
-	Detail          string       // of a Notice
-	Status, Error   string       // of Done
-	Message         *core.Record // of Done, unless the status is Unknown
+	Text, Reasoning string        // of a Snapshot or Delta
+	Detail          string        // of a Notice
+	Status, Error   string        // of Done
+	Message         *chat.Message // of Done, unless the status is Unknown
 }
 
 // AppendJSON appends the event's public form, on one line. It is written by hand
 // because it runs for every token and reader.
 func (e Event) AppendJSON(b []byte) ([]byte, error) {
 	field := func(name, value string) {
-		b = append(append(append(b, `,"`...), name...), `":`...)
+		b = append(b, `,"`...)
+		b = append(b, name...)
+		b = append(b, `":`...)
 		b, _ = jsontext.AppendQuote(b, value) // invalid UTF-8 is replaced, which is all we could do
 	}
-	b = append(append(append(b, `{"type":"`...), e.Type...), '"')
+	b = append(b, `{"type":"`...)
+	b = append(b, e.Type...)
+	b = append(b, '"')
 	switch e.Type {
 	case Snapshot, Delta:
 		if e.Text != "" || e.Type == Snapshot {
@@ -58,9 +62,10 @@ func (e Event) AppendJSON(b []byte) ([]byte, error) {
 		field("error", e.Error)
 		message, err := json.Marshal(e.Message)
 		if err != nil {
-			return nil, err
+			return nil, fmt.Errorf("encode the message: %w", err)
 		}
-		b = append(append(b, `,"message":`...), message...)
+		b = append(b, `,"message":`...)
+		b = append(b, message...)
 	}
 	return append(b, '}'), nil
 }

@@ -5,11 +5,10 @@ import (
 	"errors"
 	"time"
 
-	"github.com/pocketbase/pocketbase/core"
-	"github.com/pocketbase/pocketbase/tools/types"
-
+	"github.com/chatkeep/chatkeep/app/access"
 	"github.com/chatkeep/chatkeep/app/chat"
 	"github.com/chatkeep/chatkeep/app/journal"
+	"github.com/chatkeep/chatkeep/app/problem"
 )
 
 // KeepAlive is the longest that a healthy connection stays silent.
@@ -18,52 +17,65 @@ const KeepAlive = 10 * time.Second
 // Follow sends a task's events, from the given cursor or else from a snapshot,
 // and returns nil once it has sent Done. Nothing is queued for a reader: however
 // long send takes, the next event holds all that has come since.
-func (r *Runner) Follow(ctx context.Context, actor chat.Actor, id, cursor string, send func(Event) error) error {
-	r.tally.count(func(s *Stats) { s.Readers++ })
-	defer r.tally.count(func(s *Stats) { s.Readers-- })
+func (r *Runner) Follow(ctx context.Context, actor access.Actor, id, cursor string, send func(Event) error) error {
+	r.counters.update(func(s *Stats) { s.Readers++ })
+	defer r.counters.update(func(s *Stats) { s.Readers-- })
 
 	reader := &reader{resumeAt: cursor, send: send}
-	t, err := r.readable(actor, id)
-	if t != nil {
-		err = reader.followLive(ctx, t)
-	}
-	var message *core.Record
-	if err == nil {
-		message, err = r.chats.Message(actor, id)
-	}
-	if errors.Is(err, chat.ErrNotFound) {
+	message, err := r.followToEnd(ctx, actor, id, reader)
+	if errors.Is(err, problem.ErrNotFound) {
 		return reader.emit(Event{Type: Done, Status: Unknown})
 	}
 	if err != nil {
 		return err
 	}
 
-	reply := replyOf(message)
-	if !reader.cursor.Within(reply) { // a superuser has edited it, or a structured reply has replaced a part
-		reader.started = false
-	}
-	if err := reader.catchUp(reply); err != nil {
-		return err
-	}
-	return reader.emit(Event{Type: Done, Status: message.GetString("status"), Error: message.GetString("error"), Message: message})
+	return reader.finish(message)
 }
 
-// readable returns a task that the actor may read if it is at work, nil if it has
-// ended, or ErrNotFound.
-func (r *Runner) readable(actor chat.Actor, id string) (*task, error) {
+// followToEnd has the reader follow a task for as long as it is at work, and returns its message.
+// The error is problem.ErrNotFound if the actor may not read the task, or it is deleted.
+func (r *Runner) followToEnd(ctx context.Context, actor access.Actor, id string, rd *reader) (*chat.Message, error) {
 	record, err := r.chats.Task(actor, id)
-	if err != nil || !chat.IsUnfinished(record) {
+	if err != nil {
 		return nil, err
 	}
-	return r.running(id)
+	var t *task
+	if record.IsUnfinished() {
+		t, err = r.running(id)
+		if err != nil {
+			return nil, err
+		}
+	}
+	if t != nil {
+		if err := rd.followLive(ctx, t); err != nil {
+			return nil, err
+		}
+	}
+	return r.chats.Message(actor, id)
 }
 
+// reader is one follower's place in a reply.
 type reader struct {
-	send     func(Event) error
+	send func(Event) error
+	// resumeAt is the cursor that the follower came with. It is used once, for the first event.
 	resumeAt string
-	started  bool
-	cursor   journal.Cursor
-	notice   string
+	// started says that cursor is valid for the reply.
+	started bool
+	cursor  journal.Cursor
+	notice  string
+}
+
+// finish sends what the reader lacks of a task's message, and then Done.
+func (rd *reader) finish(message *chat.Message) error {
+	reply := replyOf(message)
+	if !rd.cursor.Within(reply) { // a superuser has edited it, or a structured reply has replaced a part
+		rd.started = false
+	}
+	if err := rd.catchUp(reply); err != nil {
+		return err
+	}
+	return rd.emit(Event{Type: Done, Status: message.Status(), Error: message.Failure(), Message: message})
 }
 
 func (rd *reader) emit(event Event) error {
@@ -105,11 +117,13 @@ func (rd *reader) followLive(ctx context.Context, t *task) error {
 func (rd *reader) catchUp(reply journal.Reply) error {
 	event := Event{Type: Delta}
 	if !rd.started {
-		var valid bool
-		if rd.cursor, valid = journal.ParseCursor(rd.resumeAt, reply); !valid {
+		cursor, valid := journal.ParseCursor(rd.resumeAt, reply)
+		if !valid {
 			event.Type = Snapshot
 		}
-		rd.started, rd.resumeAt = true, ""
+		rd.cursor = cursor
+		rd.started = true
+		rd.resumeAt = ""
 	}
 	event.Text, event.Reasoning = rd.cursor.Advance(reply)
 	if event.Type == Delta && event.Text == "" && event.Reasoning == "" {
@@ -119,74 +133,4 @@ func (rd *reader) catchUp(reply journal.Reply) error {
 		rd.notice = "" // text withdraws a notice
 	}
 	return rd.emit(event)
-}
-
-// Progress is how far a task has come.
-type Progress struct {
-	Status      string         `json:"status"`
-	Response    string         `json:"response"`
-	Reasoning   string         `json:"reasoning"`
-	Error       string         `json:"error"`
-	CompletedAt types.DateTime `json:"completedAt"`
-	Notice      string         `json:"notice"`
-}
-
-// Progress returns the state of a task that the actor may read, or ErrNotFound.
-func (r *Runner) Progress(actor chat.Actor, id string) (Progress, error) {
-	for {
-		record, err := r.chats.Task(actor, id)
-		if err != nil {
-			return Progress{}, err
-		}
-		p := Progress{Status: record.GetString("status"), Error: record.GetString("error"), CompletedAt: record.GetDateTime("completedAt")}
-		if !chat.IsUnfinished(record) {
-			message, err := r.chats.Message(actor, id)
-			if err == nil {
-				p.Response, p.Reasoning = message.GetString("content"), message.GetString("reasoning")
-			}
-			if errors.Is(err, chat.ErrNotFound) && p.Status == chat.Failed { // its message could not be saved
-				err = nil
-			}
-			return p, err
-		}
-
-		t, err := r.running(id)
-		if err != nil {
-			return Progress{}, err
-		}
-		if t != nil { // else it has ended since its record was read
-			now := t.view()
-			p.Response, p.Reasoning, p.Notice = now.reply.Text, now.reply.Reasoning, now.notice
-			return p, nil
-		}
-	}
-}
-
-// Transcript is chat.Store.Transcript with the text so far in unfinished replies.
-func (r *Runner) Transcript(actor chat.Actor, session string, w chat.Window) (*chat.Transcript, error) {
-	transcript, err := r.chats.Transcript(actor, session, w)
-	if err != nil {
-		return nil, err
-	}
-	for _, item := range transcript.Items {
-		if err := r.FillIn(actor, item); err != nil {
-			return nil, err
-		}
-	}
-	return transcript, nil
-}
-
-// FillIn gives a node that stands for an unfinished task its text so far. It stays
-// unfinished even if the task has just ended: its reader will follow it, and so
-// get the whole message.
-func (r *Runner) FillIn(actor chat.Actor, node *core.Record) error {
-	if !node.IsNew() {
-		return nil
-	}
-	progress, err := r.Progress(actor, node.Id)
-	if err != nil && !errors.Is(err, chat.ErrNotFound) {
-		return err
-	}
-	node.Load(chat.Fields{"content": progress.Response, "reasoning": progress.Reasoning})
-	return nil
 }

@@ -37,18 +37,21 @@ type reservation struct {
 
 // reserve waits for room for the largest request, since a size is known only once
 // the text is loaded. A user's requests queue among themselves before they queue with others'.
-func (m *requestMemory) reserve(ctx context.Context, user string, announce func(string)) (reservation, error) {
+func (m *requestMemory) reserve(ctx context.Context, user string, setNotice func(string)) (reservation, error) {
 	own, _ := m.users.LoadOrStore(user, semaphore.NewWeighted(userRequestBytes))
 	r := reservation{bytes: maxRequestBytes}
 	for _, pool := range []*semaphore.Weighted{own.(*semaphore.Weighted), m.shared} {
-		if err := acquire(ctx, pool, r.bytes, func() { announce(noticeMemory) }); err != nil {
-			r.keep(0)
+		if err := acquire(ctx, pool, r.bytes, func() { setNotice(noticeMemory) }); err != nil {
+			r.release()
 			return reservation{}, err
 		}
 		r.pools = append(r.pools, pool)
 	}
 	return r, nil
 }
+
+// release gives back all.
+func (r *reservation) release() { r.keep(0) }
 
 // keep gives back all but so many bytes.
 func (r *reservation) keep(bytes int) {

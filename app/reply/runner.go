@@ -7,30 +7,29 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"slices"
 	"sync"
 	"time"
 
+	"github.com/pocketbase/dbx"
 	"github.com/pocketbase/pocketbase/core"
 	"golang.org/x/sync/semaphore"
 
+	"github.com/chatkeep/chatkeep/app/access"
+	"github.com/chatkeep/chatkeep/app/agent"
 	"github.com/chatkeep/chatkeep/app/chat"
 	"github.com/chatkeep/chatkeep/app/journal"
+	"github.com/chatkeep/chatkeep/app/problem"
 )
 
 // Why a task's context ends.
 var (
 	errCancelled = errors.New("the reply was stopped")
 	errDeleted   = errors.New("the reply was deleted")
-	// ErrStopped means that the server is not running tasks, or no longer.
-	ErrStopped = errors.New("the server is shutting down")
 )
 
 // Options configure a Runner.
 type Options struct {
-	// StallTimeout is how long a model may be silent before the call is made again.
-	StallTimeout time.Duration
 	// UnreachableTimeout is how long to keep trying a model that takes no connection.
 	UnreachableTimeout time.Duration
 	// ModelTitles has the model name a chat that was given no title.
@@ -39,40 +38,44 @@ type Options struct {
 
 // Runner runs every unfinished task, each in a goroutine of its own.
 type Runner struct {
-	chats *chat.Store
-	opts  Options
-	tally *tally
+	app      core.App
+	chats    *chat.Store
+	gateway  *agent.Gateway
+	opts     Options
+	counters *counters
 
 	ctx     context.Context
 	stop    context.CancelCauseFunc
 	workers sync.WaitGroup
 
-	// startMu is held from finding a task unfinished to adding it to live. A task
-	// leaves live only after its end is committed, so none is ever started twice.
+	// startMu is held from finding a task unfinished to adding it to tasks. A task
+	// is removed only after its end is committed, so none is ever started twice.
 	startMu sync.Mutex
 	journal *journal.Journal // nil unless running
-	live    sync.Map         // task id → *task
+	tasks   sync.Map         // task id → *task
 
 	memory *requestMemory
-	// apart is held by the one task that runs of those that have been through many crashes.
-	apart *semaphore.Weighted
+	// isolation is held by the one task that runs of those that have been through many crashes.
+	isolation *semaphore.Weighted
 	// aloneAtCrash is the task that was at work when the last process crashed, if it was the only one.
 	aloneAtCrash string
-
-	gatesMu sync.Mutex
-	gates   map[gateKey]*semaphore.Weighted
 }
 
 // NewRunner returns a Runner that does nothing until Start.
-func NewRunner(chats *chat.Store, opts Options) *Runner {
+func NewRunner(app core.App, chats *chat.Store, gateway *agent.Gateway, opts Options) *Runner {
 	ctx, stop := context.WithCancelCause(context.Background())
 	return &Runner{
-		chats: chats, opts: opts, tally: newTally(), ctx: ctx, stop: stop,
-		memory: newRequestMemory(), apart: semaphore.NewWeighted(1), gates: map[gateKey]*semaphore.Weighted{},
+		app:       app,
+		chats:     chats,
+		gateway:   gateway,
+		opts:      opts,
+		counters:  newCounters(),
+		ctx:       ctx,
+		stop:      stop,
+		memory:    newRequestMemory(),
+		isolation: semaphore.NewWeighted(1),
 	}
 }
-
-func (r *Runner) logger() *slog.Logger { return r.chats.App().Logger() }
 
 // Start opens the journal and picks up the tasks that the last process left unfinished.
 func (r *Runner) Start(journalPath string, opts journal.Options) error {
@@ -88,11 +91,12 @@ func (r *Runner) Start(journalPath string, opts journal.Options) error {
 	for i, record := range tasks {
 		ids[i] = record.Id
 	}
-	if r.journal, err = journal.Open(journalPath, ids, opts); err != nil {
+	r.journal, err = journal.Open(journalPath, ids, opts)
+	if err != nil {
 		return err
 	}
 	if len(tasks) > 0 {
-		r.logger().Info("Unfinished replies are taken up again", "count", len(tasks))
+		r.app.Logger().Info("Unfinished replies are taken up again", "count", len(tasks))
 	}
 	for _, record := range tasks {
 		if _, err := r.launch(record); err != nil {
@@ -105,7 +109,7 @@ func (r *Runner) Start(journalPath string, opts journal.Options) error {
 // Stop flushes the journal, and leaves tasks unfinished for the next Start.
 func (r *Runner) Stop() error {
 	r.startMu.Lock()
-	r.stop(ErrStopped)
+	r.stop(problem.ErrStopped)
 	open := r.journal
 	r.journal = nil
 	r.startMu.Unlock()
@@ -120,8 +124,9 @@ func (r *Runner) Stop() error {
 
 // Begin runs a task that has just been committed.
 func (r *Runner) Begin(id string) {
-	if _, err := r.running(id); err != nil && !errors.Is(err, ErrStopped) {
-		r.logger().Error("A task waits for its first reader or the next start", "task", id, "error", err)
+	_, err := r.running(id)
+	if err != nil && !errors.Is(err, problem.ErrStopped) {
+		r.app.Logger().Error("A task waits for its first reader or the next start", "task", id, "error", err)
 	}
 }
 
@@ -131,7 +136,7 @@ func (r *Runner) Cancel(ctx context.Context, id string) error {
 }
 
 // CancelAll is Cancel for tasks that are listed oldest first.
-func (r *Runner) CancelAll(ctx context.Context, tasks []*core.Record) (err error) {
+func (r *Runner) CancelAll(ctx context.Context, tasks []*chat.Task) (err error) {
 	// Newest first, or stopping one would start the one queued behind it.
 	for _, task := range slices.Backward(tasks) {
 		err = errors.Join(err, r.Cancel(ctx, task.Id))
@@ -144,6 +149,7 @@ func (r *Runner) Wait(ctx context.Context, id string) error {
 	return r.whenEnded(ctx, id, func(*task) {})
 }
 
+// whenEnded calls first on a task that is still at work, and waits for its end.
 func (r *Runner) whenEnded(ctx context.Context, id string, first func(*task)) error {
 	t, err := r.running(id)
 	if t == nil {
@@ -154,7 +160,7 @@ func (r *Runner) whenEnded(ctx context.Context, id string, first func(*task)) er
 	case <-t.ended:
 		return nil
 	case <-r.ctx.Done():
-		return ErrStopped
+		return problem.ErrStopped
 	case <-ctx.Done():
 		return context.Cause(ctx)
 	}
@@ -170,7 +176,7 @@ func (r *Runner) Abandon(id string) {
 }
 
 func (r *Runner) lookUp(id string) *task {
-	found, _ := r.live.Load(id)
+	found, _ := r.tasks.Load(id)
 	t, _ := found.(*task)
 	return t
 }
@@ -184,31 +190,34 @@ func (r *Runner) running(id string) (*task, error) {
 	r.startMu.Lock()
 	defer r.startMu.Unlock()
 	if r.journal == nil {
-		return nil, ErrStopped
+		return nil, problem.ErrStopped
 	}
 	if t := r.lookUp(id); t != nil {
 		return t, nil
 	}
-	records, err := r.chats.UnfinishedTasks(chat.Fields{"id": id})
-	if err != nil || len(records) == 0 {
+	unfinished, err := r.chats.UnfinishedTasks(dbx.HashExp{"id": id})
+	if err != nil || len(unfinished) == 0 {
 		return nil, err
 	}
-	return r.launch(records[0])
+	return r.launch(unfinished[0])
 }
 
-// launch needs startMu.
-func (r *Runner) launch(record *core.Record) (*task, error) {
+// launch starts a task's goroutine. The caller holds startMu.
+func (r *Runner) launch(record *chat.Task) (*task, error) {
 	var opening journal.Reply
-	if id := record.GetString("continues"); id != "" && !r.asksAfresh(record) {
-		message, err := r.chats.Message(chat.Server, id)
+	if record.Continues() != "" && !r.isStructured(record) {
+		message, err := r.chats.Message(access.Server, record.Continues())
 		if err != nil {
 			return nil, fmt.Errorf("read the message to continue: %w", err)
 		}
 		opening = replyOf(message)
 	}
 	t := newTask(r, record, opening)
-	r.live.Store(t.id, t)
-	r.tally.count(func(s *Stats) { s.Started++; s.InFlight++ })
+	r.tasks.Store(t.id, t)
+	r.counters.update(func(s *Stats) {
+		s.Started++
+		s.InFlight++
+	})
 	r.workers.Go(t.run)
 	return t, nil
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/chatkeep/chatkeep/app/chat"
+	"github.com/chatkeep/chatkeep/app/problem"
 )
 
 const (
@@ -19,11 +20,11 @@ func (t *task) writer() *chat.Store { return t.runner.chats.For("replies of " + 
 
 // owner is whom the task is counted against: its user or, if it has none, its chat.
 func (t *task) owner() string {
-	return cmp.Or(t.record.GetString("owner"), t.record.GetString("session"))
+	return cmp.Or(t.record.Owner(), t.record.Session())
 }
 
-func (t *task) update(fields chat.Fields) error {
-	return t.persist(t.ctx, func() error { return t.writer().UpdateTask(t.id, fields) })
+func (t *task) update(change func(*chat.Task)) error {
+	return t.persist(t.ctx, func() error { return t.writer().UpdateTask(t.id, change) })
 }
 
 // saveEnding ends the task, and returns the status that it ended with. The message also saves whatever
@@ -38,9 +39,9 @@ func (t *task) saveEnding(end chat.Ending) (status string, err error) {
 
 	reply := t.reply()
 	end.Status, end.Error = chat.Failed, "The reply could not be saved whole: "+err.Error()
-	end.Message = chat.Fields{
-		"content":   clip(reply.Text, maxReplyBytes),
-		"reasoning": clip(reply.Reasoning, maxReplyBytes),
+	end.Fill = func(message *chat.Message) {
+		message.SetContent(clip(reply.Text, maxReplyBytes))
+		message.SetReasoning(clip(reply.Reasoning, maxReplyBytes))
 	}
 	err = t.persist(t.runner.ctx, func() error { return chats.EndTask(t.id, end) })
 	if !isPermanent(err) {
@@ -55,21 +56,21 @@ func (t *task) saveEnding(end chat.Ending) (status string, err error) {
 func (t *task) persist(ctx context.Context, write func() error) error {
 	for first := true; ; first = false {
 		err := t.catchPanic(write)
-		if err == nil || errors.Is(err, chat.ErrNotFound) {
+		if err == nil || errors.Is(err, problem.ErrNotFound) {
 			return err
 		}
 		if isPermanent(err) {
-			t.runner.logger().Error("A task's write was refused", "task", t.id, "error", err)
+			t.logger().Error("A task's write was refused", "task", t.id, "error", err)
 			return err
 		}
 		if first {
-			t.runner.logger().Error("A task cannot be saved, and will be tried again", "task", t.id, "error", err)
+			t.logger().Error("A task cannot be saved, and will be tried again", "task", t.id, "error", err)
 		}
-		t.announce(noticeUnsaved + err.Error())
+		t.setNotice(noticeUnsaved + err.Error())
 		if err := sleep(ctx, saveRetry); err != nil {
 			return err
 		}
 	}
 }
 
-func isPermanent(err error) bool { return chat.IsRefusal(err) || errors.Is(err, errPanic) }
+func isPermanent(err error) bool { return chat.IsPermanent(err) || errors.Is(err, errPanic) }

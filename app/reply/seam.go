@@ -10,8 +10,8 @@ const (
 	// minOverlap is the shortest repetition, in bytes, that is taken for one.
 	// Anything shorter may well be chance, as in "that that".
 	minOverlap = 16
-	// landmarkLength is how much of the saved text's end is looked for in a retelling.
-	landmarkLength = 32
+	// endingLength is how much of the saved text's end is looked for in a retelling.
+	endingLength = 32
 	// maxLeadingSpace bounds the white space that is held back to see what follows it.
 	maxLeadingSpace = 1 << 10
 	// minLoneWord is the length of a word that is seldom said twice with nothing between, unlike "ha" or "cous".
@@ -68,7 +68,7 @@ func (s *seam) push(piece string) string {
 			return s.join(s.afterOverlap(tail))
 		case common == len(output):
 			return ""
-		case s.at == 0 && common >= minOverlap && !opensWithRefrain(s.saved) && !s.mayOpenAlike():
+		case s.at == 0 && common >= minOverlap && !repeatsItsOpening(s.saved) && !s.mayOpenAlike():
 			s.retold = common
 		case s.prefill:
 			return s.join(s.held.String())
@@ -79,8 +79,8 @@ func (s *seam) push(piece string) string {
 	}
 
 	// A retelling in other words may still reach the point where saved ends.
-	landmark := s.saved[max(0, len(s.saved)-landmarkLength):]
-	if _, rest, found := strings.Cut(output, landmark); found {
+	ending := s.saved[max(0, len(s.saved)-endingLength):]
+	if _, rest, found := strings.Cut(output, ending); found {
 		return s.join(rest)
 	}
 	if len(output) > 2*len(s.saved) {
@@ -145,9 +145,9 @@ func mayComeTwice(text string) bool {
 	return isPattern || isWholeWord || !isCapitalized && len(letters) < minLoneWord
 }
 
-// opensWithRefrain reports whether text comes back to its first words, as the rows
+// repeatsItsOpening reports whether text comes back to its first words, as the rows
 // of a table do. Hearing them once more is then no sign of a new start.
-func opensWithRefrain(text string) bool { return strings.Contains(text[1:], text[:minOverlap]) }
+func repeatsItsOpening(text string) bool { return strings.Contains(text[1:], text[:minOverlap]) }
 
 // isPeriodic reports whether text is one pattern over and over, like a table's rule.
 // Most short texts do not get the chance to show that they are not.

@@ -28,6 +28,8 @@ func TestSeam(t *testing.T) {
 	const story = "Once upon a time there was a fox. It lived under the old oak by the river"
 	const first, rows = "| a row of the table | 1 |\n", "| a row of the table | 2 |\n| a row of the table | 3 |\n"
 	const refrain = "Row, row, row your boat.\n"
+	const song = refrain + "Up\n" + refrain + "Down\n"
+	const retelling = "Once upon a time there lived a fox, and it lived under the old oak by the river too."
 	rule := strings.Repeat("| --- ", 8)
 	for name, c := range map[string]struct{ saved, output, want string }{
 		"goes on":                {story, " and slept.", story + " and slept."},
@@ -41,9 +43,11 @@ func TestSeam(t *testing.T) {
 		"a pattern goes on":      {"Table:\n" + rule, rule + "|", "Table:\n" + rule + rule + "|"},
 		"only a pattern":         {rule, rule + rule, rule + rule + rule},
 		"a like line follows":    {first, rows, first + rows},
-		"a refrain comes again":  {refrain + "Up\n" + refrain + "Down\n", refrain + "Home", refrain + "Up\n" + refrain + "Down\n" + refrain + "Home"},
-		"retells and catches up": {story, "Once upon a time there lived a fox, and it lived under the old oak by the river too.", story + " too."},
-		"retells otherwise":      {story, "Once upon a time there was a fox. It lived alone.", story + "\n\nIt lived alone."},
+		"a refrain comes again":  {song, refrain + "Home", song + refrain + "Home"},
+		"retells and catches up": {story, retelling, story + " too."},
+		"retells otherwise": {
+			story, "Once upon a time there was a fox. It lived alone.", story + "\n\nIt lived alone.",
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			for _, pieces := range [][]string{{c.output}, strings.Split(c.output, "")} {
@@ -63,7 +67,8 @@ func TestSeamGivesTheExactTextWhereverTheModelPicksUp(t *testing.T) {
 		}
 		cut := rapid.IntRange(1, len(words)).Draw(t, "cut")
 		from := rapid.IntRange(0, cut).Filter(func(n int) bool { return n == 0 || n != cut-1 }).Draw(t, "from")
-		if got, want := joinAtSeam(strings.Join(words[:cut], ""), words[from:]...), strings.Join(words, ""); got != want {
+		got := joinAtSeam(strings.Join(words[:cut], ""), words[from:]...)
+		if want := strings.Join(words, ""); got != want {
 			t.Fatalf("%q, want %q", got, want)
 		}
 	})
@@ -111,7 +116,8 @@ func FuzzSeam(f *testing.F) {
 			t.Skip()
 		}
 		for _, got := range []string{joinAtSeam(saved, first, second), joinAfterPrefill(saved, first, second)} {
-			if !utf8.ValidString(got) || !strings.HasSuffix(first+second, strings.TrimPrefix(got[len(saved):], "\n\n")) {
+			added := strings.TrimPrefix(got[len(saved):], "\n\n")
+			if !utf8.ValidString(got) || !strings.HasSuffix(first+second, added) {
 				t.Fatalf("%q then %q gave %q", saved, first+second, got)
 			}
 		}

@@ -45,7 +45,7 @@ func (c *conversation) leftOut() (all []omission) {
 	for _, turn := range c.turns {
 		all = append(all, turn.leftOut...)
 	}
-	if c.maxTokens != c.agent.maxTokens {
+	if c.maxTokens != c.client.MaxTokens {
 		all = append(all, omission{Reason: maxTokensLowered, MaxTokens: c.maxTokens})
 	}
 	return all[max(0, len(all)-maxOmissions):]
@@ -56,17 +56,24 @@ func (t *turn) noteTooLong(skipped *turn) {
 	t.leftOut = append(t.leftOut, omission{Reason: tooLong, Message: skipped.id})
 }
 
-// makeRoom answers a refusal for length, and reports false if it has nothing left to give up.
-// Many servers count the cap on the reply as part of the request, so the larger of the two gives way.
-func (c *conversation) makeRoom(fault *model.Error) bool {
+// shrink answers a refusal for length, and reports false if it has nothing left to give up.
+// Many servers count the cap on the reply as part of the request, so the larger of the two is reduced.
+func (c *conversation) shrink(fault *model.Error) bool {
+	canLowerCap := c.maxTokens > minMaxTokens
+	unanswered := c.promptToPassOver()
 	switch {
-	case c.capOutweighsMessages(fault) && c.halveMaxTokens():
-		return true
-	case c.dropUnansweredPrompt(), c.dropOldestTurns():
-		return true
+	case canLowerCap && c.capOutweighsMessages(fault):
+		c.halveMaxTokens()
+	case unanswered >= 0:
+		c.passOver(unanswered)
+	case len(c.history()) > 0:
+		c.dropOldestTurns()
+	case canLowerCap && fault.CountsMaxTokens():
+		c.halveMaxTokens()
 	default:
-		return fault.CountsMaxTokens() && c.halveMaxTokens()
+		return false
 	}
+	return true
 }
 
 func (c *conversation) capOutweighsMessages(fault *model.Error) bool {
@@ -74,17 +81,11 @@ func (c *conversation) capOutweighsMessages(fault *model.Error) bool {
 	return !isAboutBytes && c.maxTokens > c.size().tokens
 }
 
-func (c *conversation) halveMaxTokens() bool {
-	if c.maxTokens <= minMaxTokens {
-		return false
-	}
-	c.maxTokens = max(c.maxTokens/2, minMaxTokens)
-	return true
-}
+func (c *conversation) halveMaxTokens() { c.maxTokens = max(c.maxTokens/2, minMaxTokens) }
 
-// dropUnansweredPrompt leaves out the longest message that got no answer, if such messages are
-// a large part of the request. One that is too long by itself would crowd out all before it.
-func (c *conversation) dropUnansweredPrompt() bool {
+// promptToPassOver returns the index of the longest message that got no answer, if such messages are a
+// large part of the request, or else -1. One that is too long by itself would crowd out all before it.
+func (c *conversation) promptToPassOver() int {
 	longest, longestTokens, unanswered := 0, 0, 0
 	for i, turn := range c.history() {
 		if turn.failure == nil {
@@ -97,37 +98,39 @@ func (c *conversation) dropUnansweredPrompt() bool {
 		}
 	}
 	if unanswered == 0 || unanswered*largeShare < c.size().tokens {
-		return false
+		return -1
 	}
-	dropped, next := c.turns[longest], c.turns[longest+1]
+	return longest
+}
+
+// passOver leaves out one turn of the history, and notes that on the turn after it.
+func (c *conversation) passOver(i int) {
+	dropped, next := c.turns[i], c.turns[i+1]
 	for _, earlier := range dropped.leftOut {
 		if earlier.Reason == tooLong {
 			next.leftOut = append(next.leftOut, earlier)
 		}
 	}
 	next.noteTooLong(dropped)
-	c.turns = slices.Delete(c.turns, longest, longest+1)
-	return true
+	c.turns = slices.Delete(c.turns, i, i+1)
 }
 
-// dropOldestTurns leaves out the oldest third or so, and reports false if only the prompt is left.
-func (c *conversation) dropOldestTurns() bool {
-	if len(c.turns) == 1 {
-		return false
-	}
-	total := c.size().tokens
-	for dropped := 0; len(c.turns) > 1 && dropped*largeShare <= total; c.turns = c.turns[1:] {
+// dropOldestTurns leaves out the oldest third or so, but never the prompt.
+func (c *conversation) dropOldestTurns() {
+	total, dropped := c.size().tokens, 0
+	for len(c.turns) > 1 && dropped*largeShare <= total {
 		dropped += c.turns[0].size().tokens
+		c.turns = c.turns[1:]
 	}
 	c.trimmed = true
-	return true
 }
 
 // dropUnansweredImages leaves out the images of earlier messages that got no answer,
 // and reports whether there were any.
 func (c *conversation) dropUnansweredImages() (dropped bool) {
 	for _, turn := range c.history() {
-		if turn.failure != nil && turn.dropImages() {
+		if turn.failure != nil && len(turn.images) > 0 {
+			turn.dropImages()
 			dropped = true
 		}
 	}
@@ -137,11 +140,13 @@ func (c *conversation) dropUnansweredImages() (dropped bool) {
 // dropEarlierImages leaves out the images that are likeliest to be the cause of a refusal.
 // The prompt's own stay, since an answer that passed over them would mislead.
 func (c *conversation) dropEarlierImages() (dropped bool) {
-	if c.dropUnansweredImages() {
+	dropped = c.dropUnansweredImages()
+	if dropped {
 		return true
 	}
 	for _, turn := range c.history() {
-		if turn.dropImages() {
+		if len(turn.images) > 0 {
+			turn.dropImages()
 			dropped = true
 		}
 	}

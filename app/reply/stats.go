@@ -24,36 +24,39 @@ type Stats struct {
 	Journal           journal.Stats
 }
 
-// tally keeps Stats. Nothing in it changes with a token.
-type tally struct {
+// counters keeps Stats. One lock is enough, since nothing in it changes with each token.
+type counters struct {
 	mu    sync.Mutex
 	stats Stats
 }
 
-func newTally() *tally {
-	return &tally{stats: Stats{Ended: map[string]uint64{
+func newCounters() *counters {
+	return &counters{stats: Stats{Ended: map[string]uint64{
 		chat.Completed: 0, chat.Failed: 0, chat.Cancelled: 0, chat.Interrupted: 0, deleted: 0,
 	}}}
 }
 
-func (t *tally) count(change func(*Stats)) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	change(&t.stats)
+func (c *counters) update(change func(*Stats)) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	change(&c.stats)
 }
 
-// report tells operators how a task has ended. Why is on its record alone, since
+// reportEnd tells operators how a task has ended. The reason is only on its record, since
 // a provider's words may quote the prompt.
-func (t *task) report(status string) {
-	t.runner.tally.count(func(s *Stats) { s.Ended[status]++; s.InFlight-- })
+func (t *task) reportEnd(status string) {
+	t.runner.counters.update(func(s *Stats) {
+		s.Ended[status]++
+		s.InFlight--
+	})
 	if status == chat.Failed || status == chat.Interrupted {
-		t.runner.logger().Warn("A reply did not complete", "task", t.id, "status", status, "attempts", t.attempts)
+		t.logger().Warn("A reply did not complete", "task", t.id, "status", status, "attempts", t.attempts)
 	}
 }
 
 // Stats returns the counts as they are now.
 func (r *Runner) Stats() (now Stats) {
-	r.tally.count(func(s *Stats) {
+	r.counters.update(func(s *Stats) {
 		now = *s
 		now.Ended = maps.Clone(s.Ended)
 	})

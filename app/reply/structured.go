@@ -6,8 +6,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/pocketbase/pocketbase/core"
-
+	"github.com/chatkeep/chatkeep/app/chat"
 	"github.com/chatkeep/chatkeep/app/model"
 )
 
@@ -28,7 +27,8 @@ func wholeReply(format model.Format, text, finishReason string) (string, error) 
 	if format != model.JSON || json.Valid([]byte(text)) {
 		return text, nil
 	}
-	if fenced := codeFence.FindStringSubmatch(strings.TrimSpace(text)); fenced != nil && json.Valid([]byte(fenced[1])) {
+	fenced := codeFence.FindStringSubmatch(strings.TrimSpace(text))
+	if fenced != nil && json.Valid([]byte(fenced[1])) {
 		return strings.TrimSpace(fenced[1]), nil
 	}
 	return "", unusable("The agent's options ask for JSON, but the model's reply is not valid JSON.", text)
@@ -41,8 +41,8 @@ func lastByte(text string) string {
 	return text[max(0, len(text)-1):]
 }
 
-// asksAfresh reports whether a task's reply is structured, so that a Continue has no use for its opening.
-func (r *Runner) asksAfresh(task *core.Record) bool {
-	agent, err := r.agent(task.GetString("agent"), nil)
-	return err == nil && agent.isStructured() // the task meets the same error, and reports it
+// isStructured reports whether a task's reply is structured, so that a Continue has no use for its opening.
+func (r *Runner) isStructured(task *chat.Task) bool {
+	client, err := r.gateway.Client(task.Agent(), nil)
+	return err == nil && client.IsStructured() // the task meets the same error, and reports it
 }

@@ -2,15 +2,17 @@ package reply
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
+	"log/slog"
 	"sync"
 	"time"
 
-	"github.com/pocketbase/pocketbase/core"
-
+	"github.com/chatkeep/chatkeep/app/agent"
 	"github.com/chatkeep/chatkeep/app/chat"
 	"github.com/chatkeep/chatkeep/app/journal"
 	"github.com/chatkeep/chatkeep/app/model"
+	"github.com/chatkeep/chatkeep/app/problem"
 )
 
 const noticeQueued = "Waiting for the reply before this one"
@@ -24,7 +26,7 @@ func (i interruption) Error() string { return string(i) }
 type task struct {
 	runner *Runner
 	id     string
-	record *core.Record // as it was when work began
+	record *chat.Task // as it was when work began
 	log    *journal.Log
 
 	ctx    context.Context
@@ -43,24 +45,35 @@ type task struct {
 	// These belong to the task's goroutine too.
 	savedUsage model.Usage
 	active     bool // the record says that the task is at work
-	wroteText  bool // the model has, for this task
+	wroteText  bool // the model has written text for this task
 
 	mu            sync.Mutex
 	notice        string
 	noticeChanged chan struct{}
 }
 
-func newTask(r *Runner, record *core.Record, opening journal.Reply) *task {
+func newTask(r *Runner, record *chat.Task, opening journal.Reply) *task {
 	ctx, cancel := context.WithCancelCause(r.ctx)
 	log := r.journal.Log(record.Id, opening)
-	usage, _ := chat.JSONField[model.Usage](record, "usage") // a spoilt value only loses the count
+	var usage model.Usage
+	_ = json.Unmarshal([]byte(record.Usage()), &usage) // an empty or invalid value only loses the count
 	return &task{
-		runner: r, id: record.Id, record: record, log: log,
-		ctx: ctx, cancel: cancel, ended: make(chan struct{}),
-		attempts: record.GetInt("attempts"), usage: usage, savedUsage: usage,
-		wroteText: len(log.Written().Text) > len(opening.Text), noticeChanged: make(chan struct{}),
+		runner:        r,
+		id:            record.Id,
+		record:        record,
+		log:           log,
+		ctx:           ctx,
+		cancel:        cancel,
+		ended:         make(chan struct{}),
+		attempts:      record.Attempts(),
+		usage:         usage,
+		savedUsage:    usage,
+		wroteText:     len(log.Written().Text) > len(opening.Text),
+		noticeChanged: make(chan struct{}),
 	}
 }
+
+func (t *task) logger() *slog.Logger { return t.runner.app.Logger() }
 
 func (t *task) run() {
 	defer t.cancel(nil)
@@ -69,26 +82,27 @@ func (t *task) run() {
 	if err != nil && t.ctx.Err() != nil {
 		err = context.Cause(t.ctx)
 	}
-	if errors.Is(err, ErrStopped) {
+	if errors.Is(err, problem.ErrStopped) {
 		return
 	}
 	status, err := t.saveEnding(t.ending(err))
-	if errors.Is(err, ErrStopped) {
+	if errors.Is(err, problem.ErrStopped) {
 		return
 	}
-	if errors.Is(err, chat.ErrNotFound) {
+	if errors.Is(err, problem.ErrNotFound) {
 		status = deleted
 	}
-	t.report(status)
+	t.reportEnd(status)
 	t.log.Retire()
-	t.runner.live.Delete(t.id)
+	t.runner.tasks.Delete(t.id)
 	close(t.ended)
 
 	if status != chat.Completed {
 		return
 	}
-	if err := t.catchPanic(t.nameChat); err != nil && !errors.Is(err, chat.ErrNotFound) {
-		t.runner.logger().Warn("A chat keeps its first words as its title", "task", t.id, "error", err)
+	err = t.catchPanic(t.nameChat)
+	if problem.IgnoreNotFound(err) != nil {
+		t.logger().Warn("A chat keeps its first words as its title", "task", t.id, "error", err)
 	}
 }
 
@@ -103,56 +117,63 @@ func (t *task) work() error {
 	}
 	defer release()
 
-	agent, err := t.agent()
+	client, err := t.client()
 	if err != nil {
 		return err
 	}
 	// Whether a structured reply had any text is not known, since that was never saved.
-	resumed := t.record.GetString("status") == chat.Running
-	if agent.continuation == continueOff && (t.wroteText || resumed && agent.isStructured()) {
+	resumed := t.record.Status() == chat.Running
+	if client.Continuation == agent.ContinueOff && (t.wroteText || resumed && client.IsStructured()) {
 		return interruption("The server restarted during this reply.")
 	}
 
 	var memory reservation
-	defer memory.keep(0)
-	slot := providerSlot{gate: agent.gate}
-	defer slot.leave()
-	conversation, err := t.prepare(agent, &slot, &memory)
+	defer memory.release()
+	slot := client.NewSlot()
+	defer slot.Release()
+	conversation, err := t.prepare(client, slot, &memory)
 	if err != nil {
 		return err
 	}
 
-	if err := t.update(chat.Fields{"status": chat.Running, "active": true, "attempts": t.attempts + 1}); err != nil {
+	err = t.update(func(record *chat.Task) {
+		record.SetStatus(chat.Running)
+		record.SetActive(true)
+		record.SetAttempts(t.attempts + 1)
+	})
+	if err != nil {
 		return err
 	}
 	t.active = true
 	if resumed {
-		t.runner.tally.count(func(s *Stats) { s.ResumedAfterRestart++ })
+		t.runner.counters.update(func(s *Stats) { s.ResumedAfterRestart++ })
 	}
-	t.announce("")
+	t.setNotice("")
 	return t.generate(conversation)
 }
 
 // prepare returns the conversation to send, once the provider and the server have room for it.
 // A large one waits for memory outside the provider's queue, so as not to hold up small ones.
-func (t *task) prepare(agent *agent, slot *providerSlot, memory *reservation) (*conversation, error) {
-	if err := slot.enter(t.ctx, t.announce); err != nil {
+func (t *task) prepare(client *agent.Client, slot *agent.Slot, memory *reservation) (*conversation, error) {
+	if err := t.acquireSlot(slot); err != nil {
 		return nil, err
 	}
-	conversation, err := t.gather(agent, smallRequestBytes)
+	conversation, err := t.buildConversation(client, smallRequestBytes)
 	if !errors.Is(err, errOverAllowance) {
 		return conversation, err
 	}
 
-	slot.leave()
-	if *memory, err = t.runner.memory.reserve(t.ctx, t.owner(), t.announce); err != nil {
+	slot.Release()
+	*memory, err = t.runner.memory.reserve(t.ctx, t.owner(), t.setNotice)
+	if err != nil {
 		return nil, err
 	}
-	if conversation, err = t.gather(agent, maxRequestBytes); err != nil {
+	conversation, err = t.buildConversation(client, maxRequestBytes)
+	if err != nil {
 		return nil, err
 	}
 	memory.keep(conversation.size().textBytes)
-	return conversation, slot.enter(t.ctx, t.announce)
+	return conversation, t.acquireSlot(slot)
 }
 
 func (t *task) awaitAncestors() error {
@@ -161,14 +182,14 @@ func (t *task) awaitAncestors() error {
 		if err != nil || ancestor == "" {
 			return err
 		}
-		t.announce(noticeQueued)
+		t.setNotice(noticeQueued)
 		if err := t.runner.Wait(t.ctx, ancestor); err != nil {
 			return err
 		}
 	}
 }
 
-// reply is all that the task has to say.
+// reply is all that the task has written, saved or not.
 func (t *task) reply() journal.Reply {
 	reply := t.log.Written()
 	if t.structuredText != "" {
@@ -177,17 +198,23 @@ func (t *task) reply() journal.Reply {
 	return reply
 }
 
+// ending describes how the task ends after work has returned err.
 func (t *task) ending(err error) chat.Ending {
 	reply := t.reply()
-	end := chat.Ending{Attempts: t.attempts, Message: chat.Fields{
-		"content": reply.Text, "reasoning": reply.Reasoning, "resumedAt": resumedAt(reply),
-		"finishReason": t.finishReason, "usage": t.usage, "contextStart": t.contextStart,
+	end := chat.Ending{Attempts: t.attempts, Fill: func(message *chat.Message) {
+		message.SetContent(reply.Text)
+		message.SetReasoning(reply.Reasoning)
+		message.SetResumedAt(resumedAt(reply))
+		message.SetFinishReason(t.finishReason)
+		message.SetUsage(t.usage)
+		message.SetContextStart(t.contextStart)
+		// What the request lacked is of no interest if the task failed or was stopped before its first word.
+		if len(t.leftOut) > 0 && (err == nil || reply.Size() > 0) {
+			message.SetLeftOut(t.leftOut)
+		}
 	}}
-	// Where nothing was written, nothing was written without what was left out.
-	if len(t.leftOut) > 0 && (err == nil || reply.Size() > 0) {
-		end.Message["leftOut"] = t.leftOut
-	}
-	switch _, interrupted := errors.AsType[interruption](err); {
+	_, interrupted := errors.AsType[interruption](err)
+	switch {
 	case err == nil:
 		end.Status = chat.Completed
 	case errors.Is(err, errCancelled):
@@ -198,37 +225,6 @@ func (t *task) ending(err error) chat.Ending {
 		end.Status, end.Error = chat.Failed, err.Error()
 	}
 	return end
-}
-
-// announce tells readers why nothing is arriving; "" withdraws that.
-func (t *task) announce(notice string) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if notice != t.notice {
-		t.notice = notice
-		close(t.noticeChanged)
-		t.noticeChanged = make(chan struct{})
-	}
-}
-
-// view is what readers may know of a task at work, and the two channels that
-// close when it changes.
-type view struct {
-	reply                       journal.Reply
-	notice                      string
-	replyChanged, noticeChanged <-chan struct{}
-}
-
-func (t *task) view() (v view) {
-	var failure error
-	v.reply, v.replyChanged, failure = t.log.Saved()
-	t.mu.Lock()
-	v.notice, v.noticeChanged = t.notice, t.noticeChanged
-	t.mu.Unlock()
-	if failure != nil {
-		v.notice = noticeUnsaved + failure.Error()
-	}
-	return v
 }
 
 func sleep(ctx context.Context, d time.Duration) error {

@@ -2,7 +2,7 @@ package reply
 
 import "testing"
 
-func TestATitleLosesOnlyItsDressing(t *testing.T) {
+func TestATitleLosesOnlyItsDecoration(t *testing.T) {
 	for answer, want := range map[string]string{
 		"\"Baking bread\"\n":       "Baking bread",
 		"# “Baking bread.”":        "Baking bread",

@@ -6,17 +6,14 @@ import (
 	"iter"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
-	"github.com/pocketbase/pocketbase/core"
-
+	"github.com/chatkeep/chatkeep/app/agent"
 	"github.com/chatkeep/chatkeep/app/chat"
 	"github.com/chatkeep/chatkeep/app/model"
 )
 
 const (
-	tokensPerImage   = 1000
-	tokensPerMessage = 4
+	tokensPerImage = 1000
 
 	// noReply keeps the speakers alternating, as many chat templates demand.
 	noReply = "[no reply]"
@@ -30,31 +27,25 @@ type turn struct {
 	// textFiles have yet to be read into the question.
 	textFiles []chat.Attachment
 	// failure is the message's only answer, if that failed before its first word.
-	failure *core.Record
+	failure *chat.Message
 	leftOut []omission
-}
-
-// size is what turns take of a request.
-type size struct{ tokens, textBytes, imageBytes int }
-
-func (s size) plus(more size) size {
-	return size{s.tokens + more.tokens, s.textBytes + more.textBytes, s.imageBytes + more.imageBytes}
 }
 
 // turnsBefore yields a branch's turns, newest first.
 func turnsBefore(chats *chat.Store, session, from string) iter.Seq2[*turn, error] {
 	return func(yield func(*turn, error) bool) {
-		var answers []*core.Record // newest first
-		for node, err := range chats.BranchInSmallSteps(session, from) {
+		var answers []*chat.Message // newest first
+		for node, err := range chats.Branch(session, from) {
 			if err != nil {
 				yield(nil, err)
 				return
 			}
-			switch node.GetString("role") {
+			switch node.Role() {
 			case chat.RoleAssistant:
 				answers = append(answers, node)
 			case chat.RoleUser:
-				if !yield(newTurn(chats, node, answers)) {
+				next, err := newTurn(chats, node, answers)
+				if !yield(next, err) {
 					return
 				}
 				answers = nil
@@ -63,16 +54,16 @@ func turnsBefore(chats *chat.Store, session, from string) iter.Seq2[*turn, error
 	}
 }
 
-func newTurn(chats *chat.Store, prompt *core.Record, answers []*core.Record) (*turn, error) {
-	t := &turn{id: prompt.Id, question: prompt.GetString("content")}
+func newTurn(chats *chat.Store, prompt *chat.Message, answers []*chat.Message) (*turn, error) {
+	t := &turn{id: prompt.Id, question: prompt.Content()}
 	var parts []string
 	for _, answer := range slices.Backward(answers) {
-		if text := answer.GetString("content"); strings.TrimSpace(text) != "" {
+		if text := answer.Content(); strings.TrimSpace(text) != "" {
 			parts = append(parts, text)
 		}
 	}
 	t.answer = strings.Join(parts, "\n\n")
-	if len(answers) == 1 && answers[0].GetString("status") == chat.Failed && t.answer == "" {
+	if len(answers) == 1 && answers[0].Status() == chat.Failed && t.answer == "" {
 		t.failure = answers[0]
 	}
 
@@ -118,14 +109,18 @@ func (t *turn) leaveOut(reason string, file chat.Attachment) {
 	t.leftOut[i].Files = append(t.leftOut[i].Files, fmt.Sprintf("%.100s", file.Name))
 }
 
-// dropImages reports whether there were any.
-func (t *turn) dropImages() bool {
-	images := t.images
-	t.images = nil
-	for _, image := range images {
+// hadImagesRefusedBy reports whether this very agent and model have failed the turn for its images.
+func (t *turn) hadImagesRefusedBy(client *agent.Client) bool {
+	return t.failure != nil && t.failure.FinishReason() == finishImagesRefused &&
+		t.failure.Agent() == client.AgentID && t.failure.Model() == client.Request.Model
+}
+
+// dropImages leaves out the turn's images, as refused.
+func (t *turn) dropImages() {
+	for _, image := range t.images {
 		t.leaveOut(imagesRefused, image)
 	}
-	return len(images) > 0
+	t.images = nil
 }
 
 // size counts a text file that is still unread by its bytes alone.
@@ -143,7 +138,8 @@ func (t *turn) size() size {
 func (t *turn) userMessage() model.Message {
 	message := model.Message{Role: model.User, Text: t.question}
 	for _, image := range t.images {
-		message.Images = append(message.Images, model.Image{MediaType: image.MediaType, Key: image.Key, Size: image.Size})
+		sent := model.Image{MediaType: image.MediaType, Key: image.Key, Size: image.Size}
+		message.Images = append(message.Images, sent)
 	}
 	files := 0
 	for _, omitted := range t.leftOut {
@@ -153,23 +149,4 @@ func (t *turn) userMessage() model.Message {
 		message.Text += fmt.Sprintf("\n\n[files left out: %d]", files)
 	}
 	return message
-}
-
-// sizeOf measures a message's text. Its tokens err on the high side for prose, since some
-// servers truncate silently: 3.5 ASCII characters a token, and one for any other character.
-func sizeOf(text string) size {
-	if text == "" {
-		return size{}
-	}
-	ascii, escapes := 0, 0
-	for i := range len(text) {
-		if text[i] < utf8.RuneSelf {
-			ascii++
-		}
-		if text[i] < ' ' && text[i] != '\n' && text[i] != '\r' && text[i] != '\t' {
-			escapes += len(`u0000`) // in JSON
-		}
-	}
-	others := utf8.RuneCountInString(text) - ascii
-	return size{tokens: tokensPerMessage + ascii*2/7 + others, textBytes: len(text) + escapes}
 }

@@ -37,7 +37,8 @@ func remove(db dbx.Builder, params dbx.Params, chosen string) error {
 	if err != nil {
 		return fmt.Errorf("measure what leaves the search index: %w", err)
 	}
-	deleteTerms, deleteEntries := `DELETE FROM search WHERE rowid IN `+entries, `DELETE `+chosen
+	deleteTerms := `DELETE FROM search WHERE rowid IN ` + entries
+	deleteEntries := `DELETE ` + chosen
 	switch {
 	case textSize == 0: // there is none, or only long texts, whose parts are removed later
 		return execute(db, params, deleteEntries)
@@ -72,10 +73,14 @@ func Erase(db dbx.Builder, transact Transact) error {
 
 // Compact merges the index into one piece, which drops the words of removed entries.
 // Unlike Erase, it keeps other writers waiting.
-func Compact(db dbx.Builder) (err error) {
-	for found := true; found; {
-		if found, err = RemoveUnusedParts(db); err != nil {
+func Compact(db dbx.Builder) error {
+	for {
+		found, err := RemoveUnusedParts(db)
+		if err != nil {
 			return err
+		}
+		if !found {
+			break
 		}
 	}
 	for _, table := range []ftsTable{mainTable, longTable} {

@@ -45,7 +45,8 @@ func TestEraseLeavesNoWordOfARemovedChat(t *testing.T) {
 			live := map[int]string{}
 			for chat := range 80 {
 				live[chat] = pairs(random, chat, 1+random.IntN(c.pairs))
-				check(t, Add(db, []Entry{{Session: strconv.Itoa(chat), At: time.Unix(random.Int64N(1000), 0), Text: live[chat]}}))
+				entry := Entry{Session: strconv.Itoa(chat), At: time.Unix(random.Int64N(1000), 0), Text: live[chat]}
+				check(t, Add(db, []Entry{entry}))
 				if random.IntN(3) == 0 {
 					continue
 				}

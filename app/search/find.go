@@ -42,7 +42,8 @@ func (q Query) Find(ctx context.Context, db dbx.Builder, scope Scope, take func(
 	if small {
 		return q.Scan(ctx, db, scope, Match{}, take)
 	}
-	return q.withLongTexts(ctx, db, scope, take, func(visit visitor) error { return q.walkIndex(ctx, db, scope, visit) })
+	findShort := func(visit visitor) error { return q.walkIndex(ctx, db, scope, visit) }
+	return q.withLongTexts(ctx, db, scope, take, findShort)
 }
 
 // visitor is given matches newest first, until it returns false.
@@ -116,7 +117,9 @@ func (w *walk) run(lookUp, check []phrase) (rare bool, err error) {
 	}
 	defer rows.Close()
 
-	for seen, hits := 1, 0; rows.Next(); seen++ {
+	var seen, hits int
+	for rows.Next() {
+		seen++
 		var message, session sql.NullString
 		if err := rows.Scan(&w.before, &message, &session); err != nil {
 			return false, err

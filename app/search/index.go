@@ -48,7 +48,8 @@ func Add(db dbx.Builder, entries []Entry) error {
 			texts[Match{e.Session, e.Message}] = ownerTerm(e.Owner) + terms
 			size += len(terms)
 		}
-		if size > batchBytes || size > 0 && i == len(entries)-1 {
+		isLast := i == len(entries)-1
+		if size > batchBytes || (isLast && size > 0) {
 			if err := insert(db, places, texts); err != nil {
 				return fmt.Errorf("index text for search: %w", err)
 			}
@@ -67,7 +68,8 @@ func insert(db dbx.Builder, places types.JSONArray[[]any], texts map[Match]strin
 	err := db.NewQuery(`
 		INSERT INTO search_entries (session, message, entry)
 		SELECT value ->> 0, value ->> 1, key + coalesce(
-			(SELECT max(entry) + 1 FROM search_entries WHERE entry >= value ->> 2 AND entry < (value ->> 2) + {:serials}),
+			(SELECT max(entry) + 1 FROM search_entries
+				WHERE entry >= value ->> 2 AND entry < (value ->> 2) + {:serials}),
 			value ->> 2)
 		FROM json_each({:places})
 		RETURNING session, message, entry`).Bind(dbx.Params{"places": places, "serials": 1 << serialBits}).All(&entries)
@@ -78,16 +80,19 @@ func insert(db dbx.Builder, places types.JSONArray[[]any], texts map[Match]strin
 	slices.SortFunc(entries, func(a, b numbered) int { return cmp.Compare(a.Entry, b.Entry) })
 	object := []byte{'{'}
 	for _, e := range entries {
-		object, _ = jsontext.AppendQuote(fmt.Appendf(object, `"%d":`, e.Entry), texts[e.Match]) // terms are valid UTF-8
+		object = fmt.Appendf(object, `"%d":`, e.Entry)
+		object, _ = jsontext.AppendQuote(object, texts[e.Match]) // terms are valid UTF-8
 		object = append(object, ',')
 	}
 	object[len(object)-1] = '}'
-	return execute(db, dbx.Params{"texts": string(object)}, `INSERT INTO search (rowid, terms) SELECT key, value FROM json_each({:texts})`)
+	return execute(db, dbx.Params{"texts": string(object)},
+		`INSERT INTO search (rowid, terms) SELECT key, value FROM json_each({:texts})`)
 }
 
 // Remove takes out the entries of these messages of a chat.
 func Remove(db dbx.Builder, session string, messages ...string) error {
-	const chosen = `FROM search_entries WHERE session = {:session} AND message IN (SELECT value FROM json_each({:messages}))`
+	const chosen = `FROM search_entries
+		WHERE session = {:session} AND message IN (SELECT value FROM json_each({:messages}))`
 	return remove(db, dbx.Params{"session": session, "messages": types.JSONArray[string](messages)}, chosen)
 }
 

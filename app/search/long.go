@@ -33,7 +33,13 @@ func (e Entry) IsLong() bool { return e.Message != "" && len(e.Text) > partBytes
 
 // Enqueue gives a long text its entry, and leaves its terms to AddPart.
 func Enqueue(db dbx.Builder, e Entry) error {
-	params := dbx.Params{"session": e.Session, "message": e.Message, "owner": e.Owner, "first": e.At.Unix() << serialBits, "serials": 1 << serialBits}
+	params := dbx.Params{
+		"session": e.Session,
+		"message": e.Message,
+		"owner":   e.Owner,
+		"first":   e.At.Unix() << serialBits,
+		"serials": 1 << serialBits,
+	}
 	return execute(db, params, `
 		INSERT INTO search_entries (session, message, entry) VALUES ({:session}, {:message}, coalesce(
 			(SELECT max(entry) + 1 FROM search_entries WHERE entry >= {:first} AND entry < {:first} + {:serials}),
@@ -66,7 +72,8 @@ func Parts(text string) (parts []string) {
 func (t *LongText) AddPart(tx dbx.Builder, parts []string) (more bool, err error) {
 	params := dbx.Params{"id": t.ID, "done": t.Done}
 	var current bool
-	err = tx.NewQuery(`SELECT EXISTS (SELECT 1 FROM search_queue WHERE id = {:id} AND done = {:done})`).Bind(params).Row(&current)
+	err = tx.NewQuery(`SELECT EXISTS (SELECT 1 FROM search_queue WHERE id = {:id} AND done = {:done})`).
+		Bind(params).Row(&current)
 	if err != nil || !current {
 		return false, err
 	}
@@ -117,9 +124,10 @@ func (q Query) findLong(ctx context.Context, db dbx.Builder, scope Scope) (match
 		OrderBy("entry DESC")
 	for i, p := range q.phrases {
 		name := fmt.Sprint("phrase", i)
-		query.AndWhere(dbx.NewExp(
-			"entry IN (SELECT entry FROM search_long CROSS JOIN search_parts ON part = search_long.rowid WHERE search_long MATCH {:"+name+"})",
-			dbx.Params{name: expression([]phrase{p}, scope.Owners)}))
+		hasPhrase := `entry IN (
+			SELECT entry FROM search_long CROSS JOIN search_parts ON part = search_long.rowid
+			WHERE search_long MATCH {:` + name + `})`
+		query.AndWhere(dbx.NewExp(hasPhrase, dbx.Params{name: expression([]phrase{p}, scope.Owners)}))
 	}
 	err = query.WithContext(ctx).All(&matches)
 	return matches, err

@@ -9,11 +9,13 @@ import (
 
 func TestEveryPhraseLiesWholeInAPart(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		words := rapid.SliceOfN(rapid.SampledFrom([]string{"a ", "昨晚", "café, ", strings.Repeat("x", 70) + " "}), 1, 5).Draw(t, "words")
+		word := rapid.SampledFrom([]string{"a ", "昨晚", "café, ", strings.Repeat("x", 70) + " "})
+		words := rapid.SliceOfN(word, 1, 5).Draw(t, "words")
 		filler := strings.Repeat(strings.Join(words, ""), partBytes)
 		// The phrase lands near the end of the first part.
 		terms := termsOf(filler[:min(len(filler), 2*partBytes)])
-		cut := strings.LastIndexByte(terms[:rapid.IntRange(partBytes-400, partBytes+partOverlap+400).Draw(t, "cut")], ' ')
+		near := rapid.IntRange(partBytes-400, partBytes+partOverlap+400).Draw(t, "cut")
+		cut := strings.LastIndexByte(terms[:near], ' ')
 		phrase := strings.Repeat(" needle", maxQueryLength/len(" needle"))
 
 		parts := Parts(terms[:cut] + phrase + terms[:partBytes])

@@ -67,9 +67,7 @@ func (t ftsTable) beginFullMerge(tx dbx.Builder, pages int) error {
 func (t ftsTable) finishMerges(transact Transact, then func(dbx.Builder) error) error {
 	for done := false; !done; {
 		err := transact(func(tx dbx.Builder) (err error) {
-			for start := time.Now(); err == nil && !done && time.Since(start) < mergeTime; {
-				done, err = t.mergeSome(tx)
-			}
+			done, err = t.mergeBriefly(tx)
 			if err != nil || !done {
 				return err
 			}
@@ -80,6 +78,18 @@ func (t ftsTable) finishMerges(transact Transact, then func(dbx.Builder) error) 
 		}
 	}
 	return nil
+}
+
+// mergeBriefly merges for up to mergeTime, and reports whether nothing is left to merge.
+func (t ftsTable) mergeBriefly(tx dbx.Builder) (done bool, err error) {
+	start := time.Now()
+	for time.Since(start) < mergeTime {
+		done, err := t.mergeSome(tx)
+		if err != nil || done {
+			return done, err
+		}
+	}
+	return false, nil
 }
 
 // mergeSome reports whether there was nothing to merge, which FTS5 shows by changing no row.

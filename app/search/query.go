@@ -40,15 +40,18 @@ func Parse(input string) (Query, error) {
 		if t.kind == mark {
 			marks = append(marks, phrase{terms: []string{t.term}})
 			if t.term == "＂" {
-				quoted, joins = !quoted, false
+				quoted = !quoted
+				joins = false
 			}
 			continue
 		}
 		if !joins {
 			q.phrases = append(q.phrases, phrase{})
 		}
-		p, rest := &q.phrases[len(q.phrases)-1], input[t.end:]
-		p.terms, p.prefix = append(p.terms, t.term), t.kind == word && (rest == "" || rest[0] == '*')
+		p := &q.phrases[len(q.phrases)-1]
+		p.terms = append(p.terms, t.term)
+		rest := input[t.end:]
+		p.prefix = t.kind == word && (rest == "" || rest[0] == '*')
 		joins = !p.prefix
 	}
 	if q.Empty() { // punctuation counts only when there is nothing else
@@ -67,6 +70,8 @@ func (p phrase) ends(seen []token) bool {
 		return false
 	}
 	seen = seen[len(seen)-len(p.terms):]
-	found := seen[last].term == p.terms[last] || p.prefix && strings.HasPrefix(seen[last].term, p.terms[last])
-	return found && slices.EqualFunc(seen[:last], p.terms[:last], func(t token, term string) bool { return t.term == term })
+	lastTerm := seen[last].term
+	lastMatches := lastTerm == p.terms[last] || (p.prefix && strings.HasPrefix(lastTerm, p.terms[last]))
+	hasTerm := func(t token, term string) bool { return t.term == term }
+	return lastMatches && slices.EqualFunc(seen[:last], p.terms[:last], hasTerm)
 }

@@ -34,7 +34,8 @@ func (s Scope) chatIDs(db dbx.Builder) *dbx.Query {
 // scope of few entries however common the words are. If last is where a Find stopped, it
 // does not read again the short texts up to there.
 func (q Query) Scan(ctx context.Context, db dbx.Builder, scope Scope, last Match, take func(Match) bool) error {
-	return q.withLongTexts(ctx, db, scope, take, func(visit visitor) error { return q.scan(ctx, db, scope, last, visit) })
+	findShort := func(visit visitor) error { return q.scan(ctx, db, scope, last, visit) }
+	return q.withLongTexts(ctx, db, scope, take, findShort)
 }
 
 func (q Query) scan(ctx context.Context, db dbx.Builder, scope Scope, last Match, visit visitor) error {

@@ -42,7 +42,8 @@ func newIndex(t testing.TB) *dbx.DB {
 func find(t rapid.TB, db *dbx.DB, q Query, texts ...string) (found []int) {
 	entries := make([]Entry, len(texts))
 	for i, text := range texts {
-		entries[i] = Entry{Session: "chat", Message: strconv.Itoa(i), Owner: "ann", At: time.Unix(int64(-i), 0), Text: text}
+		at := time.Unix(int64(-i), 0)
+		entries[i] = Entry{Session: "chat", Message: strconv.Itoa(i), Owner: "ann", At: at, Text: text}
 	}
 	err := RemoveChat(db, "chat")
 	if err == nil {
@@ -93,7 +94,10 @@ func TestParse(t *testing.T) {
 }
 
 var texts = rapid.Custom(func(t *rapid.T) string {
-	pieces := []string{"a", "ab", "B", "é", "E\u0301", "Привіт", "昨", "晚", "が", "한", "😀", "+", "1", " ", " ", " ", "\n", ", ", `"`, "*", "-"}
+	pieces := []string{
+		"a", "ab", "B", "é", "E\u0301", "Привіт", "昨", "晚", "が", "한", "😀", "+", "1",
+		" ", " ", " ", "\n", ", ", `"`, "*", "-",
+	}
 	return strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 12).Draw(t, "pieces"), "")
 })
 
@@ -132,7 +136,11 @@ func TestCaseAndUnicodeFormDoNotMatter(t *testing.T) {
 
 // FuzzQuery holds that any query is valid for FTS5 and finds its own text.
 func FuzzQuery(f *testing.F) {
-	for _, seed := range []string{`"a b`, "C++", "100%", "a* NEAR(b", "昨晚", "ﷺ ½ ⑴", "e\u0301\u200d", "\xff\x00", "＂＊", "´", "a™ ㈱ ㍿"} {
+	seeds := []string{
+		`"a b`, "C++", "100%", "a* NEAR(b", "昨晚", "ﷺ ½ ⑴",
+		"e\u0301\u200d", "\xff\x00", "＂＊", "´", "a™ ㈱ ㍿",
+	}
+	for _, seed := range seeds {
 		f.Add(seed)
 	}
 	db := newIndex(f)

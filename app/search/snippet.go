@@ -34,7 +34,8 @@ func (q Query) Snippet(text string) (string, []Range) {
 			return string(line) + "…", highlights
 		}
 		if unicode.IsSpace(r) || unicode.IsControl(r) {
-			if r = ' '; len(line) == 0 || line[len(line)-1] == ' ' {
+			r = ' '
+			if len(line) == 0 || line[len(line)-1] == ' ' {
 				continue
 			}
 		}
@@ -76,7 +77,8 @@ func (q Query) locate(text string) (matches []span) {
 			}
 			match := span{seen[len(seen)-len(p.terms)].start, t.end}
 			for n := len(matches); n > 0 && matches[n-1].end > match.start; n-- {
-				match.start, matches = min(match.start, matches[n-1].start), matches[:n-1]
+				match.start = min(match.start, matches[n-1].start)
+				matches = matches[:n-1]
 			}
 			matches = append(matches, match)
 		}

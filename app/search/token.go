@@ -57,23 +57,29 @@ func tokens(text string) iter.Seq[token] {
 		var open token // the word so far
 		var letters, char []byte
 		closeWord := func() bool {
-			open.term, letters = string(letters), letters[:0]
+			open.term = string(letters)
+			letters = letters[:0]
 			return open.term == "" || yield(open)
 		}
 		for start, end := 0, 0; start < len(text); start = end {
 			end = start + charLength(text[start:])
 			var k kind
-			switch char, k = fold(char[:0], text[start:end]); k {
+			char, k = fold(char[:0], text[start:end])
+			switch k {
 			case ignored:
 			case word:
 				if len(letters) == 0 {
 					open = token{kind: word, start: start}
 				}
-				if open.end = end; len(letters) < maxTermBytes {
+				open.end = end
+				if len(letters) < maxTermBytes {
 					letters = append(letters, char...)
 				}
 			default:
-				if !closeWord() || k != gap && !yield(token{k, string(char), start, end}) {
+				if !closeWord() {
+					return
+				}
+				if k != gap && !yield(token{k, string(char), start, end}) {
 					return
 				}
 			}
@@ -109,7 +115,7 @@ func fold(term []byte, char string) ([]byte, kind) {
 		case r < utf8.RuneSelf && k == word:
 			term = append(term, byte(unicode.ToLower(r)))
 		case r < utf8.RuneSelf:
-			// FTS5 would split at ASCII punctuation, so its full-width twin stands in.
+			// FTS5 would split at ASCII punctuation, so its full-width form is used instead.
 			term = utf8.AppendRune(term, r-'!'+'！')
 		default:
 			r = unicode.ToLower(unicode.ToUpper(r))

@@ -2,7 +2,7 @@ package share
 
 import (
 	"context"
-	"fmt"
+	"errors"
 	"slices"
 	"strings"
 
@@ -10,11 +10,14 @@ import (
 	"github.com/pocketbase/pocketbase/core"
 	"github.com/pocketbase/pocketbase/tools/types"
 
+	"github.com/chatkeep/chatkeep/app/access"
 	"github.com/chatkeep/chatkeep/app/chat"
+	"github.com/chatkeep/chatkeep/app/problem"
+	"github.com/chatkeep/chatkeep/app/records"
+	"github.com/chatkeep/chatkeep/app/review"
 )
 
 const (
-	feedsCollection = "feeds"
 	// maxFeeds is for one user.
 	maxFeeds = 50
 	// feedLength is how many chats a feed holds.
@@ -32,21 +35,22 @@ type Feed struct {
 
 // Selection is what a feed's filter means.
 type Selection struct {
-	chat.Filter
+	review.Filter
 	// Any asks for one of rating, sentiment, resolved and topic rather than for all of them.
 	Any bool
 }
 
 // Feeds keeps users' feeds.
 type Feeds struct {
-	chats *chat.Store
-	parse func(filter string) (Selection, error)
+	app     core.App
+	reviews *review.Service
+	parse   func(filter string) (Selection, error)
 }
 
-// NewFeeds returns the feeds of the store's chats. A filter is kept as it was
+// NewFeeds returns the feeds in app's database. A filter is kept as it was
 // given, for parse to read each time.
-func NewFeeds(chats *chat.Store, parse func(filter string) (Selection, error)) *Feeds {
-	return &Feeds{chats, parse}
+func NewFeeds(app core.App, reviews *review.Service, parse func(filter string) (Selection, error)) *Feeds {
+	return &Feeds{app: app, reviews: reviews, parse: parse}
 }
 
 // NewFeed is a request for a feed.
@@ -58,26 +62,29 @@ type NewFeed struct {
 }
 
 // Create saves a filter that the actor may use. base is the server's address.
-func (f *Feeds) Create(ctx context.Context, actor chat.Actor, wanted NewFeed, base string) (Feed, error) {
+func (f *Feeds) Create(ctx context.Context, actor access.Actor, wanted NewFeed, base string) (Feed, error) {
 	selection, err := f.parse(wanted.Filter)
 	if err != nil {
 		return Feed{}, err
 	}
-	if _, err := f.chats.ListSessions(ctx, actor, selection.Filter, 1, 1); err != nil {
+	if _, err := f.reviews.ListSessions(ctx, actor, selection.Filter, 1, 1); err != nil {
 		return Feed{}, err
 	}
 	name := strings.TrimSpace(wanted.Name)
-	record, err := creation{
-		collection: feedsCollection,
-		id:         wanted.ID,
-		fields:     chat.Fields{"owner": actor.ID, "name": name, "filter": wanted.Filter},
-		isRepeatOf: func(earlier *core.Record) bool {
-			return earlier.GetString("name") == name && earlier.GetString("filter") == wanted.Filter
+	record, err := creation[feedRecord, *feedRecord]{
+		id:    wanted.ID,
+		owner: actor.ID,
+		fill: func(feed *feedRecord) {
+			feed.SetName(name)
+			feed.SetFilter(wanted.Filter)
 		},
-		limitedBy: "owner",
-		limit:     maxFeeds,
-		full:      chat.Invalid("name", "you can have at most %d feeds; revoke one first", maxFeeds),
-	}.save(f.chats)
+		isRepeatOf: func(earlier *feedRecord) bool {
+			return earlier.Name() == name && earlier.Filter() == wanted.Filter
+		},
+		counted:  dbx.HashExp{"owner": actor.ID},
+		limit:    maxFeeds,
+		errLimit: problem.Invalid("name", "you can have at most %d feeds; revoke one first", maxFeeds),
+	}.save(f.app)
 	if err != nil {
 		return Feed{}, err
 	}
@@ -85,73 +92,74 @@ func (f *Feeds) Create(ctx context.Context, actor chat.Actor, wanted NewFeed, ba
 }
 
 // List returns the actor's own feeds, newest first.
-func (f *Feeds) List(actor chat.Actor, base string) ([]Feed, error) {
-	records, err := newestFirst(f.chats, feedsCollection, dbx.HashExp{"owner": actor.ID})
-	list := make([]Feed, len(records))
-	for i, record := range records {
+func (f *Feeds) List(actor access.Actor, base string) ([]Feed, error) {
+	stored, err := records.All[feedRecord](f.app, dbx.HashExp{"owner": actor.ID}, newestFirst)
+	if err != nil {
+		return nil, err
+	}
+	list := make([]Feed, len(stored))
+	for i, record := range stored {
 		list[i] = feedOf(record, base)
 	}
-	return list, err
+	return list, nil
 }
 
 // Revoke deletes one of the actor's own feeds.
-func (f *Feeds) Revoke(actor chat.Actor, id string) error {
-	record, err := f.chats.App().FindRecordById(feedsCollection, id)
+func (f *Feeds) Revoke(actor access.Actor, id string) error {
+	record, err := records.ByID[feedRecord](f.app, id)
 	if err != nil {
-		return missing(err)
+		return err
 	}
-	if !actor.Owns(record) {
-		return chat.ErrNotFound
+	if record.Owner() != actor.ID {
+		return problem.ErrNotFound
 	}
-	return f.chats.App().Delete(record)
+	return problem.Wrap(f.app.Delete(record), "delete the feed")
 }
 
 // RevokeFeeds deletes all of a user's feeds.
-func RevokeFeeds(chats *chat.Store, user string) error {
-	if _, err := chats.App().DB().Delete(feedsCollection, dbx.HashExp{"owner": user}).Execute(); err != nil {
-		return fmt.Errorf("revoke the user's feeds: %w", err)
-	}
-	return nil
+func RevokeFeeds(tx core.App, user string) error {
+	_, err := tx.DB().Delete(feedsCollection, dbx.HashExp{"owner": user}).Execute()
+	return problem.Wrap(err, "revoke the user's feeds")
 }
 
-func feedOf(record *core.Record, base string) Feed {
+func feedOf(record *feedRecord, base string) Feed {
 	urls := map[string]string{}
 	for name := range syntaxes {
-		urls[name] = base + FeedPath + record.GetString("token") + "." + name
+		urls[name] = base + FeedPath + record.Token() + "." + name
 	}
-	return Feed{record.Id, record.GetString("name"), record.GetString("filter"), urls, record.GetDateTime("created")}
+	return Feed{record.Id, record.Name(), record.Filter(), urls, record.Created()}
 }
 
 // matches lists the newest chats of a selection, as its owner may see them now.
-func (f *Feeds) matches(ctx context.Context, owner chat.Actor, s Selection) ([]*core.Record, error) {
-	if !owner.IsAdmin() {
-		if s.Owner != "" && s.Owner != owner.ID { // a feed that they made as an admin
+func (f *Feeds) matches(ctx context.Context, owner access.Actor, s Selection) ([]*chat.Session, error) {
+	// The owner may have made the feed as an admin, and be one no longer. A feed of everyone's
+	// chats then has their own, and a feed of someone else's is empty.
+	s.All = s.All && owner.ReadsAllChats()
+	var sessions []*chat.Session
+	for _, filter := range s.alternatives() {
+		page, err := f.reviews.ListSessions(ctx, owner, filter, 1, feedLength)
+		if _, forbidden := errors.AsType[problem.ForbiddenError](err); forbidden {
 			return nil, nil
 		}
-		s.All = false
-	}
-	var sessions []*core.Record
-	for _, filter := range s.alternatives() {
-		page, err := f.chats.ListSessions(ctx, owner, filter, 1, feedLength)
 		if err != nil {
 			return nil, err
 		}
 		sessions = append(sessions, page.Items...)
 	}
-	place := func(session *core.Record) string { return session.GetString("lastActivity") + session.Id }
-	slices.SortFunc(sessions, func(a, b *core.Record) int { return strings.Compare(place(b), place(a)) })
-	sessions = slices.CompactFunc(sessions, func(a, b *core.Record) bool { return a.Id == b.Id })
+	sortKey := func(session *chat.Session) string { return session.LastActivity().String() + session.Id }
+	slices.SortFunc(sessions, func(a, b *chat.Session) int { return strings.Compare(sortKey(b), sortKey(a)) })
+	sessions = slices.CompactFunc(sessions, func(a, b *chat.Session) bool { return a.Id == b.Id })
 	return sessions[:min(len(sessions), feedLength)], nil
 }
 
 // alternatives are filters whose union is the selection. Each has an index to serve it, as an OR would not.
-func (s Selection) alternatives() []chat.Filter {
+func (s Selection) alternatives() []review.Filter {
 	common := s.Filter
 	common.Rating, common.Sentiment, common.Resolved, common.Topic = 0, "", nil, ""
 	if !s.Any || common == s.Filter {
-		return []chat.Filter{s.Filter}
+		return []review.Filter{s.Filter}
 	}
-	each := []chat.Filter{common, common, common, common}
+	each := []review.Filter{common, common, common, common}
 	each[0].Rating, each[1].Sentiment, each[2].Resolved, each[3].Topic = s.Rating, s.Sentiment, s.Resolved, s.Topic
-	return slices.DeleteFunc(each, func(f chat.Filter) bool { return f == common })
+	return slices.DeleteFunc(each, func(f review.Filter) bool { return f == common })
 }

@@ -9,12 +9,14 @@ import (
 	"github.com/pocketbase/pocketbase/core"
 	"github.com/pocketbase/pocketbase/tools/types"
 
+	"github.com/chatkeep/chatkeep/app/access"
 	"github.com/chatkeep/chatkeep/app/chat"
 	"github.com/chatkeep/chatkeep/app/export"
+	"github.com/chatkeep/chatkeep/app/problem"
+	"github.com/chatkeep/chatkeep/app/records"
 )
 
 const (
-	linksCollection = "shares"
 	// maxLinks is for one chat.
 	maxLinks       = 50
 	maxTitleLength = 1000
@@ -32,16 +34,14 @@ type Link struct {
 // Links keeps share links. One lists its messages rather than copying them, so
 // what is deleted from a chat is gone from its links as well.
 type Links struct {
+	app      core.App
 	chats    *chat.Store
 	exporter *export.Exporter
 }
 
 // NewLinks returns the links to the store's chats.
-func NewLinks(chats *chat.Store, exporter *export.Exporter) *Links { return &Links{chats, exporter} }
-
-// mayPublish keeps admins, who read every chat, from publishing one that is somebody's.
-func mayPublish(actor chat.Actor, session *core.Record) bool {
-	return actor.Owns(session) || (actor.ID != "" && actor.IsAdmin() && chat.Holder(session) == "")
+func NewLinks(app core.App, chats *chat.Store, exporter *export.Exporter) *Links {
+	return &Links{app: app, chats: chats, exporter: exporter}
 }
 
 // NewLink is a request for a link. All of it is optional.
@@ -54,7 +54,7 @@ type NewLink struct {
 }
 
 // Create makes a link to the finished turns of a branch. base is the server's address.
-func (l *Links) Create(actor chat.Actor, sessionID string, wanted NewLink, base string) (Link, error) {
+func (l *Links) Create(actor access.Actor, sessionID string, wanted NewLink, base string) (Link, error) {
 	outline, nodes, err := l.publishable(actor, sessionID, wanted.Head)
 	if err != nil {
 		return Link{}, err
@@ -67,21 +67,25 @@ func (l *Links) Create(actor chat.Actor, sessionID string, wanted NewLink, base 
 	for i, node := range nodes {
 		ids[i] = node.ID
 	}
-	record, err := creation{
-		collection: linksCollection,
-		id:         wanted.ID,
-		fields:     chat.Fields{"session": sessionID, "owner": actor.ID, "title": title, "messages": ids},
-		// What the request left to the server may have changed since its first try.
-		isRepeatOf: func(earlier *core.Record) bool {
-			shown := earlier.GetStringSlice("messages")
-			sameBranch := wanted.Head == "" || slices.Equal(shown, ids[:min(len(shown), len(ids))])
-			sameTitle := wanted.Title == nil || earlier.GetString("title") == title
-			return earlier.GetString("session") == sessionID && sameBranch && sameTitle
+	record, err := creation[linkRecord, *linkRecord]{
+		id:    wanted.ID,
+		owner: actor.ID,
+		fill: func(link *linkRecord) {
+			link.SetSession(sessionID)
+			link.SetTitle(title)
+			link.SetMessages(ids)
 		},
-		limitedBy: "session",
-		limit:     maxLinks,
-		full:      chat.Invalid("session", "a chat can have at most %d links; revoke one first", maxLinks),
-	}.save(l.chats)
+		// What the request left to the server may have changed since its first try.
+		isRepeatOf: func(earlier *linkRecord) bool {
+			shown := earlier.Messages()
+			sameBranch := wanted.Head == "" || slices.Equal(shown, ids[:min(len(shown), len(ids))])
+			sameTitle := wanted.Title == nil || earlier.Title() == title
+			return earlier.Session() == sessionID && sameBranch && sameTitle
+		},
+		counted:  dbx.HashExp{"session": sessionID},
+		limit:    maxLinks,
+		errLimit: problem.Invalid("session", "a chat can have at most %d links; revoke one first", maxLinks),
+	}.save(l.app)
 	if err != nil {
 		return Link{}, err
 	}
@@ -89,20 +93,20 @@ func (l *Links) Create(actor chat.Actor, sessionID string, wanted NewLink, base 
 }
 
 // publishable returns the finished turns of the branch that ends at head, and an outline that ends with them.
-func (l *Links) publishable(actor chat.Actor, sessionID, head string) (*chat.Outline, []chat.Node, error) {
+func (l *Links) publishable(actor access.Actor, sessionID, head string) (*chat.Outline, []chat.Node, error) {
 	outline, err := l.chats.Outline(actor, sessionID)
 	if err != nil {
 		return nil, nil, err
 	}
-	if !mayPublish(actor, outline.Session) {
-		return nil, nil, chat.ForbiddenError("only its owner can share this chat")
+	if !actor.CanPublish(outline.Session.Access()) {
+		return nil, nil, problem.ForbiddenError("only its owner can share this chat")
 	}
 	if err := outline.EndAt(head); err != nil {
 		return nil, nil, err
 	}
-	nodes := slices.DeleteFunc(outline.Branch(), func(n chat.Node) bool { return !n.IsSpoken() || n.Unfinished })
+	nodes := slices.DeleteFunc(outline.Branch(), func(n chat.Node) bool { return !n.IsTurn() || n.Unfinished })
 	if len(nodes) == 0 {
-		return nil, nil, chat.Invalid("session", "this chat has nothing to share yet")
+		return nil, nil, problem.Invalid("session", "this chat has nothing to share yet")
 	}
 	return outline, nodes, outline.EndAt(nodes[len(nodes)-1].ID)
 }
@@ -114,60 +118,63 @@ func (l *Links) title(outline *chat.Outline, given *string) (string, error) {
 	}
 	title := strings.Join(strings.Fields(*given), " ")
 	if utf8.RuneCountInString(title) > maxTitleLength {
-		return "", chat.Invalid("title", "a title can have at most %d characters", maxTitleLength)
+		return "", problem.Invalid("title", "a title can have at most %d characters", maxTitleLength)
 	}
 	return title, nil
 }
 
 // List returns the links to a chat that the actor may read, newest first.
-func (l *Links) List(actor chat.Actor, sessionID, base string) ([]Link, error) {
+func (l *Links) List(actor access.Actor, sessionID, base string) ([]Link, error) {
 	session, err := l.chats.Session(actor, sessionID)
 	if err != nil {
 		return nil, err
 	}
-	records, err := newestFirst(l.chats, linksCollection, dbx.HashExp{"session": sessionID})
+	stored, err := records.All[linkRecord](l.app, dbx.HashExp{"session": sessionID}, newestFirst)
+	if err != nil {
+		return nil, err
+	}
 	list := []Link{}
-	for _, record := range records {
+	for _, record := range stored {
 		link := linkOf(record, base)
-		if !mayPublish(actor, session) { // enough to revoke it, but not to pass it on
+		if !actor.CanPublish(session.Access()) { // they may revoke the link, but not pass it on
 			link.URL = ""
 		}
 		list = append(list, link)
 	}
-	return list, err
+	return list, nil
 }
 
 // Revoke deletes a link to a chat that the actor may read.
-func (l *Links) Revoke(actor chat.Actor, id string) error {
-	record, err := l.chats.App().FindRecordById(linksCollection, id)
+func (l *Links) Revoke(actor access.Actor, id string) error {
+	record, err := records.ByID[linkRecord](l.app, id)
 	if err != nil {
-		return missing(err)
-	}
-	if _, err := l.chats.Session(actor, record.GetString("session")); err != nil {
 		return err
 	}
-	return l.chats.App().Delete(record)
+	if _, err := l.chats.Session(actor, record.Session()); err != nil {
+		return err
+	}
+	return problem.Wrap(l.app.Delete(record), "delete the link")
 }
 
-// Open returns what a link shows, or chat.ErrNotFound.
+// Open returns what a link shows, or problem.ErrNotFound.
 func (l *Links) Open(token string) (*export.Chat, error) {
-	record, owner, err := byToken(l.chats, linksCollection, token)
+	record, owner, err := byToken[linkRecord](l.app, token)
 	if err != nil {
 		return nil, err
 	}
-	session, err := l.chats.Session(owner, record.GetString("session"))
+	session, err := l.chats.Session(owner, record.Session())
 	if err != nil {
 		return nil, err
 	}
-	if !mayPublish(owner, session) {
-		return nil, chat.ErrNotFound
+	if !owner.CanPublish(session.Access()) {
+		return nil, problem.ErrNotFound
 	}
-	return l.exporter.OpenPublic(owner, session.Id, record.GetString("title"), record.GetStringSlice("messages"))
+	return l.exporter.OpenPublic(owner, session.Id, record.Title(), record.Messages())
 }
 
-func linkOf(record *core.Record, base string) Link {
+func linkOf(record *linkRecord, base string) Link {
 	return Link{
-		ID: record.Id, URL: base + LinkPath + record.GetString("token"), Title: record.GetString("title"),
-		Messages: len(record.GetStringSlice("messages")), Created: record.GetDateTime("created"),
+		ID: record.Id, URL: base + LinkPath + record.Token(), Title: record.Title(),
+		Messages: len(record.Messages()), Created: record.Created(),
 	}
 }

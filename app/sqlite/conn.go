@@ -87,9 +87,9 @@ func (s *stmt) Close() error {
 	}
 	idle[s.query] = s.innerStmt
 	if len(idle) > keptStatements {
-		for query, victim := range idle { // one at random
+		for query, evicted := range idle { // one at random
 			delete(idle, query)
-			return victim.Close()
+			return evicted.Close()
 		}
 	}
 	return nil
@@ -103,7 +103,8 @@ func (s *stmt) QueryContext(ctx context.Context, args []driver.NamedValue) (driv
 		return nil, err
 	}
 	r := &rows{RowsColumnScanner: result.(driver.RowsColumnScanner), ahead: true}
-	if r.step(); r.failure != nil {
+	r.step()
+	if r.failure != nil {
 		_ = result.Close() // it would repeat the failure
 		return nil, r.failure
 	}
@@ -122,7 +123,8 @@ type rows struct {
 
 func (r *rows) step() {
 	err := r.RowsColumnScanner.NextRow()
-	if r.ended = errors.Is(err, io.EOF); !r.ended {
+	r.ended = errors.Is(err, io.EOF)
+	if !r.ended {
 		r.failure = err
 	}
 }
@@ -134,7 +136,8 @@ func (r *rows) NextRow() error {
 	if !r.ahead {
 		r.step()
 	}
-	if r.ahead = false; r.ended {
+	r.ahead = false
+	if r.ended {
 		return io.EOF
 	}
 	return nil

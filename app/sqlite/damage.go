@@ -18,20 +18,20 @@ func Check(path string) error {
 	if _, err := os.Stat(path); errors.Is(err, os.ErrNotExist) {
 		return nil
 	}
-	verdict, err := quickCheck(path)
+	result, err := quickCheck(path)
 	switch {
 	case errors.Is(err, sqlite3.CORRUPT), errors.Is(err, sqlite3.NOTADB),
 		errors.Is(err, sqlite3.ERROR) && strings.Contains(err.Error(), "unsupported file format"):
 		return fmt.Errorf("%w: %w", ErrDamaged, err)
 	case err != nil:
 		return err
-	case verdict != "ok":
-		return fmt.Errorf("%w: %s", ErrDamaged, verdict)
+	case result != "ok":
+		return fmt.Errorf("%w: %s", ErrDamaged, result)
 	}
 	return nil
 }
 
-func quickCheck(path string) (verdict string, err error) {
+func quickCheck(path string) (result string, err error) {
 	conn, err := Connect(path, sqlite3.OPEN_READWRITE)
 	if err != nil {
 		return "", err
@@ -42,9 +42,9 @@ func quickCheck(path string) (verdict string, err error) {
 		return "", err
 	}
 	if stmt.Step() {
-		verdict = stmt.ColumnText(0)
+		result = stmt.ColumnText(0)
 	}
-	return verdict, stmt.Close() // which repeats the error of a failed step
+	return result, stmt.Close() // which repeats the error of a failed step
 }
 
 // Files lists a database's own file and those that SQLite keeps beside it.

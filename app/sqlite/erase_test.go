@@ -57,7 +57,8 @@ func TestDeletedRowsLeaveNoCopies(t *testing.T) {
 		if random.IntN(50) == 0 {
 			padding = 9000 // on overflow pages
 		}
-		check(t, conn.Exec(fmt.Sprintf(`REPLACE INTO notes VALUES (%d, 'note%[1]d;%s')`, id, strings.Repeat(".", padding))))
+		statement := fmt.Sprintf(`REPLACE INTO notes VALUES (%d, 'note%[1]d;%s')`, id, strings.Repeat(".", padding))
+		check(t, conn.Exec(statement))
 	}
 	check(t, conn.Exec(`COMMIT; DELETE FROM notes WHERE id % 3 != 0`))
 	check(t, EmptyLog(path))

@@ -33,7 +33,8 @@ func TestAListThatFailsHalfWayIsAnError(t *testing.T) {
 	exec(t, db, `CREATE TABLE t (doc); INSERT INTO t VALUES ('1'), ('2'), ('broken')`)
 	for _, from := range []int{1, 3, 1} {
 		var docs []string
-		if err := db.NewQuery(`SELECT json(doc) FROM t WHERE rowid >= {:from}`).Bind(dbx.Params{"from": from}).Column(&docs); err == nil {
+		query := db.NewQuery(`SELECT json(doc) FROM t WHERE rowid >= {:from}`).Bind(dbx.Params{"from": from})
+		if err := query.Column(&docs); err == nil {
 			t.Errorf("from row %d: got %v and no error", from, docs)
 		}
 	}
@@ -56,7 +57,8 @@ func TestMoreStatementsThanAreKept(t *testing.T) {
 	db := open(t, filepath.Join(t.TempDir(), "test.db"))
 	for i := range 4 * keptStatements {
 		var got int
-		if err := db.NewQuery(fmt.Sprint("SELECT ", i%(2*keptStatements))).Row(&got); err != nil || got != i%(2*keptStatements) {
+		err := db.NewQuery(fmt.Sprint("SELECT ", i%(2*keptStatements))).Row(&got)
+		if err != nil || got != i%(2*keptStatements) {
 			t.Fatalf("statement %d gave %d, error %v", i, got, err)
 		}
 	}

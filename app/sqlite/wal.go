@@ -14,10 +14,10 @@ import (
 )
 
 const (
-	// readerPatience is how long EmptyLog keeps writers waiting for readers to finish.
-	readerPatience = 50 * time.Millisecond
-	emptyTries     = 5
-	emptyGap       = 200 * time.Millisecond
+	// readerTimeout is how long EmptyLog keeps writers waiting for readers to finish.
+	readerTimeout   = 50 * time.Millisecond
+	emptyTries      = 5
+	emptyRetryDelay = 200 * time.Millisecond
 )
 
 // EmptyLog empties a database's write-ahead log, which holds earlier versions of
@@ -25,7 +25,7 @@ const (
 // and Litestream do, it removes what it can. Call it again later.
 func EmptyLog(path string) (err error) {
 	info, err := os.Stat(path + "-wal")
-	if errors.Is(err, os.ErrNotExist) || err == nil && info.Size() == 0 {
+	if errors.Is(err, os.ErrNotExist) || (err == nil && info.Size() == 0) {
 		return nil
 	}
 	conn, err := Connect(path, sqlite3.OPEN_READWRITE)
@@ -36,7 +36,7 @@ func EmptyLog(path string) (err error) {
 	if err := conn.Exec(`PRAGMA journal_mode = WAL`); err != nil { // opens the log
 		return err
 	}
-	if err := conn.BusyTimeout(readerPatience); err != nil {
+	if err := conn.BusyTimeout(readerTimeout); err != nil {
 		return err
 	}
 
@@ -45,7 +45,8 @@ func EmptyLog(path string) (err error) {
 		// A passive checkpoint does the bulk of the copying, and blocks nobody.
 		frames, copied, err := conn.WALCheckpoint("main", sqlite3.CHECKPOINT_PASSIVE)
 		// A reader that has stayed since the last try is not worth holding writers up for.
-		if err == nil && (copied == frames || before >= 0 && copied >= before) {
+		readersMovedOn := copied == frames || (before >= 0 && copied >= before)
+		if err == nil && readersMovedOn {
 			_, _, err = conn.WALCheckpoint("main", sqlite3.CHECKPOINT_TRUNCATE)
 			if err == nil {
 				return nil
@@ -55,7 +56,7 @@ func EmptyLog(path string) (err error) {
 			return fmt.Errorf("checkpoint: %w", err)
 		}
 		before = frames
-		time.Sleep(emptyGap)
+		time.Sleep(emptyRetryDelay)
 	}
 	return cutOldFrames(conn, path+"-wal")
 }

@@ -38,7 +38,7 @@ type Places struct {
 
 type usage struct{ places, load int }
 
-// Place is one open stream's.
+// Place is held by one open stream.
 type Place struct {
 	places  *Places
 	address string
@@ -49,7 +49,7 @@ type Place struct {
 	released bool
 }
 
-// New returns so many free places.
+// New returns Places with limit free places.
 func New(limit int) *Places {
 	return &Places{limit: limit, users: map[string]usage{}, addresses: map[string]int{}}
 }

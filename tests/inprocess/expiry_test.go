@@ -7,17 +7,21 @@ import (
 	"time"
 
 	"github.com/pocketbase/pocketbase/core"
+	"github.com/pocketbase/pocketbase/tools/types"
 
+	"github.com/chatkeep/chatkeep/app/access"
 	"github.com/chatkeep/chatkeep/app/chat"
 	"github.com/chatkeep/chatkeep/app/expiry"
+	"github.com/chatkeep/chatkeep/app/problem"
+	"github.com/chatkeep/chatkeep/app/records"
 )
 
 const ttl = time.Hour
 
-func (w world) quickChat(fields chat.Fields) string {
-	session, err := w.Chats.StartSession(w.ann, chat.Fields{"quick": true})
+func (w world) quickChat(fields records.Fields) string {
+	session, err := w.Chats.StartSession(w.ann, records.Fields{"quick": true})
 	w.must(err)
-	_, err = w.Chats.UpdateSession(chat.Server, session.Id, fields)
+	_, err = w.Chats.UpdateSession(access.Server, session.Id, fields)
 	w.must(err)
 	return session.Id
 }
@@ -25,16 +29,17 @@ func (w world) quickChat(fields chat.Fields) string {
 // age makes everything that has happened in a chat so far lie this far back.
 func (w world) age(session string, by time.Duration) {
 	w.must(w.Chats.Edit(session, func(e *chat.Edit) error {
-		e.Session.Load(chat.Fields{"lastActivity": time.Now().Add(-by), "editedAt": ""})
+		e.Session.SetLastActivity(records.Date(time.Now().Add(-by)))
+		e.Session.SetEditedAt(types.DateTime{})
 		return nil
 	}))
 }
 
-func (w world) sweep() { w.must(expiry.Sweep(w.Context(), w.Chats, time.Now())) }
+func (w world) sweep() { w.must(expiry.Sweep(w.Context(), w.App, w.Chats, time.Now())) }
 
 func (w world) has(session string) bool {
-	_, err := w.Chats.Session(chat.Server, session)
-	if !errors.Is(err, chat.ErrNotFound) {
+	_, err := w.Chats.Session(access.Server, session)
+	if !errors.Is(err, problem.ErrNotFound) {
 		w.must(err)
 	}
 	return err == nil
@@ -42,8 +47,10 @@ func (w world) has(session string) bool {
 
 func TestEachCondition(t *testing.T) {
 	w := newWorld(t, ttl)
-	finish := func(task string) { w.must(w.Chats.EndTask(task, chat.Ending{Status: chat.Completed})) }
-	update := func(actor chat.Actor, fields chat.Fields) func(string) {
+	finish := func(task string) {
+		w.must(w.Chats.EndTask(task, chat.Ending{Status: chat.Completed, Fill: func(*chat.Message) {}}))
+	}
+	update := func(actor access.Actor, fields records.Fields) func(string) {
 		return func(id string) {
 			_, err := w.Chats.UpdateSession(actor, id, fields)
 			w.must(err)
@@ -52,7 +59,7 @@ func TestEachCondition(t *testing.T) {
 	var lateTask string
 	cases := []struct {
 		name          string
-		fields        chat.Fields
+		fields        records.Fields
 		long, lately  func(session string) // what happened long ago, and just now
 		expires       bool
 		showsDeadline bool
@@ -60,20 +67,30 @@ func TestEachCondition(t *testing.T) {
 		{name: "never got a message", expires: true, showsDeadline: true},
 		{name: "idle", long: func(id string) { finish(w.send(id)) }, expires: true, showsDeadline: true},
 		{name: "queued for too long", long: func(id string) { w.send(id) }, expires: true, showsDeadline: true},
-		{name: "summarized by a job", lately: update(chat.Server, chat.Fields{"summary": "Hi"}), expires: true, showsDeadline: true},
-		{name: "named by the model", lately: func(id string) { w.must(w.Chats.NameSession(id, "Hi")) }, expires: true, showsDeadline: true},
-		{name: "ordinary", fields: chat.Fields{"quick": false}},
-		{name: "from an automation", fields: chat.Fields{"origin": "automation"}},
-		{name: "from configuration", fields: chat.Fields{"origin": "config"}},
-		{name: "in a workflow", fields: chat.Fields{"workflow": "onboarding"}},
-		{name: "archived", fields: chat.Fields{"archived": true}},
-		{name: "pinned", fields: chat.Fields{"pinned": true}},
+		{
+			name: "summarized by a job", expires: true, showsDeadline: true,
+			lately: update(access.Server, records.Fields{"summary": "Hi"}),
+		},
+		{
+			name: "named by the model", expires: true, showsDeadline: true,
+			lately: func(id string) { w.must(w.Chats.NameSession(id, "Hi")) },
+		},
+		{name: "ordinary", fields: records.Fields{"quick": false}},
+		{name: "from an automation", fields: records.Fields{"origin": "automation"}},
+		{name: "from configuration", fields: records.Fields{"origin": "config"}},
+		{name: "in a workflow", fields: records.Fields{"workflow": "onboarding"}},
+		{name: "archived", fields: records.Fields{"archived": true}},
+		{name: "pinned", fields: records.Fields{"pinned": true}},
 		{name: "replying", showsDeadline: true, long: func(id string) {
-			w.must(w.Chats.UpdateTask(w.send(id), chat.Fields{"status": chat.Running}))
+			w.must(w.Chats.UpdateTask(w.send(id), func(task *chat.Task) { task.SetStatus(chat.Running) }))
 		}},
 		{name: "written in lately", lately: func(id string) { w.send(id) }, showsDeadline: true},
-		{name: "answered lately", long: func(id string) { lateTask = w.send(id) }, lately: func(string) { finish(lateTask) }, showsDeadline: true},
-		{name: "renamed lately", lately: update(w.ann, chat.Fields{"title": "Mine"}), showsDeadline: true},
+		{
+			name: "answered lately", showsDeadline: true,
+			long:   func(id string) { lateTask = w.send(id) },
+			lately: func(string) { finish(lateTask) },
+		},
+		{name: "renamed lately", lately: update(w.ann, records.Fields{"title": "Mine"}), showsDeadline: true},
 	}
 	for _, c := range cases {
 		id := w.quickChat(c.fields)
@@ -89,7 +106,8 @@ func TestEachCondition(t *testing.T) {
 		if shown := !session.GetDateTime("expiresAt").IsZero(); shown != c.showsDeadline {
 			t.Errorf("a chat that is %s shows a deadline: %t", c.name, shown)
 		}
-		if w.sweep(); w.has(id) == c.expires {
+		w.sweep()
+		if w.has(id) == c.expires {
 			t.Errorf("a chat that is %s was deleted: %t", c.name, !c.expires)
 		}
 	}
@@ -100,7 +118,8 @@ func TestNothingExpiresEarlyOrWithoutATTL(t *testing.T) {
 		w := newWorld(t, ttl)
 		id := w.quickChat(nil)
 		w.age(id, idle)
-		if w.sweep(); !w.has(id) {
+		w.sweep()
+		if !w.has(id) {
 			t.Errorf("with a TTL of %s, a chat idle for %s was deleted", ttl, idle)
 		}
 	}
@@ -121,9 +140,12 @@ func TestSweepGoesOldestFirstThroughWhateverHappensMeanwhile(t *testing.T) {
 		return e.Next()
 	})
 	w.OnRecordAfterDeleteSuccess(chat.Sessions).BindFunc(func(e *core.RecordEvent) error {
-		if deleted = append(deleted, e.Record.Id); e.Record.Id == ids["first"] {
+		deleted = append(deleted, e.Record.Id)
+		if e.Record.Id == ids["first"] {
 			w.send(ids["used"])
-			w.must(w.Chats.DeleteSessions(chat.Fields{"id": ids["gone"]}))
+			gone, err := w.Chats.Session(access.Server, ids["gone"])
+			w.must(err)
+			w.must(w.Chats.DeleteSession(gone))
 		}
 		return e.Next()
 	})
@@ -144,7 +166,7 @@ func TestAListingErrorDeletesNothing(t *testing.T) {
 	}
 
 	rename("sessions", "mislaid")
-	err := expiry.Sweep(t.Context(), w.Chats, time.Now())
+	err := expiry.Sweep(t.Context(), w.App, w.Chats, time.Now())
 	rename("mislaid", "sessions")
 	if err == nil || !w.has(id) {
 		t.Errorf("error %v; the chat is there: %t", err, w.has(id))

@@ -15,7 +15,7 @@ func TestAPanicFailsItsOwnTaskAlone(t *testing.T) {
 	w := newWorld(t, 0)
 	innocent, atItsStart, atItsEnd := w.send(""), w.send(""), w.send("")
 	w.OnRecordUpdate(chat.Tasks).BindFunc(func(e *core.RecordEvent) error {
-		status := e.Record.GetString("status")
+		status := chat.AsTask(e.Record).Status()
 		if e.Record.Id == atItsStart && status == chat.Running || e.Record.Id == atItsEnd && status == chat.Completed {
 			panic("a bug")
 		}
@@ -26,12 +26,13 @@ func TestAPanicFailsItsOwnTaskAlone(t *testing.T) {
 	}))
 	defer func() { w.must(w.Replies.Stop()) }()
 
-	for task, want := range map[string]string{innocent: chat.Completed, atItsStart: chat.Failed, atItsEnd: chat.Failed} {
+	statuses := map[string]string{innocent: chat.Completed, atItsStart: chat.Failed, atItsEnd: chat.Failed}
+	for task, want := range statuses {
 		w.must(w.Replies.Wait(t.Context(), task))
 		message, err := w.Chats.Message(w.ann, task)
 		w.must(err)
-		if got := message.GetString("status"); got != want {
-			t.Errorf("a reply is %s, want %s: %s", got, want, message.GetString("error"))
+		if got := message.Status(); got != want {
+			t.Errorf("a reply is %s, want %s: %s", got, want, message.Failure())
 		}
 	}
 }

@@ -9,8 +9,11 @@ import (
 	"time"
 
 	"github.com/chatkeep/chatkeep/app"
+	"github.com/chatkeep/chatkeep/app/access"
+	"github.com/chatkeep/chatkeep/app/agent"
 	"github.com/chatkeep/chatkeep/app/chat"
 	"github.com/chatkeep/chatkeep/app/config"
+	"github.com/chatkeep/chatkeep/app/records"
 	"github.com/chatkeep/chatkeep/hooks"
 )
 
@@ -18,7 +21,7 @@ import (
 type world struct {
 	*testing.T
 	*app.App
-	ann chat.Actor
+	ann access.Actor
 }
 
 func newWorld(t *testing.T, ttl time.Duration) world {
@@ -30,13 +33,14 @@ func newWorld(t *testing.T, ttl time.Duration) world {
 	hooks.Bind(w.App, fstest.MapFS{})
 	w.must(w.Bootstrap())
 	t.Cleanup(func() { w.must(w.ClearBootstrap()) })
-	w.must(w.Chats.SettleAgents(""))
+	w.must(agent.KeepOneDefault(w.App, ""))
 
-	user, err := w.Chats.NewRecord(chat.Users)
+	user, err := records.New[access.User](w.App)
 	w.must(err)
-	user.Load(chat.Fields{"email": "ann@example.com", "password": "correct horse"})
+	user.SetEmail("ann@example.com")
+	user.SetPassword("correct horse")
 	w.must(w.Save(user))
-	w.ann = chat.ActorOf(user)
+	w.ann = user.Actor()
 	return w
 }
 
@@ -50,5 +54,5 @@ func (w world) must(err error) {
 func (w world) send(session string) (task string) {
 	message, err := w.Chats.Send(w.ann, chat.Prompt{Session: session, Content: "Hello"})
 	w.must(err)
-	return message.GetString("task")
+	return message.Task()
 }

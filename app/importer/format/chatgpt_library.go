@@ -31,7 +31,10 @@ func (a *Assets) readLibrary(library gjson.Result) {
 		a.names[id] = cmp.Or(item["file_name"].Str, a.names[id])
 		made := item["image_gen_generation_id"].Str != "" || kind == "report" || kind == researchReport
 		if made && len(a.generated[chat]) < maxGenerated {
-			a.generated[chat] = append(a.generated[chat], generated{id, kind, item["origination_message_id"].Str, moment(item["created_at"])})
+			a.generated[chat] = append(
+				a.generated[chat],
+				generated{id, kind, item["origination_message_id"].Str, moment(item["created_at"])},
+			)
 		}
 	}
 }
@@ -54,7 +57,9 @@ func (a *Assets) addGenerated(d *draft) {
 		if n := &d.nodes[at]; n.Role != user {
 			n.Files = append(n.Files, file)
 		} else {
-			d.insert(node{Message{Key: made.id, Parent: n.Key, Role: assistant, SentAt: made.at, Files: []File{file}}, true})
+			d.insert(
+				node{Message{Key: made.id, Parent: n.Key, Role: assistant, SentAt: made.at, Files: []File{file}}, true},
+			)
 		}
 	}
 }

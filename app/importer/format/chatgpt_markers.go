@@ -10,18 +10,41 @@ import (
 
 var (
 	// A marker is its kind and its payloads between private-use characters, or the older 【11†source】.
-	chatGPTMarker = regexp.MustCompile(`( ?)(\x{e200}([a-z_]*)\x{e202}?([^\x{e200}\x{e201}\n]*)(?:\x{e201}|$)|【[^【】†\n]*†[^【】\n]*】)`)
+	chatGPTMarker = regexp.MustCompile(
+		`( ?)(\x{e200}([a-z_]*)\x{e202}?([^\x{e200}\x{e201}\n]*)(?:\x{e201}|$)|【[^【】†\n]*†[^【】\n]*】)`,
+	)
 	// Models sometimes write out what the web app makes of a marker. That names no source.
 	spelledMarker = regexp.MustCompile(` ?(?:&#8203;|\x{200b})?:contentReference\[oaicite:\d+\]\{index=\d+\}`)
-	writingBlock  = regexp.MustCompile(`(?ms)^:::writing\{(?:[^\n]*?\b(?:subject|title)="([^"\n]*)")?[^\n]*\}\n(.*?)\n:::$`)
-	strayMarks    = strings.NewReplacer("\ue200", "", "\ue201", "", "\ue202", "", "\ue203", "", "\ue204", "", "\ue205", "", "\ue206", "")
+	writingBlock  = regexp.MustCompile(
+		`(?ms)^:::writing\{(?:[^\n]*?\b(?:subject|title)="([^"\n]*)")?[^\n]*\}\n(.*?)\n:::$`,
+	)
+	strayMarks = strings.NewReplacer(
+		"\ue200",
+		"",
+		"\ue201",
+		"",
+		"\ue202",
+		"",
+		"\ue203",
+		"",
+		"\ue204",
+		"",
+		"\ue205",
+		"",
+		"\ue206",
+		"",
+	)
 )
 
 // resolveChatGPTMarkers finds each marker's sources by its text, or in older
 // exports by its turn. The offsets beside them count in no fixed unit.
 func resolveChatGPTMarkers(text string, metadata object) string {
 	if strings.Contains(text, ":::writing{") {
-		text = rewrite(text, writingBlock, func(groups []string) string { return paragraphs(heading(groups[1]), groups[2]) })
+		text = rewrite(
+			text,
+			writingBlock,
+			func(groups []string) string { return paragraphs(heading(groups[1]), groups[2]) },
+		)
 	}
 	if strings.Contains(text, "[oaicite:") {
 		text = spelledMarker.ReplaceAllString(text, "")
@@ -33,7 +56,12 @@ func resolveChatGPTMarkers(text string, metadata object) string {
 	references := map[string]reference{}
 	for _, r := range metadata["content_references"].Array() {
 		references[strings.TrimSpace(r.Get("matched_text").Str)] = reference{
-			chatGPTSources(r), r.Get("name").Str, cmp.Or(r.Get("item.url").Str, r.Get("url").Str), strings.TrimSpace(r.Get("alt").Str),
+			chatGPTSources(
+				r,
+			),
+			r.Get("name").Str,
+			cmp.Or(r.Get("item.url").Str, r.Get("url").Str),
+			strings.TrimSpace(r.Get("alt").Str),
 		}
 	}
 	older := metadata["citations"].Array()

@@ -14,7 +14,9 @@ import (
 
 var (
 	// Until late 2024, reasoning and artifacts were tags in the text.
-	claudeTag       = regexp.MustCompile(`(?s)\s*(?:<antThinking>(.*?)(?:</antThinking>|$)|<antArtifact\b((?:"[^"]*"|[^">])*)>(.*?)(?:</antArtifact>|$))\s*`)
+	claudeTag = regexp.MustCompile(
+		`(?s)\s*(?:<antThinking>(.*?)(?:</antThinking>|$)|<antArtifact\b((?:"[^"]*"|[^">])*)>(.*?)(?:</antArtifact>|$))\s*`,
+	)
 	claudeAttribute = regexp.MustCompile(`(\w+)="([^"]*)"`)
 
 	artifactLanguages = map[string]string{
@@ -125,7 +127,11 @@ func claudeDocument(tool string, input object) string {
 		mark := func(sign, text string) string { return sign + strings.ReplaceAll(text, "\n", "\n"+sign) }
 		return document(title, "diff", mark("-", old)+"\n"+mark("+", first(input, "new_str", "new_string").Str))
 	}
-	language := cmp.Or(input["language"].Str, artifactLanguages[input["type"].Str], strings.TrimPrefix(path.Ext(file), "."))
+	language := cmp.Or(
+		input["language"].Str,
+		artifactLanguages[input["type"].Str],
+		strings.TrimPrefix(path.Ext(file), "."),
+	)
 	return document(title, language, first(input, "content", "file_text").Str)
 }
 
@@ -171,7 +177,10 @@ func extractedFile(name, text string) File {
 	if text == "" {
 		return File{Name: name}
 	}
-	if slices.Contains([]string{"", ".pdf", ".doc", ".docx", ".odt", ".rtf", ".epub", ".xls", ".xlsx", ".ppt", ".pptx"}, strings.ToLower(path.Ext(name))) {
+	if slices.Contains(
+		[]string{"", ".pdf", ".doc", ".docx", ".odt", ".rtf", ".epub", ".xls", ".xlsx", ".ppt", ".pptx"},
+		strings.ToLower(path.Ext(name)),
+	) {
 		name = strings.TrimSuffix(name, path.Ext(name)) + ".txt"
 	}
 	return textFile(name, text)

@@ -127,7 +127,11 @@ func Identify(entry string) (title, id string) {
 
 // decoder lets through the halves of emoji and the repeated keys that real exports have.
 func decoder(text string) *jsontext.Decoder {
-	return jsontext.NewDecoder(strings.NewReader(text), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+	return jsontext.NewDecoder(
+		strings.NewReader(text),
+		jsontext.AllowInvalidUTF8(true),
+		jsontext.AllowDuplicateNames(true),
+	)
 }
 
 // checkSyntax is needed because gjson reads past any fault.

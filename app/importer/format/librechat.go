@@ -13,11 +13,19 @@ import (
 
 var (
 	// Models write the marks around a citation as private-use characters, or spell out their escapes.
-	libreChatCitations = regexp.MustCompile(` ?(?:\x{e200}|\\ue200)?(?:(?:\x{e202}|\\ue202)turn\d+[a-z]+\d+)+(?:\x{e201}|\\ue201)?`)
+	libreChatCitations = regexp.MustCompile(
+		` ?(?:\x{e200}|\\ue200)?(?:(?:\x{e202}|\\ue202)turn\d+[a-z]+\d+)+(?:\x{e201}|\\ue201)?`,
+	)
 	libreChatSource    = regexp.MustCompile(`turn\d+[a-z]+\d+`)
 	libreChatHighlight = strings.NewReplacer(`\ue203`, "", `\ue204`, "")
 
-	searchResultLists = map[string]string{"search": "organic", "news": "topStories", "ref": "references", "image": "images", "video": "videos"}
+	searchResultLists = map[string]string{
+		"search": "organic",
+		"news":   "topStories",
+		"ref":    "references",
+		"image":  "images",
+		"video":  "videos",
+	}
 )
 
 func isLibreChat(entry object) bool {
@@ -80,7 +88,10 @@ func libreChatMessage(message object) Message {
 		case "text":
 			said = append(said, text)
 		case "think":
-			thought = append(thought, strings.TrimSpace(strings.TrimSuffix(strings.TrimPrefix(text, "<think>"), "</think>")))
+			thought = append(
+				thought,
+				strings.TrimSpace(strings.TrimSuffix(strings.TrimPrefix(text, "<think>"), "</think>")),
+			)
 		case "image_url":
 			m.Files = append(m.Files, linkedFile("image", cmp.Or(text, part[kind].Get("url").Str)))
 		case "image_file":
@@ -118,7 +129,10 @@ func resolveLibreChatCitations(text string, attachments gjson.Result) string {
 		search := attachment.Get("web_search").Map()
 		for kind, list := range searchResultLists {
 			for i, page := range search[list].ForEach {
-				pages["turn"+cmp.Or(search["turn"].String(), "0")+kind+i.String()] = link(page.Get("title").Str, page.Get("link").Str)
+				pages["turn"+cmp.Or(search["turn"].String(), "0")+kind+i.String()] = link(
+					page.Get("title").Str,
+					page.Get("link").Str,
+				)
 			}
 		}
 	}

@@ -13,8 +13,10 @@ import (
 
 var (
 	// The block of a reply that was stopped may be left open.
-	openWebUIDetails = regexp.MustCompile(`(?s)<details\b[^>]*?\btype="(reasoning|tool_calls|code_interpreter)"(?:"[^"]*"|[^">])*>\s*(?:<summary>[^<]*</summary>)?(.*?)(?:</details>|$)\n?`)
-	quoteMarks       = regexp.MustCompile(`(?m)^> ?`)
+	openWebUIDetails = regexp.MustCompile(
+		`(?s)<details\b[^>]*?\btype="(reasoning|tool_calls|code_interpreter)"(?:"[^"]*"|[^">])*>\s*(?:<summary>[^<]*</summary>)?(.*?)(?:</details>|$)\n?`,
+	)
+	quoteMarks = regexp.MustCompile(`(?m)^> ?`)
 )
 
 func isOpenWebUI(entry object) bool {
@@ -106,7 +108,10 @@ func openWebUIReply(content string, output gjson.Result) (said, thought string) 
 		thoughts := []string{thought}
 		said = strings.TrimSpace(rewrite(said, openWebUIDetails, func(groups []string) string {
 			if groups[1] == "reasoning" {
-				thoughts = append(thoughts, strings.TrimSpace(quoteMarks.ReplaceAllString(html.UnescapeString(groups[2]), "")))
+				thoughts = append(
+					thoughts,
+					strings.TrimSpace(quoteMarks.ReplaceAllString(html.UnescapeString(groups[2]), "")),
+				)
 			}
 			return ""
 		}))
@@ -116,7 +121,10 @@ func openWebUIReply(content string, output gjson.Result) (said, thought string) 
 	items := map[string][]string{}
 	for _, item := range output.Array() {
 		kind := item.Get("type").Str
-		items[kind] = append(items[kind], cmp.Or(texts(item.Get("content"), "text"), texts(item.Get("summary"), "text")))
+		items[kind] = append(
+			items[kind],
+			cmp.Or(texts(item.Get("content"), "text"), texts(item.Get("summary"), "text")),
+		)
 	}
 	return cmp.Or(paragraphs(said), paragraphs(items["message"]...)), cmp.Or(paragraphs(items["reasoning"]...), thought)
 }

@@ -154,7 +154,8 @@ func (t *tree) handDown() {
 		reply.Reasoning = paragraphs(thoughts...)
 	}
 	for _, i := range t.order {
-		if n := &t.nodes[i]; n.hidden && !given[i] && slices.ContainsFunc(n.Files, func(f File) bool { return f.Open != nil }) {
+		if n := &t.nodes[i]; n.hidden && !given[i] &&
+			slices.ContainsFunc(n.Files, func(f File) bool { return f.Open != nil }) {
 			n.hidden, n.Role, n.Content = false, assistant, ""
 		}
 	}

@@ -16,7 +16,8 @@ import (
 func first(o object, keys ...string) (value gjson.Result) {
 	for _, key := range keys {
 		if member, present := o[key]; present {
-			if value = member; member.Type != gjson.Null && member.Raw != `""` {
+			value = member
+			if member.Type != gjson.Null && member.Raw != `""` {
 				break
 			}
 		}
@@ -35,7 +36,8 @@ func moment(value gjson.Result) time.Time {
 		}
 		t = time.UnixMicro(int64(n*1e6 + 0.5))
 	}
-	if t = t.UTC(); t.Unix() <= 0 || t.Unix() >= year5138 {
+	t = t.UTC()
+	if t.Unix() <= 0 || t.Unix() >= year5138 {
 		return time.Time{}
 	}
 	return t
@@ -65,7 +67,11 @@ func texts(list gjson.Result, member string) string {
 
 // textFile is an attachment whose text is in the JSON itself.
 func textFile(name, text string) File {
-	return File{Name: name, Size: int64(len(text)), Open: func() (io.ReadCloser, error) { return io.NopCloser(strings.NewReader(text)), nil }}
+	return File{
+		Name: name,
+		Size: int64(len(text)),
+		Open: func() (io.ReadCloser, error) { return io.NopCloser(strings.NewReader(text)), nil },
+	}
 }
 
 // linkedFile is an attachment given by its address. Only a data: URL holds the

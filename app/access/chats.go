@@ -1,0 +1,125 @@
+package access
+
+import (
+	"slices"
+
+	"github.com/pocketbase/dbx"
+
+	"github.com/chatkeep/chatkeep/app/problem"
+)
+
+// This file is the whole policy for chats, for Go code and for SQL. The collection API
+// goes by rules that migrations store, and chats_test.go fails if those say anything else.
+
+// Chat is all that access to a chat depends on.
+type Chat struct {
+	Owner, Channel string
+	// ForAdmins makes the chat every admin's own.
+	ForAdmins bool
+	// Reported means that it took place at an outside agent.
+	Reported bool
+}
+
+// allAdmins is the owner key of the chats that are every admin's own. No user has this id.
+const allAdmins = "admins"
+
+// OwnerKey says whose own the chat is: its owner's, all admins', or with "" nobody's.
+// The search index and the realtime topics file a chat under it.
+func (c Chat) OwnerKey() string {
+	if c.ForAdmins {
+		return allAdmins
+	}
+	return c.Owner
+}
+
+// OwnerKeys lists the owner keys that make a chat the actor's own.
+func (a Actor) OwnerKeys() []string {
+	switch {
+	case a.ID == "":
+		return nil
+	case a.IsAdmin():
+		return []string{a.ID, allAdmins}
+	default:
+		return []string{a.ID}
+	}
+}
+
+// Owns reports whether the chat is the actor's own.
+func (a Actor) Owns(c Chat) bool { return slices.Contains(a.OwnerKeys(), c.OwnerKey()) }
+
+// OwnChats is Owns as an SQL condition on sessions.
+func (a Actor) OwnChats() dbx.Expression {
+	if a.ID == "" { // or the chats without an owner would match
+		return dbx.NewExp("FALSE")
+	}
+	owned := dbx.HashExp{"owner": a.ID}
+	if slices.Contains(a.OwnerKeys(), allAdmins) {
+		return dbx.Or(owned, dbx.NewExp("forAdmins = TRUE"))
+	}
+	return owned
+}
+
+// ReadsAllChats reports whether the actor may list, search and watch everyone's chats.
+func (a Actor) ReadsAllChats() bool { return a.IsAdmin() }
+
+// CanRead reports whether the actor may read and rate the chat.
+func (a Actor) CanRead(c Chat) bool { return a.ReadsAllChats() || a.Owns(c) }
+
+// IsAdminOnly reports whether messages of this role are hidden from members, in their own chats too.
+func IsAdminOnly(messageRole string) bool { return messageRole == "tool" || messageRole == "system" }
+
+// CanSeeRole reports whether the actor may see messages of this role, in a chat that they can read.
+func (a Actor) CanSeeRole(messageRole string) bool { return a.IsAdmin() || !IsAdminOnly(messageRole) }
+
+// VisibleFeedback is the SQL condition on a readable chat's feedback that the actor may see.
+func (a Actor) VisibleFeedback() dbx.Expression {
+	if a.IsAdmin() {
+		return dbx.NewExp("TRUE")
+	}
+	return dbx.HashExp{"author": a.ID}
+}
+
+// CanPublish reports whether the actor may make a public link to the chat. Admins read
+// every chat, but may publish only their own and those that are nobody's.
+func (a Actor) CanPublish(c Chat) bool {
+	return a.Owns(c) || (a.ID != "" && a.IsAdmin() && c.OwnerKey() == "")
+}
+
+const (
+	errReported  = problem.ForbiddenError("this chat was reported by an outside agent, and takes only ratings")
+	errNotYours  = problem.ForbiddenError("only its owner can change this chat")
+	errElsewhere = problem.ForbiddenError("this chat lives in another app; write there")
+)
+
+// CheckChange says why the actor may not change a chat that they can read.
+func (a Actor) CheckChange(c Chat) error {
+	switch {
+	case a == Server:
+		return nil
+	case c.Reported:
+		return errReported
+	case !a.Owns(c):
+		return errNotYours
+	default:
+		return nil
+	}
+}
+
+// CheckRemove says why the actor may not archive or delete a chat that they can read, or stop its reply.
+func (a Actor) CheckRemove(c Chat) error {
+	if a.IsAdmin() && (c.Reported || c.Owner == "") {
+		return nil
+	}
+	return a.CheckChange(c)
+}
+
+// CheckSend says why the actor may not start a reply in a chat that they can read.
+func (a Actor) CheckSend(c Chat) error {
+	if c.Reported {
+		return errReported
+	}
+	if a != Server && (c.Channel == "telegram" || c.Channel == "slack") {
+		return errElsewhere
+	}
+	return a.CheckChange(c)
+}

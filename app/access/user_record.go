@@ -1,0 +1,46 @@
+package access
+
+import (
+	"github.com/pocketbase/pocketbase/core"
+
+	"github.com/chatkeep/chatkeep/app/records"
+)
+
+// Users is the collection of accounts.
+const Users = "users"
+
+// User is an account.
+type User struct{ core.BaseRecordProxy }
+
+// AsUser gives a record of Users its type.
+func AsUser(record *core.Record) *User { return records.As[User](record) }
+
+func (*User) CollectionName() string { return Users }
+
+func (u *User) Name() string       { return u.GetString("name") }
+func (u *User) ExternalID() string { return u.GetString("externalId") }
+
+func (u *User) SetName(v string)       { u.SetRaw("name", v) }
+func (u *User) SetExternalID(v string) { u.SetRaw("externalId", v) }
+func (u *User) SetRole(v string)       { u.SetRaw("role", v) }
+
+// Role is member unless the record says otherwise.
+func (u *User) Role() string {
+	if role := u.GetString("role"); role != "" {
+		return role
+	}
+	return Member
+}
+
+// Actor is the user as one who asks.
+func (u *User) Actor() Actor { return Actor{ID: u.Id, Role: u.Role()} }
+
+// Stored is the user as it was read, before any change.
+func (u *User) Stored() *User { return AsUser(u.Original()) }
+
+// PreferredWorkspace is the one that the user last had open. The settings are their own JSON, of any shape.
+func (u *User) PreferredWorkspace() string {
+	settings, _ := records.JSON[records.Fields](u.Record, "settings")
+	workspace, _ := settings["workspace"].(string)
+	return workspace
+}

@@ -1,0 +1,99 @@
+// Package agent keeps agents and their providers, and is the only caller of models.
+package agent
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/pocketbase/dbx"
+	"github.com/pocketbase/pocketbase/core"
+	"github.com/pocketbase/pocketbase/tools/inflector"
+
+	"github.com/chatkeep/chatkeep/app/problem"
+	"github.com/chatkeep/chatkeep/app/records"
+)
+
+// GuideID is the id of the built-in agent, which exists while no other can reply.
+const GuideID = "guide0000000000"
+
+var canReply = dbx.NewExp("provider != '' OR guide = TRUE")
+
+// Replying lists the agents that can reply, oldest first.
+func Replying(app core.App) ([]*Agent, error) { return records.All[Agent](app, canReply, "rowid") }
+
+// FindReplying returns the agent with this id or slug if it can reply, or else problem.ErrNotFound.
+func FindReplying(app core.App, name string) (*Agent, error) {
+	return records.First[Agent](app, dbx.And(canReply, dbx.Or(dbx.HashExp{"id": name}, dbx.HashExp{"slug": name})))
+}
+
+// ReplyingOrDefault is FindReplying, with "" for the default agent.
+func ReplyingOrDefault(app core.App, name string) (*Agent, error) {
+	if name != "" {
+		return FindReplying(app, name)
+	}
+	return records.First[Agent](app, dbx.And(canReply, dbx.HashExp{"default": true}))
+}
+
+// Prepare fills in and checks an agent that is about to be saved.
+func Prepare(app core.App, a *Agent) error {
+	isGuide, hasProvider := a.Id == GuideID, a.Provider() != ""
+	a.SetGuide(isGuide)
+	switch {
+	case isGuide && hasProvider:
+		return problem.Invalid("provider", "the guide is built in; add another agent for this provider")
+	case hasProvider && a.Model() == "":
+		return problem.Invalid("model", "an agent with a provider needs a model")
+	case !isGuide && !hasProvider:
+		a.SetDefault(false)
+	}
+	if hasProvider { // the first real agent takes over from the guide
+		others, err := records.Exists(app, `SELECT 1 FROM agents WHERE provider != '' AND id != {:id}`,
+			dbx.Params{"id": a.Id})
+		if err != nil {
+			return fmt.Errorf("look for other agents: %w", err)
+		}
+		a.SetDefault(a.Default() || !others)
+	}
+	if _, err := a.Options(); err != nil {
+		return problem.Invalid("options", "options must be a JSON object")
+	}
+
+	a.SetName(cmp.Or(a.Name(), a.Slug(), a.Model()))
+	if a.Slug() == "" {
+		slug, err := freeSlug(app, a.Name())
+		if err != nil {
+			return err
+		}
+		a.SetSlug(slug)
+	}
+	return checkSlugChange(app, a)
+}
+
+// freeSlug makes a slug from a name, with a number if need be.
+func freeSlug(app core.App, name string) (string, error) {
+	stem := cmp.Or(strings.ReplaceAll(inflector.Snakecase(name), "_", "-"), "agent")
+	slug := stem
+	for n := 2; ; n++ {
+		taken, err := records.Exists(app, `SELECT 1 FROM agents WHERE slug = {:slug}`, dbx.Params{"slug": slug})
+		if err != nil || !taken {
+			return slug, problem.Wrap(err, "look for the slug %q", slug)
+		}
+		slug = fmt.Sprint(stem, "-", n)
+	}
+}
+
+// checkSlugChange guards the name by which transcripts find their agent.
+func checkSlugChange(app core.App, a *Agent) error {
+	former := a.Stored().Slug()
+	if a.IsNew() || a.Slug() == former {
+		return nil
+	}
+	reports, err := records.Exists(app, `SELECT 1 FROM sessions WHERE agent = {:id} AND reported = TRUE`,
+		dbx.Params{"id": a.Id})
+	if reports {
+		return problem.Invalid("slug", "this agent has reported chats as %q, "+
+			"and under another slug a sync would add them again; change its name instead", former)
+	}
+	return problem.Wrap(err, "look for the agent's chats")
+}

@@ -1,0 +1,46 @@
+package agent
+
+import (
+	"github.com/pocketbase/pocketbase/core"
+
+	"github.com/chatkeep/chatkeep/app/records"
+)
+
+// Agents is the collection of agents.
+const Agents = "agents"
+
+// Agent is a model with instructions, the guide, or an outside agent that only reports chats.
+type Agent struct{ core.BaseRecordProxy }
+
+// AsAgent gives a record of Agents its type.
+func AsAgent(record *core.Record) *Agent { return records.As[Agent](record) }
+
+func (*Agent) CollectionName() string { return Agents }
+
+func (a *Agent) Slug() string         { return a.GetString("slug") }
+func (a *Agent) Name() string         { return a.GetString("name") }
+func (a *Agent) Provider() string     { return a.GetString("provider") }
+func (a *Agent) Model() string        { return a.GetString("model") }
+func (a *Agent) Instructions() string { return a.GetString("instructions") }
+func (a *Agent) ContextSize() int     { return a.GetInt("contextSize") }
+func (a *Agent) MaxTokens() int       { return a.GetInt("maxTokens") }
+func (a *Agent) Default() bool        { return a.GetBool("default") }
+func (a *Agent) Guide() bool          { return a.GetBool("guide") }
+
+func (a *Agent) SetSlug(v string)         { a.SetRaw("slug", v) }
+func (a *Agent) SetName(v string)         { a.SetRaw("name", v) }
+func (a *Agent) SetProvider(v string)     { a.SetRaw("provider", v) }
+func (a *Agent) SetModel(v string)        { a.SetRaw("model", v) }
+func (a *Agent) SetInstructions(v string) { a.SetRaw("instructions", v) }
+func (a *Agent) SetContextSize(v int)     { a.SetRaw("contextSize", float64(v)) }
+func (a *Agent) SetMaxTokens(v int)       { a.SetRaw("maxTokens", float64(v)) }
+func (a *Agent) SetDefault(v bool)        { a.SetRaw("default", v) }
+func (a *Agent) SetGuide(v bool)          { a.SetRaw("guide", v) }
+
+// Stored is the agent as it was read, before any change.
+func (a *Agent) Stored() *Agent { return AsAgent(a.Original()) }
+
+// Options are further fields of the requests to its model.
+func (a *Agent) Options() (records.Fields, error) {
+	return records.JSON[records.Fields](a.Record, "options")
+}

@@ -1,0 +1,126 @@
+package agent
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"sync"
+	"time"
+
+	"github.com/pocketbase/pocketbase/core"
+
+	"github.com/chatkeep/chatkeep/app/model"
+	"github.com/chatkeep/chatkeep/app/problem"
+	"github.com/chatkeep/chatkeep/app/records"
+	"github.com/chatkeep/chatkeep/docs"
+)
+
+// ErrDeleted means that an agent can no longer be called. Users see its words.
+var ErrDeleted = errors.New("the agent for this reply, or its provider, has been deleted")
+
+var guideModel = sync.OnceValue(func() model.Model { return model.NewGuide(docs.Manual) })
+
+// GatewayOptions configure a Gateway.
+type GatewayOptions struct {
+	// StallTimeout is how long a model may be silent before its call counts as broken.
+	StallTimeout time.Duration
+	// OpenImage reads an image that a request names by its key.
+	OpenImage func(key string) (io.ReadCloser, error)
+}
+
+// Gateway is the only caller of models. Replies, titles and summaries all go through
+// it, so they share each provider's limit on calls at once.
+type Gateway struct {
+	app    core.App
+	opts   GatewayOptions
+	limits providerLimits
+}
+
+// NewGateway returns a Gateway to the agents in app's database.
+func NewGateway(app core.App, opts GatewayOptions) *Gateway {
+	return &Gateway{app: app, opts: opts}
+}
+
+// Client reads an agent and its provider as they are now, or returns ErrDeleted.
+// readDelay may be nil; it says how long an answer's next pieces may wait to be read.
+func (g *Gateway) Client(agentID string, readDelay func() time.Duration) (*Client, error) {
+	// The guide needs no record, so its replies go on after a real agent has replaced it.
+	if agentID == GuideID {
+		return &Client{AgentID: agentID, Continuation: ContinuePrefill, model: guideModel()}, nil
+	}
+	agent, provider, err := g.findWithProvider(agentID)
+	if errors.Is(err, problem.ErrNotFound) {
+		return nil, ErrDeleted
+	}
+	if err != nil {
+		return nil, err
+	}
+	options, err := agent.Options()
+	if err != nil {
+		return nil, fmt.Errorf("read the agent's options: %w", err)
+	}
+	connected, err := g.connect(provider, readDelay)
+	if err != nil {
+		return nil, err
+	}
+
+	request := model.Request{Model: agent.Model(), MaxTokens: agent.MaxTokens(), Options: options}
+	return &Client{
+		AgentID:      agent.Id,
+		ProviderID:   provider.Id,
+		Request:      request,
+		Format:       request.Format(),
+		MaxTokens:    request.MaxTokensIn(provider.API()),
+		Instructions: agent.Instructions(),
+		ContextSize:  agent.ContextSize(),
+		Continuation: provider.Continue(),
+		model:        connected,
+		limit:        g.limits.of(provider),
+	}, nil
+}
+
+// Ask is Client.Ask for the agent that the question names.
+func (g *Gateway) Ask(ctx context.Context, q Question) (string, error) {
+	client, err := g.Client(q.Agent, nil)
+	if err != nil {
+		return "", err
+	}
+	return client.Ask(ctx, q)
+}
+
+// Check lists a provider's models and proves that it takes the key. The provider need not be
+// saved. A failure of the provider's is a *model.Error, whose words are fit for users.
+func (g *Gateway) Check(ctx context.Context, provider *Provider) ([]model.Info, error) {
+	connected, err := g.connect(provider, nil)
+	if err != nil {
+		return nil, err
+	}
+	return model.Check(ctx, connected)
+}
+
+func (g *Gateway) findWithProvider(agentID string) (*Agent, *Provider, error) {
+	agent, err := records.ByID[Agent](g.app, agentID)
+	if err != nil {
+		return nil, nil, err
+	}
+	provider, err := records.ByID[Provider](g.app, agent.Provider())
+	return agent, provider, err
+}
+
+func (g *Gateway) connect(provider *Provider, readDelay func() time.Duration) (model.Model, error) {
+	headers, err := provider.Headers()
+	if err != nil {
+		return nil, fmt.Errorf("read the provider's headers: %w", err)
+	}
+	return model.New(model.Provider{
+		API:          provider.API(),
+		Preset:       provider.Preset(),
+		URL:          provider.URL(),
+		Key:          provider.Key(),
+		Headers:      headers,
+		StallTimeout: g.opts.StallTimeout,
+		ReadDelay:    readDelay,
+		OpenImage:    g.opts.OpenImage,
+	}), nil
+}

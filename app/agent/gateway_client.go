@@ -1,0 +1,75 @@
+package agent
+
+import (
+	"context"
+
+	"golang.org/x/sync/semaphore"
+
+	"github.com/chatkeep/chatkeep/app/model"
+)
+
+// How a provider is asked to go on with a reply that broke off.
+const (
+	// ContinueInstruct sends the text so far, and then a user message that asks for the rest.
+	ContinueInstruct = "instruct"
+	// ContinuePrefill ends the request with the text so far, which the model carries on.
+	ContinuePrefill = "prefill"
+	// ContinueOff never asks.
+	ContinueOff = "off"
+)
+
+// Client is an agent with its provider, ready to be called. Each caller gets its own.
+type Client struct {
+	AgentID, ProviderID string
+	// Request is the part that is the same in every call.
+	Request model.Request
+	// Format is the form that the agent's options give its replies.
+	Format model.Format
+	// MaxTokens is the cap on a reply that the provider is sent, whether a field or an option sets it.
+	MaxTokens    int
+	Instructions string
+	// ContextSize is in tokens, or zero if it is not known.
+	ContextSize int
+	// Continuation is ContinueInstruct, ContinuePrefill or ContinueOff.
+	Continuation string
+
+	model model.Model
+	limit *semaphore.Weighted // nil if the provider has no limit
+}
+
+// IsStructured reports whether the agent's options fix the form of its replies.
+func (c *Client) IsStructured() bool { return c.Format != model.FreeText }
+
+// Stream makes one call, for which the caller holds a Slot. Every call that can use tokens
+// passes through here, so this is the place to record usage and to check budgets.
+// It does not wrap errors, since users see a *model.Error's words.
+func (c *Client) Stream(ctx context.Context, request model.Request, emit func(model.Delta)) (model.Result, error) {
+	return c.model.Stream(ctx, request, emit)
+}
+
+// Question is a one-off request to an agent's model, outside any chat's history.
+type Question struct {
+	// Agent is the id of the agent that Gateway.Ask puts the question to.
+	Agent string
+	// User is the stable id by which a provider can tell one user from another.
+	User         string
+	System, Text string
+	MaxTokens    int
+}
+
+// Ask returns the whole answer to a question. It waits for a Slot, and tries only once.
+func (c *Client) Ask(ctx context.Context, q Question) (string, error) {
+	slot := c.NewSlot()
+	if err := slot.Acquire(ctx, func() {}); err != nil {
+		return "", err
+	}
+	defer slot.Release()
+
+	request := c.Request.AsFreeText() // the form of the agent's replies would not suit this answer
+	request.System = q.System
+	request.User = q.User
+	request.MaxTokens = q.MaxTokens
+	request.Messages = []model.Message{{Role: model.User, Text: q.Text}}
+	answer, _, err := model.Complete(ctx, c, request)
+	return answer, err
+}

@@ -1,0 +1,120 @@
+package bots
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/pocketbase/dbx"
+	"github.com/pocketbase/pocketbase/tools/list"
+
+	"github.com/chatkeep/chatkeep/app/access"
+	"github.com/chatkeep/chatkeep/app/chat"
+	"github.com/chatkeep/chatkeep/app/problem"
+)
+
+// The table bot_chats says where each chat takes place. Of a place's chats, one at
+// most is current.
+
+// sendPrompt sends a prompt to the place's chat, and has the reply delivered.
+func (u *updateTx) sendPrompt(person *Person, text string, direct bool) error {
+	var owner, externalUser string
+	if direct {
+		owner, externalUser = person.User(), u.Sender
+	} else { // the model must know who says what
+		text = cmp.Or(person.Name(), u.Sender) + ": " + text
+	}
+
+	session, err := u.currentChat()
+	if err != nil {
+		return err
+	}
+	// After an account is unlinked, its owner must not see what is written next.
+	if session == nil || session.Archived() || session.Owner() != owner {
+		session, err = u.startChat(owner, externalUser)
+		if err != nil {
+			return err
+		}
+	}
+	prompt, err := u.chats.Send(access.Server, chat.Prompt{Session: session.Id, Content: text})
+	if err != nil {
+		return explainAgent(err, errChatAgentGone)
+	}
+	return u.addDelivery(dbx.Params{"session": session.Id, "task": prompt.Task()})
+}
+
+// currentChatRow matches the row of the current chat of the update's place.
+func (u *updateTx) currentChatRow() dbx.HashExp {
+	return dbx.HashExp{"service": u.service, "room": u.Place.Room, "thread": u.Place.Thread, "current": true}
+}
+
+// currentChat returns nil if the place has none.
+func (u *updateTx) currentChat() (*chat.Session, error) {
+	var id string
+	if err := u.tx.DB().Select("session").From("bot_chats").Where(u.currentChatRow()).Row(&id); err != nil {
+		return nil, ignoreNoRows(err)
+	}
+	return u.chats.Session(access.Server, id)
+}
+
+// startChat starts a chat with the bot's agent.
+func (u *updateTx) startChat(owner, externalUser string) (*chat.Session, error) {
+	agentID, err := u.agentID()
+	if err != nil {
+		return nil, err
+	}
+	session, err := u.chats.CreateSession(func(session *chat.Session) {
+		session.SetChannel(u.service)
+		session.SetOwner(owner)
+		session.SetExternalUser(externalUser)
+		session.SetAgent(agentID)
+	})
+	if err != nil {
+		return nil, explainAgent(err, errBotAgentGone)
+	}
+	if err := u.clearCurrentChat(); err != nil {
+		return nil, err
+	}
+	row := dbx.Params(u.currentChatRow())
+	row["session"] = session.Id
+	_, err = u.tx.DB().Insert("bot_chats", row).Execute()
+	return session, err
+}
+
+func (u *updateTx) clearCurrentChat() error {
+	_, err := u.tx.DB().Update("bot_chats", dbx.Params{"current": false}, u.currentChatRow()).Execute()
+	return err
+}
+
+func (u *updateTx) archiveChat() error {
+	session, err := u.currentChat()
+	if session == nil {
+		return err
+	}
+	err = u.chats.Edit(session.Id, func(e *chat.Edit) error {
+		e.Session.SetArchived(true)
+		return nil
+	})
+	if err != nil {
+		return fmt.Errorf("archive the chat: %w", err)
+	}
+	return u.clearCurrentChat()
+}
+
+// unfinishedTasks are those whose replies go to the update's place, oldest first.
+func (u *updateTx) unfinishedTasks() ([]*chat.Task, error) {
+	var ids []string
+	err := u.tx.DB().Select("task").From(deliveries).
+		Where(dbx.HashExp{"bot": u.bot.Id, "room": u.Place.Room, "thread": u.Place.Thread}).Column(&ids)
+	if err != nil {
+		return nil, err
+	}
+	return u.chats.UnfinishedTasks(dbx.HashExp{"id": list.ToInterfaceSlice(ids)})
+}
+
+// Move carries a room's chats over to the new id that the messenger has given it.
+func (in *Inbox) Move(room, to string) error {
+	_, err := execute(in.worker.app,
+		`UPDATE OR IGNORE bot_chats SET room = {:to} WHERE service = {:service} AND room = {:room}`,
+		dbx.Params{"service": in.worker.service, "room": room, "to": to})
+	return problem.Wrap(err, "move the room's chats")
+}

@@ -1,0 +1,82 @@
+package chat
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/pocketbase/dbx"
+
+	"github.com/chatkeep/chatkeep/app/access"
+	"github.com/chatkeep/chatkeep/app/agent"
+	"github.com/chatkeep/chatkeep/app/problem"
+	"github.com/chatkeep/chatkeep/app/records"
+)
+
+// ErrTaskLimit means that a user has as many unfinished tasks as is allowed.
+var ErrTaskLimit = errors.New("too many replies are under way; wait for one to finish, or stop one")
+
+// admit is the one gate that decides whether a reply may start. It returns the unsaved
+// task for the named agent or else the chat's own, and moves the head to it.
+func (e *Edit) admit(actor access.Actor, r TaskRequest) (*Task, error) {
+	if err := actor.CheckSend(e.Session.Access()); err != nil {
+		return nil, err
+	}
+	if err := e.checkTaskLimit(); err != nil {
+		return nil, err
+	}
+	replying, err := e.replyingAgent(r.Agent)
+	if err != nil {
+		return nil, err
+	}
+
+	task, err := records.New[Task](e.app)
+	if err != nil {
+		return nil, err
+	}
+	task.Id, err = e.freeID(r.ID)
+	if err != nil {
+		return nil, err
+	}
+	task.SetSession(e.Session.Id)
+	task.SetOwner(e.Session.Owner())
+	task.SetPrompt(r.Prompt)
+	task.SetContinues(r.Continues)
+	task.SetAgent(replying.Id)
+	task.SetProvider(replying.Provider())
+	task.SetModel(replying.Model())
+	task.SetStatus(Queued)
+
+	e.Session.SetHead(task.Id)
+	e.Session.SetAgent(replying.Id)
+	return task, nil
+}
+
+// checkTaskLimit counts by owner or, in a chat that has none, by chat.
+func (e *Edit) checkTaskLimit() error {
+	if e.opts.TaskLimit == 0 {
+		return nil
+	}
+	whose := dbx.HashExp{"owner": e.Session.Owner()}
+	if e.Session.Owner() == "" {
+		whose["session"] = e.Session.Id
+	}
+	n, err := e.app.CountRecords(Tasks, whose, dbx.NewExp(unfinished))
+	if err != nil {
+		return fmt.Errorf("count unfinished tasks: %w", err)
+	}
+	if n >= int64(e.opts.TaskLimit) {
+		return ErrTaskLimit
+	}
+	return nil
+}
+
+// replyingAgent never falls back on the default agent, which could send a chat that was
+// held with a local model to a hosted one.
+func (e *Edit) replyingAgent(named string) (*agent.Agent, error) {
+	reason := "that agent cannot reply; choose another"
+	if named == "" {
+		named, reason = e.Session.Agent(), "this chat's agent can no longer reply; choose another"
+	}
+	found, err := agent.FindReplying(e.app, named)
+	return found, problem.NotFoundAsInvalid(err, "agent", reason)
+}

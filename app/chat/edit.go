@@ -1,0 +1,175 @@
+package chat
+
+import (
+	"fmt"
+
+	"github.com/pocketbase/dbx"
+	"github.com/pocketbase/pocketbase/tools/types"
+
+	"github.com/chatkeep/chatkeep/app/access"
+	"github.com/chatkeep/chatkeep/app/problem"
+	"github.com/chatkeep/chatkeep/app/records"
+	"github.com/chatkeep/chatkeep/app/search"
+)
+
+// Messages' roles.
+const (
+	RoleUser      = "user"
+	RoleAssistant = "assistant"
+	RoleTool      = "tool"
+	RoleSummary   = "summary"
+	RoleSystem    = "system"
+)
+
+// isTurn reports whether messages of this role are turns of the conversation.
+func isTurn(role string) bool { return role == RoleUser || role == RoleAssistant }
+
+// NewMessage returns an unsaved message, for Edit.Add.
+func (s *Store) NewMessage() (*Message, error) { return records.New[Message](s.app) }
+
+// Edit is a transaction on one chat.
+type Edit struct {
+	*Store
+	// Session was read inside the transaction, and is saved at its end.
+	Session *Session
+
+	unindexed  []search.Entry
+	bulk       *bulkInserter
+	rearranged bool // the order of a reported chat has changed
+}
+
+// Edit runs fn in a transaction on the session, or returns ErrNotFound. It checks
+// no access. Every change to a session goes through it, because one made to a
+// record read earlier would roll back the head and the counts.
+func (s *Store) Edit(sessionID string, fn func(*Edit) error) error {
+	return s.Transact(func(tx *Store) error {
+		session, err := records.ByID[Session](tx.app, sessionID)
+		if err != nil {
+			return err
+		}
+		session.IgnoreUnchangedFields(true)
+		edit := &Edit{Store: tx, Session: session}
+		err = fn(edit)
+		if err == nil && edit.rearranged {
+			err = edit.describeReported()
+		}
+		if err != nil {
+			return err
+		}
+		return edit.save()
+	})
+}
+
+// Add is the one way in for a new message, whether sent, generated, ingested or
+// imported. The caller sets its parent. The head follows a message that extends
+// the current branch, unless it belongs to a task, which has moved the head already.
+func (e *Edit) Add(message *Message) error {
+	message.SetSession(e.Session.Id)
+	if message.SentAt().IsZero() {
+		message.SetSentAt(types.NowDateTime())
+	}
+	if err := e.insert(message); err != nil {
+		return fmt.Errorf("save the message: %w", err)
+	}
+	e.index(message)
+
+	if message.Task() == "" && message.Parent() == e.Session.Head() {
+		e.Session.SetHead(message.Id)
+	}
+	role := message.Role()
+	if !isTurn(role) {
+		return nil
+	}
+	if role == RoleUser && e.Session.Title() == "" {
+		e.Session.SetTitle(message.Excerpt(titleLength))
+	}
+	// History can arrive late, and must not move the chat back in time.
+	sentAt, first := message.SentAt(), e.Session.MessageCount() == 0
+	if first || !sentAt.Before(e.Session.LastActivity()) {
+		e.Session.SetLastActivity(sentAt)
+		e.preview(message)
+	}
+	e.count(role, +1)
+	return nil
+}
+
+// Import adds a message that no task wrote, after the head unless it names a
+// parent. It starts no reply.
+func (s *Store) Import(message *Message) error {
+	err := s.Edit(message.Session(), func(e *Edit) (err error) {
+		message.Id, err = e.freeID(message.Id)
+		if err != nil {
+			return err
+		}
+		if message.Parent() == "" {
+			message.SetParent(e.Session.Head())
+		} else if _, err := e.node(e.Session.Id, message.Parent()); err != nil {
+			return problem.NotFoundAsInvalid(err, "parent", noSuchMessage)
+		}
+		message.SetTask("")
+		return e.Add(message)
+	})
+	return problem.NotFoundAsInvalid(err, "session", noSuchChat)
+}
+
+// Amend saves changes to what a stored message says. Its place in the chat is fixed.
+func (e *Edit) Amend(message *Message) error {
+	moved := records.Changed(message.Record, message.Original(), "session", "parent", "task")
+	if len(moved) > 0 {
+		return problem.Invalid(moved[0], "a message cannot be moved")
+	}
+	continued, err := records.Exists(e.app, `SELECT 1 FROM tasks WHERE continues = {:id} AND `+unfinished,
+		dbx.Params{"id": message.Id})
+	if err != nil {
+		return fmt.Errorf("look for a reply that continues the message: %w", err)
+	}
+	if continued {
+		return problem.Invalid("content", "a reply is continuing this message; stop it first")
+	}
+	if err := e.app.Save(message); err != nil {
+		return fmt.Errorf("save the message: %w", err)
+	}
+	if err := e.unindex(message.Id); err != nil {
+		return err
+	}
+	e.index(message)
+	e.count(message.Stored().Role(), -1)
+	e.count(message.Role(), +1)
+	return e.refreshPreview()
+}
+
+// count notes that a message has come or gone. The revision, unlike the counts and
+// dates, differs after every change, and so tells whether insights are out of date.
+func (e *Edit) count(role string, by int) {
+	if !access.IsAdminOnly(role) {
+		e.Session.SetRevision(e.Session.Revision() + 1)
+	}
+	if isTurn(role) {
+		e.Session.SetMessageCount(e.Session.MessageCount() + by)
+	}
+	if role == RoleUser {
+		e.Session.SetUserMessageCount(e.Session.UserMessageCount() + by)
+	}
+}
+
+func (e *Edit) preview(message *Message) {
+	if text := message.displayText(); text != "" {
+		e.Session.SetPreview(string(oneLine(text, previewLength)))
+	}
+}
+
+// refreshPreview takes the preview from the newest message that is left.
+func (e *Edit) refreshPreview() error {
+	if e.Session.Reported() {
+		e.rearranged = true
+		return nil
+	}
+	e.Session.SetPreview("")
+	turns := dbx.HashExp{"session": e.Session.Id, "role": []any{RoleUser, RoleAssistant}}
+	notEmpty := dbx.NewExp("content != '' OR files != '[]'")
+	newest, err := records.First[Message](e.app, dbx.And(turns, notEmpty), "sentAt DESC", "rowid DESC")
+	if err == nil {
+		e.preview(newest)
+	}
+	return problem.IgnoreNotFound(err)
+}

@@ -1,0 +1,99 @@
+package chat
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+
+	"github.com/pocketbase/dbx"
+
+	"github.com/chatkeep/chatkeep/app/access"
+	"github.com/chatkeep/chatkeep/app/problem"
+	"github.com/chatkeep/chatkeep/app/records"
+)
+
+// The lookups in this file answer problem.ErrNotFound for what the actor may not read.
+
+// Session returns a chat that the actor may read.
+func (s *Store) Session(actor access.Actor, id string) (*Session, error) {
+	session, err := records.ByID[Session](s.app, id)
+	if err != nil {
+		return nil, err
+	}
+	if !actor.CanRead(session.Access()) {
+		return nil, problem.ErrNotFound
+	}
+	s.ShowExpiry(session)
+	return session, nil
+}
+
+// Message returns a message that the actor may read.
+func (s *Store) Message(actor access.Actor, id string) (*Message, error) {
+	message, err := records.ByID[Message](s.app, id)
+	if err != nil {
+		return nil, err
+	}
+	if !actor.CanSeeRole(message.Role()) {
+		return nil, problem.ErrNotFound
+	}
+	if _, err := s.readable(actor, message.Session()); err != nil {
+		return nil, err
+	}
+	return message, nil
+}
+
+// Task returns a task that the actor may read.
+func (s *Store) Task(actor access.Actor, id string) (*Task, error) {
+	task, err := records.ByID[Task](s.app, id)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := s.readable(actor, task.Session()); err != nil {
+		return nil, err
+	}
+	return task, nil
+}
+
+// CheckCancel says why the actor may not stop a task.
+func (s *Store) CheckCancel(actor access.Actor, id string) error {
+	task, err := records.ByID[Task](s.app, id)
+	if err != nil {
+		return err
+	}
+	chat, err := s.readable(actor, task.Session())
+	if err != nil {
+		return err
+	}
+	return actor.CheckRemove(chat)
+}
+
+// messageWithRole is Message for one that must have the given role.
+func (s *Store) messageWithRole(role string, actor access.Actor, id string) (*Message, error) {
+	message, err := s.Message(actor, id)
+	if err == nil && message.Role() != role {
+		return nil, problem.ErrNotFound
+	}
+	return message, err
+}
+
+func (s *Store) readable(actor access.Actor, sessionID string) (access.Chat, error) {
+	chat, err := s.Access(context.Background(), sessionID)
+	if err == nil && !actor.CanRead(chat) {
+		return access.Chat{}, problem.ErrNotFound
+	}
+	return chat, err
+}
+
+// Access is Session.Access for a fraction of the cost of reading the record. Given the
+// context of an event from a bulk insert, it costs nothing.
+func (s *Store) Access(ctx context.Context, sessionID string) (chat access.Chat, err error) {
+	if session, ok := ctx.Value(sessionKey{}).(*Session); ok && session.Id == sessionID {
+		return session.Access(), nil
+	}
+	err = s.app.DB().NewQuery(`SELECT owner, channel, forAdmins, reported FROM sessions WHERE id = {:id}`).
+		Bind(dbx.Params{"id": sessionID}).Row(&chat.Owner, &chat.Channel, &chat.ForAdmins, &chat.Reported)
+	if errors.Is(err, sql.ErrNoRows) {
+		return chat, problem.ErrNotFound
+	}
+	return chat, problem.Wrap(err, "read whose chat %s is", sessionID)
+}

@@ -1,0 +1,63 @@
+package chat
+
+import (
+	"github.com/pocketbase/pocketbase/tools/types"
+
+	"github.com/chatkeep/chatkeep/app/access"
+	"github.com/chatkeep/chatkeep/app/problem"
+)
+
+// TaskRequest asks for a reply to a message that is stored already.
+type TaskRequest struct {
+	// ID, if given, makes asking safe to repeat.
+	ID string
+	// Prompt names the user message to answer afresh.
+	Prompt string
+	// Continues names instead the assistant message whose text the reply begins with.
+	Continues string
+	// Agent is the id or slug of the agent that is to reply. Empty is the chat's own.
+	Agent string
+}
+
+// StartTask creates the task for a regenerated or continued reply.
+func (s *Store) StartTask(actor access.Actor, r TaskRequest) (task *Task, err error) {
+	err = s.For(actor.ID).Transact(func(tx *Store) error {
+		task = tx.startedBefore(actor, r)
+		if task != nil {
+			return nil
+		}
+		session, prompt, err := tx.promptOf(actor, r)
+		if err != nil {
+			return err
+		}
+		r.Prompt = prompt
+		return tx.Edit(session, func(e *Edit) error {
+			task, err = e.admit(actor, r)
+			if err != nil {
+				return err
+			}
+			e.Session.SetLastActivity(types.NowDateTime())
+			return problem.Wrap(e.app.Save(task), "save the task")
+		})
+	})
+	return task, err
+}
+
+// promptOf returns the ids of the chat and the user message that the request is about.
+func (s *Store) promptOf(actor access.Actor, r TaskRequest) (session, prompt string, err error) {
+	if r.Continues == "" {
+		message, err := s.messageWithRole(RoleUser, actor, r.Prompt)
+		if err != nil {
+			return "", "", problem.NotFoundAsInvalid(err, "prompt", "there is no such user message")
+		}
+		return message.Session(), message.Id, nil
+	}
+	reply, err := s.messageWithRole(RoleAssistant, actor, r.Continues)
+	if err != nil {
+		return "", "", problem.NotFoundAsInvalid(err, "continues", "there is no such finished reply")
+	}
+	if reply.Parent() == "" || (r.Prompt != "" && r.Prompt != reply.Parent()) {
+		return "", "", problem.Invalid("continues", "that reply does not answer this prompt")
+	}
+	return reply.Session(), reply.Parent(), nil
+}

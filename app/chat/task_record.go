@@ -1,0 +1,55 @@
+package chat
+
+import (
+	"github.com/pocketbase/pocketbase/core"
+	"github.com/pocketbase/pocketbase/tools/types"
+
+	"github.com/chatkeep/chatkeep/app/records"
+)
+
+// Task is the work on one reply. It ends in an assistant message with the same id.
+type Task struct{ core.BaseRecordProxy }
+
+// AsTask gives a record of Tasks its type.
+func AsTask(record *core.Record) *Task { return records.As[Task](record) }
+
+func (*Task) CollectionName() string { return Tasks }
+
+func (t *Task) Session() string             { return t.GetString("session") }
+func (t *Task) Owner() string               { return t.GetString("owner") }
+func (t *Task) Prompt() string              { return t.GetString("prompt") }
+func (t *Task) Continues() string           { return t.GetString("continues") }
+func (t *Task) Agent() string               { return t.GetString("agent") }
+func (t *Task) Provider() string            { return t.GetString("provider") }
+func (t *Task) Model() string               { return t.GetString("model") }
+func (t *Task) Status() string              { return t.GetString("status") }
+func (t *Task) Failure() string             { return t.GetString("error") }
+func (t *Task) Attempts() int               { return t.GetInt("attempts") }
+func (t *Task) Restarts() int               { return t.GetInt("restarts") }
+func (t *Task) CompletedAt() types.DateTime { return t.GetDateTime("completedAt") }
+func (t *Task) Created() types.DateTime     { return t.GetDateTime("created") }
+
+func (t *Task) SetSession(v string)             { t.SetRaw("session", v) }
+func (t *Task) SetOwner(v string)               { t.SetRaw("owner", v) }
+func (t *Task) SetPrompt(v string)              { t.SetRaw("prompt", v) }
+func (t *Task) SetContinues(v string)           { t.SetRaw("continues", v) }
+func (t *Task) SetAgent(v string)               { t.SetRaw("agent", v) }
+func (t *Task) SetProvider(v string)            { t.SetRaw("provider", v) }
+func (t *Task) SetModel(v string)               { t.SetRaw("model", v) }
+func (t *Task) SetStatus(v string)              { t.SetRaw("status", v) }
+func (t *Task) SetFailure(v string)             { t.SetRaw("error", v) }
+func (t *Task) SetAttempts(v int)               { t.SetRaw("attempts", float64(v)) }
+func (t *Task) SetRestarts(v int)               { t.SetRaw("restarts", float64(v)) }
+func (t *Task) SetCompletedAt(v types.DateTime) { t.SetRaw("completedAt", v) }
+func (t *Task) SetCreated(v types.DateTime)     { t.SetRaw("created", v) }
+
+// IsUnfinished reports whether the task has yet to end.
+func (t *Task) IsUnfinished() bool { return t.CompletedAt().IsZero() }
+
+// Usage is the JSON of what the attempts so far have used.
+func (t *Task) Usage() string { return t.GetString("usage") }
+
+func (t *Task) SetUsage(v any) { t.Set("usage", v) }
+
+// SetActive says that the task is calling its model, so that a crash is counted against it.
+func (t *Task) SetActive(v bool) { t.SetRaw("active", v) }

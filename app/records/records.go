@@ -1,0 +1,89 @@
+// Package records reads PocketBase's records as typed ones, such as chat.Session.
+package records
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+
+	"github.com/pocketbase/dbx"
+	"github.com/pocketbase/pocketbase/core"
+
+	"github.com/chatkeep/chatkeep/app/problem"
+)
+
+// Typed is a pointer to a struct that embeds core.BaseRecordProxy, and names its collection.
+type Typed[T any] interface {
+	*T
+	core.RecordProxy
+	CollectionName() string
+}
+
+// As gives a record its type, for one that comes from a PocketBase hook.
+func As[T any, P Typed[T]](record *core.Record) P {
+	typed := P(new(T))
+	typed.SetProxyRecord(record)
+	return typed
+}
+
+// New returns an unsaved record.
+func New[T any, P Typed[T]](app core.App) (P, error) {
+	name := P(nil).CollectionName()
+	collection, err := app.FindCachedCollectionByNameOrId(name)
+	if err != nil {
+		return nil, fmt.Errorf("find the collection %s: %w", name, err)
+	}
+	return As[T, P](core.NewRecord(collection)), nil
+}
+
+// ByID returns the record with this id, or problem.ErrNotFound.
+func ByID[T any, P Typed[T]](app core.App, id string) (P, error) {
+	// PocketBase would add a timeout, which costs a timer and a goroutine. A lookup needs none.
+	query := app.RecordQuery(P(nil).CollectionName()).WithContext(context.Background())
+	return first[T, P](query.AndWhere(dbx.HashExp{"id": id}))
+}
+
+// First returns the first record that matches in the given order, or problem.ErrNotFound.
+func First[T any, P Typed[T]](app core.App, where dbx.Expression, order ...string) (P, error) {
+	return first[T, P](app.RecordQuery(P(nil).CollectionName()).AndWhere(where).OrderBy(order...))
+}
+
+func first[T any, P Typed[T]](query *dbx.SelectQuery) (P, error) {
+	record := P(new(T))
+	err := query.Limit(1).One(record)
+	if errors.Is(err, sql.ErrNoRows) {
+		return nil, problem.ErrNotFound
+	}
+	if err != nil {
+		return nil, fmt.Errorf("read from %s: %w", record.CollectionName(), err)
+	}
+	return record, nil
+}
+
+// All returns the records that match in the given order, as a list that is never nil.
+// A nil condition matches all.
+func All[T any, P Typed[T]](app core.App, where dbx.Expression, order ...string) ([]P, error) {
+	return Some[T, P](app, where, -1, order...)
+}
+
+// Some is All with a limit. A negative limit is none.
+func Some[T any, P Typed[T]](app core.App, where dbx.Expression, limit int, order ...string) ([]P, error) {
+	name := P(nil).CollectionName()
+	var found []*core.Record
+	err := app.RecordQuery(name).Where(where).OrderBy(order...).Limit(int64(limit)).All(&found)
+	if err != nil {
+		return nil, fmt.Errorf("read from %s: %w", name, err)
+	}
+	typed := make([]P, len(found))
+	for i, record := range found {
+		typed[i] = As[T, P](record)
+	}
+	return typed, nil
+}
+
+// Exists reports whether a SELECT statement yields a row.
+func Exists(app core.App, query string, params dbx.Params) (found bool, err error) {
+	err = app.DB().NewQuery("SELECT EXISTS (" + query + ")").Bind(params).Row(&found)
+	return found, err
+}

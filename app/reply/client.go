@@ -1,0 +1,31 @@
+package reply
+
+import (
+	"errors"
+
+	"github.com/chatkeep/chatkeep/app/agent"
+)
+
+const noticeProviderBusy = "Waiting for the model, which is busy with other replies"
+
+var errOtherProvider = errors.New("the agent has been given another provider since this reply was asked for; " +
+	"regenerate it to send the chat there")
+
+// client returns the task's agent, with the model that the task was created for. It refuses
+// one that has changed its provider: a chat meant for a local model must not go to a hosted one.
+func (t *task) client() (*agent.Client, error) {
+	client, err := t.runner.gateway.Client(t.record.Agent(), t.log.AppendDelay)
+	if err != nil {
+		return nil, err
+	}
+	if intended := t.record.Provider(); intended != "" && intended != client.ProviderID {
+		return nil, errOtherProvider
+	}
+	client.Request.Model = t.record.Model()
+	return client, nil
+}
+
+// acquireSlot waits for a place at the provider, and tells readers if that takes time.
+func (t *task) acquireSlot(slot *agent.Slot) error {
+	return slot.Acquire(t.ctx, func() { t.setNotice(noticeProviderBusy) })
+}

@@ -1,0 +1,109 @@
+package reply
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/chatkeep/chatkeep/app/access"
+	"github.com/chatkeep/chatkeep/app/agent"
+)
+
+const (
+	// defaultBudget is the tokens that a prompt may take if the agent has no context size.
+	// The real limit is then found by shrinking the request each time the model refuses it.
+	defaultBudget = 1_000_000
+	// maxRequestBytes bounds a request's text and images together, but for the prompt's own images.
+	maxRequestBytes = 24 << 20
+)
+
+var errOverAllowance = errors.New("the request needs more memory than it was allowed")
+
+// buildConversation collects the newest turns that fit the agent's context. It returns
+// errOverAllowance rather than hold more than allowance bytes of text.
+func (t *task) buildConversation(client *agent.Client, allowance int) (*conversation, error) {
+	chats := t.runner.chats
+	session, err := chats.Session(access.Server, t.record.Session())
+	if err != nil {
+		return nil, err
+	}
+	workspace, err := chats.WorkspaceInstructions(session)
+	if err != nil {
+		return nil, err
+	}
+	c := &conversation{
+		client:    client,
+		system:    strings.TrimSpace(client.Instructions + "\n\n" + workspace),
+		user:      userOf(session),
+		maxTokens: client.MaxTokens,
+	}
+
+	used := sizeOf(c.system).plus(size{tokens: sizeOf(t.log.Written().Text).tokens})
+	for next, err := range turnsBefore(chats, session.Id, t.record.Prompt()) {
+		if err != nil {
+			return nil, err
+		}
+		if next.hadImagesRefusedBy(client) {
+			next.dropImages()
+		}
+		if len(next.textFiles) > 0 && used.plus(next.size()).textBytes <= allowance {
+			if err := next.readTextFiles(chats); err != nil {
+				return nil, err
+			}
+		}
+		total := used.plus(next.size())
+		if len(c.turns) == 0 {
+			if err := t.checkPrompt(client, total); err != nil {
+				return nil, err
+			}
+		} else if !c.hasRoomFor(total, 1) {
+			// A large message that got no answer is passed over, so that it does not cut off all before it.
+			if next.failure != nil && !c.hasRoomFor(next.size(), largeShare) {
+				c.turns[len(c.turns)-1].noteTooLong(next)
+				continue
+			}
+			c.trimmed = true
+			break
+		}
+		if total.textBytes > allowance {
+			return nil, errOverAllowance
+		}
+		c.turns = append(c.turns, next)
+		used = total
+	}
+	if len(c.turns) == 0 {
+		return nil, errors.New("this reply has no user message to answer")
+	}
+	slices.Reverse(c.turns)
+	return c, nil
+}
+
+// checkPrompt refuses a prompt that is too large even without any history.
+func (t *task) checkPrompt(client *agent.Client, s size) error {
+	if s.textBytes > maxRequestBytes {
+		return t.overflow(fmt.Sprintf("With its files, it holds over %d MB of text.", maxRequestBytes>>20))
+	}
+	if client.ContextSize > 0 && s.tokens > client.ContextSize {
+		detail := fmt.Sprintf("It takes about %d tokens, and the context holds %d.", s.tokens, client.ContextSize)
+		return t.overflow(detail)
+	}
+	return nil
+}
+
+// hasRoomFor reports whether a request could hold s so many times.
+func (c *conversation) hasRoomFor(s size, times int) bool {
+	return s.tokens*times <= promptBudget(c.client) && (s.textBytes+s.imageBytes)*times <= maxRequestBytes
+}
+
+// promptBudget is the part of the context that is not kept free for the reply.
+func promptBudget(client *agent.Client) int {
+	if client.ContextSize == 0 {
+		return defaultBudget
+	}
+	reserve := client.ContextSize / 4
+	if client.Request.MaxTokens > 0 {
+		reserve = min(client.Request.MaxTokens, client.ContextSize/2)
+	}
+	return client.ContextSize - reserve
+}

@@ -1,0 +1,74 @@
+package reply
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
+
+	"github.com/chatkeep/chatkeep/app/model"
+)
+
+const (
+	// maxFaults in a row that bring no new text make a task fail.
+	maxFaults = 5
+	// maxResumes ends a reply whose model breaks off every time, a little further on.
+	maxResumes = 50
+
+	resumePause   = 100 * time.Millisecond
+	maxRetryAfter = 10 * time.Minute
+)
+
+// retryPolicy decides whether, and when, a failed call is made again.
+type retryPolicy struct {
+	unreachableTimeout time.Duration
+	unreachableSince   time.Time
+	faults, resumes    int
+	pauses             *backoff.ExponentialBackOff
+}
+
+func newRetryPolicy(unreachableTimeout time.Duration) *retryPolicy {
+	return &retryPolicy{unreachableTimeout: unreachableTimeout, pauses: &backoff.ExponentialBackOff{
+		InitialInterval: 500 * time.Millisecond, MaxInterval: 5 * time.Second,
+		Multiplier: 2, RandomizationFactor: 0.2,
+	}}
+}
+
+// after returns the pause before the next call, or the error that ends the task.
+func (p *retryPolicy) after(fault *model.Error, madeProgress bool) (time.Duration, error) {
+	giveUp := func(format string, args ...any) (time.Duration, error) {
+		return 0, fmt.Errorf("%s (%s)", strings.TrimSuffix(fault.Message, "."), fmt.Sprintf(format, args...))
+	}
+	if fault.Fault == model.Unreachable {
+		if p.unreachableSince.IsZero() {
+			p.unreachableSince = time.Now()
+		}
+		left := p.unreachableTimeout - time.Since(p.unreachableSince)
+		if left <= 0 {
+			return giveUp("unreachable for %s", p.unreachableTimeout)
+		}
+		return min(p.pauses.NextBackOff(), left), nil
+	}
+	p.unreachableSince = time.Time{}
+
+	pause := resumePause
+	if madeProgress {
+		p.faults = 0
+		p.pauses.Reset()
+		p.resumes++
+		if p.resumes > maxResumes {
+			return giveUp("the reply broke off %d times", p.resumes)
+		}
+	} else {
+		p.faults++
+		if p.faults >= maxFaults {
+			return giveUp("tried %d times", p.faults)
+		}
+		pause = p.pauses.NextBackOff()
+	}
+	if fault.RetryAfter > maxRetryAfter {
+		return giveUp("the provider asks to wait %s", fault.RetryAfter.Round(time.Second))
+	}
+	return max(pause, fault.RetryAfter), nil
+}

@@ -1,0 +1,151 @@
+package review
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/pocketbase/dbx"
+	"github.com/pocketbase/pocketbase/tools/types"
+
+	"github.com/chatkeep/chatkeep/app/access"
+	"github.com/chatkeep/chatkeep/app/chat"
+	"github.com/chatkeep/chatkeep/app/problem"
+)
+
+// noAgent, as a filter's Agent, picks the chats whose agent was deleted.
+const noAgent = "none"
+
+func agentOrNone(agent string) string {
+	if agent == noAgent {
+		return ""
+	}
+	return agent
+}
+
+var notInternal = dbx.NewExp("channel != 'internal'")
+
+// Filter picks sessions. An empty or nil field allows everything.
+type Filter struct {
+	// All widens the list from the actor's own chats to everyone's, for admins.
+	All bool
+	// Owner is a user's id. For an admin it implies All; a member may name only themselves.
+	Owner                     string
+	Workspace, Agent, Channel string
+	Archived, Quick, Pinned   *bool
+	// Internal includes the internal channel, which is otherwise left out.
+	Internal bool
+	// Query is a search, as typed.
+	Query string
+	// Rating is 1 or -1: some message has it. For a member, only their own ratings count.
+	Rating int
+	// Sentiment, Topic and Resolved are those of the chat's insights.
+	Sentiment, Topic string
+	Resolved         *bool
+	// Reply is "failed" or "recovered": some reply was.
+	Reply string
+	// The last activity is From or later, and before To.
+	From, To types.DateTime
+	// Replies asks for a reply that passes it. Rating and Reply are then about such replies.
+	Replies ReplyFilter
+}
+
+// spansEveryone reports whether the filter looks beyond the actor's own chats.
+func (f Filter) spansEveryone(actor access.Actor) bool {
+	return f.All || (f.Owner != "" && actor.ReadsAllChats())
+}
+
+// Condition is the filter, all but its Query, as a condition on the sessions table.
+func (f Filter) Condition(actor access.Actor) (dbx.Expression, error) {
+	return f.condition(actor, f.facets(actor))
+}
+
+// source is a table that goes by the name of sessions, and the filter's condition
+// on it. A list of everyone's chats walks a facet's rows rather than all sessions.
+func (f Filter) source(actor access.Actor) (table string, where dbx.Expression, err error) {
+	facets := f.facets(actor)
+	if !f.spansEveryone(actor) || len(facets) == 0 {
+		where, err = f.condition(actor, facets)
+		return chat.Sessions, where, err
+	}
+	where, err = f.condition(actor, nil)
+	for i, facet := range facets {
+		name, test := fmt.Sprint("facet", i), "instr(verdicts, {:%s})"
+		if i == 0 {
+			test = "facet = {:%s}"
+		}
+		where = dbx.And(where, dbx.NewExp(fmt.Sprintf(test, name), dbx.Params{name: facet}))
+	}
+	return "session_facets sessions", where, err
+}
+
+// facets names the rows of session_facets that a chat must have: its topic,
+// which is rarest, and then its verdicts.
+func (f Filter) facets(actor access.Actor) (facets []string) {
+	if topic := strings.TrimSpace(f.Topic); topic != "" {
+		facets = append(facets, "topic:"+FoldTopic(topic))
+	}
+	if f.Rating != 0 && actor.IsAdmin() {
+		facets = append(facets, fmt.Sprint("rating:", f.Rating))
+	}
+	if f.Sentiment != "" {
+		facets = append(facets, "sentiment:"+f.Sentiment)
+	}
+	if f.Resolved != nil {
+		facets = append(facets, fmt.Sprint("resolved:", *f.Resolved))
+	}
+	return facets
+}
+
+func (f Filter) condition(actor access.Actor, facets []string) (dbx.Expression, error) {
+	if f.All && !actor.ReadsAllChats() {
+		return nil, problem.ForbiddenError("only admins can list everyone's chats")
+	}
+	if f.Owner != "" && f.Owner != actor.ID && !actor.ReadsAllChats() {
+		return nil, problem.ForbiddenError("only admins can list someone else's chats")
+	}
+	conditions := f.replyConditions(actor)
+	// require adds a condition, in which %s stands for the value.
+	require := func(condition string, value any) {
+		name := fmt.Sprint("filter", len(conditions))
+		conditions = append(conditions, dbx.NewExp(fmt.Sprintf(condition, "{:"+name+"}"), dbx.Params{name: value}))
+	}
+
+	// A unary plus keeps SQLite off a column's index when another narrows more.
+	plus := ""
+	if !f.spansEveryone(actor) {
+		conditions, plus = append(conditions, actor.OwnChats()), "+"
+	}
+	if f.Owner != "" {
+		require("owner = %s", f.Owner)
+		plus = "+"
+	}
+	if f.Workspace != "" {
+		require("workspace = %s", f.Workspace)
+	}
+	if f.Agent != "" {
+		require(plus+"agent = %s", agentOrNone(f.Agent))
+		plus = "+"
+	}
+	if f.Channel != "" {
+		require(plus+"channel = %s", f.Channel)
+	}
+	for column, value := range map[string]*bool{"archived": f.Archived, "quick": f.Quick, "pinned": f.Pinned} {
+		if value != nil {
+			// Spelled out, as in the partial indexes.
+			conditions = append(conditions, dbx.NewExp(fmt.Sprint(column, " = ", *value)))
+		}
+	}
+	if !f.Internal && f.Channel == "" {
+		conditions = append(conditions, notInternal)
+	}
+	if !f.From.IsZero() {
+		require("lastActivity >= %s", f.From.String())
+	}
+	if !f.To.IsZero() {
+		require("lastActivity < %s", f.To.String())
+	}
+	for _, facet := range facets {
+		require("EXISTS (SELECT 1 FROM session_facets f WHERE f.id = sessions.id AND f.facet = %s)", facet)
+	}
+	return dbx.And(conditions...), nil
+}

@@ -1,0 +1,62 @@
+package api
+
+import (
+	"errors"
+
+	"github.com/pocketbase/pocketbase/apis"
+	"github.com/pocketbase/pocketbase/core"
+
+	"github.com/chatkeep/chatkeep/app/access"
+	"github.com/chatkeep/chatkeep/hooks/httpx"
+)
+
+func (h *handlers) setupStatus(e *core.RequestEvent) error {
+	required, err := h.app.Setup.Required()
+	return answer(e, map[string]bool{"required": required}, err)
+}
+
+func (h *handlers) completeSetup(e *core.RequestEvent) error {
+	var body struct {
+		access.Login
+		Token string `json:"token"`
+	}
+	if err := httpx.BindBody(e, &body); err != nil {
+		return err
+	}
+	owner, err := h.app.Setup.Claim(body.Token, body.Login)
+	if err != nil {
+		return err
+	}
+	return apis.RecordAuthResponse(e, owner, core.MFAMethodPassword, nil)
+}
+
+func (h *handlers) throttleSignIn(e *core.RecordAuthWithPasswordRequestEvent) error {
+	err := h.signIns.Try(e.RealIP(), e.Identity, e.Next)
+	if errors.Is(err, access.ErrThrottled) {
+		e.Response.Header().Set("Retry-After", "60")
+		return e.TooManyRequestsError("Too many failed sign-ins. Try again in a minute.", nil)
+	}
+	return err
+}
+
+// changeEmail lets an owner change their email, which PocketBase allows only by mail.
+func (h *handlers) changeEmail(e *core.RequestEvent) error {
+	var login access.Login
+	if err := httpx.BindBody(e, &login); err != nil {
+		return err
+	}
+	err := h.emailChanges.Try(e.RealIP(), e.Auth.Id, func() error {
+		return access.CheckEmailChange(access.AsUser(e.Auth), login.Password)
+	})
+	if errors.Is(err, access.ErrThrottled) {
+		return e.TooManyRequestsError("Too many wrong passwords. Try again in a minute.", nil)
+	}
+	if err != nil {
+		return err
+	}
+	withSuperuser, err := access.ChangeEmail(e.App, e.Auth, login.Email, login.Password)
+	if err != nil {
+		return err
+	}
+	return apis.RecordAuthResponse(e, e.Auth, "", map[string]bool{"superuser": withSuperuser})
+}

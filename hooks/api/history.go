@@ -1,0 +1,93 @@
+package api
+
+import (
+	"errors"
+
+	"github.com/pocketbase/pocketbase/core"
+
+	"github.com/chatkeep/chatkeep/app/access"
+	"github.com/chatkeep/chatkeep/app/chat"
+	"github.com/chatkeep/chatkeep/app/problem"
+	"github.com/chatkeep/chatkeep/app/review"
+	"github.com/chatkeep/chatkeep/hooks/httpx"
+)
+
+// firstScreen is all that the web app needs to show its first page.
+type firstScreen struct {
+	*review.Home
+	User       *core.Record     `json:"user"`
+	Transcript *chat.Transcript `json:"transcript"`
+}
+
+func (h *handlers) boot(e *core.RequestEvent) error {
+	if e.HasSuperuserAuth() {
+		return errSuperuserHasNoChats
+	}
+	query := httpx.ParamsOf(e)
+	screen := firstScreen{User: e.Auth.Fresh().IgnoreEmailVisibility(true)}
+	var workspaces []string // in order of preference
+
+	if id := query.Get("session"); id != "" {
+		transcript, err := h.app.Replies.Transcript(actorOf(e), id, chat.Window{})
+		if err == nil {
+			screen.Transcript = transcript
+			workspaces = append(workspaces, transcript.Session.Workspace())
+		} else if !errors.Is(err, problem.ErrNotFound) {
+			return err
+		}
+	}
+	workspaces = append(workspaces, query.Get("workspace"), access.AsUser(e.Auth).PreferredWorkspace())
+	home, err := h.app.Review.Home(actorOf(e), workspaces)
+	screen.Home = home
+	return answer(e, screen, err)
+}
+
+func (h *handlers) listSessions(e *core.RequestEvent) error {
+	query := httpx.ParamsOf(e)
+	filter := filterOf(query)
+	page, perPage := query.Count("page"), query.Count("perPage")
+	if err := query.Err(); err != nil {
+		return err
+	}
+	sessions, err := h.app.Review.ListSessions(e.Request.Context(), actorOf(e), filter, page, perPage)
+	return answer(e, sessions, err)
+}
+
+func (h *handlers) search(e *core.RequestEvent) error {
+	query := httpx.ParamsOf(e)
+	filter := filterWithArchived(query)
+	page, perPage := query.Count("page"), query.Count("perPage")
+	if err := query.Err(); err != nil {
+		return err
+	}
+	hits, err := h.app.Review.Search(e.Request.Context(), actorOf(e), filter, page, perPage)
+	return answer(e, hits, err)
+}
+
+// overview serves the figures behind the admins' charts.
+func (h *handlers) overview(e *core.RequestEvent) error {
+	query := httpx.ParamsOf(e)
+	filter := filterWithArchived(query)
+	zone := query.Zone()
+	if err := query.Err(); err != nil {
+		return err
+	}
+	figures, err := h.app.Review.Overview(e.Request.Context(), actorOf(e), filter, zone)
+	return answer(e, figures, err)
+}
+
+func (h *handlers) transcript(e *core.RequestEvent) error {
+	query := httpx.ParamsOf(e)
+	window := chat.Window{
+		Before: query.Get("before"),
+		After:  query.Get("after"),
+		Around: query.Get("around"),
+		Limit:  query.Count("limit"),
+		Tools:  query.Flag("tools"),
+	}
+	if err := query.Err(); err != nil {
+		return err
+	}
+	transcript, err := h.app.Replies.Transcript(actorOf(e), idOf(e), window)
+	return answer(e, transcript, err)
+}

@@ -1,0 +1,88 @@
+package api
+
+import (
+	"encoding/json/jsontext"
+	"errors"
+	"math"
+	"net/http"
+
+	"github.com/pocketbase/pocketbase/core"
+	"github.com/pocketbase/pocketbase/tools/hook"
+	"github.com/pocketbase/pocketbase/tools/router"
+	"golang.org/x/crypto/bcrypt"
+
+	"github.com/chatkeep/chatkeep/app/access"
+	"github.com/chatkeep/chatkeep/app/problem"
+	"github.com/chatkeep/chatkeep/hooks/httpx"
+)
+
+// addMiddleware adds what applies to every route, PocketBase's included.
+func (h *handlers) addMiddleware(r *router.Router[*core.RequestEvent]) {
+	r.BindFunc(refuseBackRelations, explainFullDisk, explainBrokenJSON, explainLongPassword)
+	r.Bind(httpx.CheckBodies(h.memory, bodyRule)...)
+	r.Bind(&hook.Handler[*core.RequestEvent]{Priority: math.MaxInt, Func: h.restrictList})
+}
+
+func refuseBackRelations(e *core.RequestEvent) error {
+	address := e.Request.URL
+	if address.RawQuery != "" && !e.HasSuperuserAuth() && httpx.UsesBackRelation(address.Query().Get) {
+		return e.BadRequestError("Only superusers can use back-relations (_via_).", nil)
+	}
+	return e.Next()
+}
+
+// explainFullDisk names the cause, where PocketBase's routes would blame the request.
+func explainFullDisk(e *core.RequestEvent) error {
+	err := e.Next()
+	if httpx.IsDiskFull(err) {
+		return e.Error(http.StatusInsufficientStorage, "The server's disk is full, so this was not saved.", err)
+	}
+	return err
+}
+
+// explainBrokenJSON gives the cause when PocketBase's own routes cannot read a body.
+func explainBrokenJSON(e *core.RequestEvent) error {
+	err := e.Next()
+	if refusal, ok := errors.AsType[*router.ApiError](err); ok && refusal.Status == http.StatusBadRequest {
+		if cause, ok := refusal.RawData().(*jsontext.SyntacticError); ok {
+			return httpx.UnreadableBody(cause)
+		}
+	}
+	return err
+}
+
+// explainLongPassword covers a create, which fails on the password before any record hook has run.
+func explainLongPassword(e *core.RequestEvent) error {
+	err := e.Next()
+	if errors.Is(err, bcrypt.ErrPasswordTooLong) {
+		return httpx.APIError(access.ErrPasswordTooLong)
+	}
+	return err
+}
+
+func translateErrors(e *core.RequestEvent) error { return httpx.APIError(e.Next()) }
+
+func requireAdmin(e *core.RequestEvent) error {
+	if !actorOf(e).IsAdmin() {
+		return problem.ForbiddenError("only admins can do this")
+	}
+	return e.Next()
+}
+
+// countAsStream is the middleware for a route that stays open. It goes after the one that requires a login.
+func (h *handlers) countAsStream(e *core.RequestEvent) error {
+	place, err := httpx.TakeStreamPlace(e, h.app.Streams)
+	if err != nil {
+		return err
+	}
+	defer place.Release()
+	return e.Next()
+}
+
+// countWaitAsStream is for a route that stays open only when it is asked to wait.
+func (h *handlers) countWaitAsStream(e *core.RequestEvent) error {
+	if e.Request.URL.Query().Has("wait") {
+		return h.countAsStream(e)
+	}
+	return e.Next()
+}

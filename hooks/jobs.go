@@ -1,0 +1,62 @@
+package hooks
+
+import (
+	"context"
+	"time"
+
+	"github.com/pocketbase/pocketbase/core"
+
+	"github.com/chatkeep/chatkeep/app"
+	"github.com/chatkeep/chatkeep/app/expiry"
+)
+
+const (
+	// sweepInterval leaves time to erase a quick chat within a minute of its deadline.
+	sweepInterval = 20 * time.Second
+	// onRequestOnly is the 31st of February, for a job that runs only when a superuser asks.
+	onRequestOnly = "0 0 31 2 *"
+)
+
+// bindJobs starts the background work of the app's features with the server, and adds their cron jobs.
+func bindJobs(a *app.App) {
+	j := jobs{a}
+	a.OnServe().BindFunc(func(e *core.ServeEvent) error {
+		a.Go(a.FinishDeletes)
+		a.Go(j.keepSweeping)
+		a.Go(a.Insights.Schedule)
+		a.Go(func(ctx context.Context) { a.Ingest.SyncEvery(ctx, a.Config.SyncInterval) })
+		a.Go(a.Bots.Run)
+		return e.Next()
+	})
+
+	a.Cron().MustAdd("finishDeletes", "* * * * *", func() { a.Go(a.FinishDeletes) })
+	// These two are there for superusers to run. Each has a schedule of its own above,
+	// because cron's shortest interval is too long, and it cannot express every interval.
+	a.Cron().MustAdd("quickChatSweep", "*/10 * * * *", func() { a.Go(j.sweep) })
+	a.Cron().MustAdd("insightBatch", onRequestOnly, j.startInsightBatch)
+}
+
+type jobs struct{ app *app.App }
+
+func (j jobs) keepSweeping(ctx context.Context) {
+	for ctx.Err() == nil {
+		j.sweep(ctx)
+		select {
+		case <-time.After(sweepInterval):
+		case <-ctx.Done():
+		}
+	}
+}
+
+func (j jobs) sweep(ctx context.Context) {
+	err := expiry.Sweep(ctx, j.app.App, j.app.Chats, time.Now())
+	if err != nil && ctx.Err() == nil {
+		j.app.Logger().Error("Quick chats were not swept", "error", err)
+	}
+}
+
+func (j jobs) startInsightBatch() {
+	if err := j.app.Insights.Start(); err != nil {
+		j.app.Logger().Error("The insight batch did not start", "error", err)
+	}
+}

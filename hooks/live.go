@@ -1,0 +1,41 @@
+package hooks
+
+import (
+	"github.com/pocketbase/pocketbase/core"
+
+	"github.com/chatkeep/chatkeep/app"
+	"github.com/chatkeep/chatkeep/app/access"
+	"github.com/chatkeep/chatkeep/app/agent"
+	"github.com/chatkeep/chatkeep/app/bots"
+	"github.com/chatkeep/chatkeep/app/chat"
+	"github.com/chatkeep/chatkeep/app/live"
+	"github.com/chatkeep/chatkeep/app/records"
+)
+
+// bindLiveUpdates tells open tabs of changes to chats and to the settings.
+func bindLiveUpdates(a *app.App) {
+	watched := []string{chat.Sessions, chat.Messages, chat.Tasks, chat.Workspaces}
+	publish := func(action string) func(*core.RecordEvent) error {
+		return func(e *core.RecordEvent) error {
+			a.Live.Publish(e.Context, action, e.Record)
+			return e.Next()
+		}
+	}
+	a.OnRecordAfterCreateSuccess(watched...).BindFunc(publish(live.Create))
+	a.OnRecordAfterUpdateSuccess(watched...).BindFunc(publish(live.Update))
+	a.OnRecordAfterDeleteSuccess(watched...).BindFunc(publish(live.Delete))
+
+	// Deleting a provider updates its agents, so everyone hears of that too.
+	onAnyCommit(a, a.Live.ResyncAll, agent.Agents)
+	onAnyCommit(a, a.Live.ResyncAdmins, agent.Providers, bots.Bots)
+
+	resyncAdmins := afterCommit(func(*core.Record) { a.Live.ResyncAdmins() })
+	a.OnRecordAfterCreateSuccess(access.Users).BindFunc(resyncAdmins)
+	a.OnRecordAfterDeleteSuccess(access.Users).BindFunc(resyncAdmins)
+	// Most updates of a user only note their workspace, which concerns nobody else.
+	a.OnRecordAfterUpdateSuccess(access.Users).BindFunc(afterCommit(func(user *core.Record) {
+		if len(records.Changed(user, user.Original(), "name", "email", "role", "externalId")) > 0 {
+			a.Live.ResyncAdmins()
+		}
+	}))
+}
