@@ -4,7 +4,7 @@
   import type { Snippet } from 'svelte';
   import IconButton from '../components/IconButton.svelte';
   import { toast, toastError } from '../components/toast.svelte';
-  import { prepareAttachment } from '../lib/attachments';
+  import { prepareAttachment, type Attachment } from '../lib/attachments';
   import { SinglePress } from '../lib/doublePress.svelte';
   import { hasVirtualKeyboard, isCombo, isSendKey } from '../lib/keys';
   import { keys } from '../shell/shortcuts';
@@ -54,7 +54,7 @@
     preparing--;
   }
 
-  function detach(file: File) {
+  function detach(file: Attachment) {
     draft.update({ files: draft.files.filter((other) => other !== file) }).catch(toastError);
     area.focus();
   }

@@ -1,13 +1,14 @@
 <script lang="ts">
+  import { toFile, type Attachment } from '../lib/attachments';
   import FileTile from './FileTile.svelte';
 
-  let { file }: { file: File } = $props();
+  let { file }: { file: Attachment } = $props();
 
   let picture = $state<string>();
 
   $effect(() => {
     if (!file.type.startsWith('image/')) return;
-    const url = (picture = URL.createObjectURL(file));
+    const url = (picture = URL.createObjectURL(toFile(file)));
     return () => URL.revokeObjectURL(url);
   });
 </script>

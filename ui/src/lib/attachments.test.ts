@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { prepareAttachment } from './attachments';
+import { prepareAttachment, toFile } from './attachments';
 
 // Pictures need a real decoder, so tests/browser covers them.
 
@@ -10,9 +10,14 @@ test.each([
   new File([new Uint8Array([0xff, 0xfe, 0x61, 0])], 'notepad.txt'),
   new File(['a' + 'é'.repeat(5000)], 'accents.txt'),
 ])('$name passes untouched', async (file) => {
-  const prepared = await prepareAttachment(file);
+  const prepared = toFile(await prepareAttachment(file));
   expect([prepared.name, prepared.type]).toEqual([file.name, file.type]);
   expect(new Uint8Array(await prepared.arrayBuffer())).toEqual(new Uint8Array(await file.arrayBuffer()));
+});
+
+test('a file that release 1 stored is sent as it is', () => {
+  const stored = new File(['Some notes'], 'notes.txt');
+  expect(toFile(stored)).toBe(stored);
 });
 
 test.each([

@@ -7,16 +7,32 @@ const MAX_EDGE = 2048;
 const JPEG_QUALITY = 0.85;
 const SERVER_IMAGE_TYPES = ['image/png', 'image/jpeg', 'image/webp', 'image/gif'];
 
-/** Returns the file as it should be uploaded, or throws an error whose message is meant for the user. */
-export async function prepareAttachment(file: File): Promise<File> {
-  if (file.size === 0) throw new Error(`“${file.name}” is empty.`);
-  const isPicture = file.type.startsWith('image/') && file.type !== 'image/svg+xml';
-  return isPicture ? preparePicture(file) : prepareText(file);
+/**
+ * A file that has yet to be sent, held as bytes. A picked `File` is only a reference to the disk, which can no longer
+ * be read once the file has changed, and in a private window WebKit refuses to put any `File` into IndexedDB.
+ */
+interface FileBytes {
+  name: string;
+  type: string;
+  size: number;
+  bytes: ArrayBuffer;
 }
 
-/** A picked file is only a reference to the disk, which can no longer be read once the file has changed. */
-async function copyIntoMemory(file: File): Promise<File> {
-  return new File([await readBytes(file, file.size)], file.name, { type: file.type });
+/** Drafts and unsent messages that release 1 stored hold a `File`. */
+export type Attachment = FileBytes | File;
+
+export function toFile(attachment: Attachment): File {
+  if (attachment instanceof File) return attachment;
+  return new File([attachment.bytes], attachment.name, { type: attachment.type });
+}
+
+/** Returns the file as it should be uploaded, or throws an error whose message is meant for the user. */
+export async function prepareAttachment(file: File): Promise<Attachment> {
+  if (file.size === 0) throw new Error(`“${file.name}” is empty.`);
+  const isPicture = file.type.startsWith('image/') && file.type !== 'image/svg+xml';
+  const prepared = await (isPicture ? preparePicture(file) : prepareText(file));
+  const { name, type, size } = prepared;
+  return { name, type, size, bytes: await readBytes(prepared, size) };
 }
 
 function readBytes(file: File, count: number): Promise<ArrayBuffer> {
@@ -34,7 +50,7 @@ async function prepareText(file: File): Promise<File> {
     throw new Error(`“${file.name}” cannot be attached: only images and text files (UTF-8) can.`);
   }
   if (file.size > MAX_BYTES) throw tooLarge(file, MAX_MEGABYTES);
-  return copyIntoMemory(file);
+  return file;
 }
 
 function looksLikeText(head: Uint8Array): boolean {
@@ -51,8 +67,7 @@ async function preparePicture(file: File): Promise<File> {
   });
   try {
     const scale = Math.min(1, MAX_EDGE / Math.max(picture.width, picture.height));
-    if (scale === 1 && file.size <= MAX_BYTES && SERVER_IMAGE_TYPES.includes(file.type))
-      return copyIntoMemory(file);
+    if (scale === 1 && file.size <= MAX_BYTES && SERVER_IMAGE_TYPES.includes(file.type)) return file;
 
     // A PNG is usually a screenshot, whose small print JPEG would smear.
     const png = file.type === 'image/png' ? await redraw(picture, scale, 'image/png') : undefined;

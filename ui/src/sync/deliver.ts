@@ -1,4 +1,5 @@
 import { fieldErrors, pb, statusOf, type BaseRecord, type ChangeEvent, type Message } from '../lib/api';
+import { toFile } from '../lib/attachments';
 import type { Anchor, Deletion, Entry, Unsent } from './outbox.svelte';
 import { fetchBranchEnd, fetchRecord, ignoreMissing, patience, refreshLogin } from './requests';
 
@@ -84,6 +85,6 @@ function messageBody({ id, session, content, agent, replaces, files }: Unsent, p
   // As a plain form field, the text would have its line ends rewritten.
   const form = new FormData();
   form.append('@jsonPayload', JSON.stringify(fields));
-  for (const file of files) form.append('files', file);
+  for (const file of files) form.append('files', toFile(file));
   return form;
 }

@@ -1,9 +1,10 @@
 import { del, get, set, type UseStore } from 'idb-keyval';
+import type { Attachment } from '../lib/attachments';
 import { userStore } from './storage';
 
 export interface DraftContent {
   text: string;
-  files: File[];
+  files: Attachment[];
   /** An agent chosen for the next message, or "" for the chat's own. */
   agent: string;
 }
@@ -48,12 +49,12 @@ export class Drafts {
 export class Draft {
   text: string;
   agent: string;
-  files: File[];
+  files: Attachment[];
 
   readonly #key: string;
   readonly #fileStore: UseStore;
   readonly #onFilesSaved: () => void;
-  #savedFiles: File[] = [];
+  #savedFiles: Attachment[] = [];
 
   constructor(key: string, fileStore: UseStore, onFilesSaved: () => void) {
     this.#key = key;
@@ -76,7 +77,7 @@ export class Draft {
 
   loadFiles() {
     const before = this.#savedFiles;
-    get<File[]>(this.#key, this.#fileStore).then((files = []) => {
+    get<Attachment[]>(this.#key, this.#fileStore).then((files = []) => {
       // A change made here meanwhile is the later one, and is being stored.
       if (this.#savedFiles === before) this.#savedFiles = this.files = files;
     }, console.warn);

@@ -1,5 +1,6 @@
 import { delMany, get, promisifyRequest, setMany, values, type UseStore } from 'idb-keyval';
 import { errorMessage, fieldErrors, statusOf, type DateString } from '../lib/api';
+import type { Attachment } from '../lib/attachments';
 import { coalesce } from './coalesce';
 
 /**
@@ -14,7 +15,7 @@ export interface Anchor {
 /** Each of these is safe to repeat, because the record's id is chosen here. */
 export type Intent = { id: string; session: string } & (
   | { kind: 'start'; workspace: string; agent: string; quick: boolean }
-  | { kind: 'send'; content: string; files: File[]; anchor?: Anchor; agent?: string; replaces?: string }
+  | { kind: 'send'; content: string; files: Attachment[]; anchor?: Anchor; agent?: string; replaces?: string }
   // `seenAt` and `unsent` are what the tab knew of the chat's use when it was closed.
   | { kind: 'delete'; notBefore: number; title?: string; seenAt?: DateString; unsent?: string[] }
 );
