@@ -1,8 +1,9 @@
 import { defineConfig } from '@playwright/test';
 import which from 'which';
+import type { Engine } from './engines/browsers';
 import { LAN_HOST } from './support/network';
 
-export default defineConfig({
+export default defineConfig<object, { engine: Engine }>({
   workers: 1,
   forbidOnly: !!process.env.CI,
   reporter: 'list',
@@ -12,6 +13,8 @@ export default defineConfig({
   projects: [
     { name: 'app', testDir: 'specs' },
     { name: 'services', testDir: 'services' },
+    { name: 'firefox', testDir: 'engines', use: { engine: 'firefox' } },
+    { name: 'webkit', testDir: 'engines', use: { engine: 'webkit' } },
     { name: 'bench', testDir: 'bench' },
   ],
   use: {
