@@ -95,7 +95,7 @@ func (s *Service) report(n name, e event) (isNew bool, err error) {
 		return false, nil
 	}
 	defer s.threads.lock(n)()
-	err = s.db.transact(func(tx database) error {
+	err = s.db.transact("signals of "+n.agent, func(tx database) error {
 		isNew, err = preview(tx, n, e)
 		return err
 	})
@@ -127,7 +127,7 @@ func preview(tx database, n name, e event) (isNew bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	return true, tx.Edit(session, func(edit *chat.Edit) error {
+	return true, tx.chats.Edit(session, func(edit *chat.Edit) error {
 		after, err := placeByTime(edit, e)
 		if err == nil {
 			_, err = insert(edit, e, after, true)
@@ -141,10 +141,10 @@ func extendPreview(tx database, known stored, e event) error {
 	if !known.Provisional {
 		return nil
 	}
-	message, err := tx.Message(access.Server, known.ID)
+	message, err := tx.chats.Message(access.Server, known.ID)
 	if err != nil || len(e.text) <= len(message.Content()) {
 		return err
 	}
 	message.SetContent(e.text)
-	return tx.Edit(known.Session, func(edit *chat.Edit) error { return edit.Amend(message) })
+	return tx.chats.Edit(known.Session, func(edit *chat.Edit) error { return edit.Amend(message) })
 }

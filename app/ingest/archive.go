@@ -30,7 +30,7 @@ func (m *merger) followMove(db database, t *transcript) error {
 		}
 		if moved {
 			m.own, m.live = m.live, ""
-			return db.Edit(m.own, func(edit *chat.Edit) error {
+			return db.chats.Edit(m.own, func(edit *chat.Edit) error {
 				edit.Session.SetSessionKey(m.name.key)
 				edit.Session.SetArchived(true)
 				return nil
@@ -42,14 +42,14 @@ func (m *merger) followMove(db database, t *transcript) error {
 
 func beganBefore(db database, session string, at time.Time) (bool, error) {
 	return records.Exists(db.app, `SELECT 1 FROM messages WHERE session = {:session} AND sentAt < {:at}`,
-		dbx.Params{"session": session, "at": sqlTime(at)})
+		dbx.Params{"session": session, "at": records.Date(at)})
 }
 
 // splitOffNext hands what follows the archive's last event to the live chat: it is
 // the next conversation, whose signals came before the archive did.
 func (m *merger) splitOffNext(db database) error {
 	for split := false; ; split = true {
-		archive, err := db.Session(access.Server, m.own)
+		archive, err := db.chats.Session(access.Server, m.own)
 		if err != nil {
 			return err
 		}
@@ -59,15 +59,15 @@ func (m *merger) splitOffNext(db database) error {
 			}
 			return placePreviews(db, m.live)
 		}
-		err = db.transact(func(tx database) error {
-			last, err := tx.Message(access.Server, archive.Head())
+		err = db.transact(syncWriter, func(tx database) error {
+			last, err := tx.chats.Message(access.Server, archive.Head())
 			if err == nil && m.live == "" {
 				m.live, err = startChat(tx, m.name.live())
 			}
 			if err != nil {
 				return err
 			}
-			return tx.Edit(m.live, func(edit *chat.Edit) error { return edit.Adopt(last, "") })
+			return tx.chats.Edit(m.live, func(edit *chat.Edit) error { return edit.Adopt(last, "") })
 		})
 		if err != nil {
 			return err
@@ -83,6 +83,6 @@ func compactedInto(db database, archives []string, e event) (id string, err erro
 			WHERE id IN (SELECT value FROM json_each({:archives})) AND lastActivity >= {:at}
 				AND EXISTS (SELECT 1 FROM messages WHERE session = sessions.id AND role = 'summary' AND sentAt > {:at})
 			ORDER BY sessionKey), '')`).
-		Bind(dbx.Params{"archives": records.JSONList(archives), "at": sqlTime(e.at)}).Row(&id)
+		Bind(dbx.Params{"archives": records.JSONList(archives), "at": records.Date(e.at)}).Row(&id)
 	return id, err
 }

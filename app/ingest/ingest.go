@@ -32,7 +32,7 @@ type Service struct {
 
 // New returns a Service that syncs from the source in the settings, if there is one.
 func New(app core.App, chats *chat.Store, writes *writequeue.Queue, c config.Config) *Service {
-	s := &Service{db: database{chats, app, writes}}
+	s := &Service{db: database{chats.For(syncWriter), app, writes}}
 	if name, prefix := c.TranscriptsBucket(); name != "" {
 		scratch := func() string { return filepath.Join(app.DataDir(), core.LocalTempDirName) }
 		s.source = bucket{c, name, prefix, scratch}
@@ -47,15 +47,18 @@ func New(app core.App, chats *chat.Store, writes *writequeue.Queue, c config.Con
 
 // database is the chats together with this package's own tables, in a transaction or outside any.
 type database struct {
-	*chat.Store
+	chats  *chat.Store
 	app    core.App
 	writes *writequeue.Queue
 }
 
-func (db database) in(tx core.App) database { return database{db.In(tx), tx, db.writes} }
+func (db database) in(tx core.App) database { return database{db.chats.In(tx), tx, db.writes} }
 
-func (db database) transact(fn func(tx database) error) error {
-	return db.writes.Transact(db.app, "outside agents", func(tx core.App) error { return fn(db.in(tx)) })
+// syncWriter is the name under which a sync waits for the database's writer.
+const syncWriter = "sync"
+
+func (db database) transact(writer string, fn func(tx database) error) error {
+	return db.writes.Transact(db.app, writer, func(tx core.App) error { return fn(db.in(tx)) })
 }
 
 // threadLocks keep signals out of a thread while one of its transcripts is merged,

@@ -44,7 +44,7 @@ func (r *run) merge(ctx context.Context, n name, t *transcript) (err error) {
 			return err
 		}
 		existed, added := m.own != "", 0
-		err = r.db.transact(func(tx database) (err error) {
+		err = r.db.transact(syncWriter, func(tx database) (err error) {
 			added, err = m.take(tx, batch)
 			return err
 		})
@@ -119,7 +119,7 @@ func (m *merger) take(tx database, batch []event) (added int, err error) {
 		}
 	}
 
-	err = tx.Edit(m.own, func(edit *chat.Edit) (err error) {
+	err = tx.chats.Edit(m.own, func(edit *chat.Edit) (err error) {
 		added, err = m.place(edit, batch, found)
 		return err
 	})
@@ -225,17 +225,17 @@ func (m *merger) finish(db database) error {
 }
 
 func removeIfEmpty(db database, id string) error {
-	session, err := db.Session(access.Server, id)
+	session, err := db.chats.Session(access.Server, id)
 	if err != nil || session.Head() != "" {
 		return err
 	}
-	return db.DeleteSession(session)
+	return db.chats.DeleteSession(session)
 }
 
 func removeMessage(tx database, id string) error {
-	message, err := tx.Message(access.Server, id)
+	message, err := tx.chats.Message(access.Server, id)
 	if err != nil {
 		return err
 	}
-	return tx.DeleteMessage(message)
+	return tx.chats.DeleteMessage(message)
 }

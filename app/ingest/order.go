@@ -2,12 +2,11 @@ package ingest
 
 import (
 	"slices"
-	"time"
 
 	"github.com/pocketbase/dbx"
-	"github.com/pocketbase/pocketbase/tools/types"
 
 	"github.com/chatkeep/chatkeep/app/chat"
+	"github.com/chatkeep/chatkeep/app/records"
 )
 
 // Confirmed messages stand in file order, whatever their times. A preview has only
@@ -19,7 +18,7 @@ const previewOrder = "sentAt, role = 'assistant', eventId"
 func placeByTime(edit *chat.Edit, e event) (string, error) {
 	return edit.Last(
 		"iif(provisional, ("+previewOrder+") < ({:at}, {:role} = 'assistant', {:event}), sentAt <= {:at})",
-		dbx.Params{"at": sqlTime(e.at), "role": e.role, "event": e.id})
+		dbx.Params{"at": records.Date(e.at), "role": e.role, "event": e.id})
 }
 
 type link struct {
@@ -68,7 +67,7 @@ func placePreviews(db database, session string) error {
 	if !misplaced {
 		return nil
 	}
-	return db.Edit(session, func(edit *chat.Edit) error {
+	return db.chats.Edit(session, func(edit *chat.Edit) error {
 		for i, preview := range previews {
 			if err := edit.Move(preview.ID, follows[i]); err != nil {
 				return err
@@ -77,5 +76,3 @@ func placePreviews(db database, session string) error {
 		return nil
 	})
 }
-
-func sqlTime(t time.Time) string { return t.UTC().Format(types.DefaultDateLayout) }

@@ -72,7 +72,7 @@ func reassign(tx database, id string) (owner string, moved int, err error) {
 		return "", 0, err
 	}
 	for _, session := range sessions {
-		if err := tx.HandOver(session, owner); err != nil {
+		if err := tx.chats.HandOver(session, owner); err != nil {
 			return "", 0, err
 		}
 	}

@@ -1,15 +1,12 @@
 package ingest
 
 import (
-	"errors"
 	"fmt"
 
 	"github.com/pocketbase/dbx"
-	"github.com/pocketbase/pocketbase/core"
 
 	"github.com/chatkeep/chatkeep/app/agent"
 	"github.com/chatkeep/chatkeep/app/chat"
-	"github.com/chatkeep/chatkeep/app/problem"
 	"github.com/chatkeep/chatkeep/app/records"
 )
 
@@ -52,7 +49,7 @@ func findThread(db database, n name) (t thread, err error) {
 
 // startChat creates the chat of that name, and its agent if that is new too.
 func startChat(tx database, n name) (id string, err error) {
-	agentID, err := reportingAgent(tx.app, n.agent)
+	agentID, err := agent.FindOrAddReporter(tx.app, n.agent)
 	if err != nil {
 		return "", fmt.Errorf("find or add the agent %q: %w", n.agent, err)
 	}
@@ -60,7 +57,7 @@ func startChat(tx database, n name) (id string, err error) {
 	if err != nil {
 		return "", err
 	}
-	session, err := tx.CreateSession(func(session *chat.Session) {
+	session, err := tx.chats.CreateSession(func(session *chat.Session) {
 		session.SetReported(true)
 		session.SetAgent(agentID)
 		session.SetChannel(n.channel)
@@ -74,29 +71,6 @@ func startChat(tx database, n name) (id string, err error) {
 		return "", err
 	}
 	return session.Id, nil
-}
-
-func reportingAgent(tx core.App, slug string) (id string, err error) {
-	known, err := records.First[agent.Agent](tx, dbx.HashExp{"slug": slug})
-	switch {
-	case errors.Is(err, problem.ErrNotFound):
-	case err != nil:
-		return "", err
-	case known.Id != agent.GuideID:
-		return known.Id, nil
-	default: // the guide goes when a model is connected, and would take these chats along
-		known.SetSlug("built-in-" + slug)
-		if err := tx.Save(known); err != nil {
-			return "", err
-		}
-	}
-	added, err := records.New[agent.Agent](tx)
-	if err != nil {
-		return "", err
-	}
-	added.SetSlug(slug)
-	err = tx.Save(added)
-	return added.Id, err
 }
 
 // stored is the message that an event has become.

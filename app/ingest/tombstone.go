@@ -38,7 +38,7 @@ func (s *Service) AddChatTombstones(tx core.App, session *chat.Session) error {
 // AddMessageTombstone does the same for a message that a superuser has deleted on its own.
 func (s *Service) AddMessageTombstone(app core.App, message *chat.Message) error {
 	db := s.db.in(app)
-	session, err := db.Session(access.Server, message.Session())
+	session, err := db.chats.Session(access.Server, message.Session())
 	if errors.Is(err, problem.ErrNotFound) {
 		return nil
 	}

@@ -10,6 +10,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/pocketbase/pocketbase/tools/types"
+
+	"github.com/chatkeep/chatkeep/app/records"
 )
 
 func line(id, kind, data string) string {
@@ -92,7 +94,7 @@ func FuzzTranscript(f *testing.F) {
 		events, err := read(strings.NewReader(line("first", "system", `{"text":""}`) + middle + "\n" + line("last", "system", `{"text":""}`)))
 		seen := map[string]bool{}
 		for _, e := range events {
-			at, dateErr := types.ParseDateTime(sqlTime(e.at))
+			at, dateErr := types.ParseDateTime(records.Date(e.at))
 			_, dataErr := json.Marshal(e.data)
 			if seen[e.id] || e.id == "" || !utf8.ValidString(e.id+e.text) || !at.Time().Equal(e.at) || dateErr != nil || dataErr != nil {
 				t.Errorf("%+v cannot be stored: %v", e, errors.Join(dateErr, dataErr))
