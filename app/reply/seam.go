@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 const (
@@ -18,7 +19,12 @@ const (
 	minLoneWord = 5
 )
 
-var betweenSentences = regexp.MustCompile(`(\n|[.!?] )$`)
+var (
+	sentenceEnd      = regexp.MustCompile(`\n|[.!?]\s|[。！？]`)
+	betweenSentences = regexp.MustCompile(`(` + sentenceEnd.String() + `)$`)
+	// openingWords are at least three words of prose, the first with a capital.
+	openingWords = regexp.MustCompile(`^\p{Lu}\S* \pL\S* \pL`)
+)
 
 // seam joins a model's new output to the text that was already shown. Asked to go
 // on, models often repeat their last words or start over. A seam holds output
@@ -68,7 +74,7 @@ func (s *seam) push(piece string) string {
 			return s.join(s.afterOverlap(tail))
 		case common == len(output):
 			return ""
-		case s.at == 0 && common >= minOverlap && !repeatsItsOpening(s.saved) && !s.mayOpenAlike():
+		case s.at == 0 && common >= minOverlap && !repeatsItsOpening(s.saved) && !s.mayGoOnWith(output[:common]):
 			s.retold = common
 		case s.prefill:
 			return s.join(s.held.String())
@@ -98,12 +104,12 @@ func (s *seam) flush() string {
 	switch {
 	case s.retold > 0:
 		// What differs has to be kept, from its sentence's beginning.
-		fresh := trimLeft(output[strings.LastIndexAny(output[:s.retold], ".!?\n")+1:])
+		fresh := trimLeft(output[lastSentenceStart(output[:s.retold+1]):])
 		if !betweenSentences.MatchString(s.saved) {
 			fresh = "\n\n" + fresh
 		}
 		return s.join(fresh)
-	case s.at == 0 && len(output) >= minOverlap && !isPeriodic(s.saved) && !s.mayOpenAlike():
+	case s.at == 0 && len(output) >= minOverlap && !isPeriodic(s.saved) && !s.mayGoOnWith(output):
 		return s.join("") // it started over, and stopped short
 	default:
 		return s.join(s.held.String())
@@ -125,9 +131,21 @@ func (s *seam) join(fresh string) string {
 	return fresh
 }
 
-// mayOpenAlike reports whether output that shares only its beginning with the saved text can be
-// a true continuation, as the next verse or row can. In mid-sentence it is a new start.
-func (s *seam) mayOpenAlike() bool { return s.prefill && betweenSentences.MatchString(s.saved) }
+// mayGoOnWith reports whether a true continuation can begin with the saved text's own opening, as the
+// next verse, row or link can. Only a sentence's first words cannot follow a word with nothing between.
+func (s *seam) mayGoOnWith(opening string) bool {
+	last, _ := utf8.DecodeLastRuneInString(s.saved)
+	isNewStart := unicode.IsLower(last) && openingWords.MatchString(opening)
+	return s.prefill && !isNewStart
+}
+
+func lastSentenceStart(text string) int {
+	ends := sentenceEnd.FindAllStringIndex(text, -1)
+	if len(ends) == 0 {
+		return 0
+	}
+	return ends[len(ends)-1][1]
+}
 
 // mayComeTwice reports whether a true continuation could well begin with all of text once more,
 // as "10" does after "1". That is so for a few digits, marks or letters, and not for opening words.

@@ -45,6 +45,8 @@ func TestSeam(t *testing.T) {
 		"a like line follows":    {first, rows, first + rows},
 		"a refrain comes again":  {song, refrain + "Home", song + refrain + "Home"},
 		"retells and catches up": {story, retelling, story + " too."},
+		"retells in Chinese":     {"我们一定要保护环境。", "我们一定要保护动物。", "我们一定要保护环境。我们一定要保护动物。"},
+		"a dot ends no link":     {"https://example.com/a\n", "https://example.com/b", "https://example.com/a\nhttps://example.com/b"},
 		"retells otherwise": {
 			story, "Once upon a time there was a fox. It lived alone.", story + "\n\nIt lived alone.",
 		},
@@ -81,7 +83,10 @@ func TestSeamAfterAPrefill(t *testing.T) {
 		"1": "10 apples", "10": "100", "1.": "1.1", "*": "**bold", "ha": "ha!", "cous": "couscous", "A": "AA battery",
 		"very": " very good", "Bora ": "Bora is far", "na na ": "na na na", "谢": "谢你", "Hello": " Hello",
 		"```go\n" + line: line + "```", verse: "Row, row, row your boat.\nMerrily.",
-		verse + "Up": "\n" + verse,
+		verse + "Up": "\n" + verse, "我们一定要保护环境。": "我们一定要保护动物。", "我们一定要保护环境，": "我们一定要保护",
+		"https://example.com/a, ":              "https://example.com/b, https://example.com/c",
+		"We shall fight on the beaches, ":      "We shall fight on the hills.",
+		"ConfigurationManager m = new Default": "ConfigurationManager();",
 	} {
 		for _, pieces := range [][]string{{rest}, strings.Split(rest, "")} {
 			if got := joinAfterPrefill(saved, pieces...); got != saved+rest {

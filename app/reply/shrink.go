@@ -32,28 +32,28 @@ const (
 	maxOmissions = 50
 )
 
-// omission is an entry of a reply's leftOut.
-type omission struct {
+// Omission is an entry of a reply's leftOut.
+type Omission struct {
 	Reason    string   `json:"reason"`
 	Message   string   `json:"message,omitempty"`
 	Files     []string `json:"files,omitempty"`
-	MaxTokens int      `json:"maxTokens,omitempty"`
+	MaxTokens int      `json:"maxTokens,omitzero"`
 }
 
 // leftOut lists what the request lacks, apart from the oldest turns.
-func (c *conversation) leftOut() (all []omission) {
+func (c *conversation) leftOut() (all []Omission) {
 	for _, turn := range c.turns {
 		all = append(all, turn.leftOut...)
 	}
 	if c.maxTokens != c.client.MaxTokens {
-		all = append(all, omission{Reason: maxTokensLowered, MaxTokens: c.maxTokens})
+		all = append(all, Omission{Reason: maxTokensLowered, MaxTokens: c.maxTokens})
 	}
 	return all[max(0, len(all)-maxOmissions):]
 }
 
 // noteTooLong records on a turn that the one before it was passed over.
 func (t *turn) noteTooLong(skipped *turn) {
-	t.leftOut = append(t.leftOut, omission{Reason: tooLong, Message: skipped.id})
+	t.leftOut = append(t.leftOut, Omission{Reason: tooLong, Message: skipped.id})
 }
 
 // shrink answers a refusal for length, and reports false if it has nothing left to give up.
@@ -66,8 +66,10 @@ func (c *conversation) shrink(fault *model.Error) bool {
 		c.halveMaxTokens()
 	case unanswered >= 0:
 		c.passOver(unanswered)
+		c.restoreCapUnlessBlamed(fault)
 	case len(c.history()) > 0:
 		c.dropOldestTurns()
+		c.restoreCapUnlessBlamed(fault)
 	case canLowerCap && fault.CountsMaxTokens():
 		c.halveMaxTokens()
 	default:
@@ -82,6 +84,13 @@ func (c *conversation) capOutweighsMessages(fault *model.Error) bool {
 }
 
 func (c *conversation) halveMaxTokens() { c.maxTokens = max(c.maxTokens/2, minMaxTokens) }
+
+// restoreCapUnlessBlamed undoes a lowering that did not help, since this server may not count the cap at all.
+func (c *conversation) restoreCapUnlessBlamed(fault *model.Error) {
+	if !fault.CountsMaxTokens() {
+		c.maxTokens = c.client.MaxTokens
+	}
+}
 
 // promptToPassOver returns the index of the longest message that got no answer, if such messages are a
 // large part of the request, or else -1. One that is too long by itself would crowd out all before it.

@@ -58,7 +58,10 @@ func TestShrinkingGivesUpTheLikeliestCauseFirst(t *testing.T) {
 		},
 		"not a small one": {conversationOf(0, a, unansweredTurn("x", 5), prompt), overflow, []string{"xp 0", "p 0"}},
 		"the cap, while it is larger": {
-			conversationOf(1200, a, prompt), overflow, []string{"ap 600", "p 600", "p 300"},
+			conversationOf(1200, a, prompt), countsCap, []string{"ap 600", "p 600", "p 300", "p 256"},
+		},
+		"the whole cap again, if nothing says that it counts": {
+			conversationOf(1200, a, prompt), overflow, []string{"ap 600", "p 0", "p 600", "p 300"},
 		},
 		"the cap to its floor, if it counts": {conversationOf(600, prompt), countsCap, []string{"p 300", "p 256"}},
 		"not the cap, for bytes":             {conversationOf(8000, a, prompt), tooManyBytes, []string{"p 0"}},
@@ -72,11 +75,11 @@ func TestShrinkingGivesUpTheLikeliestCauseFirst(t *testing.T) {
 func TestAShrunkConversationSaysWhatItLacks(t *testing.T) {
 	c := conversationOf(20_000,
 		answeredTurn("a", 10), unansweredTurn("x", 5000), unansweredTurn("y", 4000), answeredTurn("p", 10))
-	overflow := &model.Error{Fault: model.Overflow}
+	overflow := &model.Error{Fault: model.Overflow, Message: "max_tokens is too large"}
 	for len(c.turns) > 2 {
 		c.shrink(overflow)
 	}
-	want := []omission{
+	want := []Omission{
 		{Reason: tooLong, Message: "x"}, {Reason: tooLong, Message: "y"}, {Reason: maxTokensLowered, MaxTokens: 2500},
 	}
 	if got := c.leftOut(); !reflect.DeepEqual(got, want) || c.start() != "" {

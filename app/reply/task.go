@@ -38,7 +38,7 @@ type task struct {
 	usage        model.Usage
 	finishReason string
 	contextStart string
-	leftOut      []omission
+	leftOut      []Omission
 	// structuredText is a structured reply's text, once it is whole.
 	structuredText string
 

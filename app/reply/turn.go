@@ -28,7 +28,7 @@ type turn struct {
 	textFiles []chat.Attachment
 	// failure is the message's only answer, if that failed before its first word.
 	failure *chat.Message
-	leftOut []omission
+	leftOut []Omission
 }
 
 // turnsBefore yields a branch's turns, newest first.
@@ -101,10 +101,10 @@ func (t *turn) readTextFiles(chats *chat.Store) error {
 }
 
 func (t *turn) leaveOut(reason string, file chat.Attachment) {
-	i := slices.IndexFunc(t.leftOut, func(o omission) bool { return o.Reason == reason })
+	i := slices.IndexFunc(t.leftOut, func(o Omission) bool { return o.Reason == reason })
 	if i < 0 {
 		i = len(t.leftOut)
-		t.leftOut = append(t.leftOut, omission{Reason: reason, Message: t.id})
+		t.leftOut = append(t.leftOut, Omission{Reason: reason, Message: t.id})
 	}
 	t.leftOut[i].Files = append(t.leftOut[i].Files, fmt.Sprintf("%.100s", file.Name))
 }
