@@ -46,7 +46,7 @@ func (a *App) StartWork() error {
 	a.Go(a.watchCommands)
 	return a.Replies.Start(a.path(journalFile), journal.Options{
 		Sync:        a.Config.SurvivePowerLoss(),
-		BeforePrune: func() error { return sqlite.Sync(a.path(databaseFile)) },
+		BeforePrune: func() error { return sqlite.Sync(sqlite.RealPath(a.path(databaseFile))) },
 		Logger:      a.Logger(),
 	})
 }

@@ -114,3 +114,14 @@ func TestALockOrAFileThatWillNotOpenIsNotDamage(t *testing.T) {
 		}
 	}
 }
+
+func TestEmptyLogOfALinkedDatabase(t *testing.T) {
+	path, _ := notes(t)
+	link := filepath.Join(t.TempDir(), "link.db")
+	check(t, os.Symlink(path, link))
+	check(t, connect(t, link).Exec(`INSERT INTO notes (text) VALUES ('secret'); DELETE FROM notes`))
+	check(t, EmptyLog(link))
+	if bytes.Contains(contents(t, path), []byte("secret")) {
+		t.Error("the deleted text is left")
+	}
+}

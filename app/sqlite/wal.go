@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"sort"
 	"time"
 
@@ -20,10 +21,20 @@ const (
 	emptyRetryDelay = 200 * time.Millisecond
 )
 
+// RealPath follows links to a database, since SQLite keeps the log beside the file itself.
+func RealPath(path string) string {
+	resolved, err := filepath.EvalSymlinks(path)
+	if err != nil { // whoever opens the file reports it
+		return path
+	}
+	return resolved
+}
+
 // EmptyLog empties a database's write-ahead log, which holds earlier versions of
 // pages and so deleted text. While another connection keeps a read open, as a backup
 // and Litestream do, it removes what it can. Call it again later.
 func EmptyLog(path string) (err error) {
+	path = RealPath(path)
 	info, err := os.Stat(path + "-wal")
 	if errors.Is(err, os.ErrNotExist) || (err == nil && info.Size() == 0) {
 		return nil
