@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/chatkeep/chatkeep/app/chat"
 	"github.com/chatkeep/chatkeep/app/disk"
 	"github.com/chatkeep/chatkeep/app/sqlite"
 )
@@ -25,7 +26,7 @@ const (
 // rather than to its data. A backup or a restore leaves them alone.
 func LiveFiles() []string {
 	return slices.Concat(
-		[]string{lockFile, backupLockFile},
+		[]string{lockFile, backupLockFile, chat.UploadLockFile},
 		sqlite.Files(journalFile),
 		sqlite.Files(journalFile+damagedSuffix),
 		sqlite.Files(auxiliaryFile+damagedSuffix),
@@ -36,8 +37,8 @@ func (a *App) path(name string) string { return filepath.Join(a.DataDir(), name)
 
 // ownEntry matches what Chatkeep and PocketBase keep in the data folder, which may hold other things too.
 var ownEntry = regexp.MustCompile(
-	`^((data|auxiliary|journal)\.db.*|(chatkeep|commands)\.lock|backup\.(lock|running|succeeded|failed)|` +
-		`storage|backups|\.notify|\.autocert_cache)$`)
+	`^((data|auxiliary|journal)\.db.*|(chatkeep|commands|uploads)\.lock|backup\.(lock|running|succeeded|failed)|` +
+		`restore\.failed|storage|backups|\.notify|\.autocert_cache)$`)
 
 // MakePrivate closes the data folder to other users, if an earlier release, a
 // copy or an unpacked backup has left it open.

@@ -38,11 +38,33 @@ func (s *Service) Submit(user access.Actor, r Request) (task string, err error) 
 	if err != nil {
 		return "", err
 	}
+	if len(prompt.Files) > 0 && !s.isStored(user, r, prompt) {
+		discardUnused, err := s.chats.Prepare(user, &prompt)
+		if err != nil {
+			return "", err
+		}
+		defer discardUnused()
+	}
 	err = s.writes.Transact(s.app, user.ID, func(tx core.App) error {
 		task, err = s.submit(tx, user, r, prompt)
 		return err
 	})
 	return task, err
+}
+
+// isStored foresees whether submit will do without a new message, and so without its files.
+// A failure to read shows there.
+func (s *Service) isStored(user access.Actor, r Request, prompt chat.Prompt) bool {
+	session, err := findSession(s.app, user, r.ID)
+	if err != nil {
+		return false
+	}
+	known, err := findPrompt(s.app, s.chats, session, prompt.ClientID)
+	return err == nil && (r.Trigger == triggerRegenerate || isRepeat(r, prompt, known))
+}
+
+func isRepeat(r Request, prompt chat.Prompt, known *chat.Message) bool {
+	return r.MessageID == "" && known.Content() == prompt.Content
 }
 
 // submit tells a new message from a regenerate, a repeat and an edit, by the id that the SDK gave it.
@@ -64,7 +86,7 @@ func (s *Service) submit(tx core.App, user access.Actor, r Request, prompt chat.
 			return "", err
 		}
 		return started.Id, nil
-	case r.MessageID == "" && known.Content() == prompt.Content: // a repeat
+	case isRepeat(r, prompt, known):
 		return known.Task(), nil
 	default: // an edit keeps its id
 		prompt.Replaces = known.Id

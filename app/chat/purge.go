@@ -29,7 +29,7 @@ const (
 func (s *Store) Purge(ctx context.Context) {
 	s = s.For("purge")
 	for {
-		err := errors.Join(s.purgeAll(ctx), s.purgeFiles(), s.tidyLongTexts(ctx))
+		err := errors.Join(s.purgeAll(ctx), s.purgeFiles(), s.purgeUploads(), s.tidyLongTexts(ctx))
 		if err != nil && ctx.Err() == nil {
 			s.app.Logger().Error("Deleted chats are not yet purged", "error", err)
 		}
@@ -108,7 +108,7 @@ func (s *Store) purgeSome(session string, bulk bool) (done bool, err error) {
 		ids = append(ids, message.ID)
 		// Files go first: once the row is gone, nothing would lead to them.
 		if message.Files != "[]" {
-			if err := s.deleteFiles(message.ID); err != nil {
+			if err := s.deleteFiles(message.ID, allFiles); err != nil {
 				return false, err
 			}
 		}
@@ -128,7 +128,9 @@ func (s *Store) purgeSome(session string, bulk bool) (done bool, err error) {
 			`DELETE FROM messages WHERE id IN (SELECT value FROM json_each({:ids}))`,
 		}
 		if done {
-			statements = append(statements, `DELETE FROM purges WHERE session = {:session}`)
+			statements = append(statements,
+				`DELETE FROM tasks WHERE session = {:session}`, // those that ended without a message
+				`DELETE FROM purges WHERE session = {:session}`)
 		}
 		params := dbx.Params{"ids": records.JSONList(ids), "session": session}
 		for _, statement := range statements {
@@ -153,7 +155,7 @@ func (s *Store) purgeFiles() error {
 	for _, id := range messages {
 		reused, err := records.Exists(s.app, `SELECT 1 FROM messages WHERE id = {:id}`, dbx.Params{"id": id})
 		if err == nil && !reused {
-			err = s.deleteFiles(id)
+			err = s.deleteFiles(id, allFiles)
 		}
 		if err == nil {
 			_, err = s.app.DB().Delete("file_purges", dbx.HashExp{"message": id}).Execute()
@@ -165,7 +167,11 @@ func (s *Store) purgeFiles() error {
 	return nil
 }
 
-func (s *Store) deleteFiles(messageID string) error {
+// allFiles is the prefix of every name.
+const allFiles = ""
+
+// deleteFiles deletes those of a message's files whose names begin with one of the prefixes.
+func (s *Store) deleteFiles(messageID string, prefixes ...string) error {
 	message, err := s.NewMessage()
 	if err != nil {
 		return err
@@ -176,5 +182,9 @@ func (s *Store) deleteFiles(messageID string) error {
 		return err
 	}
 	defer storage.Close()
-	return errors.Join(storage.DeletePrefix(message.BaseFilesPath() + "/")...)
+	var failures []error
+	for _, prefix := range prefixes {
+		failures = append(failures, storage.DeletePrefix(message.fileKey(prefix))...)
+	}
+	return errors.Join(failures...)
 }

@@ -33,11 +33,17 @@ type Prompt struct {
 	Replaces string
 	// ClientID is what the sender's own software calls the message.
 	ClientID string
+
+	prepared *Message
 }
 
-// Send stores a user message together with the task that will answer it, and
-// returns the message. Every channel starts its replies here.
-func (s *Store) Send(actor access.Actor, p Prompt) (*Message, error) {
+// Prepare checks a prompt and stores its files, which takes too long for a transaction. Send does
+// so by itself, so this is for a caller that sends inside a transaction of its own. Afterwards only
+// the prompt's place and agent may change. For discardUnused, see Upload.
+func (s *Store) Prepare(actor access.Actor, p *Prompt) (discardUnused func(), err error) {
+	if p.prepared != nil {
+		return func() {}, nil
+	}
 	if err := p.check(); err != nil {
 		return nil, err
 	}
@@ -54,22 +60,28 @@ func (s *Store) Send(actor access.Actor, p Prompt) (*Message, error) {
 	}
 	message.SetRole(RoleUser)
 	message.SetContent(p.Content)
-	message.SetReplaces(p.Replaces)
 	message.SetClientID(p.ClientID)
 	noteFileNames(message, p.Files)
-	discardUnused, err := s.Upload(message, p.Files)
+	p.prepared = message
+	return s.For(actor.ID).Upload(message, p.Files)
+}
+
+// Send stores a user message together with the task that will answer it, and
+// returns the message. Every channel starts its replies here.
+func (s *Store) Send(actor access.Actor, p Prompt) (*Message, error) {
+	discardUnused, err := s.Prepare(actor, &p)
 	if err != nil {
 		return nil, err
 	}
 	defer discardUnused()
 
-	sent := message
+	sent := p.prepared
 	err = s.For(actor.ID).Transact(func(tx *Store) error {
 		if earlier := tx.sentBefore(actor, p.ID); earlier != nil {
 			sent = earlier
 			return nil
 		}
-		return tx.addPrompt(actor, p, message)
+		return tx.addPrompt(actor, p, p.prepared)
 	})
 	if err != nil {
 		return nil, err
@@ -104,6 +116,7 @@ func (s *Store) addPrompt(actor access.Actor, p Prompt, message *Message) error 
 			e.Session.SetUntitled(true)
 		}
 		message.SetParent(parent)
+		message.SetReplaces(p.Replaces)
 		message.SetTask(task.Id)
 		if err := e.Add(message); err != nil {
 			return err

@@ -3,13 +3,29 @@ package chat
 import (
 	"errors"
 	"fmt"
+	"path/filepath"
 
+	"github.com/gofrs/flock"
 	"github.com/pocketbase/dbx"
 	"github.com/pocketbase/pocketbase/tools/filesystem"
+	"github.com/pocketbase/pocketbase/tools/types"
 
 	"github.com/chatkeep/chatkeep/app/disk"
+	"github.com/chatkeep/chatkeep/app/problem"
 	"github.com/chatkeep/chatkeep/app/records"
 )
+
+// UploadLockFile is in the data folder. Each upload, in whichever process, shares
+// its lock for as long as it has a row in the table uploads.
+const UploadLockFile = "uploads.lock"
+
+// upload is a row of uploads, which lets the files be found after a crash.
+type upload struct {
+	Message string                  `db:"message"`
+	Files   types.JSONArray[string] `db:"files"`
+}
+
+func (u upload) columns() dbx.Params { return dbx.Params{"message": u.Message, "files": u.Files} }
 
 // Upload writes the files of a new message, which must have its id, to storage. That happens
 // ahead of the message's transaction, since nobody else could write for as long as it takes.
@@ -23,9 +39,22 @@ func (s *Store) Upload(message *Message, files []*filesystem.File) (discardUnuse
 		names = append(names, file.Name)
 	}
 	message.SetFiles(names)
+	pending := upload{message.Id, names}
+
+	lock := s.uploadLock()
+	if err := lock.RLock(); err != nil {
+		return nil, fmt.Errorf("take the lock for uploads: %w", err)
+	}
+	err = s.Transact(func(tx *Store) error {
+		_, err := tx.app.DB().Insert("uploads", pending.columns()).Execute()
+		return err
+	})
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("note the upload: %w", err), lock.Close())
+	}
 	discardUnused = func() {
-		if err := s.discardUnused(message); err != nil {
-			s.app.Logger().Warn("The files of a message that was not saved are left over", "error", err)
+		if err := errors.Join(s.endUpload(pending), lock.Close()); err != nil {
+			s.app.Logger().Warn("The end of an upload is left to the next purge", "error", err)
 		}
 	}
 	if err := s.writeFiles(message, files); err != nil {
@@ -33,6 +62,10 @@ func (s *Store) Upload(message *Message, files []*filesystem.File) (discardUnuse
 		return nil, fmt.Errorf("store the attached files: %w", err)
 	}
 	return discardUnused, nil
+}
+
+func (s *Store) uploadLock() *flock.Flock {
+	return flock.New(filepath.Join(s.app.DataDir(), UploadLockFile))
 }
 
 func (s *Store) writeFiles(message *Message, files []*filesystem.File) error {
@@ -52,26 +85,50 @@ func (s *Store) writeFiles(message *Message, files []*filesystem.File) error {
 	return disk.SyncUploads(s.app, message.Record, files)
 }
 
-// discardUnused asks the database, since a transaction can fail after the message's own insert.
+// endUpload asks the database, since a transaction can fail after the message's own insert.
 // Stored names end in random letters, so another message with this id has none of these files.
-func (s *Store) discardUnused(message *Message) error {
-	used, err := records.Exists(s.app, `SELECT 1 FROM messages WHERE id = {:id} AND files ->> 0 = {:first}`,
-		dbx.Params{"id": message.Id, "first": message.Files()[0]})
-	if err != nil || used {
-		return err
-	}
-	storage, err := s.app.NewFilesystem()
+func (s *Store) endUpload(u upload) error {
+	used, err := records.Exists(s.app,
+		`SELECT 1 FROM messages, json_each(files) WHERE messages.id = {:id} AND value IN (
+			SELECT value FROM json_each({:files}))`, dbx.Params{"id": u.Message, "files": u.Files})
 	if err != nil {
 		return err
 	}
-	defer storage.Close()
-	for _, name := range message.Files() {
-		err := storage.Delete(message.fileKey(name))
-		if err != nil && !errors.Is(err, filesystem.ErrNotFound) {
+	if !used {
+		// The names serve as prefixes, which also match a file that was half written.
+		if err := s.deleteFiles(u.Message, u.Files...); err != nil {
 			return err
 		}
 	}
-	return nil
+	return s.Transact(func(tx *Store) error {
+		_, err := tx.app.DB().Delete("uploads", dbx.HashExp(u.columns())).Execute()
+		return err
+	})
+}
+
+// purgeUploads ends the uploads whose process has died.
+func (s *Store) purgeUploads() error {
+	abandoned, err := s.abandonedUploads()
+	for _, u := range abandoned {
+		err = errors.Join(err, s.endUpload(u))
+	}
+	return problem.Wrap(err, "delete the files of unsaved messages")
+}
+
+// abandonedUploads lists none while any upload is under way, since it could not tell them apart.
+func (s *Store) abandonedUploads() (abandoned []upload, err error) {
+	found, err := records.Exists(s.app, `SELECT 1 FROM uploads`, nil)
+	if err != nil || !found {
+		return nil, err
+	}
+	lock := s.uploadLock()
+	defer lock.Close()
+	idle, err := lock.TryLock()
+	if err != nil || !idle {
+		return nil, err
+	}
+	err = s.app.DB().Select("message", "files").From("uploads").All(&abandoned)
+	return abandoned, err
 }
 
 func (m *Message) fileKey(name string) string { return m.BaseFilesPath() + "/" + name }
