@@ -21,11 +21,8 @@ import (
 // bits. So the newest matches come first with no sorting, imported history included.
 const serialBits = 20
 
-// SQLite's memory is bounded, and so are the terms of one statement and of one text.
-const (
-	batchBytes    = 1 << 20
-	maxTermsBytes = 8 << 20
-)
+// SQLite's memory is bounded, and so are the terms of one statement.
+const batchBytes = 1 << 20
 
 // Entry is a text to be found.
 type Entry struct {
@@ -107,9 +104,6 @@ func termsOf(text string) string {
 	var terms strings.Builder
 	var marks []string
 	for t := range tokens(text) {
-		if terms.Len() > maxTermsBytes {
-			break
-		}
 		if t.kind != mark {
 			terms.WriteString(" " + t.term)
 		} else if !slices.Contains(marks, t.term) {

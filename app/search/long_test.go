@@ -31,3 +31,11 @@ func TestEveryPhraseLiesWholeInAPart(t *testing.T) {
 		}
 	})
 }
+
+func TestTheLastPartHoldsTheLastWordOfTheLongestText(t *testing.T) {
+	word := strings.Repeat("x", maxTermBytes-1) + " "
+	parts := Parts(strings.Repeat(word, 16<<20/len(word)-1) + "zebra")
+	if !strings.HasSuffix(parts[len(parts)-1], " zebra") {
+		t.Errorf("the last of %d parts lacks it", len(parts))
+	}
+}
