@@ -27,7 +27,8 @@ const (
 
 // ownFiles describe the server on this machine rather than its data.
 var ownFiles = []string{
-	stagingFolder, commandLockFile, runningFile, failedFile, succeededFile, core.LocalNotifyDirName, "lost+found",
+	stagingFolder, commandLockFile, runningFile, failedFile, succeededFile, restoreFailedFile,
+	core.LocalNotifyDirName, "lost+found",
 }
 
 // isLeftOut reports whether backups and restores pass over an entry of the data folder.

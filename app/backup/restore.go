@@ -30,8 +30,20 @@ func staged(folder string) string { return filepath.Join(folder, stagingFolder, 
 func readyMarker(dir string) string { return filepath.Join(dir, stagingFolder, "ready") }
 
 // PrepareRestore makes the named backup the data of the next process that opens the folder,
-// but for the excluded entries. If it fails, nothing has changed.
+// but for the excluded entries. If it fails, the data is unchanged and the Report says why,
+// since PocketBase has told the admin by then that the restore has begun.
 func PrepareRestore(ctx context.Context, app core.App, name string, exclude []string) error {
+	note := filepath.Join(app.DataDir(), restoreFailedFile)
+	if err := ignoreMissing(os.Remove(note)); err != nil {
+		return fmt.Errorf("forget an earlier restore's failure: %w", err)
+	}
+	if err := prepareRestore(ctx, app, name, exclude); err != nil {
+		return errors.Join(err, writeText(note, fmt.Sprintf("%.200s: %.500s", name, err)))
+	}
+	return nil
+}
+
+func prepareRestore(ctx context.Context, app core.App, name string, exclude []string) error {
 	if runtime.GOOS == "windows" {
 		return errors.New("a restore in place is not supported on Windows; unzip the backup into an empty folder")
 	}

@@ -17,15 +17,18 @@ import (
 // The status is kept in files, as of their times of change, and not in the database:
 // a restore must not bring an old one back, and a full disk mostly still takes an empty file.
 const (
-	runningFile   = "backup.running"
-	failedFile    = "backup.failed" // holds the reason
-	succeededFile = "backup.succeeded"
+	runningFile       = "backup.running"
+	failedFile        = "backup.failed" // holds the reason
+	succeededFile     = "backup.succeeded"
+	restoreFailedFile = "restore.failed" // holds the reason
 )
 
 const (
 	// scheduledPrefix begins the names that PocketBase gives to scheduled backups.
 	scheduledPrefix   = "@auto_pb_backup_"
 	interruptedReason = "the server stopped, or its disk was full, before the backup was finished"
+	// restoreFailureLifetime ends the warning for an admin who does not try again.
+	restoreFailureLifetime = 24 * time.Hour
 )
 
 // Report says how backups have gone.
@@ -33,11 +36,13 @@ type Report struct {
 	// Failure is that of the last scheduled backup, unless any backup has succeeded since.
 	Failure     *Failure       `json:"failure"`
 	LastSuccess types.DateTime `json:"lastSuccess"`
+	// RestoreFailure is that of the last restore, if it was recent.
+	RestoreFailure *Failure `json:"restoreFailure"`
 	// Failures counts the scheduled backups that have failed in this process.
 	Failures uint64 `json:"-"`
 }
 
-// Failure says when and why a backup failed.
+// Failure says when and why a backup or a restore failed.
 type Failure struct {
 	At     types.DateTime `json:"at"`
 	Reason string         `json:"reason"`
@@ -60,9 +65,16 @@ func (s *Status) Load() {
 	defer s.mu.Unlock()
 	s.warnIfUnsaved(ignoreMissing(os.Rename(s.path(runningFile), s.path(failedFile))))
 	s.report.LastSuccess = s.changed(succeededFile)
-	if reason, err := os.ReadFile(s.path(failedFile)); err == nil {
-		s.report.Failure = &Failure{s.changed(failedFile), cmp.Or(string(reason), interruptedReason)}
+	s.report.Failure = s.readFailure(failedFile, interruptedReason)
+}
+
+// readFailure returns the failure that a file notes, or nil if there is no file.
+func (s *Status) readFailure(name, reasonIfEmpty string) *Failure {
+	reason, err := os.ReadFile(s.path(name))
+	if err != nil {
+		return nil
 	}
+	return &Failure{s.changed(name), cmp.Or(string(reason), reasonIfEmpty)}
 }
 
 // Report returns the status. With no schedule, no scheduled backup is failing.
@@ -72,6 +84,10 @@ func (s *Status) Report() Report {
 	report := s.report
 	if s.app.Settings().Backups.Cron == "" {
 		report.Failure = nil
+	}
+	restore := s.readFailure(restoreFailedFile, "the cause is in the server's log")
+	if restore != nil && time.Since(restore.At.Time()) < restoreFailureLifetime {
+		report.RestoreFailure = restore
 	}
 	return report
 }

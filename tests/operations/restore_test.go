@@ -168,10 +168,12 @@ func TestABadBackupChangesNothing(t *testing.T) {
 		})
 		h.Eventually(t, "the refusal: "+cause, func() bool { return strings.Contains(server.Output(), cause) })
 		equal(t, "leftovers", has(server, ".restore") || has(server, "storage/.restore"), false)
+		equal(t, "admins are told", strings.Contains(backupStatus(server).Str("restoreFailure.reason"), cause), true)
 	}
 	server.Kill()
 	server.Start()
 	equal(t, "the file", ann.Attachment(note), "Marmalade")
+	equal(t, "admins are still told", strings.HasPrefix(backupStatus(server).Str("restoreFailure.reason"), "bad.zip"), true)
 }
 
 func TestARestoreWaitsForARunningCommand(t *testing.T) {
