@@ -28,6 +28,7 @@ const (
 	newChatNote  = "Started a fresh chat."
 	idleNote     = "No reply is being written."
 	textOnlyNote = "I can only read text. Please send your message without the attachment."
+	editNote     = "I do not follow edits. Please send that as a new message."
 )
 
 // Inbox takes what a Messenger hears. When a method returns nil, all that follows
@@ -51,6 +52,8 @@ type Message struct {
 	// Direct means that nobody else is in the room.
 	Direct     bool
 	Attachment bool
+	// Edited means that this is a later version of a message, under the same Key.
+	Edited bool
 }
 
 // Connected reports that updates are flowing.
@@ -62,6 +65,9 @@ func (in *Inbox) Connected(identity Identity) {
 
 // Receive starts the reply to a message, or obeys the command in it.
 func (in *Inbox) Receive(ctx context.Context, m Message) error {
+	if m.Edited {
+		m.Key += " edited" // one note for each message, however often it is edited
+	}
 	var stopping []*chat.Task
 	err := in.once(m.Update, func(u *updateTx) (err error) {
 		stopping, err = u.handle(m)
@@ -150,6 +156,8 @@ func (u *updateTx) handle(m Message) (stop []*chat.Task, err error) {
 		return nil, u.refuseStranger(person, command == "/start")
 	case !person.isAdmitted():
 		return nil, nil
+	case m.Edited:
+		return nil, u.sendNote(editNote)
 	case m.Attachment:
 		return nil, u.sendNote(textOnlyNote)
 	case command == "/start" || command == "/help" || text == "":

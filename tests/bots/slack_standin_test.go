@@ -77,6 +77,12 @@ func (sl *slack) event(s said) object {
 
 func (sl *slack) say(s said) (room, thread string) {
 	event := sl.event(s)
+	if s.Edit {
+		edited := object{"type": "message", "user": s.From, "text": s.Text, "ts": sl.lastSaid, "edited": object{}}
+		event["subtype"], event["message"], event["user"], event["text"] = "message_changed", edited, nil, nil
+	} else {
+		sl.lastSaid = event["ts"]
+	}
 	if command, text, _ := strings.Cut(s.Text, " "); strings.HasPrefix(command, "/") && s.Group == "" {
 		sl.push("slash_commands", object{
 			"command": command, "text": text, "user_id": s.From, "channel_id": event["channel"], "trigger_id": event["ts"],

@@ -23,6 +23,8 @@ type said struct {
 	// Group is empty in a direct chat. There, Aside leaves out the mention of the bot.
 	Group, Thread string
 	Aside, Photo  bool
+	// Edit makes it a new version of the last message.
+	Edit bool
 }
 
 // shown is a message from the bot.
@@ -53,6 +55,7 @@ type standIn struct {
 
 	mu       sync.Mutex
 	serial   int
+	lastSaid any // the id of a person's last message
 	messages []*shown
 	calls    map[string][]time.Time
 	traps    []*trap

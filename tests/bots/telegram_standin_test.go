@@ -44,9 +44,12 @@ func (tg *telegram) push(kind string, content object) {
 	tg.locked(func() {
 		tg.lastID++
 		tg.serial++
-		if kind == "message" {
-			content["message_id"] = tg.serial
-		} else {
+		switch kind {
+		case "message":
+			content["message_id"], tg.lastSaid = tg.serial, tg.serial
+		case "edited_message":
+			content["message_id"] = tg.lastSaid
+		default:
 			content["id"] = fmt.Sprint(tg.serial)
 		}
 		tg.updates = append(tg.updates, object{"update_id": tg.lastID, kind: content})
@@ -72,7 +75,11 @@ func (tg *telegram) say(s said) (room, thread string) {
 	if s.Photo {
 		message["text"], message["caption"], message["photo"] = nil, s.Text, []object{{"file_id": "1"}}
 	}
-	tg.push("message", message)
+	if s.Edit {
+		tg.push("edited_message", message)
+	} else {
+		tg.push("message", message)
+	}
 	return room, s.Thread
 }
 

@@ -27,18 +27,21 @@ func (l *listener) handle(ctx context.Context, e envelope) (answer any, err erro
 }
 
 func (l *listener) handleEvent(ctx context.Context, event gjson.Result) error {
+	room, direct := event.Get("channel").Str, event.Get("channel_type").Str == "im"
+	if isEdit(event) {
+		event = event.Get("message")
+	}
 	field := func(name string) string { return event.Get(name).Str }
 	mention := "<@" + l.me.UserID + ">"
-	direct := field("channel_type") == "im"
 	switch {
 	case field("type") != "message" && field("type") != "app_mention",
-		field("bot_id") != "" || field("user") == "" || event.Get("edited").Exists(),
+		field("bot_id") != "" || field("user") == "",
 		field("subtype") != "" && field("subtype") != "file_share" && field("subtype") != "thread_broadcast",
-		!direct && (isDirect(field("channel")) || !strings.Contains(field("text"), mention)):
+		!direct && (isDirect(room) || !strings.Contains(field("text"), mention)):
 		return nil
 	}
 
-	place := bots.Place{Room: field("channel"), Thread: field("thread_ts"), Message: field("ts")}
+	place := bots.Place{Room: room, Thread: field("thread_ts"), Message: field("ts")}
 	if !direct { // in a channel, a mention opens a thread
 		place.Thread = cmp.Or(place.Thread, place.Message)
 	}
@@ -46,8 +49,14 @@ func (l *listener) handleEvent(ctx context.Context, event gjson.Result) error {
 		// Not the event's id: one mention can come as two events.
 		Key: place.Room + " " + place.Message, Place: place, Sender: field("user"),
 		Text:   plain(strings.ReplaceAll(field("text"), mention, "")),
-		Direct: direct, Attachment: event.Get("files.0").Exists(),
+		Direct: direct, Attachment: event.Get("files.0").Exists(), Edited: event.Get("edited").Exists(),
 	})
+}
+
+// isEdit tells a person's edit from Slack's own changes to a message, such as a link's preview.
+func isEdit(event gjson.Result) bool {
+	return event.Get("subtype").Str == "message_changed" && event.Get("message.edited").Exists() &&
+		event.Get("message.text").Str != event.Get("previous_message.text").Str
 }
 
 func isDirect(room string) bool { return strings.HasPrefix(room, "D") }

@@ -12,9 +12,12 @@ import (
 	"github.com/chatkeep/chatkeep/app/bots"
 )
 
+var updateKinds = []string{"message", "edited_message", "callback_query"}
+
 type update struct {
 	ID      int64 `json:"update_id"`
 	Message *message
+	Edited  *message     `json:"edited_message"`
 	Press   *buttonPress `json:"callback_query"`
 }
 
@@ -90,7 +93,7 @@ func (m *messenger) Listen(ctx context.Context, inbox *bots.Inbox) error {
 	offset, wait := int64(0), 0
 	for {
 		var updates []update
-		params := object{"offset": offset, "timeout": wait, "allowed_updates": []string{"message", "callback_query"}}
+		params := object{"offset": offset, "timeout": wait, "allowed_updates": updateKinds}
 		if err := m.call(ctx, "getUpdates", params, &updates); err != nil {
 			return err
 		}
@@ -113,12 +116,14 @@ func (l *listener) handle(ctx context.Context, u update) error {
 	switch {
 	case u.Press != nil:
 		return l.handleButton(ctx, u.Press)
+	case u.Edited != nil && u.Edited.Text+u.Edited.Caption != "": // a live location comes as edits too
+		return l.receive(ctx, u.Edited, true)
 	case u.Message == nil:
 		return nil
 	case u.Message.MovedTo != "": // the group has become a supergroup
 		return l.inbox.Move(u.Message.Chat.ID.String(), u.Message.MovedTo.String())
 	default:
-		return l.receive(ctx, u.Message)
+		return l.receive(ctx, u.Message, false)
 	}
 }
 
@@ -139,7 +144,7 @@ func (l *listener) handleButton(ctx context.Context, press *buttonPress) error {
 // bareCommand matches a command that names no bot.
 var bareCommand = regexp.MustCompile(`^/(new|stop|link|help|start)(\s|$)`)
 
-func (l *listener) receive(ctx context.Context, m *message) error {
+func (l *listener) receive(ctx context.Context, m *message, edited bool) error {
 	text, direct := m.Text+m.Caption, m.Chat.Type == "private"
 	attached := m.hasAttachment()
 	repliesToBot := m.ReplyTo != nil && m.ReplyTo.From.ID == l.me.ID
@@ -150,6 +155,6 @@ func (l *listener) receive(ctx context.Context, m *message) error {
 	return l.inbox.Receive(ctx, bots.Message{
 		// In a private chat, each bot numbers the messages in its own way.
 		Update: m.From.update(fmt.Sprint(l.me.ID, " ", m.Chat.ID, " ", m.ID), m.place()),
-		Text:   l.mention.ReplaceAllString(text, "$1"), Direct: direct, Attachment: attached,
+		Text:   l.mention.ReplaceAllString(text, "$1"), Direct: direct, Attachment: attached, Edited: edited,
 	})
 }
