@@ -70,6 +70,7 @@ type Message struct {
 	Model        string          `json:"model,omitempty"`
 	Usage        json.RawMessage `json:"usage,omitempty"`
 	ResumedAt    json.RawMessage `json:"resumedAt,omitempty"`
+	LeftOut      json.RawMessage `json:"leftOut,omitempty"`
 	Data         json.RawMessage `json:"data,omitempty"`
 	// Aside marks a tool message that hangs beside the branch, under its reply.
 	Aside    bool       `json:"aside,omitempty"`

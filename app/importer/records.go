@@ -14,6 +14,7 @@ import (
 	"github.com/chatkeep/chatkeep/app/insight"
 	"github.com/chatkeep/chatkeep/app/model"
 	"github.com/chatkeep/chatkeep/app/records"
+	"github.com/chatkeep/chatkeep/app/reply"
 )
 
 // findOrStartSession takes nothing from the file that says whose a chat is, or where it took place.
@@ -47,7 +48,14 @@ func (r *run) findOrStartSession(tx core.App, c format.Chat) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return session.Id, nil
+	if c.Native == nil || agentID(tx, c.Native.Agent) != "" {
+		return session.Id, nil
+	}
+	// A new chat gets the default agent, which could take one held with a local model to a hosted one.
+	return session.Id, r.chats.In(tx).Edit(session.Id, func(e *chat.Edit) error {
+		e.Session.SetAgent("")
+		return nil
+	})
 }
 
 func (r *run) workspaceOf(tx core.App, c format.Chat) (string, error) {
@@ -97,9 +105,7 @@ func (r *run) newMessage(session string, m format.Message) (*chat.Message, error
 	message.SetContent(m.Content)
 	message.SetSentAt(records.Date(m.SentAt))
 	message.SetCreated(records.Date(m.SentAt))
-	if m.Parent != "" {
-		message.SetParent(importedID(session, m.Parent))
-	}
+	message.SetParent(importedRef(session, m.Parent))
 	if m.Role == chat.RoleAssistant {
 		message.SetReasoning(m.Reasoning)
 		message.SetModel(clip(m.Model, 500))
@@ -112,11 +118,24 @@ func (r *run) newMessage(session string, m format.Message) (*chat.Message, error
 		message.SetData(types.JSONRaw(m.Native.Data))
 		message.SetUsage(withShape[model.Usage](m.Native.Usage))
 		message.SetResumedAt(withShape[[]uint32](m.Native.ResumedAt))
+		message.SetLeftOut(leftOut(session, m.Native.LeftOut))
 		if m.Native.Aside && m.Role == chat.RoleTool {
 			message.SetTask(message.Parent())
 		}
 	}
 	return message, nil
+}
+
+// leftOut is a reply's omissions, with the ids that their messages have here.
+func leftOut(session string, raw []byte) any {
+	var omissions []reply.Omission
+	if err := json.Unmarshal(raw, &omissions); err != nil || len(omissions) == 0 {
+		return nil
+	}
+	for i := range omissions {
+		omissions[i].Message = importedRef(session, omissions[i].Message)
+	}
+	return omissions
 }
 
 // rate takes only the exporter's own rating, and as the importer's. Anyone could

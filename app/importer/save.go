@@ -41,6 +41,10 @@ func (r *run) save(ctx context.Context, c format.Chat) error {
 		r.report.Unchanged++
 		return err
 	}
+	c, err := r.followMoves(c)
+	if err != nil {
+		return err
+	}
 	session, err := r.findSession(r.app, c)
 	if err != nil {
 		return err
@@ -226,6 +230,14 @@ func importedID(session, key string) string {
 	return strings.ToLower(base32.StdEncoding.EncodeToString(sum[:])[:15])
 }
 
+// importedRef is importedID for a key that may be empty.
+func importedRef(session, key string) string {
+	if key == "" {
+		return ""
+	}
+	return importedID(session, key)
+}
+
 // lacking returns those messages that the session does not have under their ids.
 func lacking(
 	app core.App, session string, messages []format.Message, idOf func(session, key string) string,
@@ -275,4 +287,4 @@ func (r *run) findSession(app core.App, c format.Chat) (id string, err error) {
 	return id, err
 }
 
-func sessionKey(c format.Chat) string { return clip(c.Key, 1000) }
+func sessionKey(c format.Chat) string { return clip(c.Key, maxKeyLength) }
