@@ -12,7 +12,7 @@ RACE := $(GO_FLAGS) -race $(foreach package,github.com/ncruces/go-sqlite3-wasm/.
 # What make release and make fixture call this release.
 VERSION ?= $(shell git describe --tags --always --dirty)
 
-.PHONY: run build ui test test-quick test-go test-ui test-browser test-race test-services lint format check-ui browser bench release fixture
+.PHONY: run build ui test test-quick test-go test-ui test-browser test-race test-services lint format check-ui browser engines bench release fixture
 
 run: build ## Build and serve on http://127.0.0.1:8090; needs only Go
 	./chatkeep serve $(ARGS)
@@ -50,9 +50,10 @@ test-race: ## Run the unit tests and the busiest servers under the race detector
 	CHATKEEP_TEST_BINARY=$(CURDIR)/.tools/chatkeep-race go test $(RACE) -timeout 30m ./tests/chaos ./tests/bots ./tests/aisdk
 
 test-services bench: export PATH := $(CURDIR)/$(SERVICES)/bin:$(PATH)
-test-services: build $(NPM) browser $(SERVICES) ## Test against real servers, which micromamba installs
+test-services: build $(NPM) browser engines $(SERVICES) ## Test against real servers, and in Firefox and WebKit
 	go test -timeout 20m -tags services ./tests/services/...
 	npm --prefix tests/browser run test:services
+	npm --prefix tests/browser run test:engines
 
 bench: build $(NPM) browser $(PEERS)/node_modules $(SERVICES) ## Measure everything in docs/performance.md; Linux only
 	go test -p 1 -timeout 0 -run - -bench . -benchtime 1x ./bench/... ./tests/chaos
@@ -86,6 +87,9 @@ check-ui: ui ## Fail if pb_public differs from a fresh build
 
 browser: tests/browser/node_modules
 	@tests/browser/install-chromium.sh
+
+engines:
+	@tests/browser/install-engines.sh
 
 %/node_modules: %/package-lock.json
 	npm --prefix $* ci
