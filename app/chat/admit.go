@@ -18,10 +18,7 @@ var ErrTaskLimit = errors.New("too many replies are under way; wait for one to f
 // admit is the one gate that decides whether a reply may start. It returns the unsaved
 // task for the named agent or else the chat's own, and moves the head to it.
 func (e *Edit) admit(actor access.Actor, r TaskRequest) (*Task, error) {
-	if err := actor.CheckSend(e.Session.Access()); err != nil {
-		return nil, err
-	}
-	if err := e.checkTaskLimit(); err != nil {
+	if err := e.checkSender(actor); err != nil {
 		return nil, err
 	}
 	replying, err := e.replyingAgent(r.Agent)
@@ -49,6 +46,13 @@ func (e *Edit) admit(actor access.Actor, r TaskRequest) (*Task, error) {
 	e.Session.SetHead(task.Id)
 	e.Session.SetAgent(replying.Id)
 	return task, nil
+}
+
+func (e *Edit) checkSender(actor access.Actor) error {
+	if err := actor.CheckSend(e.Session.Access()); err != nil {
+		return err
+	}
+	return e.checkTaskLimit()
 }
 
 // checkTaskLimit counts by owner or, in a chat that has none, by chat.

@@ -17,7 +17,7 @@ import (
 const (
 	// batchSize is how many records a bulk change takes in one transaction.
 	batchSize = 100
-	// bulkWriter is the one line in which all bulk changes wait for the writer.
+	// bulkWriter is the one queue in which all bulk changes wait for the writer.
 	bulkWriter = "bulk changes"
 )
 

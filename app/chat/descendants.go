@@ -20,7 +20,7 @@ func (s *Store) wholeTree(session string) (parentMap, error) {
 	err := s.app.ConcurrentDB().NewQuery(`
 		SELECT concat_ws(' ',
 			(SELECT group_concat(id || '<' || parent, ' ') FROM messages
-				WHERE session = {:session} AND (role != 'tool' OR task = '')),
+				WHERE session = {:session} AND ` + notAside + `),
 			(SELECT group_concat(id || '<' || prompt, ' ') FROM tasks
 				WHERE session = {:session} AND ` + unfinished + `))`).
 		Bind(dbx.Params{"session": session}).Row(&links)
@@ -95,8 +95,8 @@ func (s *Store) descendants(session *Session, of string) (ids []string, more boo
 	if err != nil {
 		return nil, false, err
 	}
-	// Mostly one line alone runs on, and what forks from it ended earlier. Then the
-	// head, if it is below at all, and the newest leaf both lie down that line.
+	// Usually only one branch goes deeper than a page. Then the newest leaf, and the head
+	// if it is below at all, are both on that branch, and the whole tree need not be read.
 	_, headIsNear := tree[head]
 	forks := slices.ContainsFunc(ends, func(end string) bool { return tree[end] != tree[newest] })
 	switch {
@@ -133,7 +133,7 @@ func (s *Store) treeBelow(session, top string) (tree parentMap, newest string, e
 			UNION ALL
 			SELECT m.id, m.parent, depth + 1, m.sentAt
 			FROM below CROSS JOIN messages m ON m.session = {:session} AND m.parent = below.id
-			WHERE depth < {:depth} AND (m.role != 'tool' OR m.task = '')
+			WHERE depth < {:depth} AND ` + notAside + `
 			UNION ALL
 			SELECT t.id, t.prompt, depth + 1, t.created
 			FROM below CROSS JOIN tasks t ON t.session = {:session} AND t.prompt = below.id

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/pocketbase/dbx"
+	"github.com/pocketbase/pocketbase/core"
 	"github.com/pocketbase/pocketbase/tools/types"
 
 	"github.com/chatkeep/chatkeep/app/access"
@@ -96,6 +97,9 @@ func (e *Edit) Add(message *Message) error {
 // Import adds a message that no task wrote, after the head unless it names a
 // parent. It starts no reply.
 func (s *Store) Import(message *Message) error {
+	if message.namesStoredFiles() {
+		return problem.Invalid("files", "a new message's files must be uploaded with it")
+	}
 	err := s.Edit(message.Session(), func(e *Edit) (err error) {
 		message.Id, err = e.freeID(message.Id)
 		if err != nil {
@@ -113,7 +117,17 @@ func (s *Store) Import(message *Message) error {
 }
 
 // Amend saves changes to what a stored message says. Its place in the chat is fixed.
-func (e *Edit) Amend(message *Message) error {
+func (e *Edit) Amend(message *Message) error { return e.amend(message, e.app.Save) }
+
+// AmendUploaded is Amend for a message that names files which Upload has stored.
+func (e *Edit) AmendUploaded(message *Message) error {
+	if err := validate(e.app, message); err != nil {
+		return fmt.Errorf("check the message: %w", err)
+	}
+	return e.amend(message, e.app.SaveNoValidate)
+}
+
+func (e *Edit) amend(message *Message, save func(core.Model) error) error {
 	moved := records.Changed(message.Record, message.Original(), "session", "parent", "task")
 	if len(moved) > 0 {
 		return problem.Invalid(moved[0], "a message cannot be moved")
@@ -126,7 +140,7 @@ func (e *Edit) Amend(message *Message) error {
 	if continued {
 		return problem.Invalid("content", "a reply is continuing this message; stop it first")
 	}
-	if err := e.app.Save(message); err != nil {
+	if err := save(message); err != nil {
 		return fmt.Errorf("save the message: %w", err)
 	}
 	if err := e.unindex(message.Id); err != nil {

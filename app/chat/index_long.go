@@ -60,7 +60,7 @@ func (s *Store) indexLongText(ctx context.Context, text search.LongText) error {
 		return err
 	}
 	parts := search.Parts(message.Content())
-	// A line of its own, so that the owner's short writes do not wait behind all the parts.
+	// A queue of its own, so that the owner's short writes do not wait behind all the parts.
 	return s.For("index of "+text.Owner).repeat(ctx, func(tx *Store) (bool, error) {
 		return text.AddPart(tx.app.DB(), parts)
 	})

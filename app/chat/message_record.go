@@ -65,6 +65,18 @@ func (m *Message) Files() []string { return m.GetStringSlice("files") }
 // UnsavedFiles are the attachments that a request has brought.
 func (m *Message) UnsavedFiles() []*filesystem.File { return m.GetUnsavedFiles("files") }
 
+// namesStoredFiles reports whether any file is given by its name alone.
+func (m *Message) namesStoredFiles() bool {
+	files, _ := m.GetRaw("files").([]any)
+	return len(files) > len(m.UnsavedFiles())
+}
+
+// IsAside reports whether this is a task's tool message, which hangs beside the branch.
+func (m *Message) IsAside() bool { return m.Role() == RoleTool && m.Task() != "" }
+
+// notAside is the opposite of IsAside in SQL.
+const notAside = `(role != 'tool' OR task = '')`
+
 // Data, Usage and ResumedAt are JSON.
 func (m *Message) Data() string      { return m.GetString("data") }
 func (m *Message) Usage() string     { return m.GetString("usage") }

@@ -60,7 +60,7 @@ func (s *Store) Outline(actor access.Actor, sessionID string) (*Outline, error) 
 	var nodes []Node
 	err = s.app.ConcurrentDB().NewQuery(`
 		SELECT id, parent, role, aside, unfinished, hasFiles, bytes FROM (
-			SELECT id, parent, role, role = 'tool' AND task != '' AS aside, FALSE AS unfinished, sentAt, rowid AS seq,
+			SELECT id, parent, role, NOT ` + notAside + ` AS aside, FALSE AS unfinished, sentAt, rowid AS seq,
 				files != '[]' AS hasFiles,
 				octet_length(content) + octet_length(reasoning) + ifnull(octet_length(data), 0) AS bytes
 			FROM messages WHERE session = {:session}

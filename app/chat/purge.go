@@ -4,9 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"time"
 
 	"github.com/pocketbase/dbx"
+	"github.com/pocketbase/pocketbase/core"
 
 	"github.com/chatkeep/chatkeep/app/records"
 	"github.com/chatkeep/chatkeep/app/search"
@@ -186,5 +189,7 @@ func (s *Store) deleteFiles(messageID string, prefixes ...string) error {
 	for _, prefix := range prefixes {
 		failures = append(failures, storage.DeletePrefix(message.fileKey(prefix))...)
 	}
+	// This fails, as it should, if the folder has other files or they are on S3.
+	_ = os.Remove(filepath.Join(s.app.DataDir(), core.LocalStorageDirName, message.BaseFilesPath()))
 	return errors.Join(failures...)
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/chatkeep/chatkeep/app/records"
 )
 
-// A reported chat is a tree without branches: one line, whose messages arrive in
+// A reported chat is a tree of one branch, whose messages arrive in
 // any order. The methods in this file put them in their places. Each takes the id
 // of the message to follow, or "" for the start of the chat.
 
@@ -85,17 +85,17 @@ func (e *Edit) repoint(from, to string) error {
 // none does. It reads no further back than that.
 func (e *Edit) Last(condition string, params dbx.Params) (id string, err error) {
 	err = e.app.DB().NewQuery(`
-		WITH RECURSIVE line (at) AS (
+		WITH RECURSIVE branch (at) AS (
 			SELECT {:head}
-			UNION SELECT parent FROM line CROSS JOIN messages ON id = at WHERE NOT (` + condition + `)
+			UNION SELECT parent FROM branch CROSS JOIN messages ON id = at WHERE NOT (` + condition + `)
 		)
-		SELECT coalesce(max(id), '') FROM line CROSS JOIN messages ON id = at WHERE ` + condition).
+		SELECT coalesce(max(id), '') FROM branch CROSS JOIN messages ON id = at WHERE ` + condition).
 		Bind(dbx.Params{"head": e.Session.Head()}).Bind(params).Row(&id)
 	return id, problem.Wrap(err, "walk back through the chat")
 }
 
 // describeReported takes the title, the preview and the last activity from the ends
-// of the line, so that none depends on the order in which its messages came.
+// of the branch, so that none depends on the order in which its messages came.
 func (e *Edit) describeReported() error {
 	id, err := e.Last("role IN ('user', 'assistant')", nil)
 	if err != nil {
@@ -116,12 +116,12 @@ func (e *Edit) describeReported() error {
 
 	e.Session.SetTitle("")
 	opening, err := records.First[Message](e.app, dbx.NewExp(`id = (
-		WITH RECURSIVE line (at, found) AS (
+		WITH RECURSIVE branch (at, found) AS (
 			SELECT '', FALSE
-			UNION SELECT id, role = 'user' FROM line CROSS JOIN messages ON session = {:session} AND parent = at
+			UNION SELECT id, role = 'user' FROM branch CROSS JOIN messages ON session = {:session} AND parent = at
 			WHERE NOT found
 		)
-		SELECT at FROM line WHERE found)`, dbx.Params{"session": e.Session.Id}))
+		SELECT at FROM branch WHERE found)`, dbx.Params{"session": e.Session.Id}))
 	if err == nil {
 		e.Session.SetTitle(opening.Excerpt(titleLength))
 	}

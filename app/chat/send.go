@@ -47,6 +47,11 @@ func (s *Store) Prepare(actor access.Actor, p *Prompt) (discardUnused func(), er
 	if err := p.check(); err != nil {
 		return nil, err
 	}
+	if len(p.Files) > 0 {
+		if err := s.foreseeRefusal(actor, *p); err != nil {
+			return nil, err
+		}
+	}
 	message, err := s.NewMessage()
 	if err != nil {
 		return nil, err
@@ -66,9 +71,26 @@ func (s *Store) Prepare(actor access.Actor, p *Prompt) (discardUnused func(), er
 	return s.For(actor.ID).Upload(message, p.Files)
 }
 
+// foreseeRefusal spares the work of storing files for a send that its transaction would refuse.
+func (s *Store) foreseeRefusal(actor access.Actor, p Prompt) error {
+	if p.Session == "" || p.Replaces != "" {
+		return nil
+	}
+	session, err := s.Session(actor, p.Session)
+	if err != nil {
+		return problem.NotFoundAsInvalid(err, "session", noSuchChat)
+	}
+	return (&Edit{Store: s, Session: session}).checkSender(actor)
+}
+
 // Send stores a user message together with the task that will answer it, and
 // returns the message. Every channel starts its replies here.
 func (s *Store) Send(actor access.Actor, p Prompt) (*Message, error) {
+	if len(p.Files) > 0 { // a repeat need not store them again
+		if earlier := s.sentBefore(actor, p.ID); earlier != nil {
+			return earlier, nil
+		}
+	}
 	discardUnused, err := s.Prepare(actor, &p)
 	if err != nil {
 		return nil, err
@@ -165,10 +187,9 @@ func (s *Store) placeOfEdit(actor access.Actor, p Prompt) (sessionID, parent str
 
 // checkParent reads no text, since it runs in every send's transaction.
 func (s *Store) checkParent(actor access.Actor, session, parent string) error {
-	// A task's tool message hangs beside the branch, and nothing goes under it.
 	var role string
 	err := s.app.DB().NewQuery(`
-		SELECT role FROM messages WHERE id = {:id} AND session = {:session} AND (role != 'tool' OR task = '')
+		SELECT role FROM messages WHERE id = {:id} AND session = {:session} AND ` + notAside + `
 		UNION ALL
 		SELECT 'assistant' FROM tasks WHERE id = {:id} AND session = {:session} AND ` + unfinished).
 		Bind(dbx.Params{"id": parent, "session": session}).Row(&role)

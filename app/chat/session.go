@@ -151,12 +151,6 @@ func (s *Store) NameSession(id, title string) error {
 	})
 }
 
-// ClearSummaryRetries ends the wait of all chats whose summary has failed.
-func (s *Store) ClearSummaryRetries() error {
-	_, err := s.app.DB().NewQuery(`UPDATE sessions SET summaryRetryAt = '' WHERE summaryRetryAt != ''`).Execute()
-	return problem.Wrap(err, "clear the dates of summaries' next tries")
-}
-
 // switchBranch descends from the head, as it was just set, to the newest leaf.
 func (e *Edit) switchBranch(actor access.Actor) error {
 	head := e.Session.Head()

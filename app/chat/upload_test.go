@@ -52,7 +52,31 @@ func TestPurgeDeletesTheUnsavedUploadsOfADeadProcessOnly(t *testing.T) {
 	db.Must(os.Remove(filepath.Join(db.App.DataDir(), chat.UploadLockFile)))
 	purgeOnce(db)
 	wantFile(saved, true)
-	for _, path := range []string{unsaved, unsaved + ".attrs", halfWritten} {
+	for _, path := range []string{unsaved, halfWritten, filepath.Dir(unsaved)} {
 		wantFile(path, false)
+	}
+}
+
+func TestARefusedMessageStoresNoFile(t *testing.T) {
+	db := chattest.New(t)
+	ann, admin := db.AddUser(access.Member).Actor(), db.AddUser(access.Admin).Actor()
+	session := db.Ask(ann, chat.Prompt{Content: "Hello"}, "Hi").Session()
+	file, err := filesystem.NewFileFromBytes([]byte("text"), "notes.txt")
+	db.Must(err)
+
+	_, err = db.Chats.Send(admin, chat.Prompt{Session: session, Files: []*filesystem.File{file}})
+	if _, absent := os.Stat(filepath.Join(db.App.DataDir(), "storage")); err == nil || absent == nil {
+		t.Errorf("in someone else's chat: %v, and the storage: %v", err, absent)
+	}
+
+	for value, want := range map[any]string{"absent.png": "files", file: ""} {
+		message, err := db.Chats.NewMessage()
+		db.Must(err)
+		message.SetSession(session)
+		message.SetRole(chat.RoleUser)
+		message.SetFiles(value)
+		if err := db.Chats.Import(message); faultyField(err) != want || (want == "" && err != nil) {
+			t.Errorf("a message with a %T: %v", value, err)
+		}
 	}
 }

@@ -109,7 +109,7 @@ func (c *Chat) readMessage(stored *chat.Message, feedback []Feedback) (Message, 
 	m.Reasoning, m.Error, m.Feedback = stored.Reasoning(), stored.Failure(), feedback
 	m.Usage, m.ResumedAt, m.Data = rawJSON(stored.Usage()), rawJSON(stored.ResumedAt()), rawJSON(stored.Data())
 	m.LeftOut = rawJSON(stored.LeftOut())
-	m.Aside = m.Role == chat.RoleTool && stored.Task() != ""
+	m.Aside = stored.IsAside()
 	if stored.IsNew() {
 		// Only a running server has the text of an unfinished reply. The export command does without it.
 		progress, err := c.replies.Progress(c.reader, stored.Id)

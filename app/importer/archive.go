@@ -177,10 +177,8 @@ func (a *archive) checkShards() {
 	}
 	for _, shard := range format.ReadIndex(a.documents[i]).Get(`logical_files.conversations\.json.files`).ForEach {
 		if name := path.Base(shard.Str); chatFile.MatchString(name) && !present[name] && len(a.faults) < maxWarnings {
-			a.fault(
-				name,
-				"the export lists it, but this file lacks it; if the export came in parts, put them all in one zip and import that",
-			)
+			a.fault(name, "the export lists it, but this file lacks it; "+
+				"if the export came in parts, put them all in one zip and import that")
 		}
 	}
 }

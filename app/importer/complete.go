@@ -50,8 +50,15 @@ func (r *run) complete(c format.Chat, session string, m format.Message) error {
 		return err
 	}
 
+	chats := r.chats.For(r.queue())
+	discardUnused, err := chats.Upload(known, files.kept)
+	if err != nil {
+		return saveError(c, err)
+	}
+	defer discardUnused()
+
 	var added int
-	err = r.chats.For("import of "+r.User.ID).Edit(session, func(e *chat.Edit) error {
+	err = chats.Edit(session, func(e *chat.Edit) error {
 		message, err := e.Message(access.Server, id)
 		if err != nil || !files.improveOn(message) { // another process may have been first
 			return err
@@ -62,9 +69,9 @@ func (r *run) complete(c format.Chat, session string, m format.Message) error {
 		if m.Native != nil {
 			message.SetData(types.JSONRaw(m.Native.Data))
 		}
-		message.SetFiles(files.kept)
+		message.SetFiles(known.Files())
 		files.noteIn(message)
-		return e.Amend(message)
+		return e.AmendUploaded(message)
 	})
 	if refused, ok := errors.AsType[*problem.InvalidError](err); ok {
 		return skip{fmt.Errorf("its attachments could not be added: %w", refused)}

@@ -151,9 +151,11 @@ func (r *run) readDocument(ctx context.Context, document format.File, assets *fo
 	return nil
 }
 
-// transact takes the import's turn at the writer. The user's own sends have another line.
+// queue is where the import waits for the writer, apart from the user's own sends.
+func (r *run) queue() string { return "import of " + r.User.ID }
+
 func (r *run) transact(fn func(tx core.App) error) error {
-	return r.writes.Transact(r.app, "import of "+r.User.ID, fn)
+	return r.writes.Transact(r.app, r.queue(), fn)
 }
 
 // skip is why one chat is left out. Any other error ends the import.

@@ -18,7 +18,7 @@ import (
 )
 
 // findOrStartSession takes nothing from the file that says whose a chat is, or where it took place.
-func (r *run) findOrStartSession(tx core.App, c format.Chat) (string, error) {
+func (r *run) findOrStartSession(tx core.App, c format.Chat, newID string) (string, error) {
 	if id, err := r.findSession(tx, c); id != "" || err != nil {
 		return id, err
 	}
@@ -27,6 +27,7 @@ func (r *run) findOrStartSession(tx core.App, c format.Chat) (string, error) {
 		return "", err
 	}
 	session, err := r.chats.In(tx).CreateSession(func(session *chat.Session) {
+		session.Id = newID
 		session.SetOwner(r.User.ID)
 		session.SetChannel("import")
 		session.SetSessionKey(sessionKey(c))

@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"database/sql"
@@ -118,23 +119,17 @@ func (r *run) saveBatch(c format.Chat, session string, batch []format.Message) (
 		return "", err
 	}
 	// Files are stored ahead of their transaction, under ids that follow from the session's.
-	hasFiles := slices.ContainsFunc(batch, func(m format.Message) bool { return len(files[m.Key].kept) > 0 })
-	if session == "" && hasFiles {
-		session, err = r.saveBatch(c, "", nil)
-		if err != nil {
-			return "", err
-		}
-	}
+	planned := cmp.Or(session, core.GenerateDefaultRandomId())
 	withFiles := map[string]*chat.Message{}
 	for _, m := range batch {
 		if len(files[m.Key].kept) == 0 {
 			continue
 		}
-		message, err := r.newMessage(session, m)
+		message, err := r.newMessage(planned, m)
 		if err != nil {
 			return "", err
 		}
-		discardUnused, err := r.chats.Upload(message, files[m.Key].kept)
+		discardUnused, err := r.chats.For(r.queue()).Upload(message, files[m.Key].kept)
 		if err != nil {
 			return "", saveError(c, err)
 		}
@@ -145,8 +140,8 @@ func (r *run) saveBatch(c format.Chat, session string, batch []format.Message) (
 	err = r.transact(func(tx core.App) (err error) {
 		// Another process may be importing the same file, so what is new is decided only in here.
 		if session == "" {
-			session, err = r.findOrStartSession(tx, c)
-			if err != nil {
+			session, err = r.findOrStartSession(tx, c, planned)
+			if err != nil || session != planned {
 				return err
 			}
 		}
@@ -158,6 +153,9 @@ func (r *run) saveBatch(c format.Chat, session string, batch []format.Message) (
 	})
 	if err != nil {
 		return "", saveError(c, err)
+	}
+	if session != planned { // that process has started the session, so the ids are others
+		return r.saveBatch(c, session, batch)
 	}
 	r.report.Messages += len(batch)
 	for _, m := range batch {

@@ -32,9 +32,9 @@ var (
 	saysMaxTokens = regexp.MustCompile(`(?i)max_(\w+_)?tokens|in the (completion|output)|output tokens`)
 )
 
-// BlamesImages reports whether the model cannot see, or not so many images. Its status
+// IsAboutImages reports whether the model cannot see, or not so many images. Its status
 // does not tell: llama.cpp answers 500, OpenRouter 404 and others 400.
-func (e *Error) BlamesImages() bool {
+func (e *Error) IsAboutImages() bool {
 	switch e.Status {
 	case 0, http.StatusUnauthorized, http.StatusPaymentRequired, http.StatusTooManyRequests:
 		return false

@@ -23,7 +23,7 @@ func (t *task) generate(conversation *conversation) error {
 		madeProgress := len(t.log.Written().Text) > before
 		t.wroteText = t.wroteText || madeProgress
 
-		if fault.BlamesImages() {
+		if fault.IsAboutImages() {
 			if dropped := conversation.dropEarlierImages(); dropped {
 				continue
 			}
@@ -54,7 +54,7 @@ func (t *task) generate(conversation *conversation) error {
 				continue
 			}
 		}
-		if fault.BlamesImages() && len(conversation.prompt().images) > 0 {
+		if fault.IsAboutImages() && len(conversation.prompt().images) > 0 {
 			t.finishReason = finishImagesRefused
 		}
 		return err

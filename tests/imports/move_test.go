@@ -2,6 +2,7 @@ package imports_test
 
 import (
 	"net/http"
+	"strings"
 	"testing"
 
 	"github.com/chatkeep/chatkeep/tests/harness"
@@ -58,4 +59,20 @@ func TestAMovedChatStillKnowsItsSource(t *testing.T) {
 	grown := list(gptChat("c", "Moved", "1", "2", "3"), gptChat("c b", "Other", "1"))
 	same(t, "report", counts(upload(user, grown)), "2 found: 1 imported, 1 updated, 0 unchanged, 0 skipped; 2 messages")
 	same(t, "the chat", branch(user, session(t, user, "Moved").Str("id")), "1 | 2 | 3")
+}
+
+func TestASkippedChatWithAFileLeavesNothing(t *testing.T) {
+	t.Parallel()
+	ann := harness.Start(t).Member()
+	chat := list(fields{
+		"format": "chatkeep", "version": 1, "session": fields{"id": "c", "title": "Skipped"},
+		"messages": []fields{{
+			"id": "a", "role": "user", "files": []fields{{"name": "cat.png", "path": "cat.png"}},
+		}, {
+			"id": "b", "parent": "a", "role": "assistant", "data": strings.Repeat("x", 20<<20),
+		}},
+	})
+	same(t, "report", counts(upload(ann, zipped("conversations.json", chat, "cat.png", picture))),
+		"1 found: 0 imported, 0 updated, 0 unchanged, 1 skipped; 0 messages")
+	same(t, "chats", ann.List("sessions", "").Num("totalItems"), 0)
 }

@@ -15,7 +15,8 @@ import (
 var (
 	// Until late 2024, reasoning and artifacts were tags in the text.
 	claudeTag = regexp.MustCompile(
-		`(?s)\s*(?:<antThinking>(.*?)(?:</antThinking>|$)|<antArtifact\b((?:"[^"]*"|[^">])*)>(.*?)(?:</antArtifact>|$))\s*`,
+		`(?s)\s*(?:<antThinking>(.*?)(?:</antThinking>|$)|` +
+			`<antArtifact\b((?:"[^"]*"|[^">])*)>(.*?)(?:</antArtifact>|$))\s*`,
 	)
 	claudeAttribute = regexp.MustCompile(`(\w+)="([^"]*)"`)
 

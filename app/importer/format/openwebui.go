@@ -14,14 +14,16 @@ import (
 var (
 	// The block of a reply that was stopped may be left open.
 	openWebUIDetails = regexp.MustCompile(
-		`(?s)<details\b[^>]*?\btype="(reasoning|tool_calls|code_interpreter)"(?:"[^"]*"|[^">])*>\s*(?:<summary>[^<]*</summary>)?(.*?)(?:</details>|$)\n?`,
+		`(?s)<details\b[^>]*?\btype="(reasoning|tool_calls|code_interpreter)"(?:"[^"]*"|[^">])*>` +
+			`\s*(?:<summary>[^<]*</summary>)?(.*?)(?:</details>|$)\n?`,
 	)
 	quoteMarks = regexp.MustCompile(`(?m)^> ?`)
 )
 
 func isOpenWebUI(entry object) bool {
 	return entry["history"].Get("messages").Exists() || entry["chat"].IsObject() ||
-		(entry["chat"].Exists() && entry["user_id"].Exists()) || (entry["models"].IsArray() && entry["messages"].IsArray())
+		(entry["chat"].Exists() && entry["user_id"].Exists()) ||
+		(entry["models"].IsArray() && entry["messages"].IsArray())
 }
 
 func readOpenWebUI(entry object, _ *Assets) (draft, error) {
@@ -50,7 +52,8 @@ func readOpenWebUI(entry object, _ *Assets) (draft, error) {
 		}
 	}
 	// The list is a copy of one branch, and may disagree with the history.
-	if read(history["messages"]); len(d.nodes) == 0 {
+	read(history["messages"])
+	if len(d.nodes) == 0 {
 		read(chat["messages"])
 		chain(d.nodes)
 	}
