@@ -32,7 +32,7 @@ func (r *run) findOrStartSession(tx core.App, c format.Chat, newID string) (stri
 		session.SetChannel("import")
 		session.SetSessionKey(sessionKey(c))
 		session.SetWorkspace(workspace)
-		session.SetTitle(records.Trim(clip(c.Title, 1000)))
+		session.SetTitle(clip(c.Title, 1000))
 		session.SetArchived(c.Archived)
 		session.SetPinned(c.Pinned)
 		if native := c.Native; native != nil {
