@@ -76,7 +76,8 @@ func (c connector) Connect(ctx context.Context) (driver.Conn, error) {
 		return nil, err
 	}
 	inner := opened.(innerConn)
-	if err := errors.Join(inner.Raw().Exec(c.pragmas), fts5.Register(inner.Raw())); err != nil {
+	raw := inner.Raw()
+	if err := errors.Join(raw.Exec(c.pragmas), fts5.Register(raw), registerLike(raw)); err != nil {
 		return nil, errors.Join(err, inner.Close())
 	}
 	return &conn{inner, map[string]innerStmt{}}, nil
