@@ -62,7 +62,7 @@ func (s *Store) Outline(actor access.Actor, sessionID string) (*Outline, error) 
 		SELECT id, parent, role, aside, unfinished, hasFiles, bytes FROM (
 			SELECT id, parent, role, NOT ` + notAside + ` AS aside, FALSE AS unfinished, sentAt, rowid AS seq,
 				files != '[]' AS hasFiles,
-				octet_length(content) + octet_length(reasoning) + ifnull(octet_length(data), 0) AS bytes
+				` + messageBytes + ` AS bytes
 			FROM messages WHERE session = {:session}
 			UNION ALL
 			SELECT id, prompt, 'assistant', FALSE, TRUE, created, (1 << 62) + rowid, FALSE, 0

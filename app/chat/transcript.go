@@ -13,6 +13,8 @@ import (
 const (
 	defaultPageSize = 50
 	maxPageSize     = 200
+	// fullPageBytes ends a page early, with the message that reaches it.
+	fullPageBytes = 2 << 20
 )
 
 // PageSize is the size of a page for a caller who asks for so many items, or with zero for the usual number.
@@ -48,7 +50,7 @@ func (s *Store) Transcript(actor access.Actor, sessionID string, w Window) (*Tra
 	if err != nil {
 		return nil, err
 	}
-	p := pager{s, &Transcript{Session: session, Items: []*Message{}}, w.Tools && actor.IsAdmin()}
+	p := pager{s, &Transcript{Session: session, Items: []*Message{}}, w.Tools && actor.CanSeeRole(RoleTool)}
 	limit := PageSize(w.Limit)
 
 	var anchor *Message
@@ -96,6 +98,7 @@ func (p pager) shows(node *Message) bool { return p.tools || !access.IsAdminOnly
 // back puts up to limit items in front, ending with the given node.
 func (p pager) back(from string, limit int) error {
 	var older []*Message
+	size := 0
 	for node, err := range p.store.branch(p.Session.Id, from, limit+1) {
 		if err != nil {
 			return err
@@ -103,11 +106,12 @@ func (p pager) back(from string, limit int) error {
 		if !p.shows(node) {
 			continue
 		}
-		if len(older) == limit {
-			p.NextCursor = older[limit-1].Id
+		if len(older) == limit || size >= fullPageBytes {
+			p.NextCursor = older[len(older)-1].Id
 			break
 		}
 		older = append(older, node)
+		size += sizeOf(node)
 	}
 	slices.Reverse(older)
 	p.Items = slices.Insert(p.Items, 0, older...)
@@ -116,6 +120,7 @@ func (p pager) back(from string, limit int) error {
 
 // forward takes up to limit items that follow the given node.
 func (p pager) forward(after string, limit int) error {
+	size := 0
 	for node, err := range p.store.branchAfter(p.Session, after, limit+1) {
 		if err != nil {
 			return err
@@ -123,14 +128,17 @@ func (p pager) forward(after string, limit int) error {
 		if !p.shows(node) {
 			continue
 		}
-		if len(p.Items) == limit {
+		if len(p.Items) == limit || size >= fullPageBytes {
 			p.NewerCursor = after
 			break
 		}
 		p.Items, after = append(p.Items, node), node.Id
+		size += sizeOf(node)
 	}
 	return nil
 }
+
+func sizeOf(m *Message) int { return len(m.Content()) + len(m.Reasoning()) + len(m.Data()) }
 
 // addToolMessages puts each reply's own tool messages in front of it.
 func (p pager) addToolMessages() error {

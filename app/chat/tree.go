@@ -35,8 +35,9 @@ func (s *Store) BranchFromRoot(session, to string) iter.Seq2[*Message, error] {
 			return
 		}
 		slices.Reverse(ids)
-		for page := range slices.Chunk(ids, smallBranchPage) {
-			nodes, err := s.nodes(session, page)
+		for len(ids) > 0 {
+			var nodes []*Message
+			nodes, ids, err = s.firstNodes(session, ids, smallBranchPage)
 			if !yieldAll(yield, nodes, err) {
 				return
 			}
@@ -65,7 +66,7 @@ func (s *Store) branch(session, from string, batch int) iter.Seq2[*Message, erro
 			ids, err := s.ancestors(session, from, batch)
 			var nodes []*Message
 			if err == nil {
-				nodes, err = s.nodes(session, ids)
+				nodes, _, err = s.firstNodes(session, ids, batch)
 			}
 			if !yieldAll(yield, nodes, err) || len(nodes) == 0 {
 				return
@@ -85,9 +86,9 @@ func (s *Store) branchAfter(session *Session, after string, batch int) iter.Seq2
 				ids, more, err = s.descendants(session, after)
 			}
 			var nodes []*Message
-			if n := min(batch, len(ids)); n > 0 && err == nil {
-				nodes, err = s.nodes(session.Id, ids[:n])
-				after, ids = ids[n-1], ids[n:]
+			if len(ids) > 0 && err == nil {
+				after = ids[len(ids)-1]
+				nodes, ids, err = s.firstNodes(session.Id, ids, batch)
 			}
 			if !yieldAll(yield, nodes, err) {
 				return
