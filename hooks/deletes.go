@@ -7,6 +7,7 @@ import (
 
 	"github.com/pocketbase/pocketbase/core"
 	"github.com/pocketbase/pocketbase/tools/hook"
+	"github.com/pocketbase/pocketbase/tools/router"
 
 	"github.com/chatkeep/chatkeep/app"
 	"github.com/chatkeep/chatkeep/app/access"
@@ -23,10 +24,10 @@ func bindChatDeletes(a *app.App) {
 	a.OnRecordDeleteRequest(chat.Sessions).BindFunc(checkRequest(func(e *core.RecordRequestEvent) error {
 		return access.ActorOf(e.Auth).CheckRemove(chat.AsSession(e.Record).Access())
 	}))
-	a.OnRecordDeleteRequest(chat.Sessions).Bind(&hook.Handler[*core.RecordRequestEvent]{
-		Priority: 1, // after every check of the request
-		Func:     func(e *core.RecordRequestEvent) error { return deleteUnlessUsed(a, e) },
-	})
+	a.OnRecordDeleteRequest(chat.Sessions).BindFunc(checkRequest(noteDeleteCondition))
+	a.OnRecordDeleteExecute(chat.Sessions).BindFunc(inTransaction(beforeWrite(func(tx core.App, r *core.Record) error {
+		return checkDeleteCondition(a.Chats.In(tx), r)
+	})))
 	a.OnRecordDeleteExecute(chat.Sessions).BindFunc(afterWrite(func(tx core.App, session *core.Record) error {
 		return a.Chats.In(tx).MarkDeleted(session.Id)
 	}))
@@ -35,29 +36,27 @@ func bindChatDeletes(a *app.App) {
 	}))
 }
 
-// deleteUnlessUsed lets a delete that has waited in an outbox lapse if the chat was used meanwhile.
-func deleteUnlessUsed(a *app.App, e *core.RecordRequestEvent) error {
+// unlessUsedAfter lets a delete that has waited in an outbox lapse if the chat was used meanwhile.
+const unlessUsedAfter = "unlessUsedAfter"
+
+// noteDeleteCondition leaves the check to the delete's own transaction. One that began
+// here would also hold the writer while PocketBase prepares the subscribers' events.
+func noteDeleteCondition(e *core.RecordRequestEvent) error {
 	query := httpx.ParamsOf(e.RequestEvent)
-	after := query.Date("unlessUsedAfter")
-	if err := query.Err(); err != nil {
-		return httpx.APIError(err)
-	}
+	e.Record.SetRaw(unlessUsedAfter, query.Date(unlessUsedAfter))
+	return query.Err()
+}
+
+func checkDeleteCondition(chats *chat.Store, session *core.Record) error {
+	after := session.GetDateTime(unlessUsedAfter)
 	if after.IsZero() {
-		return e.Next()
+		return nil
 	}
-	outer := e.App
-	defer func() { e.App = outer }()
-	err := outer.RunInTransaction(func(tx core.App) error {
-		if err := a.Chats.In(tx).CheckUnused(e.Record.Id, after); err != nil {
-			return err
-		}
-		e.App = tx
-		return e.Next()
-	})
+	err := chats.CheckUnused(session.Id, after)
 	if errors.Is(err, chat.ErrUsedSince) {
-		return e.Error(http.StatusConflict, err.Error(), nil)
+		return router.NewApiError(http.StatusConflict, err.Error(), nil)
 	}
-	return httpx.APIError(err)
+	return err
 }
 
 // bindBatchedDeletes deals with the chats of a workspace or an agent in batches,
@@ -71,7 +70,9 @@ func bindBatchedDeletes(a *app.App) {
 		err := e.Next()
 		if err != nil && e.Context.Err() == nil {
 			// A delete that was refused must not happen later. Should this fail too, it is refused again.
-			_ = chats.RemovePendingDelete(e.Record.Collection().Name, e.Record.Id)
+			if err := chats.RemovePendingDelete(e.Record.Collection().Name, e.Record.Id); err != nil {
+				a.Logger().Warn("A refused delete is still listed as pending", "error", err)
+			}
 		}
 		return err
 	})

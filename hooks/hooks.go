@@ -9,6 +9,7 @@ import (
 	"github.com/chatkeep/chatkeep/app"
 	"github.com/chatkeep/chatkeep/hooks/api"
 	"github.com/chatkeep/chatkeep/hooks/cli"
+	"github.com/chatkeep/chatkeep/hooks/httpx"
 	"github.com/chatkeep/chatkeep/hooks/realtime"
 )
 
@@ -37,8 +38,9 @@ func Bind(a *app.App, webApp fs.FS) {
 	bindBots(a)
 	bindFileSync(a)
 
-	api.Bind(a, webApp)
-	realtime.Bind(a)
+	queries := httpx.NewQueryQuota()
+	api.Bind(a, queries, webApp)
+	realtime.Bind(a, queries)
 	invocation := cli.Bind(a)
 
 	bindBootstrap(a, invocation)

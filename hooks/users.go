@@ -6,7 +6,6 @@ import (
 	"github.com/chatkeep/chatkeep/app"
 	"github.com/chatkeep/chatkeep/app/access"
 	"github.com/chatkeep/chatkeep/app/bots"
-	"github.com/chatkeep/chatkeep/app/chat"
 	"github.com/chatkeep/chatkeep/app/share"
 	"github.com/chatkeep/chatkeep/hooks/httpx"
 )
@@ -70,21 +69,5 @@ func bindPasswordChange(a *app.App) {
 			return e.Next()
 		}
 		return endAccess(e)
-	})
-}
-
-// bindWorkspaces keeps each workspace with the user who made it.
-func bindWorkspaces(a *app.App) {
-	a.OnRecordCreateRequest(chat.Workspaces).BindFunc(func(e *core.RecordRequestEvent) error {
-		if !e.HasSuperuserAuth() {
-			chat.AsWorkspace(e.Record).SetOwner(e.Auth.Id)
-		}
-		return e.Next()
-	})
-	// Not even a superuser can hand one over, because its chats would stay behind.
-	a.OnRecordUpdateRequest(chat.Workspaces).BindFunc(func(e *core.RecordRequestEvent) error {
-		workspace := chat.AsWorkspace(e.Record)
-		workspace.SetOwner(workspace.Stored().Owner())
-		return e.Next()
 	})
 }

@@ -71,9 +71,12 @@ func IsAdminOnly(messageRole string) bool { return messageRole == "tool" || mess
 // CanSeeRole reports whether the actor may see messages of this role, in a chat that they can read.
 func (a Actor) CanSeeRole(messageRole string) bool { return a.IsAdmin() || !IsAdminOnly(messageRole) }
 
+// SeesAllFeedback reports whether the actor may see others' ratings, and not only their own.
+func (a Actor) SeesAllFeedback() bool { return a.IsAdmin() }
+
 // VisibleFeedback is the SQL condition on a readable chat's feedback that the actor may see.
 func (a Actor) VisibleFeedback() dbx.Expression {
-	if a.IsAdmin() {
+	if a.SeesAllFeedback() {
 		return dbx.NewExp("TRUE")
 	}
 	return dbx.HashExp{"author": a.ID}

@@ -2,24 +2,24 @@ package access
 
 import (
 	"context"
-	"database/sql"
-	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/pocketbase/dbx"
 	"github.com/pocketbase/pocketbase/core"
-	"github.com/pocketbase/pocketbase/tools/search"
 )
 
 // ListApp returns the app to give to PocketBase's list route. With it, the route reads only
 // the rows that the caller may list. It suits nothing else, since its collections lack their list rules.
 // admit hears how many bytes a page holds before it is read, and may delay or refuse that.
-func (r Reader) ListApp(admit func(bytes int64) error) core.App { return listApp{r.App, r, admit} }
+// ctx returns the context that ends the list's queries, at the moment when they begin.
+func (r Reader) ListApp(ctx func() context.Context, admit func(bytes int64) error) core.App {
+	return listApp{r.App, r, ctx, admit}
+}
 
 type listApp struct {
 	core.App
 	reader Reader
+	ctx    func() context.Context
 	admit  func(bytes int64) error
 }
 
@@ -40,7 +40,7 @@ func (a listApp) RecordQuery(collection any) *dbx.SelectQuery {
 		cancel(err)
 		return a.App.RecordQuery(collection).Where(dbx.NewExp("FALSE")).WithContext(ctx)
 	}
-	return query
+	return query.WithContext(a.ctx())
 }
 
 // withoutListRule leaves a collection that is for superusers as it is, so that PocketBase refuses it.
@@ -82,30 +82,4 @@ func (r Reader) listQuery(collection any, admit func(bytes int64) error) (*dbx.S
 		return nil, err
 	}
 	return query, r.restrict(query, c, allowed)
-}
-
-// Matches reports whether the caller's filter passes a record that they may read.
-func (r Reader) Matches(record *core.Record) (bool, error) {
-	filter := r.Request.Query[search.FilterQueryParam]
-	if strings.Contains(filter, "@collection.") || strings.Contains(filter, "@request.") {
-		return false, errors.New("only superusers can filter by @collection and @request")
-	}
-	c := record.Collection()
-	query := r.App.RecordQuery(c).Select("(1)").Limit(1)
-	if err := r.restrict(query, c, dbx.HashExp{"id": record.Id}); err != nil {
-		return false, err
-	}
-	resolver := r.callersResolver(c)
-	where, err := search.FilterData(filter).BuildExpr(resolver)
-	if err != nil {
-		return false, fmt.Errorf("read the filter: %w", err)
-	}
-	if err := resolver.UpdateQuery(query); err != nil {
-		return false, fmt.Errorf("follow the relations: %w", err)
-	}
-	err = query.AndWhere(where).Row(new(int))
-	if errors.Is(err, sql.ErrNoRows) {
-		return false, nil
-	}
-	return err == nil, err
 }

@@ -16,19 +16,27 @@ import (
 const baseRows = "$"
 
 // restrict makes query start from the rows of c that meet base, or from its table if base is nil.
-// Where the caller's filter or sort follows a relation, it finds only records that they may list.
 func (r Reader) restrict(query *dbx.SelectQuery, c *core.Collection, base dbx.Expression) error {
 	params := dbx.Params{}
+	if base == nil {
+		return r.startFrom(query, c, "", params)
+	}
+	rows, err := r.selectRows(c, base, params)
+	if err != nil {
+		return err
+	}
+	return r.startFrom(query, c, rows, params)
+}
+
+// startFrom makes query start from the given SQL, if any, in place of the table of c. Where the
+// caller's filter or sort follows a relation, it finds only records that they may list.
+func (r Reader) startFrom(query *dbx.SelectQuery, c *core.Collection, rows string, params dbx.Params) error {
 	related, err := r.restrictJoins(query, c, params)
 	if err != nil {
 		return err
 	}
 	var definitions, renamings []string
-	if base != nil {
-		rows, err := r.selectRows(c, base, params)
-		if err != nil {
-			return err
-		}
+	if rows != "" {
 		definitions = append(definitions, fmt.Sprintf("`%s` AS (%s)", baseRows, rows))
 		query.From(baseRows + " " + c.Name)
 	}

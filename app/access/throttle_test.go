@@ -54,7 +54,8 @@ func TestThrottleWithSignInsAllAtOnce(t *testing.T) {
 					})
 				})
 			}
-			if callers.Wait(); tried.Load() != c.tried {
+			callers.Wait()
+			if tried.Load() != c.tried {
 				t.Errorf("%s: %d were tried, want %d", name, tried.Load(), c.tried)
 			}
 		})

@@ -89,8 +89,10 @@ func TestOneCallerLeavesMemoryForOthers(t *testing.T) {
 		for _, release := range releases {
 			release()
 		}
-		if len(budget.shares) > 0 || !budget.parsing.TryAcquire(parsingMemory) {
-			t.Fatal("memory was not given back")
+		for _, caller := range []string{"ann", "bob", "cy"} {
+			if _, err := reserve(caller, large); err != nil {
+				t.Fatalf("the memory of %s was not given back: %v", caller, err)
+			}
 		}
 	})
 }

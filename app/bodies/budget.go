@@ -2,10 +2,11 @@ package bodies
 
 import (
 	"context"
-	"sync"
 
 	"github.com/pocketbase/pocketbase/tools/router"
 	"golang.org/x/sync/semaphore"
+
+	"github.com/chatkeep/chatkeep/app/quota"
 )
 
 const (
@@ -23,32 +24,21 @@ const (
 	costOfValue = 256
 )
 
-// cost estimates the memory that serving a request takes. Files past PocketBase's buffer go to disk.
-func (s Size) cost() int64 {
+// Cost estimates the memory that serving a request takes. Files past PocketBase's buffer go to disk.
+func (s Size) Cost() int64 {
 	return s.Text*costOfByte + s.Values*costOfValue + 2*min(s.Files, router.DefaultMaxMemory)
 }
 
 // Budget shares memory among requests. A body takes its part only once it has arrived,
 // so a slow sender keeps nobody waiting.
 type Budget struct {
-	arriving, parsing *semaphore.Weighted
-
-	mu     sync.Mutex
-	shares map[string]*share // of the callers that hold or await memory
-}
-
-type share struct {
-	*semaphore.Weighted
-	requests int
+	*quota.Quota
+	arriving *semaphore.Weighted
 }
 
 // NewBudget returns a budget of which nothing is taken.
 func NewBudget() *Budget {
-	return &Budget{
-		arriving: semaphore.NewWeighted(arrivingMemory),
-		parsing:  semaphore.NewWeighted(parsingMemory),
-		shares:   map[string]*share{},
-	}
+	return &Budget{quota.New(parsingMemory, memoryPerCaller), semaphore.NewWeighted(arrivingMemory)}
 }
 
 // Buffer returns how many bytes of an arriving body may be kept in memory; the rest belongs in
@@ -65,44 +55,8 @@ func (b *Budget) Buffer(length int64) (size int64, release func()) {
 
 // Reserve waits until there is memory to serve a body of that size, both in all and in the caller's share.
 func (b *Budget) Reserve(ctx context.Context, caller string, size Size) (release func(), err error) {
-	cost := min(size.cost(), memoryPerCaller)
-	if cost < smallCost {
+	if size.Cost() < smallCost {
 		return func() {}, nil
 	}
-	own := b.join(caller)
-	if err := own.Acquire(ctx, cost); err != nil {
-		b.leave(caller)
-		return nil, err
-	}
-	releaseOwn := func() {
-		own.Release(cost)
-		b.leave(caller)
-	}
-	if err := b.parsing.Acquire(ctx, cost); err != nil {
-		releaseOwn()
-		return nil, err
-	}
-	return func() {
-		b.parsing.Release(cost)
-		releaseOwn()
-	}, nil
-}
-
-func (b *Budget) join(caller string) *share {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if b.shares[caller] == nil {
-		b.shares[caller] = &share{Weighted: semaphore.NewWeighted(memoryPerCaller)}
-	}
-	b.shares[caller].requests++
-	return b.shares[caller]
-}
-
-func (b *Budget) leave(caller string) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.shares[caller].requests--
-	if b.shares[caller].requests == 0 {
-		delete(b.shares, caller)
-	}
+	return b.Take(ctx, caller, size.Cost())
 }

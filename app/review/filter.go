@@ -59,7 +59,7 @@ func (f Filter) Condition(actor access.Actor) (dbx.Expression, error) {
 	return f.condition(actor, f.facets(actor))
 }
 
-// source is a table that goes by the name of sessions, and the filter's condition
+// source is a table aliased as sessions, and the filter's condition
 // on it. A list of everyone's chats walks a facet's rows rather than all sessions.
 func (f Filter) source(actor access.Actor) (table string, where dbx.Expression, err error) {
 	facets := f.facets(actor)
@@ -84,7 +84,7 @@ func (f Filter) facets(actor access.Actor) (facets []string) {
 	if topic := strings.TrimSpace(f.Topic); topic != "" {
 		facets = append(facets, "topic:"+FoldTopic(topic))
 	}
-	if f.Rating != 0 && actor.IsAdmin() {
+	if f.Rating != 0 && actor.SeesAllFeedback() {
 		facets = append(facets, fmt.Sprint("rating:", f.Rating))
 	}
 	if f.Sentiment != "" {

@@ -81,9 +81,9 @@ func (f Filter) replyConditions(actor access.Actor) (conditions []dbx.Expression
 	narrowed := f.Replies != ReplyFilter{}
 	switch {
 	case f.Rating == 0:
-	case !actor.IsAdmin() && narrowed:
+	case !actor.SeesAllFeedback() && narrowed:
 		require(f.Replies.Rated(), ownRating)
-	case !actor.IsAdmin():
+	case !actor.SeesAllFeedback():
 		require("SELECT * FROM feedback", ownRating)
 	case narrowed:
 		require(f.Replies.Rated(), "rating = {:rating}")

@@ -63,7 +63,7 @@ func (s *Service) ListSessions(
 	return result, s.fillPage(result, f, table, where)
 }
 
-// fillPage reads a page's items from a table that goes by the name of sessions.
+// fillPage reads a page's items from a table aliased as sessions.
 func (s *Service) fillPage(page *SessionPage, f Filter, table string, where dbx.Expression) error {
 	var ids []string
 	err := s.app.DB().Select("id").From(table).Where(where).OrderBy("lastActivity DESC", "rowid DESC").

@@ -61,7 +61,8 @@ func (s *Service) Overview(
 		return nil, problem.Invalid("q", "the overview takes no search")
 	}
 	if f.Replies != (ReplyFilter{}) {
-		return nil, problem.Invalid("replyAgent", "use agent, from and to in place of replyAgent, replyFrom and replyTo")
+		const advice = "use agent, from and to in place of replyAgent, replyFrom and replyTo"
+		return nil, problem.Invalid("replyAgent", advice)
 	}
 	if err := completePeriod(&f, cmp.Or(zone, time.UTC)); err != nil {
 		return nil, err

@@ -40,9 +40,9 @@ func (h *handlers) resumeAISDK(e *core.RequestEvent) error {
 }
 
 func (h *handlers) listAISDKMessages(e *core.RequestEvent) error {
-	return httpx.StreamBody(e, "application/json", func(w io.Writer) error {
+	return httpx.StreamBody(e, "application/json", h.inBatches(e, func(w io.Writer) error {
 		return h.app.AISDK.WriteHistory(w, actorOf(e), e.Request.PathValue("chat"))
-	})
+	}))
 }
 
 func (h *handlers) stopAISDK(e *core.RequestEvent) error {

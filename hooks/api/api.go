@@ -17,7 +17,9 @@ import (
 	"github.com/chatkeep/chatkeep/app/bodies"
 	"github.com/chatkeep/chatkeep/app/importer"
 	"github.com/chatkeep/chatkeep/app/problem"
+	"github.com/chatkeep/chatkeep/app/quota"
 	"github.com/chatkeep/chatkeep/app/share"
+	"github.com/chatkeep/chatkeep/hooks/httpx"
 )
 
 const errSuperuserHasNoChats = problem.ForbiddenError("a superuser has no chats; sign in as a user")
@@ -26,6 +28,7 @@ const errSuperuserHasNoChats = problem.ForbiddenError("a superuser has no chats;
 type handlers struct {
 	app *app.App
 
+	queries      *quota.Quota
 	memory       *bodies.Budget
 	uploads      *importer.Uploads
 	feeds        *share.Feeds
@@ -34,9 +37,10 @@ type handlers struct {
 }
 
 // Bind registers the routes and the middleware. webApp is the built user interface.
-func Bind(a *app.App, webApp fs.FS) {
+func Bind(a *app.App, queries *quota.Quota, webApp fs.FS) {
 	h := &handlers{
 		app:          a,
+		queries:      queries,
 		memory:       bodies.NewBudget(),
 		uploads:      importer.NewUploads(a.Importer, func(err error) string { return importError(err).Error() }),
 		feeds:        share.NewFeeds(a.App, a.Review, parseFeedFilter),
@@ -46,6 +50,7 @@ func Bind(a *app.App, webApp fs.FS) {
 	metrics.ExposeMetadata(true)
 
 	a.OnServe().BindFunc(func(e *core.ServeEvent) error {
+		e.Server.ConnContext = httpx.WithConn
 		h.addMiddleware(e.Router)
 		h.addRoutes(e.Router.RouterGroup)
 		e.Router.GET("/{path...}", serveWebApp(webApp)).Bind(apis.Gzip(), apis.SkipSuccessActivityLog())

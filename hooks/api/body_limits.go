@@ -37,8 +37,7 @@ func bodyRule(e *core.RequestEvent) *httpx.BodyRule {
 	}
 	caller := httpx.CallerKey(e.Auth)
 	if e.Auth == nil {
-		const note = ", which is the limit without a valid login"
-		return &httpx.BodyRule{Limit: guestBody, Caller: caller, RefusalNote: note}
+		return &httpx.BodyRule{Limit: guestBody, Caller: caller, ForGuests: true}
 	}
 
 	limit := userBody

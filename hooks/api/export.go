@@ -21,7 +21,11 @@ func (h *handlers) exportChat(e *core.RequestEvent) error {
 	if err := query.Err(); err != nil {
 		return err
 	}
-	exported, err := h.app.Exporter.Open(actorOf(e), idOf(e), view)
+	memory := h.newReservation(e)
+	defer memory.Release()
+	exported, err := h.openChat(e, memory, func() (*export.Chat, error) {
+		return h.app.Exporter.Open(actorOf(e), idOf(e), view)
+	})
 	if err != nil {
 		return err
 	}
@@ -29,9 +33,9 @@ func (h *handlers) exportChat(e *core.RequestEvent) error {
 		return httpx.IssueTicket(e)
 	}
 	e.Response.Header().Set("Content-Security-Policy", export.PagePolicy)
-	return httpx.Download(e, exported.FileName(format), format.MediaType, func(w io.Writer) error {
+	return httpx.Download(e, exported.FileName(format), format.MediaType, memory.Paced(func(w io.Writer) error {
 		return exported.Write(w, format)
-	})
+	}))
 }
 
 func (h *handlers) exportAll(e *core.RequestEvent) error {
@@ -41,8 +45,8 @@ func (h *handlers) exportAll(e *core.RequestEvent) error {
 	if e.Request.Method == http.MethodPost {
 		return httpx.IssueTicket(e)
 	}
-	return httpx.Download(e, export.ArchiveName(), "application/zip", func(w io.Writer) error {
+	return httpx.Download(e, export.ArchiveName(), "application/zip", h.inBatches(e, func(w io.Writer) error {
 		_, err := h.app.Exporter.Archive(e.Request.Context(), w, actorOf(e))
 		return err
-	})
+	}))
 }

@@ -21,7 +21,9 @@ func (h *handlers) createFeed(e *core.RequestEvent) error {
 	if err := httpx.BindBody(e, &body); err != nil {
 		return err
 	}
-	feed, err := h.feeds.Create(e.Request.Context(), actorOf(e), body, h.publicURL(e))
+	feed, err := inTurn(h, e, func() (share.Feed, error) {
+		return h.feeds.Create(e.Request.Context(), actorOf(e), body, h.publicURL(e))
+	})
 	if err != nil {
 		return err
 	}

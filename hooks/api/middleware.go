@@ -20,7 +20,7 @@ import (
 func (h *handlers) addMiddleware(r *router.Router[*core.RequestEvent]) {
 	r.BindFunc(refuseBackRelations, explainFullDisk, explainBrokenJSON, explainLongPassword)
 	r.Bind(httpx.CheckBodies(h.memory, bodyRule)...)
-	r.Bind(&hook.Handler[*core.RequestEvent]{Priority: math.MaxInt, Func: h.restrictList})
+	r.Bind(&hook.Handler[*core.RequestEvent]{Priority: math.MaxInt, Func: h.limitRecordReads})
 }
 
 func refuseBackRelations(e *core.RequestEvent) error {
@@ -79,10 +79,10 @@ func (h *handlers) countAsStream(e *core.RequestEvent) error {
 	return e.Next()
 }
 
-// countWaitAsStream is for a route that stays open only when it is asked to wait.
+// countWaitAsStream is for a route that stays open only when it is asked to wait, and is otherwise a read.
 func (h *handlers) countWaitAsStream(e *core.RequestEvent) error {
 	if e.Request.URL.Query().Has("wait") {
 		return h.countAsStream(e)
 	}
-	return e.Next()
+	return h.limitRead(e)
 }

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"context"
 	"fmt"
 
 	"github.com/pocketbase/pocketbase/core"
@@ -12,6 +13,9 @@ import (
 
 const (
 	listPattern = "GET /api/collections/{collection}/records"
+	viewPattern = listPattern + "/{id}"
+	// PocketBase counts a list while it reads the page.
+	listConnections = 2
 
 	// PocketBase builds a page whole. A small one never waits for memory, and the
 	// largest holds the default number of the longest messages.
@@ -19,23 +23,35 @@ const (
 	maxPage   = 64 << 20
 )
 
+// limitRecordReads applies the limits on reads to PocketBase's own routes.
+func (h *handlers) limitRecordReads(e *core.RequestEvent) error {
+	switch {
+	case e.HasSuperuserAuth():
+		return e.Next()
+	case e.Request.Pattern == listPattern:
+		return h.restrictList(e)
+	case e.Request.Pattern == viewPattern:
+		return h.limitRead(e)
+	default:
+		return e.Next()
+	}
+}
+
 // restrictList keeps the filter and the sort of PocketBase's lists away from the rows that the
 // caller may not read, and reserves memory for the page.
 func (h *handlers) restrictList(e *core.RequestEvent) error {
-	if e.Request.Pattern != listPattern || e.HasSuperuserAuth() {
-		return e.Next()
-	}
 	request, err := e.RequestInfo()
 	if err != nil {
 		return httpx.UnreadableBody(err)
 	}
-	memory := httpx.NewReservation(e, h.memory, httpx.CallerKey(e.Auth))
-	defer memory.Release()
-
+	memory := h.newReservation(e)
 	outer := e.App
 	defer func() { e.App = outer }()
-	e.App = httpx.ReaderOf(h.app.App, request).ListApp(func(bytes int64) error { return reservePage(memory, bytes) })
-	return e.Next()
+	e.App = httpx.ReaderOf(h.app.App, request).ListApp(
+		func() context.Context { return e.Request.Context() },
+		func(bytes int64) error { return reservePage(memory, bytes) },
+	)
+	return h.answerInTurn(e, listConnections, memory)
 }
 
 // endListRestriction runs once the list has been read. What follows, such as expanding relations, needs the real app.
@@ -52,5 +68,5 @@ func reservePage(memory *httpx.Reservation, bytes int64) error {
 	if bytes <= smallPage {
 		return nil
 	}
-	return memory.Reserve(bodies.Size{Text: bytes})
+	return memory.Reserve(bodies.Size{Text: bytes}.Cost())
 }

@@ -30,7 +30,7 @@ func (h *handlers) addGuestRoutes(g *routeGroup) {
 	g.POST("/api/chat/activity", h.reportActivity).Bind(apis.BodyLimit(maxActivityBytes))
 	g.GET("/metrics", h.serveMetrics).Bind(apis.SkipSuccessActivityLog())
 	addSecretRoute(g, share.LinkPath, h.serveSharedChat)
-	addSecretRoute(g, share.FeedPath, h.serveFeed)
+	addSecretRoute(g, share.FeedPath, h.serveFeed).BindFunc(h.limitRead)
 }
 
 // addUserRoutes adds the routes that are for users, and not for superusers.
@@ -49,10 +49,10 @@ func (h *handlers) addUserRoutes(g *routeGroup) {
 
 // addSignedInRoutes adds the routes under /api/chat for users and superusers.
 func (h *handlers) addSignedInRoutes(g *routeGroup) {
-	g.GET("/boot", h.boot)
-	g.GET("/sessions", h.listSessions)
-	g.GET("/sessions/{id}/transcript", h.transcript)
-	g.GET("/search", h.search)
+	g.GET("/boot", h.boot).BindFunc(h.limitRead)
+	g.GET("/sessions", h.listSessions).BindFunc(h.limitRead)
+	g.GET("/sessions/{id}/transcript", h.transcript).BindFunc(h.limitRead)
+	g.GET("/search", h.search).BindFunc(h.limitRead)
 
 	g.GET("/tasks/{id}/status", h.taskStatus).Bind(apis.SkipSuccessActivityLog()).BindFunc(h.countWaitAsStream)
 	g.GET("/tasks/{id}/stream", h.streamTask).Bind(apis.SkipSuccessActivityLog()).BindFunc(h.countAsStream)
@@ -65,11 +65,11 @@ func (h *handlers) addSignedInRoutes(g *routeGroup) {
 	g.POST("/export", h.exportAll)
 
 	g.POST("/sessions/{id}/shares", h.createShare)
-	g.GET("/sessions/{id}/shares", h.listShares)
-	g.GET("/sessions/{id}/shares/preview", h.previewShare)
+	g.GET("/sessions/{id}/shares", h.listShares).BindFunc(h.limitRead)
+	g.GET("/sessions/{id}/shares/preview", h.previewShare).BindFunc(h.limitRead)
 	g.DELETE("/shares/{id}", h.revokeShare)
 	g.POST("/feeds", h.createFeed)
-	g.GET("/feeds", h.listFeeds)
+	g.GET("/feeds", h.listFeeds).BindFunc(h.limitRead)
 	g.DELETE("/feeds/{id}", h.revokeFeed)
 
 	g.POST("/sync", h.sync)
@@ -79,7 +79,7 @@ func (h *handlers) addSignedInRoutes(g *routeGroup) {
 
 // addAdminRoutes adds the routes under /api/chat for admins.
 func (h *handlers) addAdminRoutes(g *routeGroup) {
-	g.GET("/overview", h.overview)
+	g.GET("/overview", h.overview).BindFunc(h.limitRead)
 	g.GET("/backups/status", h.backupStatus).Bind(apis.SkipSuccessActivityLog())
 	g.POST("/providers/check", h.checkProvider)
 

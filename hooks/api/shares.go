@@ -7,6 +7,7 @@ import (
 
 	"github.com/pocketbase/pocketbase/apis"
 	"github.com/pocketbase/pocketbase/core"
+	"github.com/pocketbase/pocketbase/tools/router"
 
 	"github.com/chatkeep/chatkeep/app/export"
 	"github.com/chatkeep/chatkeep/app/problem"
@@ -19,7 +20,9 @@ func (h *handlers) createShare(e *core.RequestEvent) error {
 	if err := httpx.BindBody(e, &body); err != nil {
 		return err
 	}
-	link, err := h.app.ShareLinks.Create(actorOf(e), idOf(e), body, h.publicURL(e))
+	link, err := inTurn(h, e, func() (share.Link, error) {
+		return h.app.ShareLinks.Create(actorOf(e), idOf(e), body, h.publicURL(e))
+	})
 	return answer(e, link, err)
 }
 
@@ -39,7 +42,9 @@ func (h *handlers) revokeShare(e *core.RequestEvent) error {
 }
 
 func (h *handlers) serveSharedChat(e *core.RequestEvent, token string) error {
-	shared, err := h.app.ShareLinks.Open(token)
+	memory := h.newReservation(e)
+	defer memory.Release()
+	shared, err := h.openChat(e, memory, func() (*export.Chat, error) { return h.app.ShareLinks.Open(token) })
 	if errors.Is(err, problem.ErrNotFound) {
 		notice := export.Notice("Nothing is shared here", "The link may have been revoked, or its chat deleted.")
 		return e.HTML(http.StatusNotFound, notice)
@@ -47,20 +52,23 @@ func (h *handlers) serveSharedChat(e *core.RequestEvent, token string) error {
 	if err != nil {
 		return err
 	}
-	return httpx.StreamBody(e, export.HTML.MediaType, func(w io.Writer) error { return shared.Write(w, export.HTML) })
+	write := func(w io.Writer) error { return shared.Write(w, export.HTML) }
+	return httpx.StreamBody(e, export.HTML.MediaType, memory.Paced(write))
 }
 
 // addSecretRoute serves the addresses under prefix, whose remainder is a secret:
 // it stays out of the request log, search engines and Referer headers.
-func addSecretRoute(g *routeGroup, prefix string, serve func(e *core.RequestEvent, secret string) error) {
-	g.GET(prefix+"{secret...}", func(e *core.RequestEvent) error {
+func addSecretRoute(
+	g *routeGroup, prefix string, serve func(e *core.RequestEvent, secret string) error,
+) *router.Route[*core.RequestEvent] {
+	return g.GET(prefix+"{secret...}", func(e *core.RequestEvent) error {
 		header := e.Response.Header()
 		header.Set("Content-Security-Policy", export.PagePolicy+"; frame-ancestors 'none'")
 		header.Set("Cache-Control", "no-store")
 		header.Set("Referrer-Policy", "no-referrer")
 		header.Set("X-Robots-Tag", "noindex, nofollow")
 		err := serve(e, e.Request.PathValue("secret"))
-		if err != nil && !errors.Is(err, problem.ErrNotFound) {
+		if err != nil && !errors.Is(err, problem.ErrNotFound) && e.Request.Context().Err() == nil {
 			e.App.Logger().Error("A secret address could not be served", "route", e.Request.Pattern, "error", err)
 		}
 		return err

@@ -26,8 +26,8 @@ type BodyRule struct {
 	Caller string
 	// AlwaysJSON is for a route that reads JSON whatever the Content-Type says.
 	AlwaysJSON bool
-	// RefusalNote is added to the refusal of a body that is too large.
-	RefusalNote string
+	// ForGuests means that a valid login would have had a higher limit.
+	ForGuests bool
 }
 
 // CheckBodies returns the middleware that measures every body before it is parsed. PocketBase
@@ -81,8 +81,15 @@ func releaseBody(e *core.RequestEvent) {
 }
 
 func bodyRefusal(e *core.RequestEvent, rule *BodyRule, err error) error {
-	if tooLarge, ok := errors.AsType[bodies.TooLargeError](err); ok {
-		return e.Error(http.StatusRequestEntityTooLarge, tooLarge.Error()+rule.RefusalNote, nil)
+	tooLarge, isTooLarge := errors.AsType[bodies.TooLargeError](err)
+	switch {
+	case isTooLarge && !rule.ForGuests:
+		return e.Error(http.StatusRequestEntityTooLarge, tooLarge.Error(), nil)
+	case isTooLarge && e.Request.Header.Get("Authorization") != "":
+		return e.UnauthorizedError("The login is not valid, or has expired. Sign in again.", nil)
+	case isTooLarge:
+		const note = ", which is the limit without a valid login"
+		return e.Error(http.StatusRequestEntityTooLarge, tooLarge.Error()+note, nil)
 	}
 	_, isRefusal := errors.AsType[*router.ApiError](err)
 	_, isDiskError := errors.AsType[*fs.PathError](err)
@@ -131,5 +138,5 @@ func (b *checkedBody) check() error {
 		return err
 	}
 	b.Reread()
-	return b.memory.Reserve(size)
+	return b.memory.reserveForBody(size)
 }

@@ -12,6 +12,8 @@ import (
 	"github.com/pocketbase/pocketbase/core"
 )
 
+const pieceSize = 32 << 10
+
 // StreamBody answers with what produce writes, for as long as the reader keeps
 // taking it. A failure after the first byte breaks the connection off, since a
 // clean end would look like a complete file.
@@ -21,15 +23,18 @@ func StreamBody(e *core.RequestEvent, mediaType string, produce func(io.Writer) 
 	header.Set("Cache-Control", "no-store")
 	header.Set("X-Accel-Buffering", "no")
 
+	complete := resetUntilComplete(e)
 	control := http.NewResponseController(e.Response)
 	err := control.SetReadDeadline(time.Time{})
 	if err == nil {
 		err = produce(deadlineWriter{e, control})
 	}
 	if err == nil {
+		complete()
 		return nil
 	}
 	if !e.Written() {
+		complete()
 		header.Del("Content-Type")
 		header.Del("Content-Disposition")
 		return err
@@ -47,7 +52,6 @@ type deadlineWriter struct {
 }
 
 func (w deadlineWriter) Write(p []byte) (written int, err error) {
-	const pieceSize = 32 << 10
 	for piece := range slices.Chunk(p, pieceSize) {
 		if err := w.request.Request.Context().Err(); err != nil {
 			return written, err

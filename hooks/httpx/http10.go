@@ -2,6 +2,7 @@ package httpx
 
 import (
 	"bufio"
+	"context"
 	"crypto/tls"
 	"fmt"
 	"net"
@@ -39,6 +40,29 @@ func WithMarkedEnd(e *core.RequestEvent, handler func() error) error {
 	setResetOnClose(conn, false)
 	answer.end()
 	return nil
+}
+
+type connKey struct{}
+
+// WithConn is the server's ConnContext. It lets a download reach its socket.
+func WithConn(ctx context.Context, conn net.Conn) context.Context {
+	return context.WithValue(ctx, connKey{}, conn)
+}
+
+// resetUntilComplete gives a download over HTTP/1.0 the first of WithMarkedEnd's signs. It cannot
+// have the second, because chunks that a proxy passed on undecoded would damage the file.
+func resetUntilComplete(e *core.RequestEvent) (complete func()) {
+	conn, known := e.Request.Context().Value(connKey{}).(net.Conn)
+	if !known || e.Request.ProtoAtLeast(1, 1) {
+		return func() {}
+	}
+	setResetOnClose(conn, true)
+	return func() {
+		if e.Written() {
+			_ = e.Flush() // a reader that has left needs no end
+		}
+		setResetOnClose(conn, false)
+	}
 }
 
 func setResetOnClose(conn net.Conn, reset bool) {

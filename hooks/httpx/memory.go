@@ -9,7 +9,8 @@ import (
 	"github.com/chatkeep/chatkeep/app/bodies"
 )
 
-const maxMemoryWait = time.Minute
+// maxWait is how long a request waits for memory, or for its turn at the database.
+const maxWait = time.Minute
 
 // Reservation is the memory that a request holds for its body or its answer.
 type Reservation struct {
@@ -25,11 +26,20 @@ func NewReservation(e *core.RequestEvent, budget *bodies.Budget, caller string) 
 }
 
 // Reserve replaces what was reserved before. It waits a while for room, and then refuses the request.
-func (r *Reservation) Reserve(size bodies.Size) error {
+func (r *Reservation) Reserve(bytes int64) error {
+	return r.replace(func(ctx context.Context) (func(), error) { return r.budget.Take(ctx, r.caller, bytes) })
+}
+
+// reserveForBody is Reserve for a request's body, of which a small one never waits.
+func (r *Reservation) reserveForBody(size bodies.Size) error {
+	return r.replace(func(ctx context.Context) (func(), error) { return r.budget.Reserve(ctx, r.caller, size) })
+}
+
+func (r *Reservation) replace(take func(context.Context) (release func(), err error)) error {
 	r.Release()
-	ctx, cancel := context.WithTimeout(r.request.Request.Context(), maxMemoryWait)
+	ctx, cancel := context.WithTimeout(r.request.Request.Context(), maxWait)
 	defer cancel()
-	release, err := r.budget.Reserve(ctx, r.caller, size)
+	release, err := take(ctx)
 	if err != nil {
 		return retrySoon(r.request, "The server is busy with other large requests.")
 	}

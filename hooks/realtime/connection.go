@@ -9,6 +9,7 @@ import (
 
 	"github.com/chatkeep/chatkeep/app"
 	"github.com/chatkeep/chatkeep/app/access"
+	"github.com/chatkeep/chatkeep/app/quota"
 	"github.com/chatkeep/chatkeep/hooks/httpx"
 )
 
@@ -16,6 +17,7 @@ import (
 type connection struct {
 	subscriptions.Client
 	app        *app.App
+	queries    *quota.Quota
 	ctx        context.Context
 	disconnect context.CancelFunc
 
@@ -31,6 +33,7 @@ func (h handlers) openConnection(e *core.RealtimeConnectRequestEvent) error {
 	e.Client = &connection{
 		Client:     &client{Client: e.Client},
 		app:        h.app,
+		queries:    h.queries,
 		ctx:        ctx,
 		disconnect: disconnect,
 		senders:    map[string]func(){},

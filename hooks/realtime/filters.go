@@ -1,21 +1,23 @@
 package realtime
 
 import (
-	"errors"
+	"context"
+	"encoding/json"
 	"maps"
+	"net/http"
 	"slices"
+	"strings"
 
 	"github.com/pocketbase/pocketbase/core"
+	"github.com/pocketbase/pocketbase/tools/picker"
 	"github.com/pocketbase/pocketbase/tools/search"
 	"github.com/pocketbase/pocketbase/tools/subscriptions"
+	"github.com/tidwall/gjson"
 
 	"github.com/chatkeep/chatkeep/hooks/httpx"
 )
 
-// deferredFilter is the option that holds a topic's filter, where PocketBase does not look.
-const deferredFilter = "chatkeepFilter"
-
-var errFilteredOut = errors.New("the record does not pass the topic's filter")
+const fieldsParam = "fields"
 
 // dropBackRelationTopics drops such a topic silently, because refusing one would fail all of a client's topics.
 func dropBackRelationTopics(e *core.RealtimeSubscribeRequestEvent) error {
@@ -25,39 +27,89 @@ func dropBackRelationTopics(e *core.RealtimeSubscribeRequestEvent) error {
 	return e.Next()
 }
 
-// topicUsesBackRelation reads a topic's options exactly as PocketBase will.
 func topicUsesBackRelation(topic string) bool {
-	scratch := subscriptions.NewDefaultClient()
-	scratch.Subscribe(topic)
-	query := scratch.Subscriptions()[topic].Query
-	return httpx.UsesBackRelation(func(name string) string { return query[name] })
+	options := optionsOf(topic)
+	return httpx.UsesBackRelation(func(name string) string { return options[name] })
 }
 
-// deferFilters hides the filters of topics from PocketBase, which would run them on rows
-// that the subscriber may not read. applyDeferredFilter applies them instead.
+// optionsOf reads a topic's query exactly as PocketBase will.
+func optionsOf(topic string) map[string]string {
+	if !strings.Contains(topic, "?") {
+		return nil
+	}
+	scratch := subscriptions.NewDefaultClient()
+	scratch.Subscribe(topic)
+	return scratch.Subscriptions()[topic].Query
+}
+
+// deferFilters hides the filters of topics from PocketBase. It would run them on rows that the subscriber
+// may not read, and while the writer waits. Send applies them instead, and picks the fields after that.
 func deferFilters(topics map[string]subscriptions.SubscriptionOptions) {
 	for topic, options := range topics {
-		if filter := options.Query[search.FilterQueryParam]; filter != "" {
+		if options.Query[search.FilterQueryParam] != "" {
 			options.Query = maps.Clone(options.Query)
-			options.Query[deferredFilter] = filter
 			delete(options.Query, search.FilterQueryParam)
+			delete(options.Query, fieldsParam)
 			topics[topic] = options
 		}
 	}
 }
 
-// applyDeferredFilter runs in the enrich hook. PocketBase calls that once it knows that a
-// subscriber may read a record, and sends nothing after an error.
-func (h handlers) applyDeferredFilter(e *core.RecordEnrichEvent) error {
-	filter := e.RequestInfo.Query[deferredFilter]
-	if filter == "" || e.RequestInfo.Context != core.RequestInfoContextRealtime {
-		return e.Next()
+// Send passes on a record's event if the topic's filter does. PocketBase calls it
+// after the commit, in a goroutine for which no write waits.
+func (c *connection) Send(event subscriptions.Message) {
+	options := optionsOf(event.Name)
+	if !isOtherTopic(event.Name) || options[search.FilterQueryParam] == "" || isSuperuser(loginOf(c)) {
+		c.Client.Send(event)
+		return
 	}
-	request := *e.RequestInfo
-	request.Query = map[string]string{search.FilterQueryParam: filter}
-	matches, err := httpx.ReaderOf(h.app.App, &request).Matches(e.Record)
-	if !matches {
-		return errors.Join(errFilteredOut, err)
+	ctx, cancel := context.WithTimeout(c.ctx, httpx.MaxQueryTime)
+	defer cancel()
+	if c.passesFilter(ctx, event, options[search.FilterQueryParam]) {
+		event.Data = pickFields(event.Data, options[fieldsParam])
+		c.Client.Send(event)
+	} else if ctx.Err() != nil {
+		c.disconnect() // which tells the client that it has missed something
 	}
-	return e.Next()
+}
+
+// passesFilter is false for a filter that is not valid, as in PocketBase.
+func (c *connection) passesFilter(ctx context.Context, event subscriptions.Message, filter string) bool {
+	login := loginOf(c)
+	release, err := c.queries.Take(ctx, httpx.CallerKey(login), 1)
+	if err != nil {
+		return false
+	}
+	defer release()
+	name, _, _ := strings.Cut(topicName(event.Name), "/")
+	collection, err := c.app.FindCachedCollectionByNameOrId(name)
+	if err != nil {
+		return false
+	}
+	reader := httpx.ReaderOf(c.app.App, &core.RequestInfo{
+		Context: core.RequestInfoContextRealtime,
+		Method:  http.MethodGet,
+		Query:   map[string]string{search.FilterQueryParam: filter},
+		Auth:    login,
+	})
+	matches, _ := reader.Matches(ctx, collection, gjson.GetBytes(event.Data, "record").Raw)
+	return matches
+}
+
+// pickFields leaves the event whole if the fields are not valid, as PocketBase does.
+func pickFields(event []byte, fields string) []byte {
+	var parsed map[string]any
+	if fields == "" || json.Unmarshal(event, &parsed) != nil {
+		return event
+	}
+	record, err := picker.Pick(parsed["record"], fields)
+	if err != nil {
+		return event
+	}
+	parsed["record"] = record
+	picked, err := json.Marshal(parsed)
+	if err != nil {
+		return event
+	}
+	return picked
 }

@@ -19,8 +19,9 @@ const (
 	placeKey = "chatkeep.streamPlace"
 
 	maxGuestTopics = 20
-	// A collection's topic costs a query at each write to that collection. One of Chatkeep's has a load of 1.
-	collectionTopicLoad = 20
+	// A topic costs a query at each write that it may hear of, whoever makes it. One of Chatkeep's has a load of 1.
+	recordTopicLoad     = 20
+	collectionTopicLoad = 400
 )
 
 // limitConnections gives guests and each user a share of the open streams.
@@ -50,13 +51,21 @@ func limitTopics(e *core.RealtimeSubscribeRequestEvent) error {
 
 func loadOf(topics []string) (load int) {
 	for _, topic := range topics {
-		if isOtherTopic(topic) {
-			load += collectionTopicLoad
-		} else {
+		switch {
+		case !isOtherTopic(topic):
 			load++
+		case namesOneRecord(topic):
+			load += recordTopicLoad
+		default:
+			load += collectionTopicLoad
 		}
 	}
 	return load
+}
+
+// namesOneRecord is false for a topic with options, of which a connection could have many for the same record.
+func namesOneRecord(topic string) bool {
+	return strings.Contains(topic, "/") && !strings.ContainsAny(topic, "*?")
 }
 
 // limitGuestTopics leaves out the topics that can bring a guest nothing, so that they do not slow each write.

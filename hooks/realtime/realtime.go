@@ -4,17 +4,13 @@
 package realtime
 
 import (
-	"math"
-
-	"github.com/pocketbase/pocketbase/core"
-	"github.com/pocketbase/pocketbase/tools/hook"
-
 	"github.com/chatkeep/chatkeep/app"
+	"github.com/chatkeep/chatkeep/app/quota"
 )
 
 // Bind registers the realtime hooks. Those of one event run in the order given here.
-func Bind(a *app.App) {
-	h := handlers{a}
+func Bind(a *app.App, queries *quota.Quota) {
+	h := handlers{a, queries}
 	a.OnRealtimeConnectRequest().BindFunc(h.limitConnections)
 	a.OnRealtimeConnectRequest().BindFunc(h.openConnection)
 
@@ -23,7 +19,9 @@ func Bind(a *app.App) {
 	a.OnRealtimeSubscribeRequest().BindFunc(updateSenders)
 
 	a.OnRealtimeMessageSend().BindFunc(limitSendTime)
-	a.OnRecordEnrich().Bind(&hook.Handler[*core.RecordEnrichEvent]{Priority: math.MinInt, Func: h.applyDeferredFilter})
 }
 
-type handlers struct{ app *app.App }
+type handlers struct {
+	app     *app.App
+	queries *quota.Quota
+}

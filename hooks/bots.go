@@ -1,0 +1,24 @@
+package hooks
+
+import (
+	"github.com/pocketbase/pocketbase/core"
+
+	"github.com/chatkeep/chatkeep/app"
+	"github.com/chatkeep/chatkeep/app/agent"
+	"github.com/chatkeep/chatkeep/app/bots"
+	"github.com/chatkeep/chatkeep/app/records"
+)
+
+// bindBots keeps the bots' tokens secret, and the running bots as admins have set them up.
+func bindBots(a *app.App) {
+	onSave(a, bots.Bots, beforeWrite(func(_ core.App, bot *core.Record) error {
+		return bots.PrepareBot(bots.AsBot(bot))
+	}))
+	onAnyCommit(a, a.Bots.Reload, bots.Bots)
+	bindSecrets(a, bots.Bots, bots.Secrets, func(record *core.Record, body records.Fields) error {
+		bot := bots.AsBot(record)
+		bots.NoteAgentChoice(bot, body)
+		return bots.SetSecrets(bot, body)
+	})
+	onAgentDelete(a, func(tx core.App, deleted *agent.Agent) error { return bots.NoteAgentDeleted(tx, deleted.Id) })
+}
