@@ -55,6 +55,19 @@ test('a dropped export is reported, listed and continued', async ({ page, server
   await expect(page.getByText('Not stored: door.png')).toBeVisible();
   await say(page, 'And then?');
   await expectReply(page, 'You said: And then?');
+
+  await page.getByRole('button', { name: 'Edit', exact: true }).first().click();
+  await expect(page.getByRole('note')).toHaveText(
+    'Not stored here, so left out of the new version: door.png',
+  );
+});
+
+test('a PDF is refused in words, without its bytes', async ({ page, visit }) => {
+  await visit('/settings/import');
+  const buffer = Buffer.from('%PDF-1.7\n%\xe2\xe3\xcf\xd3\n1 0 obj', 'latin1');
+  await choose(page, { name: 'lease.pdf', mimeType: 'application/pdf', buffer });
+  await expect(page.getByRole('alert')).toContainText(/export/);
+  await expect(page.getByRole('alert')).not.toContainText(/%|\\x|\ufffd/);
 });
 
 test('a dropped folder is told apart from a file', async ({ page, visit }) => {

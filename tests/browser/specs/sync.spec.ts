@@ -319,6 +319,7 @@ test('a new chat starts although its agent and workspace were deleted meanwhile'
   await owner.collection('agents').delete(agent.id);
   await owner.collection('workspaces').delete(workspace.id);
   await context.setOffline(false);
+  await expect(page.getByText(/Your new chat is in “.+”, because its own was deleted/)).toBeVisible();
   await button(unsent(page), 'Choose an agent').click();
   await page.getByRole('menuitemradio', { name: 'stand-in' }).click();
   await expectReply(page, 'You said: Precious words');

@@ -8,6 +8,7 @@
   import { downloadFile, originalName } from './files';
   import GrowingText from './GrowingText.svelte';
   import type { MessageProps } from './Message.svelte';
+  import { missingFiles } from './MessageFiles.svelte';
   import RemovableFile from './RemovableFile.svelte';
   import StoredFile from './StoredFile.svelte';
 
@@ -19,6 +20,7 @@
   let area: GrowingText;
   let busy = $state(false);
   const kept = $derived(item.files.filter((name) => !removed.includes(name)));
+  const missing = $derived(missingFiles(item));
   const empty = $derived(!content.trim() && !kept.length);
 
   function remove(name: string) {
@@ -73,6 +75,9 @@
     oninput={({ currentTarget }) => edits.set(item.id, currentTarget.value)}
     {@attach (area: HTMLElement) => area.focus()}
   />
+  {#if missing.length}
+    <p class="muted" role="note">Not stored here, so left out of the new version: {missing.join(', ')}</p>
+  {/if}
   <div class="row">
     <span class="muted">The original stays, as another branch.</span>
     <div class="row">
@@ -100,6 +105,12 @@
     flex-wrap: wrap;
     justify-content: flex-end;
     margin-top: 0.5rem;
+  }
+
+  p {
+    margin-top: 0.5rem;
+    font-size: var(--text-xs);
+    overflow-wrap: anywhere;
   }
 
   span {

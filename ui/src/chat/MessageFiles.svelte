@@ -2,7 +2,7 @@
 <script lang="ts" module>
   import type { Message } from '../lib/api';
 
-  function missingFiles({ data }: Message): string[] {
+  export function missingFiles({ data }: Message): string[] {
     const named = Array.isArray(data?.attachments) ? (data.attachments as ({ name?: unknown } | null)[]) : [];
     return named.map((file) => (typeof file?.name === 'string' ? file.name : 'file'));
   }

@@ -50,6 +50,8 @@ export class Engine {
   readonly #watchers = new Set<Watcher>();
   readonly #connection: Connection;
   readonly #timers: number[];
+  /** The workspaces that new chats went to because their own was deleted, until the user has been told. */
+  readonly #fallbackWorkspaces = new Set<string>();
   #cacheDue = false;
   #loginDue = 0;
   #chatChanges = 0;
@@ -196,6 +198,7 @@ export class Engine {
     if (document.hidden) return;
 
     this.#reportLapsedDeletions();
+    this.#reportFallbackWorkspaces();
     const { live } = this.#connection;
     this.replies.poll(live);
     if ((!live || this.loader.offline) && Date.now() - this.loader.idleSince > pollInterval) this.#catchUp();
@@ -209,6 +212,16 @@ export class Engine {
     }
   }
 
+  #reportFallbackWorkspaces() {
+    for (const id of this.#fallbackWorkspaces) {
+      const name = this.store.workspaces.find((workspace) => workspace.id === id)?.name;
+      toast(
+        `Your new chat is in ${name ? `“${name}”` : 'your first workspace'}, because its own was deleted.`,
+      );
+    }
+    this.#fallbackWorkspaces.clear();
+  }
+
   async #showCached() {
     const snapshot = this.store.workspace ? undefined : await this.cache.snapshot();
     if (snapshot && !this.store.workspace) this.store.load(snapshot);
@@ -218,6 +231,10 @@ export class Engine {
     const change = await deliver(entry, this.#user, () => this.#catchUp());
     this.apply(change);
     if (change.action === 'create') this.noteOwnWrite(entry.session, change.record.created);
+    if (entry.kind === 'start' && change.action === 'create' && change.collection === 'sessions') {
+      const { workspace } = change.record;
+      if (entry.workspace && entry.workspace !== workspace) this.#fallbackWorkspaces.add(workspace);
+    }
     if (entry.kind === 'delete') return this.discardDrafts(entry.session);
     // The entry stands in for the message on screen, so it stays until the transcript has the real one.
     await Promise.all(this.showing(entry.session).map((conversation) => conversation.refresh()));
