@@ -65,6 +65,38 @@ test.describe('the branch in view', () => {
     expect(lastAsked(model)).toEqual(['Lisbon', ...turns, 'In May']);
   });
 
+  test('is a hit’s, though the chat has yet to load', async ({ page, visit, owner, model }) => {
+    const { hit } = await lisbonThenOslo(owner, 'In May');
+    await page.route('**/transcript*', (route) => route.abort());
+    await visit(hit);
+    await expect(page.getByText('This chat is not saved on this device')).toBeVisible();
+    await say(page, 'By train');
+    await expect(unsent(page)).toContainText('Waiting to send');
+    await page.unrouteAll();
+    await expectReply(page, 'You said: By train');
+    expect(lastAsked(model)).toEqual(['Lisbon', 'In May', 'By train']);
+  });
+
+  test('is the one that the sidebar knew, in a chat that is opened offline', async ({
+    page,
+    visit,
+    owner,
+    model,
+  }) => {
+    const { id } = await lisbonThenOslo(owner);
+    await page.route('**/transcript*', (route) => route.abort());
+    await visit();
+    await sidebar(page).getByRole('link', { name: 'Trip' }).click();
+    await goOffline(page);
+    await say(page, 'By train');
+    await expect(unsent(page)).toHaveCount(1);
+    await owner.collection('sessions').update(id, { head: (await storedMessage(owner, 'Lisbon')).id });
+    await page.unrouteAll();
+    await page.context().setOffline(false);
+    await expectReply(page, 'You said: By train');
+    expect(lastAsked(model)).toEqual(['Oslo', 'By train']);
+  });
+
   test('takes messages written offline while another device switches', async ({
     page,
     visit,

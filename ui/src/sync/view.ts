@@ -14,12 +14,16 @@ export function anchorInView(conversation: Conversation): Anchor | undefined {
   return waiting ? { kind: 'afterReplyTo', id: waiting.id } : transcriptEnd(conversation);
 }
 
-/** The end of the stored messages on screen. Unset while a chat has not loaded, and so shows no branch. */
-export function transcriptEnd({ id, items, hasNewer, state }: Conversation): Anchor | undefined {
+/**
+ * The end of the stored messages on screen. Until a chat has loaded, it is the end of the branch that was opened: a
+ * link's, or the one that the sidebar last heard of. Unset if this tab knows nothing of the chat.
+ */
+export function transcriptEnd({ id, items, hasNewer, state, spot }: Conversation): Anchor | undefined {
   const last = items.at(-1);
   if (last) return { kind: hasNewer ? 'atEndOf' : 'under', id: last.id };
-  const isEmpty = state === 'ready' || sync.outbox.start(id);
-  return isEmpty ? { kind: 'under', id } : undefined;
+  if (state === 'ready' || sync.outbox.start(id)) return { kind: 'under', id };
+  const opened = spot?.message ?? store.sessions.find((chat) => chat.id === id)?.head;
+  return opened ? { kind: 'atEndOf', id: opened } : undefined;
 }
 
 /** The id of the agent that is to reply next, which may be gone. Unset while nothing is known of the chat. */
