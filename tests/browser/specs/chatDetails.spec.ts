@@ -28,6 +28,13 @@ test('a chat’s name is trimmed, and cannot be blank', async ({ page, visit, ow
   await expect.poll(() => storedTitles(owner)).toEqual(['New']);
 });
 
+test('a write that is never answered ends in an error', async ({ page, visit, owner }) => {
+  await visit(`/c/${await seedChat(owner, {}, 'Hello')}`);
+  await page.route('**/feedback/records', () => {});
+  await button(page, 'Good reply').click();
+  await expect(toast(page, 'The server cannot be reached.')).toBeVisible();
+});
+
 test.describe('on a phone', () => {
   test.use({ viewport: { width: 390, height: 844 }, isMobile: true, hasTouch: true });
 

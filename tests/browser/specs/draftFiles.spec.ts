@@ -2,7 +2,7 @@ import { rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Page } from '@playwright/test';
 import { expectAccessible } from '../support/accessibility';
-import { button, composer, lastReply, lastReplyText, say, seedChat } from '../support/chat';
+import { button, composer, lastReply, lastReplyText, say, seedChat, signIn } from '../support/chat';
 import { expect, test } from '../support/fixtures';
 
 const textFile = (name: string) => ({ name, mimeType: 'text/plain', buffer: Buffer.from(`Inside ${name}`) });
@@ -55,6 +55,28 @@ test('an edit shows the message’s files, and can leave one out', async ({ page
   await expect(page.getByRole('group', { name: 'Version 2 of 2' })).toBeVisible();
   await expect(lastReplyText(page)).toContainText('Inside b.txt');
   await expect(lastReplyText(page)).not.toContainText('Inside a.txt');
+});
+
+test('a message with a file outlives an expired login', async ({ page, visit, server, owner }) => {
+  // Without the stream and its polling, only the upload can find out that the login has expired.
+  await page.route('**/api/realtime', (route) => route.abort());
+  await visit(`/c/${await seedChat(owner, {}, 'Hello')}`);
+  await picker(page).setInputFiles({
+    ...textFile('a.txt'),
+    buffer: Buffer.from('Inside a.txt\n'.repeat(200_000)),
+  });
+  await expect(attached(page)).toHaveCount(1);
+  await page.route('**/api/chat/**', (route) => route.abort());
+  const superuser = await server.client(undefined, '_superusers');
+  await superuser.collection('users').update(owner.authStore.record!.id, { tokenKey: 'k'.repeat(50) });
+  await say(page, 'Read this');
+  await expect(page).toHaveURL('/signin');
+
+  await page.unrouteAll();
+  await signIn(page);
+  const stored = () => superuser.collection('messages').getFullList({ filter: 'content = "Read this"' });
+  await expect.poll(stored).toMatchObject([{ files: [expect.stringMatching(/\.txt$/)] }]);
+  await expect(button(page, 'Download a.txt')).toBeVisible();
 });
 
 test('a reply says which file its model did not get', async ({ page, visit, server }) => {

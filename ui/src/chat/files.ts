@@ -1,4 +1,4 @@
-import { pb, type Message } from '../lib/api';
+import { pb, slowRequest, type Message } from '../lib/api';
 
 /** File tokens last three minutes. */
 const tokenReuse = 60_000;
@@ -34,7 +34,7 @@ export async function downloadFile(message: Message, name: string): Promise<File
 }
 
 async function fetchBlob(url: string): Promise<Blob> {
-  const response = await fetch(url);
+  const response = await fetch(url, slowRequest());
   if (!response.ok) throw new Error(`The server answered ${response.status}.`);
   return response.blob();
 }

@@ -7,7 +7,7 @@ declare const BUILD: { version: string; files: string[] };
 const { version, files } = BUILD;
 const cacheName = `chatkeep-${version}`;
 const SERVER_PATHS = /^\/(?:api|_|share|feeds)(?:\/|$)/;
-const NAVIGATION_PATIENCE_MS = 5000;
+const NAVIGATION_TIMEOUT_MS = 5000;
 
 self.addEventListener('install', (event) => {
   event.waitUntil(precache());
@@ -38,7 +38,7 @@ async function takeOver() {
 /** The network first, so that an upgrade shows at once. A dead link, or a proxy's error page, gets the app. */
 async function page(request: Request): Promise<Response> {
   const live = fetch(request);
-  const timeout = new Promise<undefined>((resolve) => setTimeout(resolve, NAVIGATION_PATIENCE_MS));
+  const timeout = new Promise<undefined>((resolve) => setTimeout(resolve, NAVIGATION_TIMEOUT_MS));
   const response = await Promise.race([live.catch(() => undefined), timeout]);
   if (response && response.status < 500) return response;
   return (await caches.match('/', { cacheName, ignoreVary: true })) ?? live;

@@ -5,7 +5,7 @@ import type { Conversation, Spot } from './conversation.svelte';
 import { deletion } from './deliver';
 import type { Intent, Unsent } from './outbox.svelte';
 import { titleOf } from './records';
-import { ignoreMissing, patience } from './requests';
+import { ignoreMissing } from './requests';
 import { agentInView, anchorInView, needsAgent } from './view';
 
 type Outgoing = Pick<Unsent, 'content' | 'files' | 'agent' | 'replaces'>;
@@ -61,9 +61,7 @@ export async function chooseAgent(conversation: Conversation | undefined, agent:
 }
 
 export async function updateChat(id: string, fields: Partial<Editable>) {
-  const record = await pb
-    .collection('sessions')
-    .update(id, fields, { signal: AbortSignal.timeout(patience) });
+  const record = await pb.collection('sessions').update(id, fields);
   sync.apply({ collection: 'sessions', action: 'update', record });
 }
 
@@ -117,8 +115,7 @@ export async function replyAgain(
   const request = JSON.stringify([reply.siblings, from, agent]);
   const id = unansweredTasks.get(request) ?? newId();
   unansweredTasks.set(request, id);
-  const create = () =>
-    pb.collection('tasks').create({ id, agent, ...from }, { signal: AbortSignal.timeout(patience) });
+  const create = () => pb.collection('tasks').create({ id, agent, ...from });
   // If only the answer was lost, the second try finds the task, and the user need not hear of it.
   const task = await create().catch((error) => (statusOf(error) === 0 ? create() : Promise.reject(error)));
   unansweredTasks.delete(request);

@@ -1,10 +1,7 @@
 import { fieldErrors, pb, statusOf, type BaseRecord, type ChangeEvent, type Message } from '../lib/api';
 import { toFile } from '../lib/attachments';
 import type { Anchor, Deletion, Entry, Unsent } from './outbox.svelte';
-import { fetchBranchEnd, fetchRecord, ignoreMissing, patience, refreshLogin } from './requests';
-
-/** Bytes a millisecond that even a poor mobile link uploads. */
-const slowUpload = 10;
+import { fetchBranchEnd, fetchRecord, ignoreMissing, refreshLogin } from './requests';
 
 /**
  * Makes an outbox entry's requests as `user`, and tells what changed. `onOutdated` is told of a workspace or an agent
@@ -19,8 +16,8 @@ export async function deliver(entry: Entry, user: string, onOutdated: () => void
     if (gone) onOutdated();
     if (gone && entry.kind === 'start' && entry[gone])
       return deliver({ ...entry, [gone]: '' }, user, onOutdated);
-    // Collections take an expired login for a guest, and answer 400 or 404. This asks plainly, and throws on a 401.
-    if ([400, 403, 404].includes(statusOf(error))) await refreshLogin();
+    // This asks plainly, and throws on a 401.
+    if (mayBeExpiredLogin(entry, statusOf(error))) await refreshLogin();
     if (entry.kind === 'delete' && statusOf(error) === 404) return deletion(entry.session);
     throw error;
   }
@@ -35,27 +32,31 @@ async function request(entry: Entry): Promise<ChangeEvent> {
   switch (entry.kind) {
     case 'start': {
       const { session: id, workspace, agent, quick } = entry;
-      const record = await sessions.create({ id, workspace, agent, quick, channel: 'web' }, deadline());
+      const record = await sessions.create({ id, workspace, agent, quick, channel: 'web' });
       return { collection: 'sessions', action: 'create', record };
     }
     case 'send': {
       // An edit goes beside the message that it replaces.
       const parent =
         entry.anchor && !entry.replaces ? await findParent(entry.session, entry.anchor) : undefined;
-      const bytes = entry.files.reduce((sum, { size }) => sum + size, entry.content.length);
-      const record = await pb.collection('messages').create(messageBody(entry, parent), deadline(bytes));
+      const record = await pb.collection('messages').create(messageBody(entry, parent));
       return { collection: 'messages', action: 'create', record };
     }
     case 'delete': {
       const query = { unlessUsedAfter: await lastKnownUse(entry) };
-      await sessions.delete(entry.session, { query, ...deadline() });
+      await sessions.delete(entry.session, { query });
       return deletion(entry.session);
     }
   }
 }
 
-function deadline(bytes = 0) {
-  return { signal: AbortSignal.timeout(patience + Math.ceil(bytes / slowUpload)) };
+/**
+ * Collections take an expired login for a guest, and answer 400 or 404. An upload can be refused before it has been
+ * read, and the browser then sees only a broken connection.
+ */
+function mayBeExpiredLogin(entry: Entry, status: number): boolean {
+  const isUpload = entry.kind === 'send' && entry.files.length > 0;
+  return [400, 403, 404].includes(status) || (isUpload && [0, 413].includes(status));
 }
 
 /** An anchor that is gone is named as it is, so that the server refuses the message and says why. */

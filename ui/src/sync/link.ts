@@ -1,6 +1,5 @@
 import { pb } from '../lib/api';
 import { coalesce } from './coalesce';
-import { patience } from './requests';
 
 export interface LinkHandlers {
   topics: () => string[];
@@ -47,7 +46,6 @@ export class Link {
     await pb.send('/api/realtime', {
       method: 'POST',
       body: { clientId: this.#clientId, subscriptions },
-      signal: AbortSignal.timeout(patience),
     });
   });
 

@@ -1,6 +1,6 @@
-import type { Message, ReplyEvent, ReplyStatus } from '../lib/api';
+import { requestTimeout, type Message, type ReplyEvent, type ReplyStatus } from '../lib/api';
 import { furthest, isUnfinished } from './records';
-import { fetchStatus, patience } from './requests';
+import { fetchStatus } from './requests';
 
 const topicPrefix = 'chat/tasks/';
 /** After this much silence a reply's status is asked for, which tells a thinking model from a dead stream. */
@@ -122,7 +122,7 @@ export class Replies {
     entry.polling = false;
     // On a slow link the timeout grows until answers fit into it.
     const took = Date.now() - askedAt;
-    entry.pollTimeout = Math.min(patience, Math.max(shortestPoll, Math.round(took * 1.4)));
+    entry.pollTimeout = Math.min(requestTimeout, Math.max(shortestPoll, Math.round(took * 1.4)));
     if (!answer || reply.heardAt !== heardAt) return;
 
     reply.heardAt = Date.now();

@@ -1,5 +1,6 @@
 import {
   pb,
+  requestTimeout,
   statusOf,
   type Boot,
   type Page,
@@ -7,9 +8,6 @@ import {
   type Session,
   type Transcript,
 } from '../lib/api';
-
-/** A request on a dead connection never fails by itself, so each one gets a deadline. */
-export const patience = 15_000;
 
 let reads = new AbortController();
 
@@ -23,7 +21,7 @@ interface ReadOptions {
 /** Every GET of the app goes through here. A component calls `useQuery`, which does. */
 export function read<T>(
   path: string,
-  { query, timeout = patience, signal = reads.signal }: ReadOptions = {},
+  { query, timeout = requestTimeout, signal = reads.signal }: ReadOptions = {},
 ) {
   return pb.send<T>(path, { query, signal: AbortSignal.any([signal, AbortSignal.timeout(timeout)]) });
 }
@@ -42,8 +40,7 @@ export function abortReads() {
 /** Extends the login, or ends it with a 401. Unlike the SDK's call, a late answer cannot undo a sign-out. */
 export async function refreshLogin() {
   const sent = pb.authStore.token;
-  const options = { method: 'POST', signal: AbortSignal.timeout(patience) };
-  const { token, record } = await pb.send('/api/collections/users/auth-refresh', options);
+  const { token, record } = await pb.send('/api/collections/users/auth-refresh', { method: 'POST' });
   if (pb.authStore.token === sent) pb.authStore.save(token, record);
 }
 

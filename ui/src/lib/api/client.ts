@@ -1,4 +1,5 @@
 import PocketBase, { type RecordService, type SendOptions } from 'pocketbase';
+import { timeoutFor } from './deadline';
 import type { Agent, Feedback, Message, Provider, Session, Task, User, Workspace } from './types';
 
 interface Client extends PocketBase {
@@ -17,6 +18,12 @@ export const pb = new PocketBase('/') as Client;
 
 // By default the SDK aborts a request when another goes to the same path, which would drop sends.
 pb.autoCancellation(false);
+
+// A caller that brings a signal has chosen its own deadline.
+pb.beforeSend = (url, options) => {
+  options.signal ??= AbortSignal.timeout(timeoutFor(options.body));
+  return { url, options };
+};
 
 pb.afterSend = (response, data, options?: SendOptions) => {
   // A refused login signs the user out. An answer to a request sent with an earlier login says nothing of this one.

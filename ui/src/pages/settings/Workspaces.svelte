@@ -15,8 +15,9 @@
   let editing = $state.raw<Partial<Workspace>>();
 
   function describe(workspace: Workspace): Row {
-    const heir = workspaces.items?.find((other) => other !== workspace);
-    const remove = () => workspaces.delete(workspace.id, workspace.name, `Its chats move to ${heir?.name}.`);
+    const destination = workspaces.items?.find((other) => other !== workspace);
+    const remove = () =>
+      workspaces.delete(workspace.id, workspace.name, `Its chats move to ${destination?.name}.`);
     const active = workspace.id === store.workspace?.id;
     const choose = () => chooseWorkspace(workspace.id).catch(toastError);
     return {
@@ -24,7 +25,7 @@
       detail: workspace.instructions || 'No instructions',
       badge: active ? 'Active' : undefined,
       edit: () => (editing = workspace),
-      more: heir && [
+      more: destination && [
         ...(active ? [] : [{ label: 'Switch to it', run: choose }]),
         { label: 'Delete', danger: true, run: remove },
       ],

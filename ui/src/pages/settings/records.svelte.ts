@@ -1,9 +1,8 @@
 import { confirm } from '../../components/confirm.svelte';
 import { toastError } from '../../components/toast.svelte';
-import { pb, statusOf, type BaseRecord } from '../../lib/api';
+import { pb, slowRequest, statusOf, type BaseRecord } from '../../lib/api';
 import { sync } from '../../sync';
 import { useRecords, type Query } from '../../sync/query.svelte';
-import { patience } from '../../sync/requests';
 
 export type Fields = Record<string, unknown>;
 
@@ -38,9 +37,7 @@ export class Records<T extends BaseRecord> {
   /** Safe to repeat: if an earlier try got through, its record takes these fields. */
   async create(id: string, fields: Fields): Promise<T> {
     try {
-      return await this.#write((signal) =>
-        pb.collection(this.#collection).create<T>({ ...fields, id }, { signal }),
-      );
+      return await this.#write(() => pb.collection(this.#collection).create<T>({ ...fields, id }));
     } catch (error) {
       if (statusOf(error) !== 400) throw error;
       await this.reload();
@@ -50,7 +47,7 @@ export class Records<T extends BaseRecord> {
   }
 
   update(id: string, fields: Fields): Promise<T> {
-    return this.#write((signal) => pb.collection(this.#collection).update<T>(id, fields, { signal }));
+    return this.#write(() => pb.collection(this.#collection).update<T>(id, fields));
   }
 
   /** Deletes a record once the user has agreed to the `consequence`. One that is gone already is no failure. */
@@ -58,15 +55,16 @@ export class Records<T extends BaseRecord> {
     const question = { title: `Delete ${name}?`, message: consequence, action: 'Delete', danger: true };
     if (!(await confirm(question))) return;
     try {
-      await pb.collection(this.#collection).delete(id);
+      // All the chats of a user or a workspace are deleted or moved with it.
+      await pb.collection(this.#collection).delete(id, slowRequest());
     } catch (error) {
       if (statusOf(error) !== 404) toastError(error);
     }
     await this.#changed();
   }
 
-  async #write(send: (signal: AbortSignal) => Promise<T>): Promise<T> {
-    const saved = await send(AbortSignal.timeout(patience));
+  async #write(send: () => Promise<T>): Promise<T> {
+    const saved = await send();
     await this.#changed();
     return saved;
   }

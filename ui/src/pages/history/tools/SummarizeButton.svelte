@@ -3,7 +3,7 @@
   import Sparkles from '@lucide/svelte/icons/sparkles';
   import Button from '../../../components/Button.svelte';
   import { toastError } from '../../../components/toast.svelte';
-  import { pb, type Session } from '../../../lib/api';
+  import { pb, slowRequest, type Session } from '../../../lib/api';
 
   let { session, ondone }: { session: Session; ondone?: (session: Session) => void } = $props();
 
@@ -11,7 +11,7 @@
 
   function summarize() {
     busy = true;
-    pb.send<Session>(`/api/chat/sessions/${session.id}/summarize`, { method: 'POST' })
+    pb.send<Session>(`/api/chat/sessions/${session.id}/summarize`, { method: 'POST', ...slowRequest() })
       .then(ondone, toastError)
       .finally(() => (busy = false));
   }

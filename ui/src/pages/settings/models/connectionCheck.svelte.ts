@@ -1,4 +1,4 @@
-import { errorMessage, pb } from '../../../lib/api';
+import { errorMessage, pb, slowRequest } from '../../../lib/api';
 
 export interface ListedModel {
   id: string;
@@ -36,7 +36,7 @@ export class ConnectionCheck {
     this.#last = started;
     let outcome;
     try {
-      const request = { method: 'POST', body: provider() };
+      const request = { method: 'POST', body: provider(), ...slowRequest() };
       outcome = await pb.send<{ models: ListedModel[] }>('/api/chat/providers/check', request);
     } catch (error) {
       outcome = { failure: errorMessage(error) };

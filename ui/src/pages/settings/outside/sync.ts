@@ -1,4 +1,4 @@
-import { pb, type DateString } from '../../../lib/api';
+import { pb, slowRequest, type DateString } from '../../../lib/api';
 
 export const syncPath = '/api/chat/sync';
 
@@ -32,4 +32,4 @@ export interface SyncStatus {
 }
 
 /** Resolves when the run is done. */
-export const syncNow = () => pb.send<SyncResult>(syncPath, { method: 'POST' });
+export const syncNow = () => pb.send<SyncResult>(syncPath, { method: 'POST', ...slowRequest() });
