@@ -39,13 +39,14 @@ func (s *Store) firstNodes(session string, ids []string, most int) (nodes []*Mes
 	return nodes, ids[len(first):], err
 }
 
-// BytesHeld estimates how much of the chat is in memory at once while Read goes through it.
-func (o *Outline) BytesHeld() int64 {
-	const bytesOfNode = 50
+// MemoryToWrite estimates what writing the chat out takes. A batch of Read is held with a
+// copy, and one message at a time grows to several times its size as it is formatted.
+func (o *Outline) MemoryToWrite() int64 {
+	const bytesOfNode = 300
 	total, largest := 0, 0
 	for _, node := range o.Nodes {
 		total += node.Bytes
 		largest = max(largest, node.Bytes)
 	}
-	return int64(min(total, readBytes+largest) + bytesOfNode*len(o.Nodes))
+	return int64(2*min(total, readBytes+largest) + 6*largest + bytesOfNode*len(o.Nodes))
 }

@@ -1,4 +1,4 @@
 package export
 
-// BytesHeld estimates how much of the chat is in memory at once while it is written.
-func (c *Chat) BytesHeld() int64 { return c.outline.BytesHeld() }
+// MemoryToWrite estimates the memory that Write takes.
+func (c *Chat) MemoryToWrite() int64 { return c.outline.MemoryToWrite() }

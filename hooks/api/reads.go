@@ -5,7 +5,6 @@ import (
 
 	"github.com/pocketbase/pocketbase/core"
 
-	"github.com/chatkeep/chatkeep/app/bodies"
 	"github.com/chatkeep/chatkeep/app/export"
 	"github.com/chatkeep/chatkeep/hooks/httpx"
 )
@@ -15,8 +14,9 @@ import (
 const (
 	// smallAnswer never waits for memory. A socket's own buffers hold as much.
 	smallAnswer = 256 << 10
-	// largestBatch is the text that a streamed answer holds at once, if its chats have the longest messages.
-	largestBatch = 3 << 20
+	// A streamed chat that takes no more than smallStream never waits. One of the longest messages takes largeStream.
+	smallStream = 1 << 20
+	largeStream = 18 << 20
 )
 
 // limitRead is the middleware for a route that builds its answer whole.
@@ -61,10 +61,10 @@ func (h *handlers) openChat(
 	e *core.RequestEvent, memory *httpx.Reservation, open func() (*export.Chat, error),
 ) (*export.Chat, error) {
 	opened, err := inTurn(h, e, open)
-	if err != nil || opened.BytesHeld() <= smallAnswer {
+	if err != nil || opened.MemoryToWrite() <= smallStream {
 		return opened, err
 	}
-	if err := memory.Reserve(bodies.Size{Text: opened.BytesHeld()}.Cost()); err != nil {
+	if err := memory.Reserve(opened.MemoryToWrite()); err != nil {
 		return nil, err
 	}
 	return open() // again, so that a request holds nothing while it waits
@@ -75,7 +75,7 @@ func (h *handlers) inBatches(e *core.RequestEvent, produce func(io.Writer) error
 	return func(w io.Writer) error {
 		memory := h.newReservation(e)
 		defer memory.Release()
-		if err := memory.Reserve(bodies.Size{Text: largestBatch}.Cost()); err != nil {
+		if err := memory.Reserve(largeStream); err != nil {
 			return err
 		}
 		return memory.Paced(produce)(w)
