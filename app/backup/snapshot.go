@@ -78,10 +78,14 @@ func (s *snapshot) saveWithoutDeleted(ctx context.Context, to string) error {
 			return err
 		}
 		for _, session := range deleted {
-			for _, table := range []string{"feedback", "tasks", "messages"} {
+			for _, table := range []string{"shares", "feedback", "tasks", "messages"} {
 				if _, err := tx.Delete(table, dbx.HashExp{"session": session}).Execute(); err != nil {
 					return err
 				}
+			}
+			// The chat itself is still there while its owner is being deleted.
+			if _, err := tx.Delete("sessions", dbx.HashExp{"id": session}).Execute(); err != nil {
+				return err
 			}
 			if err := search.RemoveChat(tx, session); err != nil {
 				return err

@@ -2,6 +2,7 @@ package chat
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/pocketbase/dbx"
 
@@ -21,9 +22,15 @@ func (s *Store) BeginUserDelete(user *access.User) error {
 	if err := s.AddPendingDelete(user.Record); err != nil {
 		return err
 	}
+	// The purge takes each chat once it is deleted, but chooses its method by how much is to come.
+	_, err := s.app.DB().NewQuery(`INSERT OR IGNORE INTO purges SELECT id FROM sessions WHERE owner = {:user}`).
+		Bind(dbx.Params{"user": user.Id}).Execute()
+	if err != nil {
+		return fmt.Errorf("list the user's chats for the purge: %w", err)
+	}
 	replying := dbx.NewExp(`id IN (SELECT session FROM tasks WHERE owner = {:user} AND `+unfinished+`)`,
 		dbx.Params{"user": user.Id})
-	_, err := s.deleteBatch(Sessions, dbx.And(replying, dbx.HashExp{"owner": user.Id}))
+	_, err = s.deleteBatch(Sessions, dbx.And(replying, dbx.HashExp{"owner": user.Id}))
 	return err
 }
 

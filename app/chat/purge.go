@@ -6,17 +6,20 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/pocketbase/dbx"
 	"github.com/pocketbase/pocketbase/core"
 
+	"github.com/chatkeep/chatkeep/app/problem"
 	"github.com/chatkeep/chatkeep/app/records"
 	"github.com/chatkeep/chatkeep/app/search"
 )
 
 const (
-	// purgeBatch and bulkBytes bound how long a purge holds the database's only writer.
+	// These bound how long a purge holds the database's only writer.
+	purgeChats = 50
 	purgeBatch = 200
 	bulkBytes  = 512 << 10
 	// purgeRetry also picks up single messages, and chats that another process has deleted.
@@ -54,27 +57,52 @@ func (s *Store) wakePurge() {
 
 func (s *Store) purgeAll(ctx context.Context) error {
 	var sessions []string
-	if err := s.app.DB().Select("session").From("purges").OrderBy("rowid").Column(&sessions); err != nil {
+	err := s.app.DB().NewQuery(`
+		SELECT session FROM purges WHERE session NOT IN (SELECT id FROM sessions) ORDER BY rowid`).Column(&sessions)
+	if err != nil {
 		return err
 	}
 	bulk, err := s.isBulkPurge()
 	if err != nil {
 		return err
 	}
+	// Chats share transactions, since one each would take minutes for a user with thousands.
 	var failures []error
-	for _, session := range sessions {
-		var err error
-		for done := false; !done && err == nil; {
+	for group := range slices.Chunk(sessions, purgeChats) {
+		if s.purgeGroup(ctx, group, bulk) == nil {
+			continue
+		}
+		// One chat's fault must not keep the others.
+		for _, session := range group {
+			err := s.purgeGroup(ctx, []string{session}, bulk)
 			if ctx.Err() != nil {
 				return ctx.Err()
 			}
-			done, err = s.purgeSome(session, bulk)
-		}
-		if err != nil {
-			failures = append(failures, fmt.Errorf("chat %s: %w", session, err))
+			failures = append(failures, problem.Wrap(err, "chat %s", session))
 		}
 	}
 	return errors.Join(failures...)
+}
+
+func (s *Store) purgeGroup(ctx context.Context, sessions []string, bulk bool) error {
+	for {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		messages, done, err := s.nextToPurge(sessions, bulk)
+		if err != nil {
+			return err
+		}
+		err = s.Transact(func(tx *Store) error {
+			if err := tx.purgeMessages(messages, bulk); err != nil || !done {
+				return err
+			}
+			return tx.finishPurge(sessions)
+		})
+		if err != nil || done {
+			return err
+		}
+	}
 }
 
 func (s *Store) isBulkPurge() (bulk bool, err error) {
@@ -85,67 +113,78 @@ func (s *Store) isBulkPurge() (bulk bool, err error) {
 	return bulk, err
 }
 
-// purgeSome removes one batch of a deleted chat, and reports whether that was all.
-func (s *Store) purgeSome(session string, bulk bool) (done bool, err error) {
+// nextToPurge returns the ids of one batch of the chats' messages, by chat, and whether that is all
+// of them. It deletes their files: once the rows are gone, nothing would lead to those.
+func (s *Store) nextToPurge(sessions []string, bulk bool) (messages map[string][]string, all bool, err error) {
 	var batch []struct {
-		ID    string `db:"id"`
-		Files string `db:"files"`
-		Size  int    `db:"size"`
+		ID, Session, Files string
+		Size               int
 	}
-	err = s.app.DB().Select("id", "files", "octet_length(content) AS size").From(Messages).
-		Where(dbx.HashExp{"session": session}).Limit(purgeBatch).All(&batch)
+	err = s.app.DB().Select("id", "session", "files", "octet_length(content) AS size").From(Messages).
+		Where(records.In("session", sessions)).Limit(purgeBatch).All(&batch)
 	if err != nil {
-		return false, err
+		return nil, false, err
 	}
-	sizeLimit := search.MaxInstantBytes
+	room := search.MaxInstantBytes
 	if bulk {
-		sizeLimit = bulkBytes
+		room = bulkBytes
 	}
-	var ids []string
-	size := 0
-	for _, message := range batch {
-		size += message.Size
-		if size > sizeLimit && len(ids) > 0 {
-			break
+	messages = map[string][]string{}
+	for i, message := range batch {
+		room -= message.Size
+		if room < 0 && i > 0 {
+			return messages, false, nil
 		}
-		ids = append(ids, message.ID)
-		// Files go first: once the row is gone, nothing would lead to them.
+		messages[message.Session] = append(messages[message.Session], message.ID)
 		if message.Files != "[]" {
 			if err := s.deleteFiles(message.ID, allFiles); err != nil {
-				return false, err
+				return nil, false, err
 			}
 		}
 	}
+	return messages, len(batch) < purgeBatch, nil
+}
 
-	done = len(ids) == len(batch) && len(batch) < purgeBatch
-	return done, s.Transact(func(tx *Store) error {
-		if bulk {
-			if err := search.BeginBulk(tx.app.DB()); err != nil {
-				return err
-			}
+func (s *Store) purgeMessages(bySession map[string][]string, bulk bool) error {
+	if bulk {
+		if err := search.BeginBulk(s.app.DB()); err != nil {
+			return err
 		}
-		// A finished task has its message's id.
-		statements := []string{
-			`DELETE FROM feedback WHERE message IN (SELECT value FROM json_each({:ids}))`,
-			`DELETE FROM tasks WHERE id IN (SELECT value FROM json_each({:ids}))`,
-			`DELETE FROM messages WHERE id IN (SELECT value FROM json_each({:ids}))`,
+	}
+	var ids []string
+	for session, messages := range bySession {
+		if err := search.Remove(s.app.DB(), session, messages...); err != nil {
+			return err
 		}
-		if done {
-			statements = append(statements,
-				`DELETE FROM tasks WHERE session = {:session}`, // those that ended without a message
-				`DELETE FROM purges WHERE session = {:session}`)
+		ids = append(ids, messages...)
+	}
+	if err := s.deleteRows(FeedbackCollection, "message", ids); err != nil {
+		return err
+	}
+	if err := s.deleteRows(Tasks, "id", ids); err != nil { // a finished task has its message's id
+		return err
+	}
+	return s.deleteRows(Messages, "id", ids)
+}
+
+// finishPurge removes what is left of chats that have no more messages.
+func (s *Store) finishPurge(sessions []string) error {
+	for _, session := range sessions {
+		if err := search.RemoveChat(s.app.DB(), session); err != nil {
+			return err
 		}
-		params := dbx.Params{"ids": records.JSONList(ids), "session": session}
-		for _, statement := range statements {
-			if _, err := tx.app.DB().NewQuery(statement).Bind(params).Execute(); err != nil {
-				return err
-			}
-		}
-		if done {
-			return search.RemoveChat(tx.app.DB(), session)
-		}
-		return search.Remove(tx.app.DB(), session, ids...)
-	})
+	}
+	if err := s.deleteRows(Tasks, "session", sessions); err != nil { // those that ended without a message
+		return err
+	}
+	return s.deleteRows("purges", "session", sessions)
+}
+
+func (s *Store) deleteRows(table, column string, values []string) error {
+	params := dbx.Params{"values": records.JSONList(values)}
+	among := dbx.NewExp(column+" IN (SELECT value FROM json_each({:values}))", params)
+	_, err := s.app.DB().Delete(table, among).Execute()
+	return problem.Wrap(err, "delete from %s", table)
 }
 
 // purgeFiles deletes the files of messages that were deleted on their own.
