@@ -1,6 +1,7 @@
 import {
   button,
   choose,
+  composer,
   lastReplyText,
   openQuickChats,
   quickChats,
@@ -26,6 +27,15 @@ test('a chat’s name is trimmed, and cannot be blank', async ({ page, visit, ow
   await page.getByLabel('Title').fill('  New ');
   await page.keyboard.press('Enter');
   await expect.poll(() => storedTitles(owner)).toEqual(['New']);
+});
+
+test('an editor opens in view, though the chat follows its end', async ({ page, visit, owner, model }) => {
+  model.script('Lines', 'A line.\n\n'.repeat(40).trim());
+  await visit(`/c/${await seedChat(owner, {}, 'Lines')}`);
+  await expect(lastReplyText(page)).toContainText('A line.');
+  await composer(page).press('ArrowUp');
+  await expect(page.getByLabel('Edit message')).toBeInViewport({ ratio: 0.9 });
+  await expect(button(page, 'Save and send')).toBeInViewport({ ratio: 0.9 });
 });
 
 test('a write that is never answered ends in an error', async ({ page, visit, owner }) => {

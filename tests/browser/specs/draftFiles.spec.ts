@@ -87,5 +87,7 @@ test('a reply says which file its model did not get', async ({ page, visit, serv
   await expect(lastReplyText(page)).toContainText('Inside a.txt');
   await rm(join(server.dir, 'storage'), { recursive: true });
   await say(page, 'Once more');
-  await expect(lastReply(page).getByRole('note')).toHaveText('Written without a.txt: missing from storage.');
+  await expect(lastReply(page).getByRole('note')).toHaveText(
+    'Written without “a.txt”: missing from storage.',
+  );
 });

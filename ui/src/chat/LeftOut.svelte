@@ -4,7 +4,7 @@
   let { omissions }: { omissions: Omission[] | null } = $props();
 
   function describe({ reason, files = [], maxTokens = 0 }: Omission): string {
-    const names = files.join(', ');
+    const names = files.map((name) => `“${name}”`).join(', ');
     switch (reason) {
       case 'images_refused':
         return `Written without ${names}: the model refused the request with images.`;
@@ -30,5 +30,6 @@
   p {
     margin: 0.25rem 0 0;
     font-size: var(--text-xs);
+    overflow-wrap: anywhere;
   }
 </style>

@@ -57,8 +57,15 @@
       rows: 'article',
       onFollowingChange: (is) => (following = is),
     });
+    content.addEventListener('click', showOpenedEditor);
     return () => scroll.destroy();
   });
+
+  // An editor is taller than its message, so following the end could push it off the top.
+  function showOpenedEditor({ target }: MouseEvent) {
+    const row = target instanceof Element && target.closest('[data-edit]')?.closest('article');
+    if (row) requestAnimationFrame(() => scroll.keepInView(row));
+  }
 
   // Only once for each spot: its message can come by again when older pages load.
   let reached: Spot | undefined;
@@ -169,6 +176,7 @@
   }
 
   section {
+    scroll-padding-top: 1rem;
     position: relative;
     height: 100%;
     overflow: hidden auto;

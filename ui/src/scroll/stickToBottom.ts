@@ -60,6 +60,13 @@ export class StickToBottom {
     this.#remember();
   }
 
+  /** Scrolls no further than it takes to show a row that has just grown. That may end the following. */
+  keepInView(row: Element): void {
+    this.#update();
+    row.scrollIntoView({ block: 'nearest' });
+    this.#update();
+  }
+
   /** Stops following and centres some words, in a code block or table that scrolls sideways too. */
   revealText(range: Range): void {
     this.#setFollowing(false);

@@ -15,7 +15,6 @@ export class Drafts {
   readonly #fileStore: UseStore;
   readonly #fileChanges = new BroadcastChannel('chatkeep.draftFiles');
   readonly #listeners = new AbortController();
-  // eslint-disable-next-line svelte/prefer-svelte-reactivity -- nothing is drawn from the map itself
   readonly #open = new Map<string | null, Draft>();
 
   constructor(user: string) {
