@@ -10,7 +10,7 @@ linters:
       rules:
         base:
           list-mode: lax
-          files: ["**/app/{model,journal,search,markup,sqlite,config,logs,problem,records,writequeue,disk,bodies,streams}/**", "!$test", "!**/chattest/**"]
+          files: ["**/app/{model,journal,search,markup,sqlite,config,logs,problem,records,writequeue,disk,bodies,streams,quota}/**", "!$test", "!**/chattest/**"]
           allow:
             - github.com/chatkeep/chatkeep/app/model
             - github.com/chatkeep/chatkeep/app/journal
@@ -25,6 +25,7 @@ linters:
             - github.com/chatkeep/chatkeep/app/disk
             - github.com/chatkeep/chatkeep/app/bodies
             - github.com/chatkeep/chatkeep/app/streams
+            - github.com/chatkeep/chatkeep/app/quota
           deny:
             - pkg: github.com/chatkeep/chatkeep/app
             - pkg: github.com/chatkeep/chatkeep/hooks
@@ -45,6 +46,7 @@ linters:
             - github.com/chatkeep/chatkeep/app/disk
             - github.com/chatkeep/chatkeep/app/bodies
             - github.com/chatkeep/chatkeep/app/streams
+            - github.com/chatkeep/chatkeep/app/quota
             - github.com/chatkeep/chatkeep/app/access
           deny:
             - pkg: github.com/chatkeep/chatkeep/app
@@ -66,6 +68,7 @@ linters:
             - github.com/chatkeep/chatkeep/app/disk
             - github.com/chatkeep/chatkeep/app/bodies
             - github.com/chatkeep/chatkeep/app/streams
+            - github.com/chatkeep/chatkeep/app/quota
             - github.com/chatkeep/chatkeep/app/access
             - github.com/chatkeep/chatkeep/app/agent
             - github.com/chatkeep/chatkeep/docs
@@ -89,6 +92,7 @@ linters:
             - github.com/chatkeep/chatkeep/app/disk
             - github.com/chatkeep/chatkeep/app/bodies
             - github.com/chatkeep/chatkeep/app/streams
+            - github.com/chatkeep/chatkeep/app/quota
             - github.com/chatkeep/chatkeep/app/access
             - github.com/chatkeep/chatkeep/app/agent
             - github.com/chatkeep/chatkeep/app/chat
@@ -112,6 +116,7 @@ linters:
             - github.com/chatkeep/chatkeep/app/disk
             - github.com/chatkeep/chatkeep/app/bodies
             - github.com/chatkeep/chatkeep/app/streams
+            - github.com/chatkeep/chatkeep/app/quota
             - github.com/chatkeep/chatkeep/app/access
             - github.com/chatkeep/chatkeep/app/agent
             - github.com/chatkeep/chatkeep/app/chat
@@ -136,6 +141,7 @@ linters:
             - github.com/chatkeep/chatkeep/app/disk
             - github.com/chatkeep/chatkeep/app/bodies
             - github.com/chatkeep/chatkeep/app/streams
+            - github.com/chatkeep/chatkeep/app/quota
             - github.com/chatkeep/chatkeep/app/access
             - github.com/chatkeep/chatkeep/app/agent
             - github.com/chatkeep/chatkeep/app/chat

@@ -14,8 +14,8 @@ func listWith(c *h.Client, collection string, query url.Values) h.Response {
 	return c.Get(h.Records(collection) + "?" + query.Encode())
 }
 
-func topicWith(topic, filter string) string {
-	return topic + "?options=" + url.QueryEscape(fmt.Sprintf(`{"query":{"filter":%q}}`, filter))
+func notesTopic(filter string) string {
+	return "notes/*?options=" + url.QueryEscape(fmt.Sprintf(`{"query":{"filter":%q}}`, filter))
 }
 
 // addNotes adds a collection as a superuser might, with a hidden note of Ann's and one of Bob's that refers to it.
@@ -93,10 +93,10 @@ func TestFiltersNeverRunOnHiddenRows(t *testing.T) {
 func TestFiltersOfTopicsNeverRunOnHiddenRows(t *testing.T) {
 	c := newCast(t)
 	c.addNotes()
-	right, wrong := topicWith("notes/*", `links.text !~ "secret"`), topicWith("notes/*", `links.text !~ "absent"`)
-	passing := topicWith("notes/*", `owner.id != "" && links.text ?= "open"`)
-	failing := topicWith("notes/*", `text = ""`)
-	forbidden := topicWith("notes/*", `@collection.notes.text ?!= ""`)
+	right, wrong := notesTopic(`links.text !~ "secret"`), notesTopic(`links.text !~ "absent"`)
+	passing := notesTopic(`owner.id != "" && links.text ?= "open"`)
+	failing := notesTopic(`text = ""`)
+	forbidden := notesTopic(`@collection.notes.text ?!= ""`)
 	realtime := c.bob.Realtime(right, wrong, passing, failing, forbidden)
 
 	root, note := c.server.Superuser(), c.bob.List("notes", `text = "linked"`).Str("items.0.id")

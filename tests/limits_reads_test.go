@@ -51,6 +51,7 @@ func TestSlowListsHoldUpOnlyTheirCaller(t *testing.T) {
 	defer hangUp()
 	var lists []<-chan *http.Response
 	for range 12 {
+		//nolint:bodyclose // the context closes it
 		lists = append(lists, begin(ctx, t, ann, h.Records("messages")+"?filter="+url.QueryEscape(slowFilter)))
 	}
 	bob.Ask("", "Hello")
@@ -146,9 +147,9 @@ func TestAStalledReaderGivesWayToOneWhoWaits(t *testing.T) {
 	}
 	var stalled []*http.Response
 	for range 4 { // the guests' memory is enough for three
-		response := <-begin(t.Context(), t, server.Guest(), link.Path)
+		response := <-begin(t.Context(), t, server.Guest(), link.Path) //nolint:bodyclose // the context closes it
 		wantEqual(t, "status", response.StatusCode, 200)
-		stalled = append(stalled, response)
+		stalled = append(stalled, response) //nolint:bodyclose // as above
 	}
 	for _, response := range stalled[:3] {
 		if _, err := io.Copy(io.Discard, response.Body); err != nil {

@@ -24,6 +24,8 @@ type listApp struct {
 }
 
 // FindCachedCollectionByNameOrId keeps PocketBase from applying a rule that the query already holds.
+//
+//nolint:revive // the name is core.App's
 func (a listApp) FindCachedCollectionByNameOrId(nameOrID string) (*core.Collection, error) {
 	c, err := a.App.FindCachedCollectionByNameOrId(nameOrID)
 	if err != nil {

@@ -25,15 +25,12 @@ func (a *Agent) Instructions() string { return a.GetString("instructions") }
 func (a *Agent) ContextSize() int     { return a.GetInt("contextSize") }
 func (a *Agent) MaxTokens() int       { return a.GetInt("maxTokens") }
 func (a *Agent) Default() bool        { return a.GetBool("default") }
-func (a *Agent) Guide() bool          { return a.GetBool("guide") }
 
 func (a *Agent) SetSlug(v string)         { a.SetRaw("slug", v) }
 func (a *Agent) SetName(v string)         { a.SetRaw("name", v) }
 func (a *Agent) SetProvider(v string)     { a.SetRaw("provider", v) }
 func (a *Agent) SetModel(v string)        { a.SetRaw("model", v) }
 func (a *Agent) SetInstructions(v string) { a.SetRaw("instructions", v) }
-func (a *Agent) SetContextSize(v int)     { a.SetRaw("contextSize", float64(v)) }
-func (a *Agent) SetMaxTokens(v int)       { a.SetRaw("maxTokens", float64(v)) }
 func (a *Agent) SetDefault(v bool)        { a.SetRaw("default", v) }
 func (a *Agent) SetGuide(v bool)          { a.SetRaw("guide", v) }
 

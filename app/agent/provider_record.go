@@ -28,7 +28,6 @@ func (p *Provider) Concurrency() int { return p.GetInt("concurrency") }
 
 func (p *Provider) SetName(v string)     { p.SetRaw("name", v) }
 func (p *Provider) SetAPI(v string)      { p.SetRaw("api", v) }
-func (p *Provider) SetPreset(v string)   { p.SetRaw("preset", v) }
 func (p *Provider) SetURL(v string)      { p.SetRaw("url", v) }
 func (p *Provider) SetKey(v string)      { p.SetRaw("key", v) }
 func (p *Provider) SetHasKey(v bool)     { p.SetRaw("hasKey", v) }

@@ -25,7 +25,6 @@ func (m *Message) Replaces() string        { return m.GetString("replaces") }
 func (m *Message) Status() string          { return m.GetString("status") }
 func (m *Message) Failure() string         { return m.GetString("error") }
 func (m *Message) FinishReason() string    { return m.GetString("finishReason") }
-func (m *Message) ContextStart() string    { return m.GetString("contextStart") }
 func (m *Message) Task() string            { return m.GetString("task") }
 func (m *Message) Agent() string           { return m.GetString("agent") }
 func (m *Message) Model() string           { return m.GetString("model") }
@@ -34,7 +33,6 @@ func (m *Message) ClientID() string        { return m.GetString("clientId") }
 func (m *Message) Provisional() bool       { return m.GetBool("provisional") }
 func (m *Message) SentAt() types.DateTime  { return m.GetDateTime("sentAt") }
 func (m *Message) Created() types.DateTime { return m.GetDateTime("created") }
-func (m *Message) Updated() types.DateTime { return m.GetDateTime("updated") }
 
 func (m *Message) SetSession(v string)         { m.SetRaw("session", v) }
 func (m *Message) SetParent(v string)          { m.SetRaw("parent", v) }

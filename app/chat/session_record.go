@@ -16,36 +16,34 @@ func AsSession(record *core.Record) *Session { return records.As[Session](record
 
 func (*Session) CollectionName() string { return Sessions }
 
-func (s *Session) Title() string                  { return s.GetString("title") }
-func (s *Session) Owner() string                  { return s.GetString("owner") }
-func (s *Session) Workspace() string              { return s.GetString("workspace") }
-func (s *Session) Agent() string                  { return s.GetString("agent") }
-func (s *Session) Channel() string                { return s.GetString("channel") }
-func (s *Session) Quick() bool                    { return s.GetBool("quick") }
-func (s *Session) Pinned() bool                   { return s.GetBool("pinned") }
-func (s *Session) Archived() bool                 { return s.GetBool("archived") }
-func (s *Session) Origin() string                 { return s.GetString("origin") }
-func (s *Session) Workflow() string               { return s.GetString("workflow") }
-func (s *Session) Head() string                   { return s.GetString("head") }
-func (s *Session) Reported() bool                 { return s.GetBool("reported") }
-func (s *Session) ForAdmins() bool                { return s.GetBool("forAdmins") }
-func (s *Session) SessionKey() string             { return s.GetString("sessionKey") }
-func (s *Session) ExternalUser() string           { return s.GetString("externalUser") }
-func (s *Session) MessageCount() int              { return s.GetInt("messageCount") }
-func (s *Session) UserMessageCount() int          { return s.GetInt("userMessageCount") }
-func (s *Session) Preview() string                { return s.GetString("preview") }
-func (s *Session) LastActivity() types.DateTime   { return s.GetDateTime("lastActivity") }
-func (s *Session) Summary() string                { return s.GetString("summary") }
-func (s *Session) SummaryAt() types.DateTime      { return s.GetDateTime("summaryAt") }
-func (s *Session) EditedAt() types.DateTime       { return s.GetDateTime("editedAt") }
-func (s *Session) Untitled() bool                 { return s.GetBool("untitled") }
-func (s *Session) Revision() int                  { return s.GetInt("revision") }
-func (s *Session) SummaryRevision() int           { return s.GetInt("summaryRevision") }
-func (s *Session) SummaryFailures() int           { return s.GetInt("summaryFailures") }
-func (s *Session) SummaryRetryAt() types.DateTime { return s.GetDateTime("summaryRetryAt") }
-func (s *Session) SummaryError() string           { return s.GetString("summaryError") }
-func (s *Session) Created() types.DateTime        { return s.GetDateTime("created") }
-func (s *Session) Updated() types.DateTime        { return s.GetDateTime("updated") }
+func (s *Session) Title() string                { return s.GetString("title") }
+func (s *Session) Owner() string                { return s.GetString("owner") }
+func (s *Session) Workspace() string            { return s.GetString("workspace") }
+func (s *Session) Agent() string                { return s.GetString("agent") }
+func (s *Session) Channel() string              { return s.GetString("channel") }
+func (s *Session) Quick() bool                  { return s.GetBool("quick") }
+func (s *Session) Pinned() bool                 { return s.GetBool("pinned") }
+func (s *Session) Archived() bool               { return s.GetBool("archived") }
+func (s *Session) Origin() string               { return s.GetString("origin") }
+func (s *Session) Workflow() string             { return s.GetString("workflow") }
+func (s *Session) Head() string                 { return s.GetString("head") }
+func (s *Session) Reported() bool               { return s.GetBool("reported") }
+func (s *Session) ForAdmins() bool              { return s.GetBool("forAdmins") }
+func (s *Session) SessionKey() string           { return s.GetString("sessionKey") }
+func (s *Session) ExternalUser() string         { return s.GetString("externalUser") }
+func (s *Session) MessageCount() int            { return s.GetInt("messageCount") }
+func (s *Session) UserMessageCount() int        { return s.GetInt("userMessageCount") }
+func (s *Session) Preview() string              { return s.GetString("preview") }
+func (s *Session) LastActivity() types.DateTime { return s.GetDateTime("lastActivity") }
+func (s *Session) Summary() string              { return s.GetString("summary") }
+func (s *Session) SummaryAt() types.DateTime    { return s.GetDateTime("summaryAt") }
+func (s *Session) EditedAt() types.DateTime     { return s.GetDateTime("editedAt") }
+func (s *Session) Untitled() bool               { return s.GetBool("untitled") }
+func (s *Session) Revision() int                { return s.GetInt("revision") }
+func (s *Session) SummaryRevision() int         { return s.GetInt("summaryRevision") }
+func (s *Session) SummaryFailures() int         { return s.GetInt("summaryFailures") }
+func (s *Session) Created() types.DateTime      { return s.GetDateTime("created") }
+func (s *Session) Updated() types.DateTime      { return s.GetDateTime("updated") }
 
 func (s *Session) SetTitle(v string)                  { s.SetRaw("title", v) }
 func (s *Session) SetOwner(v string)                  { s.SetRaw("owner", v) }
@@ -76,7 +74,6 @@ func (s *Session) SetSummaryFailures(v int)           { s.SetRaw("summaryFailure
 func (s *Session) SetSummaryRetryAt(v types.DateTime) { s.SetRaw("summaryRetryAt", v) }
 func (s *Session) SetSummaryError(v string)           { s.SetRaw("summaryError", v) }
 func (s *Session) SetCreated(v types.DateTime)        { s.SetRaw("created", v) }
-func (s *Session) SetUpdated(v types.DateTime)        { s.SetRaw("updated", v) }
 
 // Stored is the session as it was read, before any change.
 func (s *Session) Stored() *Session { return AsSession(s.Original()) }

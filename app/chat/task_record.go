@@ -39,9 +39,7 @@ func (t *Task) SetModel(v string)               { t.SetRaw("model", v) }
 func (t *Task) SetStatus(v string)              { t.SetRaw("status", v) }
 func (t *Task) SetFailure(v string)             { t.SetRaw("error", v) }
 func (t *Task) SetAttempts(v int)               { t.SetRaw("attempts", float64(v)) }
-func (t *Task) SetRestarts(v int)               { t.SetRaw("restarts", float64(v)) }
 func (t *Task) SetCompletedAt(v types.DateTime) { t.SetRaw("completedAt", v) }
-func (t *Task) SetCreated(v types.DateTime)     { t.SetRaw("created", v) }
 
 // IsUnfinished reports whether the task has yet to end.
 func (t *Task) IsUnfinished() bool { return t.CompletedAt().IsZero() }

@@ -57,7 +57,7 @@ func (s *Store) Transcript(actor access.Actor, sessionID string, w Window) (*Tra
 	if id := cmp.Or(w.Before, w.After, w.Around); id != "" {
 		anchor, err = s.visibleNode(actor, session.Id, id)
 		// A reply's own tool message hangs beside the branch, and is shown with the reply.
-		if err == nil && anchor.Role() == RoleTool && anchor.Task() != "" {
+		if err == nil && anchor.IsAside() {
 			anchor, err = s.node(session.Id, anchor.Parent())
 		}
 		if err != nil {

@@ -21,11 +21,9 @@ func (w *Workspace) Owner() string           { return w.GetString("owner") }
 func (w *Workspace) Created() types.DateTime { return w.GetDateTime("created") }
 func (w *Workspace) Updated() types.DateTime { return w.GetDateTime("updated") }
 
-func (w *Workspace) SetName(v string)            { w.SetRaw("name", v) }
-func (w *Workspace) SetInstructions(v string)    { w.SetRaw("instructions", v) }
-func (w *Workspace) SetOwner(v string)           { w.SetRaw("owner", v) }
-func (w *Workspace) SetCreated(v types.DateTime) { w.SetRaw("created", v) }
-func (w *Workspace) SetUpdated(v types.DateTime) { w.SetRaw("updated", v) }
+func (w *Workspace) SetName(v string)         { w.SetRaw("name", v) }
+func (w *Workspace) SetInstructions(v string) { w.SetRaw("instructions", v) }
+func (w *Workspace) SetOwner(v string)        { w.SetRaw("owner", v) }
 
 // Stored is the workspace as it was read, before any change.
 func (w *Workspace) Stored() *Workspace { return AsWorkspace(w.Original()) }

@@ -127,7 +127,7 @@ func (d *document) remember(definitions []parser.Reference) {
 func (d *document) showDefinitions(parent ast.Node) {
 	for node := parent.FirstChild(); node != nil && node.Type() == ast.TypeBlock; node = node.NextSibling() {
 		definition, ok := node.(*ast.LinkReferenceDefinition)
-		if !ok || !(d.mayHavePlain || isFootnote(definition.Label)) {
+		if !ok || (!d.mayHavePlain && !isFootnote(definition.Label)) {
 			d.showDefinitions(node)
 			continue
 		}

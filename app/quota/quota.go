@@ -76,7 +76,7 @@ func (q *Quota) join(caller string) *share {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	if q.shares[caller] == nil {
-		q.shares[caller] = &share{pool: pool{free: semaphore.NewWeighted(q.perCaller)}}
+		q.shares[caller] = &share{free: semaphore.NewWeighted(q.perCaller)}
 	}
 	q.shares[caller].requests++
 	return q.shares[caller]

@@ -56,7 +56,7 @@ func (s *Service) Home(user access.Actor, wanted []string) (*Home, error) {
 	quick, quickErr := list(dbx.HashExp{"quick": true, "origin": "user", "workflow": ""}, -1)
 	agents, agentsErr := agent.Replying(s.app)
 	tasks, tasksErr := s.chats.UnfinishedTasks(dbx.HashExp{"owner": user.ID})
-	home.Sessions, home.QuickChats, home.Agents, home.Tasks = append(pinned, recent...), quick, agents, tasks
+	home.Sessions, home.QuickChats, home.Agents, home.Tasks = slices.Concat(pinned, recent), quick, agents, tasks
 	return home, errors.Join(pinnedErr, recentErr, quickErr, agentsErr, tasksErr)
 }
 

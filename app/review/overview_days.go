@@ -5,7 +5,7 @@ import (
 	"maps"
 	"slices"
 	"time"
-	_ "time/tzdata"
+	_ "time/tzdata" // the container image has no time zones of its own
 
 	"github.com/pocketbase/dbx"
 )

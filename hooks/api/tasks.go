@@ -85,7 +85,8 @@ func (s *taskEventSender) send(event reply.Event) error {
 	if event.Type == reply.Tick {
 		return s.stream.KeepAlive()
 	}
-	frame := append(s.buffer[:0], "id: "...)
+	frame := s.buffer[:0]
+	frame = append(frame, "id: "...)
 	frame = event.Cursor.Append(frame)
 	frame = append(frame, "\ndata: "...)
 	frame, err := event.AppendJSON(frame)

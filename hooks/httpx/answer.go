@@ -37,7 +37,10 @@ func RecordAnswer(e *core.RequestEvent) (*Answer, error) {
 	return answer, e.Next()
 }
 
-func (a *Answer) Header() http.Header    { return a.header }
+// Header returns the headers that the answer will be sent with.
+func (a *Answer) Header() http.Header { return a.header }
+
+// WriteHeader keeps the status for later.
 func (a *Answer) WriteHeader(status int) { a.status = status }
 
 func (a *Answer) Write(p []byte) (int, error) {
