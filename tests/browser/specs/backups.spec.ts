@@ -1,4 +1,6 @@
+import { mkdir, writeFile } from 'node:fs/promises';
 import { createServer } from 'node:http';
+import { join } from 'node:path';
 import { expectAccessible } from '../support/accessibility';
 import { sidebar } from '../support/chat';
 import { OWNER } from '../support/chatkeep';
@@ -37,4 +39,17 @@ test('admins see a failed scheduled backup until one succeeds', async ({
   await root.backups.create('good.zip');
   await page.evaluate(() => document.dispatchEvent(new Event('visibilitychange')));
   await expect(warning).toHaveCount(0);
+});
+
+test('admins see why a restore was refused', async ({ page, visit, server, owner }) => {
+  const root = await server.client(OWNER, '_superusers');
+  await mkdir(join(server.dir, 'backups'), { recursive: true });
+  await writeFile(join(server.dir, 'backups', 'bad.zip'), 'Not an archive');
+  await root.backups.restore('bad.zip');
+  const status = () => owner.send('/api/chat/backups/status', {});
+  await expect.poll(async () => (await status()).restoreFailure).toBeTruthy();
+
+  await visit('/');
+  await page.getByRole('alert').getByText('failed, and nothing was changed').click();
+  await expect(page.getByText(/Cause: bad\.zip/)).toBeVisible();
 });

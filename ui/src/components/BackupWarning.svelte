@@ -1,11 +1,17 @@
-<!-- @component Tells an admin, on every page, that the last scheduled backup failed. -->
+<!-- @component Tells an admin, on every page, that the last scheduled backup, or the last restore, failed. -->
 <script lang="ts">
   import type { DateString } from '../lib/api';
   import { formatDate } from '../lib/time';
   import { useQuery } from '../sync/query.svelte';
 
+  interface Failure {
+    at: DateString;
+    reason: string;
+  }
+
   interface BackupStatus {
-    failure: { at: DateString; reason: string } | null;
+    failure: Failure | null;
+    restoreFailure: Failure | null;
     lastSuccess: DateString;
   }
 
@@ -31,6 +37,17 @@
         This warning goes once a backup succeeds.
         <a href="/_/#/settings/backups" target="_blank" rel="noreferrer">Open the backup settings</a>
       </p>
+    </details>
+  </div>
+{/if}
+
+{#if status.data?.restoreFailure}
+  {const refused = $derived(status.data.restoreFailure)}
+  <div role="alert">
+    <details>
+      <summary>The restore on {formatDate(refused.at)} failed, and nothing was changed.</summary>
+      <p>Cause: {refused.reason}</p>
+      <p>This warning goes after a day, or at the next restore.</p>
     </details>
   </div>
 {/if}
