@@ -4,12 +4,12 @@
 set -eu
 cd "$(dirname "$0")"
 
-if [ -n "${CHATKEEP_TEST_CHROMIUM:-}" ] || command -v chromium >/dev/null; then
+if [ -n "${CHATKEEP_TEST_CHROMIUM:-}" ] || command -v chromium-headless-shell >/dev/null || command -v chromium >/dev/null; then
   exit 0
 fi
 if [ "$(id -u)" = 0 ] && grep -qs '^ID=debian' /etc/os-release; then
   apt-get update -qq
-  DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends chromium fonts-dejavu-core
+  DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends chromium-headless-shell fonts-dejavu-core
 else
   npx playwright install chromium
 fi

@@ -3,8 +3,11 @@ import which from 'which';
 import type { Engine } from './engines/browsers';
 import { LAN_HOST } from './support/network';
 
+// The shell does without a browser's own windows, which cost half a second for each test.
+const onPath = ['chromium-headless-shell', 'chromium'].map((name) => which.sync(name, { nothrow: true }));
+
 export default defineConfig<object, { engine: Engine }>({
-  workers: 1,
+  workers: 2,
   forbidOnly: !!process.env.CI,
   reporter: 'list',
   // Tests wait for conditions and never assert on speed, so deadlines only matter when something is broken.
@@ -21,8 +24,7 @@ export default defineConfig<object, { engine: Engine }>({
     actionTimeout: 30_000,
     screenshot: 'only-on-failure',
     launchOptions: {
-      executablePath:
-        process.env.CHATKEEP_TEST_CHROMIUM ?? which.sync('chromium', { nothrow: true }) ?? undefined,
+      executablePath: process.env.CHATKEEP_TEST_CHROMIUM ?? onPath.find(Boolean) ?? undefined,
       args: ['--disable-gpu', '--no-proxy-server', `--host-resolver-rules=MAP ${LAN_HOST} 127.0.0.1`],
     },
   },

@@ -1,4 +1,6 @@
+import { execFile } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
+import { promisify } from 'node:util';
 import PocketBase from 'pocketbase';
 import { Program } from './program';
 
@@ -6,6 +8,11 @@ const BINARY =
   process.env.CHATKEEP_TEST_BINARY ?? fileURLToPath(new URL('../../../chatkeep', import.meta.url));
 
 export const OWNER = { email: 'owner@example.com', password: 'correct horse battery' };
+
+/** Any command runs the migrations, and this one changes nothing else. */
+export async function createTables(dir: string): Promise<void> {
+  await promisify(execFile)(BINARY, ['superuser', 'delete', 'nobody@example.com', '--dir', dir]);
+}
 
 /** The built binary, serving one data folder at one address however often it is restarted. */
 export class Chatkeep extends Program {

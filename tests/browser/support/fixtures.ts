@@ -1,9 +1,9 @@
-import { mkdtemp, rm } from 'node:fs/promises';
+import { cp, mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { test as base, expect, type Page } from '@playwright/test';
 import type PocketBase from 'pocketbase';
-import { Chatkeep, OWNER } from './chatkeep';
+import { Chatkeep, createTables, OWNER } from './chatkeep';
 import { StandInModel } from './model';
 import { freeAddress } from './network';
 import { FaultyProxy } from './proxy';
@@ -33,7 +33,19 @@ interface Fixtures {
   otherDevice: (path?: string, options?: VisitOptions) => Promise<Page>;
 }
 
-export const test = base.extend<Fixtures>({
+export const test = base.extend<Fixtures, { emptyData: string }>({
+  // Creating the tables takes most of a first start, so each test gets a copy of a folder that has them.
+  emptyData: [
+    // eslint-disable-next-line no-empty-pattern -- Playwright reads a fixture's dependencies from this pattern
+    async ({}, use) => {
+      const dir = await mkdtemp(join(tmpdir(), 'chatkeep-empty-'));
+      await createTables(dir);
+      await use(dir);
+      await rm(dir, { recursive: true });
+    },
+    { scope: 'worker' },
+  ],
+
   settings: [{}, { option: true }],
 
   // eslint-disable-next-line no-empty-pattern -- Playwright reads a fixture's dependencies from this pattern
@@ -44,8 +56,9 @@ export const test = base.extend<Fixtures>({
     await model.stop();
   },
 
-  server: async ({ model, settings }, use, testInfo) => {
+  server: async ({ model, settings, emptyData }, use, testInfo) => {
     const dir = await mkdtemp(join(tmpdir(), 'chatkeep-'));
+    await cp(emptyData, dir, { recursive: true });
     const server = new Chatkeep(await freeAddress(), dir, {
       CHATKEEP_OWNER_EMAIL: OWNER.email,
       CHATKEEP_OWNER_PASSWORD: OWNER.password,

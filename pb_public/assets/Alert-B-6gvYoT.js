@@ -1,1 +1,0 @@
-import{$t as e,Bt as t,Lt as n,Ot as r,P as i,Rt as a,Vt as o,an as s,in as c,zt as l}from"./index-DuznyKBD.js";var u=o(`<p role="alert" class="svelte-1s6roge"> </p>`);function d(o,d){var f=t(),p=c(f),m=t=>{var n=u(),o=s(n,!0);r(n,()=>i),e(()=>a(o,d.message)),l(t,n)};n(p,e=>{d.message&&e(m)}),l(o,f)}export{d as t};

@@ -1,1 +1,0 @@
-import{n as e}from"./index-DuznyKBD.js";import{t}from"./ChatBrowser-DuVirshT.js";function n(n){e(n,{title:`Chats`,wide:!0,children:(e,n)=>{t(e,{scope:`all`})},$$slots:{default:!0}})}export{n as default};

@@ -1,1 +1,0 @@
-import{Mt as e,Vt as t,fn as n,hn as r,pn as i,qt as a,rn as o,zt as s}from"./index-DuznyKBD.js";var c=t(`<form class="stack"><!></form>`);function l(t,l){i(l,!0);var u=c(),d=o(u);e(d,()=>l.children),r(u),a(`submit`,u,function(e){e.preventDefault(),l.onsubmit()}),s(t,u),n()}export{l as t};

@@ -1,1 +1,0 @@
-import{at as e}from"./index-DuznyKBD.js";async function t(t,n={}){let{url:r}=await e.send(t,{method:`POST`,query:n});Object.assign(document.createElement(`a`),{href:r,download:``}).click()}export{t};
