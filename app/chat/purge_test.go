@@ -15,6 +15,9 @@ func TestPurgeDeletesATaskThatHasNoMessage(t *testing.T) {
 	sent, err := db.Chats.Send(db.AddUser(access.Member).Actor(), chat.Prompt{Content: "Hello"})
 	db.Must(err)
 	db.Must(db.Chats.FailTaskWithoutMessage(sent.Task(), "secret"))
+	session, err := db.Chats.Session(access.Server, sent.Session())
+	db.Must(err)
+	db.Must(db.Chats.DeleteSession(session))
 	db.Must(db.Chats.Transact(func(tx *chat.Store) error { return tx.MarkDeleted(sent.Session()) }))
 
 	var purging sync.WaitGroup

@@ -17,8 +17,9 @@ import {
 import { expect, test } from '../support/fixtures';
 
 async function middleOf(target: Locator): Promise<[number, number]> {
-  // Waits until it can be pressed and has come to rest.
-  await target.click({ trial: true });
+  // Waits until it can be pressed and has come to rest. A trial click would count as a first press.
+  await expect(target).toBeEnabled();
+  await target.hover();
   const { x, y, width, height } = (await target.boundingBox())!;
   return [x + width / 2, y + height / 2];
 }
