@@ -74,15 +74,3 @@ func addSecretRoute(
 		return err
 	}).Unbind(apis.DefaultActivityLoggerMiddlewareId)
 }
-
-// publicURL is the server's address as its users know it.
-func (h *handlers) publicURL(e *core.RequestEvent) string {
-	switch {
-	case h.app.Config.URL != "":
-		return h.app.Config.URL
-	case e.IsTLS() || e.Request.Header.Get("X-Forwarded-Proto") == "https":
-		return "https://" + e.Request.Host
-	default:
-		return "http://" + e.Request.Host
-	}
-}
