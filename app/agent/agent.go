@@ -17,6 +17,9 @@ import (
 // GuideID is the id of the built-in agent, which exists while no other can reply.
 const GuideID = "guide0000000000"
 
+// defaultMaxSteps is how many calls to its model one reply of an agent may take.
+const defaultMaxSteps = 25
+
 var canReply = dbx.NewExp("provider != '' OR guide = TRUE")
 
 // Replying lists the agents that can reply, oldest first.
@@ -58,6 +61,12 @@ func Prepare(app core.App, a *Agent) error {
 	if _, err := a.Options(); err != nil {
 		return problem.Invalid("options", "options must be a JSON object")
 	}
+	tools, err := a.Tools()
+	if err != nil {
+		return problem.Invalid("tools", `tools must be a list of names, such as ["web", "files/read_file"]`)
+	}
+	a.SetTools(tools)
+	a.SetMaxSteps(cmp.Or(a.MaxSteps(), defaultMaxSteps))
 
 	a.SetName(cmp.Or(a.Name(), a.Slug(), a.Model()))
 	if a.Slug() == "" {

@@ -24,6 +24,7 @@ func (a *Agent) Model() string        { return a.GetString("model") }
 func (a *Agent) Instructions() string { return a.GetString("instructions") }
 func (a *Agent) ContextSize() int     { return a.GetInt("contextSize") }
 func (a *Agent) MaxTokens() int       { return a.GetInt("maxTokens") }
+func (a *Agent) MaxSteps() int        { return a.GetInt("maxSteps") }
 func (a *Agent) Default() bool        { return a.GetBool("default") }
 
 func (a *Agent) SetSlug(v string)         { a.SetRaw("slug", v) }
@@ -32,6 +33,7 @@ func (a *Agent) SetProvider(v string)     { a.SetRaw("provider", v) }
 func (a *Agent) SetModel(v string)        { a.SetRaw("model", v) }
 func (a *Agent) SetInstructions(v string) { a.SetRaw("instructions", v) }
 func (a *Agent) SetDefault(v bool)        { a.SetRaw("default", v) }
+func (a *Agent) SetMaxSteps(v int)        { a.SetRaw("maxSteps", float64(v)) }
 func (a *Agent) SetGuide(v bool)          { a.SetRaw("guide", v) }
 
 // Stored is the agent as it was read, before any change.
@@ -41,3 +43,8 @@ func (a *Agent) Stored() *Agent { return AsAgent(a.Original()) }
 func (a *Agent) Options() (records.Fields, error) {
 	return records.JSON[records.Fields](a.Record, "options")
 }
+
+// Tools are the slugs of tool servers, or "slug/tool" for one tool.
+func (a *Agent) Tools() ([]string, error) { return records.JSON[[]string](a.Record, "tools") }
+
+func (a *Agent) SetTools(v []string) { a.Set("tools", records.JSONList(v)) }

@@ -47,7 +47,7 @@ func NewGateway(app core.App, opts GatewayOptions) *Gateway {
 func (g *Gateway) Client(agentID string, readDelay func() time.Duration) (*Client, error) {
 	// The guide needs no record, so its replies go on after a real agent has replaced it.
 	if agentID == GuideID {
-		return &Client{AgentID: agentID, Continuation: ContinuePrefill, model: guideModel()}, nil
+		return &Client{AgentID: agentID, Continuation: ContinuePrefill, MaxSteps: 1, model: guideModel()}, nil
 	}
 	agent, provider, err := g.findWithProvider(agentID)
 	if errors.Is(err, problem.ErrNotFound) {
@@ -59,6 +59,10 @@ func (g *Gateway) Client(agentID string, readDelay func() time.Duration) (*Clien
 	options, err := agent.Options()
 	if err != nil {
 		return nil, fmt.Errorf("read the agent's options: %w", err)
+	}
+	tools, err := agent.Tools()
+	if err != nil {
+		return nil, fmt.Errorf("read the agent's tools: %w", err)
 	}
 	connected, err := g.connect(provider, readDelay)
 	if err != nil {
@@ -75,6 +79,8 @@ func (g *Gateway) Client(agentID string, readDelay func() time.Duration) (*Clien
 		Instructions: agent.Instructions(),
 		ContextSize:  agent.ContextSize(),
 		Continuation: provider.Continue(),
+		Tools:        tools,
+		MaxSteps:     agent.MaxSteps(),
 		model:        connected,
 		limit:        g.limits.of(provider),
 	}, nil
@@ -109,18 +115,24 @@ func (g *Gateway) findWithProvider(agentID string) (*Agent, *Provider, error) {
 }
 
 func (g *Gateway) connect(provider *Provider, readDelay func() time.Duration) (model.Model, error) {
+	address, err := g.address(provider)
+	address.ReadDelay = readDelay
+	return model.New(address), err
+}
+
+// address says how to reach a provider.
+func (g *Gateway) address(provider *Provider) (model.Provider, error) {
 	headers, err := provider.Headers()
 	if err != nil {
-		return nil, fmt.Errorf("read the provider's headers: %w", err)
+		return model.Provider{}, fmt.Errorf("read the provider's headers: %w", err)
 	}
-	return model.New(model.Provider{
+	return model.Provider{
 		API:          provider.API(),
 		Preset:       provider.Preset(),
 		URL:          provider.URL(),
 		Key:          provider.Key(),
 		Headers:      headers,
 		StallTimeout: g.opts.StallTimeout,
-		ReadDelay:    readDelay,
 		OpenImage:    g.opts.OpenImage,
-	}), nil
+	}, nil
 }

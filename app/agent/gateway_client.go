@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 
 	"golang.org/x/sync/semaphore"
@@ -28,8 +29,15 @@ type Client struct {
 	// MaxTokens is the cap on a reply that the provider is sent, whether a field or an option sets it.
 	MaxTokens    int
 	Instructions string
-	// ContextSize is in tokens, or zero if it is not known.
+	// ContextSize is in tokens, or zero if it is not known. AskContextSize may correct it.
 	ContextSize int
+	// ContextAsked says that the server has told its size. Such a server refuses what does
+	// not fit, so a prompt need not be refused on an estimate of its tokens.
+	ContextAsked bool
+	// Tools are the slugs of the agent's tool servers, or "slug/tool" for one tool.
+	Tools []string
+	// MaxSteps is how many calls to the model one reply may take.
+	MaxSteps int
 	// Continuation is ContinueInstruct, ContinuePrefill or ContinueOff.
 	Continuation string
 
@@ -39,6 +47,14 @@ type Client struct {
 
 // IsStructured reports whether the agent's options fix the form of its replies.
 func (c *Client) IsStructured() bool { return c.Format != model.FreeText }
+
+// AskContextSize sets ContextSize to what a local server really uses, unless the agent's is smaller.
+func (c *Client) AskContextSize(ctx context.Context) {
+	size := c.model.ContextSize(ctx, c.Request)
+	if size > 0 {
+		c.ContextSize, c.ContextAsked = min(size, cmp.Or(c.ContextSize, size)), true
+	}
+}
 
 // Stream makes one call, for which the caller holds a Slot. Every call that can use tokens
 // passes through here, so this is the place to record usage and to check budgets.

@@ -171,3 +171,28 @@ func orContextError(ctx context.Context, err error) error {
 	}
 	return err
 }
+
+const ollamaAPI = "ollama"
+
+// serverRoot is the path above the API, where local servers have their own routes.
+func (e *endpoint) serverRoot() string { return strings.TrimSuffix(e.base.Path, "/v1") }
+
+// fetch makes a request and returns the whole body of a successful answer.
+func (e *endpoint) fetch(ctx context.Context, path string, request object) ([]byte, error) {
+	body, err := e.open(ctx, path, request)
+	if err != nil {
+		return nil, err
+	}
+	defer body.Close()
+	answer, err := io.ReadAll(io.LimitReader(body, maxListSize))
+	if err != nil {
+		return nil, e.fail(Broken, fmt.Sprintf("The provider's answer broke off: %v", err))
+	}
+	return answer, nil
+}
+
+// asError returns the provider's failure in err, or nil.
+func asError(err error) *Error {
+	failure, _ := errors.AsType[*Error](err)
+	return failure
+}

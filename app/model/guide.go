@@ -33,6 +33,8 @@ func NewGuide(pages fs.FS) Model {
 
 func (guide) List(context.Context) ([]Info, error) { return []Info{{ID: "guide"}}, nil }
 
+func (guide) ContextSize(context.Context, Request) int { return 0 }
+
 func (g guide) Stream(ctx context.Context, req Request, emit func(Delta)) (Result, error) {
 	m, err := g.manual()
 	if err != nil {

@@ -23,6 +23,8 @@ type Model interface {
 
 	// List names the models on offer, which also proves the connection.
 	List(ctx context.Context) ([]Info, error)
+	// ContextSize is how many tokens the server would give req now, or zero if it does not say.
+	ContextSize(ctx context.Context, req Request) int
 }
 
 // New returns the Model that p serves. It is cheap: all models share their connections.
@@ -86,8 +88,8 @@ const (
 type Request struct {
 	Model  string
 	System string
-	// Messages is the conversation. If the last one is the assistant's, the model
-	// is asked to carry that text on.
+	// Messages is the conversation. If the last one is the assistant's and has no
+	// tool calls, the model is asked to carry that text on.
 	Messages []Message
 	// User is the stable id of the person asking.
 	User string
@@ -96,13 +98,19 @@ type Request struct {
 	// Options are further fields of the request body, such as temperature.
 	// A nil value removes a field that would otherwise be sent.
 	Options map[string]any
+	// Tools are what the model may call. Without any, earlier calls are sent as text.
+	Tools []Tool
 }
 
-// Message is one turn of a conversation.
+// Message is one turn of a conversation, or one step of the assistant's turn.
 type Message struct {
 	Role   Role
 	Text   string
 	Images []Image
+	// ToolCalls follow the assistant's text, each with its result.
+	ToolCalls []ToolCall
+	// Verbatim is that of the Result in which the model made those calls.
+	Verbatim Verbatim
 }
 
 // Image names a picture attached to a Message. It is read only while the request is sent.
@@ -118,12 +126,50 @@ type Delta struct {
 	Reasoning string
 }
 
-// Result is what a model reports once it has stopped. Usage may be set even
-// when the call failed.
+// Why a model stopped. Any other reason is the provider's own word.
+const (
+	FinishStop      = "stop"
+	FinishLength    = "length"
+	FinishToolCalls = "tool_calls"
+	// FinishRefusal means that the model declined. Its words are the reply's text.
+	FinishRefusal = "refusal"
+	// FinishFilter means that the provider stopped the reply, or would not start it.
+	FinishFilter = "content_filter"
+)
+
+// Result is what a model reports once it has stopped. Usage, Sources, Pictures
+// and ToolsWithdrawn may be set even when the call failed.
 type Result struct {
-	// FinishReason is "stop", "length", "content_filter" or the provider's own word.
 	FinishReason string
-	Usage        Usage
+	// Explanation is the provider's reason for a refusal or a filter, if it gave one.
+	Explanation string
+	Usage       Usage
+
+	// ToolCalls are the calls that the model finished writing, in its order.
+	ToolCalls []ToolCall
+	// Verbatim has to come back with the ToolCalls. It is empty without any.
+	Verbatim Verbatim
+	// ToolsWithdrawn says that the model takes no tools, and was asked without them.
+	ToolsWithdrawn bool
+
+	// Sources are in the provider's order: "[1]" in the text is the first.
+	Sources  []Source
+	Pictures []Picture
+	// Omitted names the kinds of output that were not kept, such as "audio".
+	Omitted []string
+}
+
+// Source is something that a provider says a reply drew on.
+type Source struct {
+	Title string
+	URL   string // empty, or an http or https address
+	Text  string // the passage, if the provider gave it
+}
+
+// Picture is an image that a model made: a PNG, JPEG, GIF or WebP, by its content.
+type Picture struct {
+	MediaType string
+	Data      []byte
 }
 
 // Usage counts tokens as the provider reported them.
