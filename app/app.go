@@ -42,6 +42,8 @@ type App struct {
 	Replies *reply.Runner
 	Live    *live.Hub
 	Review  *review.Service
+	documentParts
+	toolParts
 
 	AISDK      *aisdk.Service
 	Bots       *bots.Hub
@@ -78,10 +80,9 @@ func New(c config.Config) *App {
 		StallTimeout: c.StallTimeout,
 		OpenImage:    a.Chats.OpenAttachment,
 	})
-	a.Replies = reply.NewRunner(pb, a.Chats, a.Gateway, reply.Options{
-		UnreachableTimeout: c.UnreachableTimeout,
-		ModelTitles:        c.Titles == "model",
-	})
+	a.buildDocuments()
+	a.buildTools()
+	a.buildReplies()
 	a.Live = live.NewHub(pb, a.Chats, reply.KeepAlive)
 	a.Review = review.New(pb, a.Chats)
 

@@ -44,6 +44,12 @@ func (a *App) StartWork() error {
 	a.Go(a.Chats.Purge)
 	a.Go(a.eraseDeleted)
 	a.Go(a.watchCommands)
+	if err := a.startDocuments(); err != nil {
+		return err
+	}
+	if err := a.startTools(); err != nil {
+		return err
+	}
 	return a.Replies.Start(a.path(journalFile), journal.Options{
 		Sync:        a.Config.SurvivePowerLoss(),
 		BeforePrune: func() error { return sqlite.Sync(sqlite.RealPath(a.path(databaseFile))) },

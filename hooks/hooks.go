@@ -25,6 +25,8 @@ func Bind(a *app.App, webApp fs.FS) {
 	bindUsers(a)
 	bindWorkspaces(a)
 	bindAgents(a)
+	bindTools(a)
+	bindDocuments(a)
 	bindChatWrites(a)
 	bindChatDeletes(a)
 	bindBatchedDeletes(a)

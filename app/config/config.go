@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"net/netip"
 	"net/url"
 	"os"
 	"reflect"
@@ -45,15 +46,26 @@ type Config struct {
 	UserTaskLimit int           `env:"CHATKEEP_USER_TASK_LIMIT" envDefault:"20"`
 	QuickChatTTL  time.Duration `env:"CHATKEEP_QUICK_CHAT_TTL" envDefault:"168h"`
 
+	MCPConfig       string         `env:"CHATKEEP_MCP_CONFIG"`
+	ApprovalTimeout time.Duration  `env:"CHATKEEP_APPROVAL_TIMEOUT" envDefault:"168h"`
+	ToolTimeout     time.Duration  `env:"CHATKEEP_TOOL_TIMEOUT" envDefault:"5m"`
+	SearXNGURL      string         `env:"CHATKEEP_SEARXNG_URL"`
+	OutboundAllow   []netip.Prefix `env:"CHATKEEP_OUTBOUND_ALLOW"`
+
+	EmbeddingModel string `env:"CHATKEEP_EMBEDDING_MODEL"`
+	EmbeddingURL   string `env:"CHATKEEP_EMBEDDING_URL"`
+	EmbeddingKey   string `env:"CHATKEEP_EMBEDDING_KEY"`
+
 	InsightInterval time.Duration `env:"CHATKEEP_INSIGHT_INTERVAL"`
 	InsightCooldown time.Duration `env:"CHATKEEP_INSIGHT_COOLDOWN" envDefault:"1h"`
 
-	Transcripts  string        `env:"CHATKEEP_TRANSCRIPTS"`
-	SyncInterval time.Duration `env:"CHATKEEP_SYNC_INTERVAL" envDefault:"5m"`
-	S3Endpoint   string        `env:"CHATKEEP_S3_ENDPOINT"`
-	S3Region     string        `env:"CHATKEEP_S3_REGION" envDefault:"us-east-1"`
-	S3AccessKey  string        `env:"CHATKEEP_S3_ACCESS_KEY"`
-	S3Secret     string        `env:"CHATKEEP_S3_SECRET"`
+	Transcripts    string        `env:"CHATKEEP_TRANSCRIPTS"`
+	SyncInterval   time.Duration `env:"CHATKEEP_SYNC_INTERVAL" envDefault:"5m"`
+	S3Endpoint     string        `env:"CHATKEEP_S3_ENDPOINT"`
+	S3Region       string        `env:"CHATKEEP_S3_REGION" envDefault:"us-east-1"`
+	S3AccessKey    string        `env:"CHATKEEP_S3_ACCESS_KEY"`
+	S3Secret       string        `env:"CHATKEEP_S3_SECRET"`
+	S3SessionToken string        `env:"CHATKEEP_S3_SESSION_TOKEN"`
 }
 
 // SurvivePowerLoss reports whether every commit must reach the disk before it counts.
@@ -74,6 +86,7 @@ func Load(environ []string) (Config, error) {
 	if err := readFiles(vars); err != nil {
 		return Config{}, err
 	}
+	vars["CHATKEEP_OUTBOUND_ALLOW"] = strings.ReplaceAll(vars["CHATKEEP_OUTBOUND_ALLOW"], " ", "")
 	c, err := env.ParseAsWithOptions[Config](env.Options{Environment: vars})
 	if bad, ok := errors.AsType[env.ParseError](err); ok {
 		field, _ := reflect.TypeFor[Config]().FieldByName(bad.Name)
@@ -132,7 +145,7 @@ func (c Config) validate() error {
 
 		"CHATKEEP_MODEL_URL":      check(c.ModelURL, neededBy("CHATKEEP_MODEL", c.Model), HTTPURL),
 		"CHATKEEP_MODEL":          check(c.Model, neededBy("CHATKEEP_MODEL_URL", c.ModelURL)),
-		"CHATKEEP_MODEL_API":      check(c.ModelAPI, oneOf("openai", "anthropic")),
+		"CHATKEEP_MODEL_API":      check(c.ModelAPI, oneOf("openai", "anthropic", "responses", "ollama")),
 		"CHATKEEP_MODEL_CONTINUE": check(c.ModelContinue, oneOf("instruct", "prefill", "off")),
 		"CHATKEEP_MODEL_CONTEXT":  check(c.ModelContext, notNegative),
 
@@ -142,6 +155,13 @@ func (c Config) validate() error {
 		"CHATKEEP_TITLES":          check(c.Titles, oneOf("model", "prompt")),
 		"CHATKEEP_USER_TASK_LIMIT": check(c.UserTaskLimit, notNegative),
 		"CHATKEEP_QUICK_CHAT_TTL":  check(c.QuickChatTTL, notNegative),
+
+		"CHATKEEP_APPROVAL_TIMEOUT": check(c.ApprovalTimeout, positive...),
+		"CHATKEEP_TOOL_TIMEOUT":     check(c.ToolTimeout, positive...),
+		"CHATKEEP_SEARXNG_URL":      check(c.SearXNGURL, HTTPURL),
+
+		"CHATKEEP_EMBEDDING_MODEL": check(c.EmbeddingModel, neededBy("CHATKEEP_EMBEDDING_URL", c.EmbeddingURL)),
+		"CHATKEEP_EMBEDDING_URL":   check(c.EmbeddingURL, neededBy("CHATKEEP_EMBEDDING_MODEL", c.EmbeddingModel), HTTPURL),
 
 		"CHATKEEP_INSIGHT_INTERVAL": check(c.InsightInterval, notNegative),
 		"CHATKEEP_INSIGHT_COOLDOWN": check(c.InsightCooldown, notNegative),

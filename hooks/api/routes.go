@@ -20,7 +20,11 @@ func (h *handlers) addRoutes(root *routeGroup) {
 	h.addGuestRoutes(guests)
 	h.addUserRoutes(guests.Group("").Bind(apis.RequireAuth(access.Users)))
 	h.addSignedInRoutes(signedIn)
-	h.addAdminRoutes(signedIn.Group("").BindFunc(requireAdmin))
+	admins := signedIn.Group("").BindFunc(requireAdmin)
+	h.addAdminRoutes(admins)
+	h.addToolRoutes(guests, signedIn, admins)
+	h.addToolCallRoutes(guests, signedIn, admins)
+	h.addDocumentRoutes(guests, signedIn, admins)
 }
 
 // addGuestRoutes adds the routes that need no login. Most ask for a secret of their own.

@@ -1,0 +1,5 @@
+package hooks
+
+import "github.com/chatkeep/chatkeep/app"
+
+func bindDocuments(_ *app.App) {}
