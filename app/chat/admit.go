@@ -55,7 +55,8 @@ func (e *Edit) checkSender(actor access.Actor) error {
 	return e.checkTaskLimit()
 }
 
-// checkTaskLimit counts by owner or, in a chat that has none, by chat.
+// checkTaskLimit counts by owner or, in a chat that has none, by chat. A task may wait for days
+// for a person, so neither it nor those queued in its chat count against other chats.
 func (e *Edit) checkTaskLimit() error {
 	if e.opts.TaskLimit == 0 {
 		return nil
@@ -64,7 +65,9 @@ func (e *Edit) checkTaskLimit() error {
 	if e.Session.Owner() == "" {
 		whose["session"] = e.Session.Id
 	}
-	n, err := e.app.CountRecords(Tasks, whose, dbx.NewExp(unfinished))
+	busy := dbx.NewExp(`status IN ('queued', 'running') AND (status = 'running' OR session = {:session} OR
+		NOT EXISTS (SELECT 1 FROM sessions WHERE id = tasks.session AND waiting))`, dbx.Params{"session": e.Session.Id})
+	n, err := e.app.CountRecords(Tasks, whose, busy)
 	if err != nil {
 		return fmt.Errorf("count unfinished tasks: %w", err)
 	}

@@ -86,6 +86,9 @@ func (s *Store) closeGap(session string, node Node) error {
 		if err := tx.deleteDependents(session, node.ID); err != nil {
 			return err
 		}
+		if err := tx.deleteRuns("task", []string{node.ID}); err != nil {
+			return err
+		}
 		return tx.Edit(session, func(e *Edit) error { return e.forget(node) })
 	}))
 }
@@ -106,6 +109,9 @@ func (e *Edit) forget(node Node) error {
 		e.Session.SetHead(head)
 	}
 	if err := e.unindex(node.ID); err != nil {
+		return err
+	}
+	if err := e.refreshWaiting(); err != nil {
 		return err
 	}
 	e.count(node.Role, -1)

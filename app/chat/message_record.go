@@ -89,3 +89,16 @@ func (m *Message) SetResumedAt(v any) { m.Set("resumedAt", v) }
 func (m *Message) LeftOut() string { return m.GetString("leftOut") }
 
 func (m *Message) SetLeftOut(v any) { m.Set("leftOut", v) }
+
+// Sources are what the reply drew on.
+func (m *Message) Sources() []Source { return sourcesOf(m.Record) }
+
+func (m *Message) SetSources(v []Source) { m.Set("sources", v) }
+
+// sourcesOf finds none if a superuser has saved an invalid value.
+func sourcesOf(record *core.Record) []Source {
+	sources, _ := records.JSON[[]Source](record, "sources")
+	return sources
+}
+
+func (m *Message) setToolCalls(v []*ToolCall) { m.WithCustomData(true).SetRaw("toolCalls", v) }

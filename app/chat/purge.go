@@ -35,7 +35,7 @@ const (
 func (s *Store) Purge(ctx context.Context) {
 	s = s.For("purge")
 	for {
-		err := errors.Join(s.purgeAll(ctx), s.purgeFiles(), s.purgeUploads(), s.tidyLongTexts(ctx))
+		err := errors.Join(s.purgeAll(ctx), s.purgeFiles(), s.purgeCallFiles(), s.purgeUploads(), s.tidyLongTexts(ctx))
 		if err != nil && ctx.Err() == nil {
 			s.app.Logger().Error("Deleted chats are not yet purged", "error", err)
 		}
@@ -164,6 +164,9 @@ func (s *Store) purgeMessages(bySession map[string][]string, bulk bool) error {
 	if err := s.deleteRows(Tasks, "id", ids); err != nil { // a finished task has its message's id
 		return err
 	}
+	if err := s.deleteRuns("task", ids); err != nil {
+		return err
+	}
 	return s.deleteRows(Messages, "id", ids)
 }
 
@@ -177,14 +180,21 @@ func (s *Store) finishPurge(sessions []string) error {
 	if err := s.deleteRows(Tasks, "session", sessions); err != nil { // those that ended without a message
 		return err
 	}
+	if err := s.deleteRuns("session", sessions); err != nil {
+		return err
+	}
 	return s.deleteRows("purges", "session", sessions)
 }
 
 func (s *Store) deleteRows(table, column string, values []string) error {
-	params := dbx.Params{"values": records.JSONList(values)}
-	among := dbx.NewExp(column+" IN (SELECT value FROM json_each({:values}))", params)
-	_, err := s.app.DB().Delete(table, among).Execute()
+	_, err := s.app.DB().Delete(table, among(column, values)).Execute()
 	return problem.Wrap(err, "delete from %s", table)
+}
+
+// among is records.In for any number of values, as one statement that need not be compiled anew.
+func among(column string, values []string) dbx.Expression {
+	params := dbx.Params{"values": records.JSONList(values)}
+	return dbx.NewExp(column+" IN (SELECT value FROM json_each({:values}))", params)
 }
 
 // purgeFiles deletes the files of messages that were deleted on their own.
@@ -219,6 +229,10 @@ func (s *Store) deleteFiles(messageID string, prefixes ...string) error {
 		return err
 	}
 	message.Id = messageID
+	return s.deleteFilesOf(message.Record, prefixes...)
+}
+
+func (s *Store) deleteFilesOf(record *core.Record, prefixes ...string) error {
 	storage, err := s.app.NewFilesystem()
 	if err != nil {
 		return err
@@ -226,9 +240,9 @@ func (s *Store) deleteFiles(messageID string, prefixes ...string) error {
 	defer storage.Close()
 	var failures []error
 	for _, prefix := range prefixes {
-		failures = append(failures, storage.DeletePrefix(message.fileKey(prefix))...)
+		failures = append(failures, storage.DeletePrefix(record.BaseFilesPath()+"/"+prefix)...)
 	}
 	// This fails, as it should, if the folder has other files or they are on S3.
-	_ = os.Remove(filepath.Join(s.app.DataDir(), core.LocalStorageDirName, message.BaseFilesPath()))
+	_ = os.Remove(filepath.Join(s.app.DataDir(), core.LocalStorageDirName, record.BaseFilesPath()))
 	return errors.Join(failures...)
 }

@@ -20,7 +20,9 @@ const (
 
 // The session fields that a request may set. All others follow from the chat's messages.
 var (
-	userFields   = []string{"title", "workspace", "agent", "quick", "pinned", "archived", "origin", "workflow"}
+	userFields = []string{
+		"title", "workspace", "agent", "quick", "pinned", "archived", "origin", "workflow", "toolsOff",
+	}
 	serverFields = append([]string{
 		"owner", "channel", "reported", "forAdmins", "sessionKey", "externalUser",
 		"lastActivity", "summary", "insights", "summaryAt",

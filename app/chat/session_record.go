@@ -87,3 +87,21 @@ func (s *Session) SetInsights(v any) { s.Set("insights", v) }
 func (s *Session) Access() access.Chat {
 	return access.Chat{Owner: s.Owner(), Channel: s.Channel(), ForAdmins: s.ForAdmins(), Reported: s.Reported()}
 }
+
+// ToolsOff says that the chat's agent is offered none of its tools.
+func (s *Session) ToolsOff() bool { return s.GetBool("toolsOff") }
+
+// Waiting says that one of the chat's tasks waits for a person to decide on a tool call.
+func (s *Session) Waiting() bool { return s.GetBool("waiting") }
+
+func (s *Session) SetToolsOff(v bool) { s.SetRaw("toolsOff", v) }
+func (s *Session) SetWaiting(v bool)  { s.SetRaw("waiting", v) }
+
+// IsInMessenger reports whether the chat is held with a bot.
+func (s *Session) IsInMessenger() bool { return s.Channel() == "telegram" || s.Channel() == "slack" }
+
+// IsGroup reports whether the chat is held with a bot where several people read it.
+func (s *Session) IsGroup() bool { return s.IsInMessenger() && s.ExternalUser() == "" }
+
+// HasPerson reports whether there is anyone to ask about a tool call.
+func (s *Session) HasPerson() bool { return s.Access().OwnerKey() != "" || s.IsInMessenger() }

@@ -18,6 +18,7 @@ const (
 	Sessions           = "sessions"
 	Messages           = "messages"
 	Tasks              = "tasks"
+	ToolCalls          = "tool_calls"
 	FeedbackCollection = "feedback"
 )
 

@@ -14,6 +14,7 @@ import (
 const (
 	Queued      = "queued"
 	Running     = "running"
+	Waiting     = "waiting" // for a person to decide on a tool call
 	Completed   = "completed"
 	Failed      = "failed"
 	Cancelled   = "cancelled"
@@ -29,6 +30,18 @@ const errorLength = 2000
 func (s *Store) UnfinishedTasks(match dbx.HashExp) ([]*Task, error) {
 	// The unary plus keeps SQLite from scanning all tasks in order to avoid a sort.
 	return records.All[Task](s.app, dbx.And(dbx.NewExp(unfinished), match), "(+rowid)")
+}
+
+// TasksWithWork lists the unfinished tasks, oldest first, but for those that only wait for a person.
+func (s *Store) TasksWithWork() ([]*Task, error) {
+	return records.All[Task](s.app, dbx.NewExp(unfinished+` AND (status != 'waiting' OR EXISTS (
+		SELECT 1 FROM tool_calls WHERE task = tasks.id AND status IN ('approved', 'started')))`), "(+rowid)")
+}
+
+// CountWaiting counts the tasks that wait for a person.
+func (s *Store) CountWaiting() (int64, error) {
+	n, err := s.app.CountRecords(Tasks, dbx.NewExp(unfinished), dbx.HashExp{"status": Waiting})
+	return n, problem.Wrap(err, "count the waiting tasks")
 }
 
 // UnfinishedAncestor returns the id of a task that this one has to wait for, or "".
@@ -88,6 +101,11 @@ func (s *Store) EndTask(id string, end Ending) error {
 			return err
 		}
 		end.Fill(message)
+		task.SetSources(nil) // the message has them now
+		task.SetLeftOut(nil)
+		if err := tx.closeRun(task); err != nil {
+			return err
+		}
 
 		return tx.Edit(task.Session(), func(e *Edit) error {
 			if err := e.Add(message); err != nil {
@@ -95,7 +113,10 @@ func (s *Store) EndTask(id string, end Ending) error {
 			}
 			e.Session.SetLastActivity(task.CompletedAt())
 			e.preview(message)
-			return problem.Wrap(e.app.Save(task), "save the task")
+			if err := e.app.Save(task); err != nil || !e.Session.Waiting() {
+				return problem.Wrap(err, "save the task")
+			}
+			return e.refreshWaiting()
 		})
 	})
 }
@@ -117,6 +138,8 @@ func (s *Store) messageOf(task *Task) (*Message, error) {
 	message.SetStatus(task.Status())
 	message.SetFailure(task.Failure())
 	message.SetSentAt(task.Created())
+	message.SetSources(task.Sources())
+	message.SetLeftOut(task.LeftOut())
 	return message, nil
 }
 

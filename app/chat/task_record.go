@@ -51,3 +51,22 @@ func (t *Task) SetUsage(v any) { t.Set("usage", v) }
 
 // SetActive says that the task is calling its model, so that a crash is counted against it.
 func (t *Task) SetActive(v bool) { t.SetRaw("active", v) }
+
+func (t *Task) SetRestarts(v int) { t.SetRaw("restarts", float64(v)) }
+
+// Restored says that the task was unfinished in a backup or a replica that has been restored.
+func (t *Task) Restored() bool { return t.GetBool("restored") }
+
+// Sources are those that the unfinished reply has so far.
+func (t *Task) Sources() []Source { return sourcesOf(t.Record) }
+
+func (t *Task) SetSources(v []Source) { t.Set("sources", v) }
+
+// LeftOut is the JSON of what the unfinished reply's steps have gone without.
+func (t *Task) LeftOut() string { return t.GetString("leftOut") }
+
+func (t *Task) SetLeftOut(v any) { t.Set("leftOut", v) }
+
+func (t *Task) isChanged() bool {
+	return len(records.Changed(t.Record, t.Original(), t.Collection().Fields.FieldNames()...)) > 0
+}

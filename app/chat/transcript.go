@@ -83,6 +83,9 @@ func (s *Store) Transcript(actor access.Actor, sessionID string, w Window) (*Tra
 	if err == nil {
 		err = p.annotate(actor)
 	}
+	if err == nil {
+		err = s.ShowToolCalls(p.Items...)
+	}
 	return p.Transcript, err
 }
 
@@ -142,7 +145,7 @@ func sizeOf(m *Message) int { return len(m.Content()) + len(m.Reasoning()) + len
 
 // addToolMessages puts each reply's own tool messages in front of it.
 func (p pager) addToolMessages() error {
-	underItems := dbx.And(dbx.HashExp{"session": p.Session.Id, "role": RoleTool}, records.In("parent", p.ids()))
+	underItems := dbx.And(dbx.HashExp{"session": p.Session.Id, "role": RoleTool}, records.In("parent", idsOf(p.Items)))
 	tools, err := records.All[Message](p.store.app, dbx.And(underItems, dbx.NewExp("task != ''")), "rowid")
 	for _, tool := range tools {
 		reply := slices.IndexFunc(p.Items, func(item *Message) bool { return item.Id == tool.Parent() })
@@ -160,7 +163,7 @@ func (p pager) annotate(reader access.Actor) error {
 	if err != nil {
 		return err
 	}
-	ownRatings := dbx.And(records.In("message", p.ids()), dbx.HashExp{"author": reader.ID})
+	ownRatings := dbx.And(records.In("message", idsOf(p.Items)), dbx.HashExp{"author": reader.ID})
 	ratings, err := records.All[Feedback](p.store.app, ownRatings)
 	if err != nil {
 		return err
@@ -181,10 +184,10 @@ func (p pager) annotate(reader access.Actor) error {
 	return nil
 }
 
-func (p pager) ids() []string {
-	ids := make([]string, len(p.Items))
-	for i, item := range p.Items {
-		ids[i] = item.Id
+func idsOf(messages []*Message) []string {
+	ids := make([]string, len(messages))
+	for i, message := range messages {
+		ids[i] = message.Id
 	}
 	return ids
 }

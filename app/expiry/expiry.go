@@ -44,7 +44,7 @@ func expire(chats *chat.Store, id string, now time.Time) error {
 		if err != nil || !isDue(tx, session, now) {
 			return err
 		}
-		running, err := tx.UnfinishedTasks(dbx.HashExp{"session": id, "status": chat.Running})
+		running, err := tx.UnfinishedTasks(dbx.HashExp{"session": id, "status": []any{chat.Running, chat.Waiting}})
 		if err != nil || len(running) > 0 {
 			return err
 		}

@@ -14,6 +14,7 @@ const (
 	Snapshot = "snapshot"
 	Delta    = "delta"
 	Notice   = "notice"
+	Tool     = "tool"
 	Done     = "done"
 	// Tick says nothing about the reply. It comes at every KeepAlive, so that a
 	// reader can show that its connection lives.
@@ -29,10 +30,12 @@ type Event struct {
 	// Cursor is where the reader stands after this event.
 	Cursor journal.Cursor
 
-	Text, Reasoning string        // of a Snapshot or Delta
-	Detail          string        // of a Notice
-	Status, Error   string        // of Done
-	Message         *chat.Message // of Done, unless the status is Unknown
+	Text, Reasoning string         // of a Snapshot or Delta
+	Detail          string         // of a Notice
+	Waiting         bool           // of a Notice: nothing more happens until a person decides on a call
+	Call            *chat.ToolCall // of a Tool event
+	Status, Error   string         // of Done
+	Message         *chat.Message  // of Done, unless the status is Unknown
 }
 
 // AppendJSON appends the event's public form, on one line. It is written by hand
@@ -57,15 +60,21 @@ func (e Event) AppendJSON(b []byte) ([]byte, error) {
 		}
 	case Notice:
 		field("detail", e.Detail)
+	case Tool:
+		return appendRecord(b, "call", e.Call)
 	case Done:
 		field("status", e.Status)
 		field("error", e.Error)
-		message, err := json.Marshal(e.Message)
-		if err != nil {
-			return nil, fmt.Errorf("encode the message: %w", err)
-		}
-		b = append(b, `,"message":`...)
-		b = append(b, message...)
+		return appendRecord(b, "message", e.Message)
 	}
 	return append(b, '}'), nil
+}
+
+// appendRecord appends an event's last field, and closes it.
+func appendRecord(b []byte, name string, record any) ([]byte, error) {
+	encoded, err := json.Marshal(record)
+	if err != nil {
+		return nil, fmt.Errorf("encode the %s: %w", name, err)
+	}
+	return fmt.Appendf(b, `,%q:%s}`, name, encoded), nil
 }

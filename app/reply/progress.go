@@ -12,12 +12,13 @@ import (
 
 // Progress is how far a task has come.
 type Progress struct {
-	Status      string         `json:"status"`
-	Response    string         `json:"response"`
-	Reasoning   string         `json:"reasoning"`
-	Error       string         `json:"error"`
-	CompletedAt types.DateTime `json:"completedAt"`
-	Notice      string         `json:"notice"`
+	Status      string           `json:"status"`
+	Response    string           `json:"response"`
+	Reasoning   string           `json:"reasoning"`
+	Error       string           `json:"error"`
+	CompletedAt types.DateTime   `json:"completedAt"`
+	Notice      string           `json:"notice"`
+	ToolCalls   []*chat.ToolCall `json:"toolCalls"`
 }
 
 // Progress returns the state of a task that the actor may read, or ErrNotFound.

@@ -8,37 +8,12 @@ import (
 	"github.com/chatkeep/chatkeep/app/model"
 )
 
-// Finish reasons of a reply that failed because of its own prompt.
-const (
-	finishOverflow      = "context_overflow"
-	finishImagesRefused = "images_refused"
-)
-
-// Why something was left out of a request.
-const (
-	imagesRefused    = "images_refused"
-	filesMissing     = "files_missing"
-	filesUnsupported = "files_unsupported"
-	tooLong          = "too_long"
-	maxTokensLowered = "max_tokens"
-)
-
 const (
 	// largeShare says that a third of a request is a large part of it.
 	largeShare = 3
 	// minMaxTokens is the least that a cap on the reply is lowered to.
 	minMaxTokens = 256
-	// maxOmissions keeps a reply's list of them small. The newest are kept.
-	maxOmissions = 50
 )
-
-// Omission is an entry of a reply's leftOut.
-type Omission struct {
-	Reason    string   `json:"reason"`
-	Message   string   `json:"message,omitempty"`
-	Files     []string `json:"files,omitempty"`
-	MaxTokens int      `json:"maxTokens,omitzero"`
-}
 
 // leftOut lists what the request lacks, apart from the oldest turns.
 func (c *conversation) leftOut() (all []Omission) {
