@@ -50,8 +50,8 @@ func ServeIfChild() {
 	var watch sync.Once
 	for next := range tasks {
 		watch.Do(func() { go watchMemory(next.MemoryLimit) })
-		answer := reader.do(next, func() { respond(response{}) })
-		answer.Spent = answer.Spent || memoryInUse() > spentMemory
+		answer := reader.do(next, respond)
+		answer.Spent = memoryInUse() > spentMemory
 		respond(answer)
 	}
 }

@@ -38,6 +38,7 @@ func refuse(cause Cause, message string, args ...any) *Error {
 }
 
 var (
+	errEmpty       = refuse(NoText, "The file is empty, so it has no text.")
 	errNoText      = refuse(NoText, "The file has no text.")
 	errPassword    = refuse(Password, "The file is protected by a password. Save a copy without one.")
 	errUnsupported = refuse(Unsupported,
@@ -49,7 +50,16 @@ var (
 	errUnpacked = refuse(OverLimit, "The file is too large when unpacked: the limit is %d MB.", maxUnpackedSize>>20)
 	errMemory   = refuse(OverLimit, "Reading the file takes more memory than the limit allows. Split it into parts.")
 	errTime     = refuse(OverLimit, "Reading the file takes more time than the limit allows. Split it into parts.")
+
+	errTimeInterpreted = refuse(OverLimit, "Reading the PDF takes more time than the limit allows, because this "+
+		"server forbids executable memory. Its admin can take MemoryDenyWriteExecute out of the systemd unit.")
 )
+
+func errScan(pages int) *Error {
+	err := refuse(NoText, "The PDF has no text: its pages are pictures, as in a scan. Run text recognition (OCR) on it.")
+	err.Pages = pages
+	return err
+}
 
 func errDamaged(kind format) *Error {
 	return refuse(Damaged, "The %s file is damaged or incomplete. Save or download it again.", kind)

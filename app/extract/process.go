@@ -20,7 +20,7 @@ type request struct {
 	MemoryLimit int64
 }
 
-// response comes from a child's standard output. An empty one comes first, and says that the child has
+// response comes from a child's standard output. Each job gets two. The first only says that the child has
 // set itself up, so that the time from then on is the file's.
 type response struct {
 	Document Document
@@ -28,8 +28,10 @@ type response struct {
 	Refusal  *Error
 	// Failure is a fault that is not the file's.
 	Failure string
-	// Spent asks for the process to be ended, since it holds much memory or a broken PDF engine.
+	// Spent asks for the process to be ended, since it holds much memory.
 	Spent bool
+	// Interpreted, in the first response, says that the PDF engine runs without its compiler.
+	Interpreted bool
 }
 
 type outcome struct {
@@ -104,8 +106,8 @@ func (p *process) kill() {
 	p.output.Close()
 }
 
-// exchange sends a job and waits for its answer. It closes started when the child begins on the file.
-func (p *process) exchange(job request, content io.ReadSeeker, started chan<- struct{}) outcome {
+// exchange sends a job and waits for its answer. It passes on the child's first response.
+func (p *process) exchange(job request, content io.ReadSeeker, started chan<- response) outcome {
 	if err := p.send(job, content); err != nil {
 		return outcome{err: fmt.Errorf("send the file to the document reader: %w", err)}
 	}
@@ -113,7 +115,7 @@ func (p *process) exchange(job request, content io.ReadSeeker, started chan<- st
 	if err := p.responses.Decode(&answer); err != nil {
 		return outcome{err: fmt.Errorf("the document reader ended before it began: %w", err)}
 	}
-	close(started)
+	started <- answer
 	if err := p.responses.Decode(&answer); err != nil {
 		return outcome{err: p.exitError()}
 	}

@@ -13,3 +13,5 @@ func childAttributes() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setpgi
 
 // lowerPriority gives replies the CPU first. A child still does its work where that is forbidden.
 func lowerPriority(pid int) { _ = syscall.Setpriority(syscall.PRIO_PROCESS, pid, childNiceness) }
+
+func mayCompile() bool { return true }

@@ -15,3 +15,5 @@ func childAttributes() *syscall.SysProcAttr {
 
 // lowerPriority has nothing to do, since the child starts at a low priority.
 func lowerPriority(int) {}
+
+func mayCompile() bool { return true }

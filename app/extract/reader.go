@@ -130,7 +130,7 @@ func (r *Reader) runIn(ctx context.Context, slots chan struct{}, job request, co
 	if err != nil {
 		return response{}, fmt.Errorf("start the document reader: %w", err)
 	}
-	started := make(chan struct{})
+	started := make(chan response, 1)
 	done := make(chan outcome, 1)
 	go func() { done <- child.exchange(job, content, started) }()
 	abort := func(reason error) (response, error) {
@@ -140,14 +140,17 @@ func (r *Reader) runIn(ctx context.Context, slots chan struct{}, job request, co
 	}
 
 	tooLong := time.After(r.timeLimit)
+	timeout := errTime
 	var noLongerQuick <-chan time.Time
 	for {
 		select {
 		case result := <-done:
 			r.releaseProcess(child, result.reusable)
 			return result.response, result.err
-		case <-started:
-			started = nil
+		case first := <-started:
+			if first.Interpreted {
+				timeout = errTimeInterpreted
+			}
 			if slots == r.quick {
 				noLongerQuick = time.After(r.quickTime)
 			}
@@ -160,7 +163,7 @@ func (r *Reader) runIn(ctx context.Context, slots chan struct{}, job request, co
 				return abort(errSlow)
 			}
 		case <-tooLong:
-			return abort(errTime)
+			return abort(timeout)
 		case <-ctx.Done():
 			return abort(context.Cause(ctx))
 		}

@@ -1,0 +1,30 @@
+package plaintext
+
+import (
+	"golang.org/x/net/html/charset"
+)
+
+// DecodeHTML is Decode for a web page. Unless the page is Unicode, it goes by the encoding that
+// the Content-Type header or a meta element declares.
+func DecodeHTML(content []byte, contentType string) string {
+	text, assumed := Decode(content)
+	if assumed == "" {
+		return text
+	}
+	_, name, _ := charset.DetermineEncoding(content, contentType)
+	if name == "utf-8" {
+		return text // declared, but already found to be untrue
+	}
+	return DecodeAs(content, name)
+}
+
+// DecodeAs decodes content by a label that browsers know, such as "shift_jis". With any other, it is Decode.
+func DecodeAs(content []byte, label string) string {
+	encoding, _ := charset.Lookup(label)
+	if encoding == nil {
+		text, _ := Decode(content)
+		return text
+	}
+	decoded, _ := encoding.NewDecoder().Bytes(content) // these decoders replace what they cannot read
+	return string(decoded)
+}
