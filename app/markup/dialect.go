@@ -31,9 +31,30 @@ var (
 		trees:      []util.PrioritizedValue{util.Prioritized(extension.NewTableASTTransformer(), 0)},
 	}
 
-	commonMark   = meteredParser(basicSyntax)
-	gitHub       = meteredParser(basicSyntax, gitHubSyntax)
-	withFormulas = meteredParser(basicSyntax, gitHubSyntax, formulaSyntax)
+	// replies reads a text as the web app does. markuptest/cases.txt holds the two to that.
+	replies = meteredParser(syntax{
+		blocks: append(
+			basicSyntax.except(parser.NewHTMLBlockParser(), nil).blocks,
+			util.Prioritized(blockFormula{}, 0),
+		),
+		inlines: []util.PrioritizedValue{
+			util.Prioritized(inlineFormula{}, 0),
+			util.Prioritized(extension.NewTaskCheckBoxParser(), 0),
+			util.Prioritized(parser.NewCodeSpanParser(), 100),
+			util.Prioritized(parser.NewLinkParser(), 200),
+			util.Prioritized(parser.NewAutoLinkParser(), 300),
+			util.Prioritized(breakTag{}, 400),
+			util.Prioritized(unspacedEmphasis{parser.NewEmphasisParser()}, 500),
+			util.Prioritized(unspacedEmphasis{twoTildes{extension.NewStrikethroughParser()}}, 500),
+			util.Prioritized(webAddresses{}, 900),
+			util.Prioritized(mailAddresses, 999),
+		},
+		paragraphs: []util.PrioritizedValue{util.Prioritized(linkDefinitions{}, 100), util.Prioritized(tables{}, 200)},
+	})
+
+	// The other dialects are those of the programs that may open a Markdown file.
+	commonMark = meteredParser(basicSyntax)
+	gitHub     = meteredParser(basicSyntax, gitHubSyntax)
 	// withoutHTML reads a text as it will be read once its tags are escaped.
 	withoutHTML = meteredParser(
 		basicSyntax.except(parser.NewHTMLBlockParser(), parser.NewRawHTMLParser()),

@@ -2,93 +2,112 @@ package markup
 
 import (
 	"bytes"
+	"regexp"
 
-	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/parser"
-	"github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
 )
 
-// A page without scripts cannot typeset TeX, so it shows a formula as code. Read as
-// Markdown, the formula would lose its backslashes, stars and underscores.
-var formulaSyntax = syntax{
-	blocks:  []util.PrioritizedValue{util.Prioritized(blockFormula{}, 0)},
-	inlines: []util.PrioritizedValue{util.Prioritized(inlineFormula{}, 0)},
-}
+// Where a formula begins and ends. ui/src/markdown/formula.ts has the same rules.
 
-// closers maps the marks that open a formula, but for the single dollar, to those that end it.
-var closers = map[string]string{`$$`: `$$`, `\[`: `\]`, `\(`: `\)`}
+var (
+	// closers maps the marks that open a formula to those that end it.
+	closers = map[string]string{`$`: `$`, `$$`: `$$`, `\[`: `\]`, `\(`: `\)`}
 
-// inlineFormula parses a formula that ends on the line where it begins.
-type inlineFormula struct{}
+	// attached matches a formula that may touch a word or a number, as in H$_2$O.
+	attached       = regexp.MustCompile(`^([\\^]|_[\d{])`)
+	commandOrGroup = regexp.MustCompile(`\\[a-zA-Z]+|\{[^{}]*\}`)
+	twoWords       = regexp.MustCompile(`\pL{3} +\pL{3}`)
+	lowerCaseWord  = regexp.MustCompile(`\p{Ll}{2}`)
+	letterOrDigit  = regexp.MustCompile(`[\pL\d]`)
+)
 
-func (inlineFormula) Trigger() []byte { return []byte{'$', '\\'} }
-
-func (inlineFormula) Parse(_ ast.Node, reader text.Reader, _ parser.Context) ast.Node {
-	line, segment := reader.PeekLine()
-	length := formulaLength(line)
-	if length == 0 || bytes.ContainsRune(line[:length], '`') {
-		return nil
+// formulaLength is zero unless a formula begins at text[start].
+func formulaLength(text []byte, start int) int {
+	rest := text[start:]
+	opener := string(rest[:min(2, len(rest))])
+	if closers[opener] == "" {
+		opener = "$"
 	}
-	code := ast.NewCodeSpan()
-	code.AppendChild(code, ast.NewRawTextSegment(segment.WithStop(segment.Start+length)))
-	reader.Advance(length)
-	return code
+	if !hasPrefix(rest, opener) {
+		return 0
+	}
+	end := closerIndex(rest, opener)
+	if end < 0 {
+		return 0
+	}
+	length := end + len(opener)
+	if !isFormula(opener, text[:start], rest[len(opener):end], rest[length:]) {
+		return 0
+	}
+	return length
 }
 
-// formulaLength is zero unless the line begins with a formula.
-func formulaLength(line []byte) int {
-	if closer, opens := closers[string(line[:min(2, len(line))])]; opens {
-		// \[1\] is an escaped citation.
-		tex, _, closed := bytes.Cut(line[2:], []byte(closer))
-		if closed && len(bytes.Trim(tex, "0123456789, ")) > 0 {
-			return len(tex) + 4
+// closerIndex gives up at the next opener, so that no part of a text is searched twice for one kind of mark.
+func closerIndex(text []byte, opener string) int {
+	closer := closers[opener]
+	for i := len(opener); i < len(text); i++ {
+		switch {
+		case hasPrefix(text[i:], closer):
+			return i
+		case hasPrefix(text[i:], "`", opener), text[i] == '\n' && opener == "$":
+			return -1
+		case text[i] == '\\':
+			i++
 		}
-	} else if line[0] == '$' {
-		// Prices have a space inside either dollar, or a digit after the second.
-		tex, rest, closed := bytes.Cut(line[1:], []byte("$"))
-		if closed && len(bytes.TrimSpace(tex)) == len(tex) && (len(rest) == 0 || !util.IsAlphaNumeric(rest[0])) {
-			return len(tex) + 2
-		}
 	}
-	return 0
+	return -1
 }
 
-// blockFormula parses a formula whose opening mark has a line to itself. A blank
-// line ends it too, so that a stray mark cannot swallow the rest.
-type blockFormula struct{}
-
-// closerKey holds the mark that ends the open block formula.
-var closerKey = parser.NewContextKey()
-
-func (blockFormula) Trigger() []byte { return []byte{'$', '\\'} }
-
-func (blockFormula) Open(_ ast.Node, reader text.Reader, context parser.Context) (ast.Node, parser.State) {
-	line, segment := reader.PeekLine()
-	closer := closers[string(bytes.TrimSpace(line))]
-	if closer == "" {
-		return nil, parser.NoChildren
+func isFormula(opener string, before, tex, after []byte) bool {
+	if len(bytes.TrimSpace(tex)) == 0 {
+		return false
 	}
-	code := ast.NewCodeBlock()
-	code.Lines().Append(segment)
-	context.Set(closerKey, []byte(closer))
-	reader.AdvanceToEOL()
-	return code, parser.NoChildren
+	switch opener {
+	case `$`:
+		return isBetweenDollars(before, tex, after)
+	case `$$`: // "$$ or $$$" rates prices
+		return !hasPrefix(tex, "$") && !hasPrefix(after, "$")
+	case `\[`: // \[1\] is an escaped citation
+		return len(bytes.Trim(tex, "0123456789, ")) > 0
+	default:
+		return true
+	}
 }
 
-func (blockFormula) Continue(code ast.Node, reader text.Reader, context parser.Context) parser.State {
-	line, segment := reader.PeekLine()
-	if util.IsBlank(line) {
-		return parser.Close
+// isBetweenDollars tells a formula from the text between two prices, or two shell variables.
+func isBetweenDollars(before, tex, after []byte) bool {
+	trimmed := bytes.TrimSpace(tex)
+	isTight := len(trimmed) == len(tex)
+	if endsInDigit(before) || len(after) > 0 && (util.IsAlphaNumeric(after[0]) || after[0] == '_') {
+		return isTight && attached.Match(tex)
 	}
-	code.Lines().Append(segment)
-	reader.AdvanceToEOL()
-	if bytes.Contains(line, context.Get(closerKey).([]byte)) {
-		return parser.Close
+	if hasPrefix(trimmed, ")", ",", ";") {
+		return false
 	}
-	return parser.Continue | parser.NoChildren
+	if isTight {
+		return !startsWithDigit(tex) || !twoWords.Match(outsideCommands(tex))
+	}
+
+	space := []byte(" ")
+	signsComeFirst := startsWithDigit(trimmed) && startsWithDigit(bytes.TrimPrefix(after, space))
+	signsComeLast := endsInDigit(bytes.TrimSuffix(before, space)) && endsInDigit(trimmed)
+	isUnfinished := bytes.ContainsAny(trimmed[len(trimmed)-1:], "-+/=,(")
+	isLopsided := !bytes.HasPrefix(tex, space) || !bytes.HasSuffix(tex, space)
+	if signsComeFirst || signsComeLast || isUnfinished || isLopsided && !bytes.ContainsAny(tex, `\^=+`) {
+		return false
+	}
+	return !isProse(trimmed)
 }
 
-func (blockFormula) Close(ast.Node, text.Reader, parser.Context) {}
-func (blockFormula) CanInterruptParagraph() bool                 { return true }
-func (blockFormula) CanAcceptIndentedLine() bool                 { return false }
+func isProse(tex []byte) bool {
+	words := outsideCommands(tex)
+	if !letterOrDigit.Match(tex) || twoWords.Match(words) || bytes.ContainsFunc(words, isUnspaced) {
+		return true
+	}
+	return !bytes.ContainsAny(tex, `\^_=<>+*/|(-`) && lowerCaseWord.Match(words)
+}
+
+func outsideCommands(tex []byte) []byte { return commandOrGroup.ReplaceAll(tex, []byte("#")) }
+
+func startsWithDigit(text []byte) bool { return len(text) > 0 && util.IsNumeric(text[0]) }
+func endsInDigit(text []byte) bool     { return len(text) > 0 && util.IsNumeric(text[len(text)-1]) }

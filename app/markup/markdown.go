@@ -22,7 +22,7 @@ var (
 // would do so are escaped. Blocks for which that fails, or costs too much, become code.
 func Harmless(source string) string {
 	var parts []string
-	for section := range sections(withoutHTML, lineEnds.Replace(source)) {
+	for section := range newDocument(withoutHTML, len(source)).sections(lineEnds.Replace(source)) {
 		part, ok := escapeSection(section)
 		if !ok {
 			part = Fenced(strings.TrimRight(string(section.Source), "\n"))

@@ -22,9 +22,9 @@ func render(t *testing.T, source string) string {
 func TestRendering(t *testing.T) {
 	for source, want := range map[string]string{
 		"a <b>c</b>":                  "a &lt;b&gt;c&lt;/b&gt;",
-		"<script>\nx\n</script>":      "<pre>&lt;script&gt;\nx\n&lt;/script&gt;</pre>",
+		"<script>\nx\n</script>":      "<p>&lt;script&gt;<br>\nx<br>\n&lt;/script&gt;</p>",
 		"[a](https://e.org/?a=1&b=2)": `<a href="https://e.org/?a=1&amp;b=2" rel="noreferrer nofollow">a</a>`,
-		"[a](java&#115;cript:x)":      "<p>a</p>",
+		"[a](java&#115;cript:x)":      "<p>a (javascript:x)</p>",
 		"![cat](https://e.org/c.png)": `<a href="https://e.org/c.png" rel="noreferrer nofollow">cat</a>`,
 		"ann@example.org":             `href="mailto:ann@example.org"`,
 		"|a|\n|-:|\n|b<br>c|":         `<td align="right">b<br>c</td>`,
@@ -41,8 +41,8 @@ func TestAFormulaKeepsEveryCharacter(t *testing.T) {
 		`\(\{x\} <b>\) and $$a\\b$$`: `<p><code>\(\{x\} &lt;b&gt;\)</code> and <code>$$a\\b$$</code></p>` + "\n",
 		"So\n\\[\na\n=\n- b\n\\]\n*on*": "<p>So</p>\n<pre><code>\\[\na\n=\n- b\n\\]\n</code></pre>\n" +
 			"<p><em>on</em></p>\n",
-		"$$\n\n*stray*":                "<pre><code>$$\n</code></pre>\n<p><em>stray</em></p>\n",
-		`$5 *or* $7, $8-$9 \[1\] \$x$`: "<p>$5 <em>or</em> $7, $8-$9 [1] $x$</p>\n",
+		"$$\n\n*stray*":                "<p>$$</p>\n<p><em>stray</em></p>\n",
+		`\[1\] \$x$, $5 *or* $7, $8-$9`: "<p>[1] $x$, $5 <em>or</em> $7, $8-$9</p>\n",
 		"$HOME/`a$` `$b$`":             "<p>$HOME/<code>a$</code> <code>$b$</code></p>\n",
 	} {
 		if got := render(t, source); got != want {

@@ -29,8 +29,8 @@ type tooCostly struct{}
 type meter struct {
 	parser.Context
 	left budget
-	// definitions are those of the document's other sections.
-	definitions map[string]parser.Reference
+	// document has the definitions of the text's other sections.
+	document *document
 	// marks counts the inline nodes of the block that is being parsed.
 	marks int
 }
@@ -48,7 +48,7 @@ func (m *meter) spend(cost budget) {
 
 // Reference charges for the address and the title, which each use repeats.
 func (m *meter) Reference(label string) (parser.Reference, bool) {
-	definition, found := m.definitions[label]
+	definition, found := m.document.definitions[label]
 	if !found {
 		definition, found = m.Context.Reference(label)
 	}
@@ -57,6 +57,7 @@ func (m *meter) Reference(label string) (parser.Reference, bool) {
 		return nil, false
 	}
 	m.spend(budget{memory: addressCost * (len(definition.Destination()) + len(definition.Title()))})
+	m.document.usedLabels[label] = true
 	return definition, true
 }
 
@@ -104,6 +105,9 @@ func (paragraphMeter) Transform(paragraph *ast.Paragraph, reader text.Reader, co
 			columns = max(columns, bytes.Count(bytes.Trim(line, "| \t\r\n"), []byte("|"))+1)
 		}
 		cells += columns // short rows are padded
+		if columns > 0 { // and so is the header, over a long one
+			cells += 2 * max(0, bytes.Count(line, []byte("|"))-1-columns)
+		}
 	}
 	meterOf(context).spend(budget{
 		steps:  4 * definitions * lines.Len(), // each definition searches the lines, and moves them
@@ -150,7 +154,7 @@ func (p meteredInline) failureCost(block ast.Node, line []byte, position int) bu
 	lines := block.Lines()
 	restOfBlock := lines.At(lines.Len()-1).Stop - position
 	switch {
-	case p.InlineParser == linkify:
+	case p.InlineParser == linkify || p.InlineParser == mailAddresses:
 		return addressSearchCost(line[1:])
 	case line[0] == '`':
 		return budget{steps: restOfBlock, memory: lines.Len() * nodeCost}

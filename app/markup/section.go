@@ -26,12 +26,9 @@ type Section struct {
 	Tree ast.Node
 }
 
-// Sections parses GitHub's Markdown, with time and memory in proportion to its size.
-func Sections(source string) iter.Seq[Section] { return sections(gitHub, source) }
-
-func sections(dialect parser.Parser, source string) iter.Seq[Section] {
+// sections parses the document's text a part at a time.
+func (d *document) sections(source string) iter.Seq[Section] {
 	return func(yield func(Section) bool) {
-		d := newDocument(dialect, len(source))
 		whole := []byte(source)
 		if len(whole) > sectionSize {
 			d.mayHavePlain = true
@@ -52,12 +49,17 @@ type document struct {
 	dialect     parser.Parser
 	left        budget
 	definitions map[string]parser.Reference
+	// usedLabels are those of the definitions that a link has taken its address from.
+	usedLabels map[string]bool
 	// mayHavePlain says that some links may be left as they were written, without their addresses.
 	mayHavePlain bool
 }
 
 func newDocument(dialect parser.Parser, size int) *document {
-	return &document{dialect: dialect, left: documentBudget(size), definitions: map[string]parser.Reference{}}
+	return &document{
+		dialect: dialect, left: documentBudget(size),
+		definitions: map[string]parser.Reference{}, usedLabels: map[string]bool{},
+	}
 }
 
 // collectDefinitions lets a link find its address in a later section.
@@ -93,8 +95,6 @@ func (d *document) section(source []byte) Section {
 	tree := d.parse(source)
 	if tree == nil {
 		d.mayHavePlain = true
-	} else {
-		d.showDefinitions(tree)
 	}
 	return Section{source, tree}
 }
@@ -102,7 +102,7 @@ func (d *document) section(source []byte) Section {
 // parse returns nil for a source that is too costly.
 func (d *document) parse(source []byte) (tree ast.Node) {
 	granted := sectionBudget(len(source)).atMost(d.left)
-	m := &meter{Context: parser.NewContext(), left: granted, definitions: d.definitions}
+	m := &meter{Context: parser.NewContext(), left: granted, document: d}
 	defer func() {
 		// Besides the meter's own panic, a fault of the parser's also leaves the text plain.
 		_ = recover()
@@ -120,22 +120,5 @@ func (d *document) remember(definitions []parser.Reference) {
 		if d.definitions[label] == nil && len(d.definitions) < maxDefinitions {
 			d.definitions[label] = parser.NewReference(r.Label(), r.Destination(), r.Title())
 		}
-	}
-}
-
-// showDefinitions adds as text the definitions that no link may show.
-func (d *document) showDefinitions(parent ast.Node) {
-	for node := parent.FirstChild(); node != nil && node.Type() == ast.TypeBlock; node = node.NextSibling() {
-		definition, ok := node.(*ast.LinkReferenceDefinition)
-		if !ok || (!d.mayHavePlain && !isFootnote(definition.Label)) {
-			d.showDefinitions(node)
-			continue
-		}
-		paragraph := ast.NewParagraph()
-		for i := range definition.Lines().Len() {
-			paragraph.AppendChild(paragraph, ast.NewRawTextSegment(definition.Lines().At(i)))
-		}
-		parent.InsertAfter(parent, node, paragraph)
-		node = paragraph
 	}
 }

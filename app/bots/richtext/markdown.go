@@ -1,16 +1,12 @@
 package richtext
 
 import (
-	"bufio"
 	"fmt"
-	"html"
 	"net/url"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/yuin/goldmark/ast"
 	gfm "github.com/yuin/goldmark/extension/ast"
-	goldhtml "github.com/yuin/goldmark/renderer/html"
 
 	"github.com/chatkeep/chatkeep/app/markup"
 )
@@ -19,16 +15,17 @@ const (
 	maxURLBytes = 2000
 	maxIndent   = 6
 	// maxLabelNodes bounds how often an address is repeated, since each span of a label carries it.
-	maxLabelNodes = 16
-	// maxPadding is how many times larger columns may make a table.
-	maxPadding = 16
+	maxLabelNodes    = 16
+	maxLanguageBytes = 32
 )
 
 // Parse reads Markdown. What messengers lack is spelled out: headings become bold,
 // lists get bullets, and tables are set in columns. HTML stays as it was written.
-func Parse(markdown string) Text {
+func Parse(markdown string) Text { return parse(markdown, nil) }
+
+func parse(markdown string, sourceAddresses []string) Text {
 	var w writer
-	for section := range markup.Sections(strings.ToValidUTF8(markdown, "\ufffd")) {
+	for section := range markup.Sections(strings.ToValidUTF8(markdown, "\ufffd"), sourceAddresses...) {
 		if w.source != nil {
 			w.write(Format{}, "\n\n")
 		}
@@ -116,14 +113,9 @@ func (w *writer) block(node ast.Node, f Format) {
 	case *ast.List:
 		w.list(node, f)
 	case *ast.FencedCodeBlock:
-		w.write(Format{Style: Pre, Language: fmt.Sprintf("%.32s", node.Language(w.source))}, w.lines(node))
+		w.fencedCode(node, f)
 	case *ast.CodeBlock:
 		w.write(Format{Style: Pre}, w.lines(node))
-	case *ast.HTMLBlock:
-		w.write(f, w.lines(node))
-		if node.HasClosure() {
-			w.write(f, "\n"+strings.TrimSpace(string(node.ClosureLine.Value(w.source))))
-		}
 	case *ast.ThematicBreak:
 		w.write(f, "———")
 	case *gfm.Table:
@@ -131,6 +123,22 @@ func (w *writer) block(node ast.Node, f Format) {
 	default:
 		w.inlines(node, f)
 	}
+}
+
+// fencedCode writes what follows the fence above the code, unless that is just the name of its language.
+func (w *writer) fencedCode(node *ast.FencedCodeBlock, f Format) {
+	var info string
+	if node.Info != nil {
+		info = markup.Unescape(node.Info.Value(w.source))
+	}
+	code, language := w.lines(node), string(node.Language(w.source))
+	if len(language) > maxLanguageBytes {
+		language = ""
+	}
+	if info != "" && (info != language || strings.TrimSpace(code) == "") {
+		w.write(f, info+"\n")
+	}
+	w.write(Format{Style: Pre, Language: language}, code)
 }
 
 func (w *writer) lines(node ast.Node) string {
@@ -154,50 +162,6 @@ func (w *writer) list(list *ast.List, f Format) {
 	w.depth--
 }
 
-func (w *writer) table(table *gfm.Table) string {
-	var rows [][]string
-	for row := table.FirstChild(); row != nil; row = row.NextSibling() {
-		var cells []string
-		for cell := row.FirstChild(); cell != nil; cell = cell.NextSibling() {
-			content := writer{source: w.source}
-			content.inlines(cell, Format{Style: Pre})
-			cells = append(cells, strings.Join(strings.Fields(content.pending.String()), " "))
-		}
-		rows = append(rows, cells)
-	}
-	return inColumns(rows)
-}
-
-// inColumns aligns rows of equal length, unless a few long cells would make that mostly padding.
-func inColumns(rows [][]string) string {
-	const gap = 2
-	widths := make([]int, len(rows[0])-1) // the last column needs no padding
-	var size, paddedSize int
-	for _, cells := range rows {
-		for i := range widths {
-			width := utf8.RuneCountInString(cells[i]) + gap
-			widths[i] = max(widths[i], width)
-			size += width
-		}
-	}
-	for _, width := range widths {
-		paddedSize += width * len(rows)
-	}
-
-	var out strings.Builder
-	for _, cells := range rows {
-		for i, width := range widths {
-			separator := " | "
-			if paddedSize <= maxPadding*size {
-				separator = strings.Repeat(" ", width-utf8.RuneCountInString(cells[i]))
-			}
-			out.WriteString(cells[i] + separator)
-		}
-		out.WriteString(cells[len(widths)] + "\n")
-	}
-	return strings.TrimRight(out.String(), "\n")
-}
-
 func (w *writer) inlines(parent ast.Node, f Format) {
 	for node := parent.FirstChild(); node != nil; node = node.NextSibling() {
 		w.inline(node, f)
@@ -216,7 +180,7 @@ func (w *writer) inline(node ast.Node, f Format) {
 		if node.IsRaw() {
 			w.write(f, string(node.Value(w.source)))
 		} else {
-			w.write(f, unescape(node.Value(w.source)))
+			w.write(f, markup.Unescape(node.Value(w.source)))
 		}
 		if node.SoftLineBreak() || node.HardLineBreak() {
 			w.write(f, "\n")
@@ -230,14 +194,12 @@ func (w *writer) inline(node ast.Node, f Format) {
 			f = Format{Style: Code}
 		}
 		w.inlines(node, f)
-	case *ast.Link:
-		w.link(node, f, unescape(node.Destination))
-	case *ast.Image:
-		w.link(node, f, unescape(node.Destination))
+	case *ast.Link, *ast.Image:
+		w.link(node, f)
 	case *ast.AutoLink:
 		w.write(f.linked(string(node.URL(w.source))), string(node.Label(w.source)))
-	case *ast.RawHTML:
-		w.write(f, string(node.Segments.Value(w.source)))
+	case *ast.RawHTML: // <br>
+		w.write(f, "\n")
 	case *gfm.TaskCheckBox:
 		box := "☐ "
 		if node.IsChecked {
@@ -247,19 +209,26 @@ func (w *writer) inline(node ast.Node, f Format) {
 	}
 }
 
-// link spells out an address that it cannot link to.
-func (w *writer) link(node ast.Node, f Format, address string) {
+// link spells out a title, and an address that it cannot link to.
+func (w *writer) link(node ast.Node, f Format) {
+	address, title := markup.Target(node)
 	linked := f.linked(address)
-	if !node.HasChildren() {
-		w.write(linked, address)
-		return
+	if node.Kind() == ast.KindImage && strings.HasPrefix(address, "data:image/") {
+		address = "a picture that cannot be shown here"
 	}
-	if linked.URL == address && countNodes(node) <= maxLabelNodes {
+	switch {
+	case markup.IsCitation(node): // the list of sources has the address
 		w.inlines(node, linked)
-		return
+	case !node.HasChildren():
+		w.write(linked, address)
+		w.write(f, markup.InBrackets(title))
+	case f.URL == "" && linked.URL == address && countNodes(node) <= maxLabelNodes:
+		w.inlines(node, linked)
+		w.write(f, markup.InBrackets(title))
+	default:
+		w.inlines(node, f)
+		w.write(f, markup.InBrackets(address, title))
 	}
-	w.inlines(node, f)
-	w.write(f, " ("+address+")")
 }
 
 // countNodes stops counting soon after maxLabelNodes.
@@ -285,14 +254,4 @@ func (f Format) linked(address string) Format {
 		f.URL = address
 	}
 	return f
-}
-
-// unescape resolves backslashes and character references. Goldmark does so only on
-// the way to HTML.
-func unescape(source []byte) string {
-	var out strings.Builder
-	buffered := bufio.NewWriterSize(&out, len(source)+1)
-	goldhtml.DefaultWriter.Write(buffered, source)
-	_ = buffered.Flush() // a Builder does not fail
-	return html.UnescapeString(out.String())
 }

@@ -5,7 +5,10 @@
   import { highlighter } from './lazy.svelte';
   import { steadyText } from './steadyText';
 
-  let { code, language }: { code: string; language: string } = $props();
+  /** `info` is whatever follows the opening fence. Its first word names the language. */
+  let { code, info }: { code: string; info: string } = $props();
+
+  const language = $derived(info.split(/\s/, 1)[0] ?? '');
 
   const RECOLOUR_MS = 200;
   const NOTE_MS = 1500;
@@ -49,7 +52,7 @@
 
 <div class="code-block">
   <div class="code-bar">
-    <span>{language}</span>
+    <span>{info}</span>
     <button type="button" onclick={copy} aria-live="polite">
       <Icon size={14} />
       {note ?? 'Copy code'}

@@ -10,7 +10,7 @@
 </script>
 
 <!-- svelte-ignore a11y_no_noninteractive_tabindex (a wide formula scrolls, also by keyboard) -->
-<span class={['formula', { display }]} tabindex={display ? 0 : undefined}>
+<span class={['formula', { display }]} dir="ltr" tabindex={display ? 0 : undefined}>
   <!-- eslint-disable-next-line svelte/no-at-html-tags -- KaTeX escapes its input -->
   {#if html}{@html html}{:else}<code>{tex}</code>{/if}
 </span>

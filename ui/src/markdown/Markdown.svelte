@@ -12,9 +12,13 @@
     streaming?: boolean;
     /** Where the reply was resumed, in code points of `text`. */
     seams?: number[];
+    /** What the reply drew on. `[1]` in the text stands for the first. */
+    sources?: readonly unknown[] | null;
+    /** A citation was chosen. `index` is its source's in `sources`. */
+    oncite?: (index: number) => void;
   }
 
-  let { text, streaming = false, seams }: Props = $props();
+  let { text, streaming = false, seams, sources, oncite }: Props = $props();
 
   const parser = new StreamParser();
   const nodes = $derived(streaming ? parser.parse(text, repairer()?.repair) : parse(text));
@@ -30,4 +34,6 @@
   );
 </script>
 
-<div class="markdown"><Nodes nodes={seamOffsets.reduce(withSeam, nodes)} /></div>
+<div class="markdown">
+  <Nodes nodes={seamOffsets.reduce(withSeam, nodes)} sourceCount={sources?.length ?? 0} {oncite} />
+</div>

@@ -5,7 +5,13 @@
   import { steadyText } from './steadyText';
   import type { MarkdownNode } from './tree';
 
-  let { nodes }: { nodes: MarkdownNode[] } = $props();
+  interface Props {
+    nodes: MarkdownNode[];
+    sourceCount: number;
+    oncite?: (index: number) => void;
+  }
+
+  let { nodes, sourceCount, oncite }: Props = $props();
 
   const SEAM = 'The reply was resumed here';
 </script>
@@ -22,11 +28,24 @@
     {:else if node.kind === 'checkbox'}
       <input type="checkbox" checked={node.checked} disabled aria-label={node.checked ? 'Done' : 'To do'} />
     {:else if node.kind === 'code'}
-      <CodeBlock code={node.text} language={node.language} />
+      <CodeBlock code={node.text} info={node.info} />
     {:else if node.kind === 'math'}
       <Formula tex={node.text} display={node.display} />
     {:else if node.kind === 'image'}
-      <RemoteImage src={node.src} alt={node.text} />
+      <RemoteImage src={node.src} alt={node.text} title={node.title} />
+    {:else if node.kind === 'citation'}
+      {#if oncite && node.number <= sourceCount}
+        <button
+          type="button"
+          class="citation"
+          title="Source {node.number}"
+          onclick={() => oncite(node.number - 1)}
+        >
+          {node.text}
+        </button>
+      {:else}
+        <span>{node.text}</span>
+      {/if}
     {:else}
       <span class="seam" role="img" aria-label={SEAM} title={SEAM}></span>
     {/if}

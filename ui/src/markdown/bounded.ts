@@ -28,7 +28,10 @@ export class BoundedLexer extends Lexer {
   #partSteps = 0;
   #nodes = MAX_NODES;
   #depth = 0;
-  #hasPlain = false;
+  /** Some of the text was too costly to format. */
+  hasPlain = false;
+  /** The text whose inline marks were last begun on. */
+  inlineSource = '';
 
   constructor(
     private readonly source: string,
@@ -43,8 +46,7 @@ export class BoundedLexer extends Lexer {
     // All blocks come first, so that a link finds its definition in a later section.
     const blocks = sections.flatMap((section) => this.#readBlocks(section) ?? this.#retry(section));
     for (const { src, tokens } of this.inlineQueue) this.#readInline(src, tokens);
-    // A link that was left plain does not show its address, so its definition has to.
-    return blocks.map((block) => (this.#hasPlain && block.type === 'def' ? this.#plain(block.raw) : block));
+    return blocks;
   }
 
   #retry(section: string): Token[] {
@@ -85,7 +87,7 @@ export class BoundedLexer extends Lexer {
   }
 
   #plain(raw: string): PlainToken {
-    this.#hasPlain = true;
+    this.hasPlain = true;
     return { type: 'plain', raw };
   }
 
@@ -116,6 +118,7 @@ export class BoundedLexer extends Lexer {
 
   override inlineTokens(source: string, tokens?: Token[]): Token[] {
     this.#enter(inlineSteps(source));
+    this.inlineSource = source;
     const made = super.inlineTokens(source, tokens);
     this.#leave(made);
     return made;

@@ -1,5 +1,6 @@
 // Estimates of what a text costs marked, in steps, and the page, in nodes.
 import type { MarkedToken, Token } from 'marked';
+import { withCitations } from './citations';
 import type { MathToken } from './lexer';
 
 const CALL_STEPS = 500;
@@ -61,7 +62,7 @@ function runSteps(source: string): number {
 
 export function outputSteps(token: Token): number {
   const isLink = token.type === 'link' || token.type === 'image';
-  return isLink ? ADDRESS_STEPS * (token.href as string).length : 0;
+  return isLink ? ADDRESS_STEPS * `${token.href}${token.title ?? ''}`.length : 0;
 }
 
 /** Leaves out the nodes inside the token, which are counted as they are read. */
@@ -73,7 +74,9 @@ export function nodesOf(anyToken: Token): number {
     case 'list':
       return 1 + token.items.length;
     case 'table':
-      return (1 + token.header.length) * (1 + token.rows.length);
+      return token.rows.reduce((nodes, row) => nodes + 1 + row.length, 1 + token.header.length);
+    case 'text':
+      return token.tokens || !token.text.includes('[') ? 1 : withCitations(token.text).length;
     case 'code':
     case 'image':
       return 10;

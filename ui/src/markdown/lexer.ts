@@ -1,28 +1,44 @@
-import { Marked, type TokenizerExtension, type Tokens } from 'marked';
+import { Hooks, Marked, type Token, type TokenizerExtension } from 'marked';
+import { addressAt } from './address';
 import { BoundedLexer } from './bounded';
+import { maskFormulas, maskUnspacedPunctuation } from './emphasis';
+import { formulaAt, type Formula } from './formula';
+import { ReplyTokenizer } from './tokenizer';
 
-export interface MathToken {
+export interface MathToken extends Formula {
   type: 'math';
-  raw: string;
-  text: string;
-  display: boolean;
 }
 
-const DISPLAY_BLOCK =
-  /^ {0,3}(?:\$\$((?:(?!\$\$)[^`])+)\$\$|\\\[((?:(?!\\[[\]])[^`]|(?<=\\)\\)+)\\\])[ \t]*(?:\n|$)/;
-// `\[1\]` is an escaped citation, not a formula.
-const DISPLAY = /^(?:\$\$([^`]+?)\$\$|\\\[(?![\d, ]+\\\])([^`]+?)\\\])/;
-// Pandoc's rule tells formulas from prices: no space inside either dollar, and no letter or digit after the last.
-const INLINE = /^(?:\\\(([^`]+?)\\\)|\$(?!\s)((?:\\.|[^\\$`\n])+?)(?<!\s)\$(?!\w))/;
-
-function math(pattern: RegExp, source: string, display: boolean): MathToken | undefined {
-  const match = pattern.exec(source);
-  if (!match) return undefined;
-  return { type: 'math', raw: match[0], text: (match[1] ?? match[2] ?? '').trim(), display };
+/** A display formula that has its lines to itself. */
+function blockFormula(source: string): MathToken | undefined {
+  const indent = /^ {0,3}(?=\$\$|\\\[)/.exec(source)?.[0];
+  const formula = indent === undefined ? undefined : formulaAt(source.slice(indent.length), '');
+  if (!formula) return undefined;
+  const raw = indent + formula.raw;
+  const lineEnd = /^[ \t]*(?:\n|$)/.exec(source.slice(raw.length));
+  return lineEnd ? { ...formula, type: 'math', raw: raw + lineEnd[0] } : undefined;
 }
 
-function indexOf(source: string, pattern: RegExp): number | undefined {
-  return pattern.exec(source)?.index;
+function inlineFormula(source: string, earlier: Token[]): MathToken | undefined {
+  if (source[0] !== '$' && source[0] !== '\\') return undefined;
+  const formula = formulaAt(source, earlier.at(-1)?.raw ?? '');
+  return formula && { ...formula, type: 'math' };
+}
+
+function bareAddress(source: string, earlier: Token[]): Token | undefined {
+  const raw = addressAt(source);
+  if (!raw) return undefined;
+  const lacksScheme = /^w/i.test(raw);
+  const endsWord = lacksScheme && /[a-z\d]/i.test(earlier.at(-1)?.raw.at(-1) ?? '');
+  if (endsWord) return { type: 'text', raw: source.slice(0, 4), text: source.slice(0, 4) };
+  return {
+    type: 'link',
+    raw,
+    text: raw,
+    href: lacksScheme ? `http://${raw}` : raw,
+    autolink: true,
+    tokens: [],
+  };
 }
 
 const extensions: TokenizerExtension[] = [
@@ -30,34 +46,38 @@ const extensions: TokenizerExtension[] = [
     name: 'math',
     level: 'block',
     // Looking past the current paragraph would make long replies quadratic.
-    start: (source) => indexOf(source.split('\n\n', 1)[0] ?? '', /\n {0,3}(?:\$\$|\\\[)[ \t]*(?:\n|$)/),
-    tokenizer: (source) => math(DISPLAY_BLOCK, source, true),
+    start: (source) => /\n {0,3}(?:\$\$|\\\[)[ \t]*(?:\n|$)/.exec(source.split('\n\n', 1)[0] ?? '')?.index,
+    tokenizer: blockFormula,
   },
   {
     name: 'math',
     level: 'inline',
-    start: (source) => indexOf(source, /\$|\\[([]/),
-    tokenizer: (source) => math(DISPLAY, source, true) ?? math(INLINE, source, false),
+    start: (source) => /\$|\\[([]/.exec(source)?.index,
+    tokenizer: inlineFormula,
+  },
+  {
+    name: 'address',
+    level: 'inline',
+    tokenizer(source, earlier) {
+      return this.lexer.state.inLink ? undefined : bareAddress(source, earlier);
+    },
   },
 ];
 
-const marked = new Marked({
-  breaks: true,
-  extensions,
-  // An override answers `undefined` for "no such token here" and `false` for "as usual".
-  tokenizer: {
-    html: () => undefined,
-    // A footnote of one word looks like a link's definition, which would not be shown.
-    def: (source) => (/^ {0,3}\[\^/.test(source) ? undefined : false),
-    // HTML stays text, except `<br>`: a table cell has no other way to break a line.
-    tag(source): Tokens.Tag | undefined {
-      const raw = /^<br ?\/?>/i.exec(source)?.[0];
-      if (!raw) return undefined;
-      return { type: 'html', raw, text: raw, inLink: false, inRawBlock: false, block: false };
-    },
-    // One tilde means "about" far more often than "struck out".
-    del: (source) => (source.startsWith('~~') ? false : undefined),
-  },
-});
+const { defaults } = new Marked({ breaks: true, extensions });
 
-export const lex = (source: string) => new BoundedLexer(source, marked.defaults).read();
+export interface Lexed {
+  tokens: Token[];
+  /** The labels whose definitions need not be shown, because a link has their address. */
+  usedLabels: Set<string>;
+}
+
+export function lex(source: string): Lexed {
+  const tokenizer = new ReplyTokenizer();
+  const hooks = new Hooks();
+  const lexer = new BoundedLexer(source, { ...defaults, tokenizer, hooks });
+  hooks.emStrongMask = (mask) => (/[*_~]/.test(mask) ? maskUnspacedPunctuation(maskFormulas(mask, lexer.inlineSource)) : mask);
+  const tokens = lexer.read();
+  // A link that was left plain does not show its address, so its definition has to.
+  return { tokens, usedLabels: lexer.hasPlain ? new Set() : tokenizer.usedLabels };
+}

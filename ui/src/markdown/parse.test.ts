@@ -76,9 +76,12 @@ describe('parse', () => {
     ['- [x] done', 'ul(li({checkbox}p(done)))'],
     [
       '[a](javascript:alert(1)) [b](data:text/html,x) [c](//a.example) [d](https://a.example)',
-      'p(a b c a(d))',
+      'p(a (javascript:alert(1)) b (data:text/html,x) c (//a.example) a(d))',
     ],
-    ['![a](https://a.example/i) ![b](/api/x) ![c](data:image/svg+xml;base64,AA)', 'p(image{a} b c)'],
+    [
+      '![a](https://a.example/i) ![b](/api/x) ![c](data:image/svg+xml;base64,AA)',
+      'p(image{a} b (/api/x) c (data:image/svg+xml;base64,AA))',
+    ],
   ])('%j', (source, expected) => {
     expect(outline(parse(source))).toBe(expected);
   });

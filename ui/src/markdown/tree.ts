@@ -1,3 +1,5 @@
+import { RIGHT_TO_LEFT } from './scripts';
+
 /**
  * What a message renders to. Text never passes through an HTML parser on its way here or from here to the page,
  * so there is nothing to sanitise: an element or attribute exists only if `parse.ts` names it.
@@ -7,9 +9,10 @@ export type MarkdownNode =
   | { kind: 'element'; tag: string; attributes?: Attributes; children: MarkdownNode[] }
   | { kind: 'void'; tag: 'br' | 'hr' }
   | { kind: 'checkbox'; checked: boolean }
-  | { kind: 'code'; text: string; language: string }
+  | { kind: 'code'; text: string; info: string }
   | { kind: 'math'; text: string; display: boolean }
-  | { kind: 'image'; text: string; src: string }
+  | { kind: 'image'; text: string; src: string; title?: string }
+  | { kind: 'citation'; text: string; number: number }
   | { kind: 'seam' };
 
 export type Attributes = Record<string, string | number | undefined>;
@@ -21,6 +24,23 @@ export function textLength(nodes: MarkdownNode[]): number {
     else if ('text' in node) length += node.text.length;
   }
   return length;
+}
+
+export function textOf(nodes: MarkdownNode[]): string {
+  return nodes
+    .map((node) => (node.kind === 'element' ? textOf(node.children) : 'text' in node ? node.text : ''))
+    .join('');
+}
+
+/** The direction of the first letter outside code and formulas. */
+export function directionOf(nodes: MarkdownNode[]): 'ltr' | 'rtl' | undefined {
+  for (const node of nodes) {
+    const letter = node.kind === 'text' && /\p{L}/u.exec(node.text)?.[0];
+    if (letter) return RIGHT_TO_LEFT.test(letter) ? 'rtl' : 'ltr';
+    const inner = node.kind === 'element' && node.tag !== 'code' && directionOf(node.children);
+    if (inner) return inner;
+  }
+  return undefined;
 }
 
 /**
