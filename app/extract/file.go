@@ -12,6 +12,10 @@ type fileReader struct {
 
 // do calls started once it is set up for the file.
 func (r *fileReader) do(job task, started func(response)) response {
+	if job.Upright {
+		started(response{})
+		return makeUpright(job.content)
+	}
 	file, err := identify(job.Extension, job.content)
 	if err == nil && file.format == formatPDF && r.pdf == nil {
 		r.pdf, err = startPDFEngine(job.CacheDir)

@@ -52,7 +52,6 @@ func visualOrder(row []glyph, size float64) []glyph {
 		g.text = ligatureText(g)
 		letters = append(letters, g)
 	}
-	byPlace := func(a, b glyph) int { return cmp.Compare(a.middleX(), b.middleX()) }
 	slices.SortStableFunc(letters, byPlace)
 	for _, mark := range marks {
 		i, _ := slices.BinarySearchFunc(letters, mark, byPlace)
@@ -61,14 +60,27 @@ func visualOrder(row []glyph, size float64) []glyph {
 		}
 		letters[i].text += mark.text
 	}
-	markSpaces(letters, size)
+	markSpaces(letters, row, size)
 	return letters
 }
 
-// markSpaces goes by the gaps alone.
-func markSpaces(letters []glyph, size float64) {
+func byPlace(a, b glyph) int { return cmp.Compare(a.middleX(), b.middleX()) }
+
+// markSpaces finds the spaces between sorted letters: at gaps, after a Latin word, and where the row has drawn one.
+func markSpaces(letters, row []glyph, size float64) {
+	gap := size / 5
+	if slices.ContainsFunc(row, func(g glyph) bool { return g.space.width() > 0 }) {
+		gap = size / 3
+	}
 	for i := 1; i < len(letters); i++ {
-		letters[i].afterSpace = letters[i].left-letters[i-1].right > size/5
+		left, right := letters[i-1], letters[i]
+		letters[i].afterSpace = right.left-left.right > gap || left.isRightToLeft() && right.isLeftToRight()
+	}
+	for _, g := range row {
+		i, _ := slices.BinarySearchFunc(letters, glyph{box: g.space}, byPlace)
+		if g.space.width() > 0 && i < len(letters) {
+			letters[i].afterSpace = true
+		}
 	}
 }
 

@@ -1,15 +1,13 @@
 package extract
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"image/jpeg"
+	"image"
 	"io"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"github.com/gofrs/flock"
 	"github.com/klippa-app/go-pdfium"
@@ -163,15 +161,6 @@ func (f *pdfFile) renderPage(index int) ([]byte, error) {
 		return nil, err
 	}
 	defer rendered.Cleanup()
-	// A page with transparency is rendered on nothing, which a JPEG would show as black.
-	page := rendered.Result.Image
-	for pixel := range slices.Chunk(page.Pix, 4) {
-		alpha := int(pixel[3])
-		for i, value := range pixel[:3] {
-			pixel[i] = byte((int(value)*alpha + 255*(255-alpha)) / 255)
-		}
-	}
-	var encoded bytes.Buffer
-	err = jpeg.Encode(&encoded, page, &jpeg.Options{Quality: 80})
-	return encoded.Bytes(), err
+	// PDFium does not multiply the colours by their opacity, as those of an RGBA image would be.
+	return encodeJPEG((*image.NRGBA)(rendered.Result.Image))
 }

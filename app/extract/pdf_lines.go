@@ -18,6 +18,8 @@ type glyph struct {
 	box
 	text       string
 	afterSpace bool
+	// space is the place of the space that was drawn before it, if any.
+	space box
 }
 
 // pdfLine is a line of text. Wide gaps part it into spans, which may be cells of a table or lines of columns.
@@ -63,7 +65,7 @@ func uprightBox(char *pdfChar, turns int) box {
 // glyphRows returns a page's lines in the order of drawing, for each direction that text runs in.
 func glyphRows(chars []*pdfChar) (rows [5][][]glyph) {
 	var row []glyph
-	var bounds box
+	var bounds, space box
 	turns, spaced, broken := 0, false, false
 	for _, char := range chars {
 		switch char.Text {
@@ -74,22 +76,26 @@ func glyphRows(chars []*pdfChar) (rows [5][][]glyph) {
 			continue
 		case " ", "\t", "\u00A0":
 			spaced = true
+			if char.PointPosition.Left != char.PointPosition.Right {
+				space = uprightBox(char, turns)
+			}
 			continue
 		}
 		ownTurns := quarterTurns(char)
-		next := glyph{box: uprightBox(char, ownTurns), text: char.Text, afterSpace: spaced}
+		next := glyph{box: uprightBox(char, ownTurns), text: char.Text, afterSpace: spaced, space: space}
 		if len(row) > 0 && (ownTurns != turns || broken && !continuesRow(bounds, next.box)) {
 			rows[turns] = append(rows[turns], row)
 			row = nil
 		}
 		if len(row) == 0 {
-			bounds = next.box
+			bounds, next.space = next.box, box{}
 		} else if broken {
 			next.afterSpace = needsSpace(row[len(row)-1], next, bounds.height())
 		}
 		row = appendGlyph(row, next)
 		bounds = bounds.union(next.box)
 		turns, spaced, broken = ownTurns, false, char.Text == endHyphen
+		space = box{}
 	}
 	if len(row) > 0 {
 		rows[turns] = append(rows[turns], row)

@@ -106,7 +106,10 @@ func (h hyphenation) learn(line pdfLine) {
 // keeps reports whether the hyphen between two lines belongs to the word, as in "well-known" or "anti-French".
 func (h hyphenation) keeps(line, next string) bool {
 	sameCase := unicode.IsUpper(lastRune(line)) == unicode.IsUpper(firstRune(next))
-	return !sameCase || !unicode.IsLetter(firstRune(next)) || h[compound(line, next)]
+	word := compound(line, next)
+	prefix, _, _ := strings.Cut(word, "-")
+	isCompound := h[word] || slices.Contains([]string{"self", "well", "non", "half", "cross"}, prefix)
+	return !sameCase || !unicode.IsLetter(firstRune(next)) || isCompound
 }
 
 // compound joins the last word of one text to the first of another.

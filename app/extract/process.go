@@ -15,6 +15,7 @@ import (
 type request struct {
 	Extension   string
 	Size        int64
+	Upright     bool
 	Render      []int
 	CacheDir    string
 	MemoryLimit int64

@@ -79,6 +79,9 @@ func findHeading(rows [][]string) (from, to int) {
 	counts := make([]int, len(rows))
 	for i, cells := range rows {
 		counts[i] = filled(cells)
+		if len(cells) > 2 && cells[0] == "" && cells[1] != "" {
+			counts[i]++ // the corner above the rows' labels is often empty
+		}
 	}
 	usual := slices.Sorted(slices.Values(counts))[len(counts)*3/4]
 	to = slices.IndexFunc(counts, func(count int) bool { return count*3 > usual*2 })
