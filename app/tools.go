@@ -1,10 +1,23 @@
 package app
 
+import (
+	"github.com/chatkeep/chatkeep/app/outbound"
+	"github.com/chatkeep/chatkeep/app/tool"
+	"github.com/chatkeep/chatkeep/app/tool/mcp"
+)
+
 // toolParts are the parts that offer and run tools.
-type toolParts struct{}
+type toolParts struct {
+	Tools       *tool.Executor
+	ToolServers *mcp.Registry
+}
 
 // buildTools runs after the chats, the gateway and the documents are built, and before the runner is.
-func (a *App) buildTools() {}
+func (a *App) buildTools() {
+	guarded := outbound.NewClient(a.Config.OutboundAllow)
+	a.ToolServers = mcp.NewRegistry(a.PocketBase, guarded.Transport)
+	a.Tools = tool.NewExecutor(a.ToolServers, a.Config.ToolTimeout)
+}
 
 // startTools runs before the runner takes up unfinished tasks.
-func (a *App) startTools() error { return nil }
+func (a *App) startTools() error { return a.ToolServers.Start(a.Config.MCPConfig) }

@@ -53,7 +53,7 @@ func (e *Executor) Offer(ctx context.Context, caller Caller) Offer {
 }
 
 func (e *Executor) offerOf(ctx context.Context, caller Caller, slug string) Offer {
-	_, tools, err := e.toolsOf(ctx, caller, slug)
+	tools, err := e.toolsOf(ctx, caller, slug)
 	if err != nil {
 		cause := strings.TrimSuffix(err.Error(), ".")
 		return Offer{Notices: []string{fmt.Sprintf("The tools of %s are not available: %s.", slug, cause)}}
@@ -69,6 +69,14 @@ func (e *Executor) offerOf(ctx context.Context, caller Caller, slug string) Offe
 		offer.Notices = missingTools(caller.Tools, slug, tools)
 	}
 	return offer
+}
+
+func (e *Executor) toolsOf(ctx context.Context, caller Caller, slug string) ([]Tool, error) {
+	server, err := e.find(slug)
+	if err != nil {
+		return nil, err
+	}
+	return server.Tools(ctx, caller)
 }
 
 // missingTools has a notice for each tool that an agent's list names and its server lacks.

@@ -33,6 +33,12 @@ type Approver interface {
 	NeedsApproval(caller Caller, call Call) bool
 }
 
+// A Connector is a Server that may need time before it can take a caller's call.
+type Connector interface {
+	// Connect sends no call. Its error is in words for the user.
+	Connect(ctx context.Context, caller Caller) error
+}
+
 // Tool describes one tool of a Server.
 type Tool struct {
 	Name        string
