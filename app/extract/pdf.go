@@ -72,11 +72,6 @@ func (f *pdfFile) readPage(page requests.Page, hyphens hyphenation) (Page, error
 	if err != nil {
 		return Page{}, err
 	}
-	if os.Getenv("GOMAXPROCS") != "" {
-		o, _ := os.Create("/tmp/ex/chars")
-		for _, c := range text.Chars {
-			fmt.Fprintf(o, "%q %.1f %.1f %.1f %.1f %.2f\n", c.Text, c.PointPosition.Left, c.PointPosition.Right, c.PointPosition.Bottom, c.PointPosition.Top, c.Angle)
-		}
 	if err := f.mendSurrogates(page, text.Chars); err != nil {
 		return Page{}, err
 	}

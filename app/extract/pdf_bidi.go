@@ -26,8 +26,8 @@ func (g glyph) isDigit() bool { return unicode.IsDigit(firstRune(g.text)) }
 
 func isMark(r rune) bool { return unicode.Is(unicode.Mn, r) }
 
-// isMostlyRightToLeft gives a page's direction.
-func isMostlyRightToLeft(rows [][]glyph) bool {
+// isMostlyRightToLeft gives the direction of a line or a page.
+func isMostlyRightToLeft(rows ...[]glyph) bool {
 	balance := 0
 	for _, row := range rows {
 		for _, g := range row {

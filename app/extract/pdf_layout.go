@@ -13,11 +13,11 @@ func writePDFPage(out *writer, chars []*pdfChar, hyphens hyphenation) {
 	// Text that runs another way than most is a stamp, a label or a margin's note, and comes last.
 	slices.SortStableFunc(directions[:], func(a, b [][]glyph) int { return countGlyphs(b) - countGlyphs(a) })
 	for _, rows := range directions {
-		rightToLeft := isMostlyRightToLeft(rows)
+		rightToLeft := isMostlyRightToLeft(rows...)
 		lines := make([]pdfLine, len(rows))
 		boxes := make([]box, len(rows))
 		for i, row := range rows {
-			lines[i] = newPDFLine(row, rightToLeft)
+			lines[i] = newPDFLine(row, rightToLeft || isMostlyRightToLeft(row))
 			boxes[i] = lines[i].box
 			hyphens.learn(lines[i])
 		}
