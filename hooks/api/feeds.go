@@ -31,11 +31,27 @@ func (h *handlers) createFeed(e *core.RequestEvent) error {
 	if _, err := httpx.CurrentLogin(e); err != nil {
 		return errors.Join(err, h.feeds.Revoke(actorOf(e), feed.ID))
 	}
+	h.addPrefixParam(e, feed)
 	return e.JSON(http.StatusOK, feed)
+}
+
+// addPrefixParam makes feeds' addresses name a prefix that only this caller has told of. A feed's reader will not, and
+// the links in the feed need it.
+func (h *handlers) addPrefixParam(e *core.RequestEvent, feeds ...share.Feed) {
+	prefix := prefixOf(e.Request)
+	if prefix == "" || h.publicURL(e) == h.app.Config.URL {
+		return
+	}
+	for _, feed := range feeds {
+		for format := range feed.URLs {
+			feed.URLs[format] += "?prefix=" + url.QueryEscape(prefix)
+		}
+	}
 }
 
 func (h *handlers) listFeeds(e *core.RequestEvent) error {
 	feeds, err := h.feeds.List(actorOf(e), h.publicURL(e))
+	h.addPrefixParam(e, feeds...)
 	return answerItems(e, feeds, err)
 }
 
@@ -45,6 +61,9 @@ func (h *handlers) revokeFeed(e *core.RequestEvent) error {
 }
 
 func (h *handlers) serveFeed(e *core.RequestEvent, fileName string) error {
+	if prefixOf(e.Request) == "" {
+		e.Request.Header.Set(prefixHeader, e.Request.URL.Query().Get("prefix"))
+	}
 	feed, err := h.feeds.Read(e.Request.Context(), fileName, h.publicURL(e))
 	if err != nil {
 		return err
