@@ -6,6 +6,8 @@ import { serviceWorker } from './build/serviceWorker.ts';
 const server = 'http://127.0.0.1:8090';
 
 export default defineConfig({
+  // Every address is relative, so that one build works under any path.
+  base: './',
   plugins: [svelte(), katexFonts(), serviceWorker()],
   build: {
     outDir: '../pb_public',

@@ -22,11 +22,7 @@ export function serviceWorker(): Plugin {
         .sort();
       const build = {
         version: createHash('sha256').update(assets.join()).digest('hex').slice(0, 12),
-        files: [
-          '/',
-          '/logo.svg',
-          ...assets.filter((name) => !ON_DEMAND.test(name)).map((name) => `/${name}`),
-        ],
+        files: ['./', 'logo.svg', ...assets.filter((name) => !ON_DEMAND.test(name))],
       };
       worker.code = `const BUILD=${JSON.stringify(build)};${worker.code}`;
     },

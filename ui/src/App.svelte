@@ -17,7 +17,7 @@
     if (userId && forGuests) {
       router.go(wanted, { replace: true });
     } else if (!userId && !forGuests && router.path !== '/signin') {
-      wanted = location.pathname + location.search;
+      wanted = router.path + location.search;
       router.go('/signin', { replace: true });
     }
   });

@@ -102,13 +102,13 @@ test('a file that cannot be attached gets a message, and the others stay', async
   await visit();
   await attach(
     page,
-    { name: 'report.pdf', mimeType: 'application/pdf', buffer: Buffer.from('%PDF-1.7') },
-    { name: 'huge.log', mimeType: 'text/plain', buffer: Buffer.alloc(11 * 1024 * 1024, 'a') },
+    { name: 'report.doc', mimeType: 'application/msword', buffer: Buffer.alloc(512) },
+    { name: 'photos.zip', mimeType: 'application/zip', buffer: Buffer.alloc(512) },
     NOTES,
   );
   await expect(page.getByRole('alert')).toHaveText([
-    /report.pdf.*only images and text/,
-    /huge.log.*limit is 10 MB/,
+    /report.doc.*old .doc format. Save it as .docx/,
+    /photos.zip.*only images, text, PDF/,
   ]);
   await expect(page.getByRole('list', { name: 'Attachments' }).getByRole('listitem')).toHaveText([
     'Мои Notes.txt',

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { EventEmitter, once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import { json } from 'node:stream/consumers';
@@ -8,10 +9,15 @@ export interface ModelRequest {
   model: string;
   messages: {
     role: string;
+    tool_calls?: object[];
     content: string | { type: string; text?: string; image_url?: { url: string } }[];
   }[];
+  tools?: object[];
   authorization?: string;
 }
+
+/** A tool's name as the model sees it, and its arguments. */
+export type Call = [name: string, args: object];
 
 export interface ReplyOptions {
   /** Send nothing until `release` or `finish`. */
@@ -22,6 +28,12 @@ export interface ReplyOptions {
   finishReason?: string;
   /** Refuse with this HTTP status, and the reply's text as the cause. */
   status?: number;
+  /** End by calling these tools. */
+  calls?: Call[];
+  /** Further fields of the last delta, such as `images`. */
+  delta?: object;
+  /** Further fields of its chunk, beside `choices`. */
+  chunk?: object;
 }
 
 /** A scripted reply. Its gate outlives connections, so a resumed reply stops where the first attempt would have. */
@@ -31,6 +43,8 @@ export class Reply extends EventEmitter {
   /** How many of them are still connected. */
   connections = 0;
   released: number;
+  /** What the model says once it has the results of this one's calls. */
+  next?: Reply;
 
   constructor(
     readonly text: string,
@@ -38,6 +52,11 @@ export class Reply extends EventEmitter {
   ) {
     super();
     this.released = options.gated ? 0 : Infinity;
+  }
+
+  /** Scripts the step after this one. */
+  followWith(text: string, options?: ReplyOptions): Reply {
+    return (this.next = new Reply(text, options));
   }
 
   /** Lets the text through as far as the end of `passage`. */
@@ -94,8 +113,9 @@ export class StandInModel {
     if (request.url !== '/v1/chat/completions') return refuse(response, 404, 'Not found');
 
     const call = { ...((await json(request)) as ModelRequest), authorization };
-    const { prompt, written } = readTurn(call);
-    const reply = this.#scripts.get(prompt) ?? new Reply(`You said: ${prompt}`);
+    const { prompt, written, steps } = readTurn(call);
+    let reply = this.#scripts.get(prompt) ?? new Reply(`You said: ${prompt}`);
+    for (let step = 0; step < steps; step++) reply = reply.next ?? new Reply('Done.');
     this.requests.push(call);
     reply.requests.push(call);
     if (reply.options.status) return refuse(response, reply.options.status, reply.text);
@@ -104,7 +124,8 @@ export class StandInModel {
 }
 
 /** Finds the prompt and the reply so far, whether the call continues it by prefill or by instruction. */
-function readTurn({ messages }: ModelRequest): { prompt: string; written: string } {
+function readTurn(request: ModelRequest): { prompt: string; written: string; steps: number } {
+  const messages = request.messages.filter((message) => !isOfToolStep(message, request));
   const texts = messages.map(({ content }) =>
     typeof content === 'string' ? content : content.map((part) => part.text ?? '').join(''),
   );
@@ -112,11 +133,19 @@ function readTurn({ messages }: ModelRequest): { prompt: string; written: string
     messages.at(-2)?.role === 'assistant' && /\bcontinue\b.*\bexactly\b/is.test(texts.at(-1) ?? '');
   if (instructed) texts.pop();
   const written = instructed || messages.at(-1)?.role === 'assistant' ? texts.pop() : '';
-  return { prompt: texts.at(-1) ?? '', written: written ?? '' };
+  const prompt = messages[texts.length - 1];
+  const steps = request.messages.slice(request.messages.indexOf(prompt)).filter(({ tool_calls }) => tool_calls).length;
+  return { prompt: texts.at(-1) ?? '', written: written ?? '', steps };
+}
+
+/** A call, a result, or the message in which a result's pictures follow it. */
+function isOfToolStep(message: ModelRequest['messages'][number], { messages }: ModelRequest): boolean {
+  const followsResult = messages[messages.indexOf(message) - 1]?.role === 'tool';
+  return !!message.tool_calls || message.role === 'tool' || (followsResult && Array.isArray(message.content));
 }
 
 async function stream(response: ServerResponse, reply: Reply, from: number): Promise<void> {
-  const { reasoning, wordMs, finishReason = 'stop' } = reply.options;
+  const { reasoning, wordMs, calls, delta, chunk, finishReason = calls ? 'tool_calls' : 'stop' } = reply.options;
   const gone = new AbortController();
   reply.connections++;
   response.on('close', () => {
@@ -124,8 +153,7 @@ async function stream(response: ServerResponse, reply: Reply, from: number): Pro
     gone.abort();
   });
   const send = (chunk: object) => response.write(`data: ${JSON.stringify(chunk)}\n\n`);
-  const sendDelta = (delta: object, finish_reason?: string) =>
-    send({ choices: [{ index: 0, delta, finish_reason }] });
+  const sendDelta = (delta: object) => send({ choices: [{ index: 0, delta }] });
 
   response.writeHead(200, { 'content-type': 'text/event-stream' });
   sendDelta({ role: 'assistant', reasoning_content: from === 0 ? reasoning : undefined });
@@ -140,7 +168,13 @@ async function stream(response: ServerResponse, reply: Reply, from: number): Pro
     sendDelta({ content: word });
     sent += word.length;
   }
-  sendDelta({}, finishReason);
+  const tool_calls = calls?.map(([name, args], index) => ({
+    index,
+    id: `call_${randomUUID()}`,
+    type: 'function',
+    function: { name, arguments: JSON.stringify(args) },
+  }));
+  send({ choices: [{ index: 0, delta: { tool_calls, ...delta }, finish_reason: finishReason }], ...chunk });
   send({
     choices: [],
     usage: { prompt_tokens: 10, completion_tokens: reply.text.slice(from).split(' ').length },

@@ -15,6 +15,12 @@ export class FaultyProxy {
   eventDelayMs?: number;
   /** Drop every new request, as a network that is down does. */
   refusing = false;
+  /** Ask for HTTP basic authentication, as `user:password`. */
+  login?: string;
+  /** Serve only these paths, such as `/chat`, each from its server, and take the path off unless told to keep it. */
+  readonly mounts = new Map<string, { target: string; keepsPath?: boolean }>();
+  /** The requests that lay under none of the mounts. */
+  readonly strays: string[] = [];
   /** `METHOD /path` of every request so far. */
   readonly requests: string[] = [];
 
@@ -58,17 +64,32 @@ export class FaultyProxy {
     this.#loseAnswerTo = pattern;
   }
 
+  #upstreamAddress(path: string): string | undefined {
+    if (!this.mounts.size) return this.target + path;
+    for (const [prefix, { target, keepsPath }] of this.mounts) {
+      if (`${path}/`.startsWith(`${prefix}/`)) return target + (keepsPath ? path : path.slice(prefix.length));
+    }
+  }
+
   async #handle(request: IncomingMessage, response: ServerResponse): Promise<void> {
     if (this.refusing) throw new Error('refused');
     if (this.#deadSockets.has(request.socket)) return;
     this.#sockets.add(request.socket);
     const line = `${request.method} ${request.url}`;
+    if (this.login && request.headers.authorization !== `Basic ${btoa(this.login)}`) {
+      return void response.writeHead(401, { 'www-authenticate': 'Basic realm="Staff"' }).end('Unauthorized');
+    }
+    const address = this.#upstreamAddress(request.url ?? '/');
+    if (!address) {
+      this.strays.push(line);
+      return void response.writeHead(404).end('Not found');
+    }
     const losing = this.#loseAnswerTo?.test(line);
     if (losing) this.#loseAnswerTo = undefined;
     this.requests.push(line);
     this.#open.add(response);
 
-    const upstream = forward(this.target + request.url, { method: request.method, headers: request.headers });
+    const upstream = forward(address, { method: request.method, headers: request.headers });
     response.on('close', () => {
       this.#open.delete(response);
       upstream.destroy();

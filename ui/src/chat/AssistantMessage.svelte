@@ -5,7 +5,7 @@
   import Markdown from '../markdown/Markdown.svelte';
   import { sync } from '../sync';
   import { replyAgain, switchBranch } from '../sync/actions';
-  import { furthest, isUnfinished } from '../sync/records';
+  import { furthest, isUnfinished, isWaiting } from '../sync/records';
   import type { Reply } from '../sync/replies.svelte';
   import BranchSwitcher from './BranchSwitcher.svelte';
   import CopyButton from './CopyButton.svelte';
@@ -14,6 +14,7 @@
   import type { MessageProps } from './Message.svelte';
   import MessageFiles, { hasFiles } from './MessageFiles.svelte';
   import Rating from './Rating.svelte';
+  import ReplyBody from './ReplyBody.svelte';
   import ReplyEnding from './ReplyEnding.svelte';
   import ReplyFacts from './ReplyFacts.svelte';
 
@@ -35,7 +36,8 @@
 
   const text = $derived(furthest(item.content, reply?.text ?? ''));
   const reasoning = $derived(furthest(item.reasoning, reply?.reasoning ?? ''));
-  const seams = $derived(item.resumedAt?.length ? item.resumedAt : undefined);
+  const hasCalls = $derived(!!item.toolCalls?.length);
+  const thinking = $derived(streaming && !text && !hasCalls);
   const { busy } = $derived(conversation.replyingAgain);
   const retry = $derived(readonly || !item.parent ? undefined : () => again({ prompt: prompt() }));
 
@@ -63,27 +65,29 @@
 
 {#key id}
   {#if reasoning}
-    <Disclosure label={streaming && !text ? 'Thinking…' : 'Reasoning'}>
-      <Markdown text={reasoning} streaming={streaming && !text} />
+    <Disclosure label={thinking ? 'Thinking…' : 'Reasoning'}>
+      <Markdown text={reasoning} streaming={thinking} />
     </Disclosure>
   {/if}
-  <div data-text dir="auto"><Markdown {text} {streaming} {seams} /></div>
+  <ReplyBody {item} {conversation} {readonly} {text} {streaming} />
 {/key}
 
 {#if hasFiles(item)}<div class="row files"><MessageFiles message={item} /></div>{/if}
 
-<LeftOut omissions={item.leftOut} />
+<LeftOut {item} />
 
 <ReplyEnding
   {item}
   {busy}
   onretry={retry}
-  oncontinue={readonly || !text ? undefined : () => again({ continues: id })}
+  oncontinue={readonly || !(text || hasCalls) ? undefined : () => again({ continues: id })}
 />
 
 <div class="row footer">
   <BranchSwitcher {item} {conversation} {readonly} />
-  {#if streaming}
+  {#if isWaiting(item)}
+    <span class="row muted waiting">Paused until {readonly ? 'someone answers' : 'you answer'}</span>
+  {:else if streaming}
     <span class="dot"></span>
     <span class="muted" role="status">{reply?.notice}</span>
   {:else}
@@ -118,6 +122,10 @@
     gap: 0.1rem;
     min-width: 0;
     opacity: var(--quiet-opacity, 1);
+  }
+
+  .waiting {
+    margin-left: 0.4rem;
   }
 
   .dot {

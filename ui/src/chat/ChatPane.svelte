@@ -19,6 +19,7 @@
   import { agentInView, needsAgent } from '../sync/view';
   import AgentMenu from './AgentMenu.svelte';
   import Composer from './Composer.svelte';
+  import ToolsSwitch from './ToolsSwitch.svelte';
   import Transcript from './Transcript.svelte';
 
   interface Props {
@@ -54,12 +55,12 @@
     return chat && task && !readonly ? () => stopReply(chat, task).catch(toastError) : undefined;
   });
 
-  function post({ text: content, files }: Omit<DraftContent, 'agent'>, agent: string | undefined) {
+  function post({ text: content, files, toolsOff }: Omit<DraftContent, 'agent'>, agent: string | undefined) {
     transcript?.toBottom();
     if (conversation && phase !== 'missing') return send(conversation, { content, files, agent });
     const id = newId();
     router.go(`/c/${id}`);
-    return startChat(id, { agent }, { content, files, agent });
+    return startChat(id, { agent, toolsOff }, { content, files, agent });
   }
 
   async function sendDraft() {
@@ -68,7 +69,8 @@
     await draft.handOver((content) => post(content, agent));
   }
 
-  const ask = (text: string) => post({ text, files: [] }, agent?.id).catch(toastError);
+  const ask = (text: string) =>
+    post({ text, files: [], toolsOff: draft.toolsOff }, agent?.id).catch(toastError);
 
   function onkeydown(event: KeyboardEvent) {
     const isFocused =
@@ -140,6 +142,7 @@
         oneditlast={() => transcript?.editLast()}
       >
         {#if agent || agentWanted}<AgentMenu {agent} {conversation} />{/if}
+        {#if agent?.tools?.length}<ToolsSwitch {conversation} />{/if}
       </Composer>
     {/if}
   </div>

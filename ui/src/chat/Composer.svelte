@@ -115,7 +115,7 @@
   </div>
   <div class="row tools">
     <input bind:this={picker} type="file" multiple hidden {onchange} />
-    <IconButton icon={Paperclip} label="Attach images or text files" onclick={() => picker.click()} />
+    <IconButton icon={Paperclip} label="Attach files" onclick={() => picker.click()} />
     {@render children()}
     <span class="row end">
       {#if onstop}

@@ -1,16 +1,34 @@
 <!-- @component A picture when there is one that loads, and otherwise the file's name. -->
 <script lang="ts">
+  import BookOpen from '@lucide/svelte/icons/book-open';
   import FileText from '@lucide/svelte/icons/file-text';
+  import Presentation from '@lucide/svelte/icons/presentation';
+  import Sheet from '@lucide/svelte/icons/sheet';
+  import { kindOf, type FileKind } from '../lib/fileKinds';
 
-  let { name, picture }: { name: string; picture?: string } = $props();
+  let { name, picture, note }: { name: string; picture?: string; note?: string } = $props();
 
+  const looks: Partial<Record<FileKind, { icon: typeof FileText; kind?: string }>> = {
+    pdf: { icon: FileText, kind: 'PDF' },
+    document: { icon: FileText, kind: 'Document' },
+    sheet: { icon: Sheet, kind: 'Spreadsheet' },
+    table: { icon: Sheet },
+    slides: { icon: Presentation, kind: 'Slides' },
+    book: { icon: BookOpen, kind: 'E-book' },
+  };
+  const { icon: Icon, kind } = $derived(looks[kindOf(name) ?? 'text'] ?? { icon: FileText });
   let broken = $state<string>();
 </script>
 
 {#if picture && picture !== broken}
   <img src={picture} alt={name} onerror={() => (broken = picture)} />
 {:else}
-  <span class="row"><FileText size={18} /><span class="truncate">{name}</span></span>
+  <span class="row">
+    <Icon size={18} />
+    <span class="truncate words">
+      {name}{#if note || kind}<small class="truncate">{note || kind}</small>{/if}
+    </span>
+  </span>
 {/if}
 
 <style>
@@ -33,6 +51,17 @@
     height: 3rem;
     padding: 0 1.1rem 0 0.75rem;
     font-size: var(--text-sm);
+  }
+
+  .words {
+    line-height: 1.3;
+    text-align: start;
+  }
+
+  small {
+    display: block;
+    color: var(--text-muted);
+    font-size: var(--text-xs);
   }
 
   .row :global(svg) {

@@ -1,9 +1,9 @@
 <script lang="ts">
-  import type { Omission } from '../lib/api';
+  import type { Message, Omission } from '../lib/api';
 
-  let { omissions }: { omissions: Omission[] | null } = $props();
+  let { item }: { item: Message } = $props();
 
-  function describe({ reason, files = [], maxTokens = 0 }: Omission): string {
+  function describe({ reason, detail = '', files = [], maxTokens = 0 }: Omission): string {
     const names = files.map((name) => `“${name}”`).join(', ');
     switch (reason) {
       case 'images_refused':
@@ -11,15 +11,23 @@
       case 'files_missing':
         return `Written without ${names}: missing from storage.`;
       case 'files_unsupported':
-        return `Written without ${names}: a model takes only images and text.`;
+        return `Written without ${names}: a model takes only images, text and documents.`;
+      case 'files_excerpted':
+        return (
+          detail || `The model got only the best passages of ${names}, which is too long for its context.`
+        );
       case 'too_long':
         return 'Written without an earlier message, which is too long for this model.';
       case 'max_tokens':
         return `Limited to ${maxTokens.toLocaleString()} tokens: the agent’s limit does not fit the model’s context.`;
+      default:
+        return files.some((name) => !detail.includes(name)) ? `${names}: ${detail}` : detail;
     }
   }
 
-  const notes = $derived(new Set(omissions?.map(describe)));
+  // ReplyEnding shows the one that says how the reply ended.
+  const omissions = $derived(item.leftOut?.filter(({ reason }) => reason !== item.finishReason));
+  const notes = $derived(new Set(omissions?.map(describe).filter(Boolean)));
 </script>
 
 {#each notes as note (note)}

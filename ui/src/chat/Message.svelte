@@ -10,7 +10,7 @@
 </script>
 
 <script lang="ts">
-  import { isUnfinished } from '../sync/records';
+  import { isUnfinished, isWaiting } from '../sync/records';
   import AssistantMessage from './AssistantMessage.svelte';
   import Disclosure from './Disclosure.svelte';
   import UserMessage from './UserMessage.svelte';
@@ -33,7 +33,7 @@
 <article
   class={{ last, marked }}
   aria-label={label}
-  aria-busy={isUnfinished(item)}
+  aria-busy={isUnfinished(item) && !isWaiting(item)}
   data-message={item.id}
   data-role={item.role}
   data-status={item.status}

@@ -5,7 +5,7 @@
   import { isCombo, isSendKey } from '../lib/keys';
   import { replyingAgent, send } from '../sync/actions';
   import Attachments from './Attachments.svelte';
-  import { downloadFile, originalName } from './files';
+  import { downloadFile, fileOfMessage } from './files';
   import GrowingText from './GrowingText.svelte';
   import type { MessageProps } from './Message.svelte';
   import { missingFiles } from './MessageFiles.svelte';
@@ -36,7 +36,7 @@
     try {
       // The row can come to show another version while the files are fetched.
       const [chat, replaces, agent] = [conversation, item.id, replyingAgent(conversation)];
-      const files = await Promise.all(kept.map((name) => downloadFile(item, name)));
+      const files = await Promise.all(kept.map((name) => downloadFile(fileOfMessage(item, name))));
       await send(chat, { content, files, agent, replaces });
       edits.set(replaces);
       removedFiles.set(replaces);
@@ -60,8 +60,9 @@
     <div class="files">
       <Attachments>
         {#each kept as name (name)}
-          <RemovableFile name={originalName(item, name)} onremove={() => remove(name)}>
-            <StoredFile message={item} {name} />
+          {const file = $derived(fileOfMessage(item, name))}
+          <RemovableFile name={file.label} onremove={() => remove(name)}>
+            <StoredFile {file} />
           </RemovableFile>
         {/each}
       </Attachments>

@@ -11,13 +11,14 @@
 </script>
 
 <script lang="ts">
+  import { fileOfMessage } from './files';
   import FileTile from './FileTile.svelte';
   import StoredFile from './StoredFile.svelte';
 
   let { message }: { message: Message } = $props();
 </script>
 
-{#each message.files as name (name)}<StoredFile {message} {name} />{/each}
+{#each message.files as name (name)}<StoredFile file={fileOfMessage(message, name)} />{/each}
 {#each missingFiles(message) as name, index (index)}
   <span class="muted" title={name}><FileTile name="Not stored: {name}" /></span>
 {/each}

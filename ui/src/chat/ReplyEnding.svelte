@@ -18,17 +18,25 @@
     interrupted: 'Response interrupted',
     cancelled: 'Stopped',
     length: 'Cut off at the length limit',
+    max_steps: 'Out of steps',
+    refusal: 'Refused',
+    content_filter: 'Filtered',
+    blank: 'Blank reply',
   };
   const heading = $derived(headings[item.status] ?? headings[item.finishReason]);
+  const cause = $derived(
+    item.error || item.leftOut?.find(({ reason }) => reason === item.finishReason)?.detail,
+  );
+  const isFinal = $derived(['refusal', 'content_filter', 'blank'].includes(item.finishReason));
 </script>
 
 {#if heading}
   <div class={['row', { failed: item.status === 'failed' }]}>
     <p>
       <strong>{heading}</strong>
-      {#if item.error}<span>{item.error}</span>{/if}
+      {#if cause}<span>{cause}</span>{/if}
     </p>
-    {#if oncontinue}<Button small aria-disabled={busy} onclick={oncontinue}>Continue</Button>{/if}
+    {#if oncontinue && !isFinal}<Button small aria-disabled={busy} onclick={oncontinue}>Continue</Button>{/if}
     {#if onretry}<Button small aria-disabled={busy} onclick={onretry}>Retry</Button>{/if}
   </div>
 {/if}

@@ -1,39 +1,38 @@
 <script lang="ts">
   import Dialog from '../components/Dialog.svelte';
   import { toastError } from '../components/toast.svelte';
-  import type { Message } from '../lib/api';
-  import { downloadFile, fileUrl, originalName } from './files';
+  import { kindOf } from '../lib/fileKinds';
+  import { fileUrl, saveFile, type ServerFile } from './files';
   import FileTile from './FileTile.svelte';
 
-  let { message, name }: { message: Message; name: string } = $props();
+  let { file }: { file: ServerFile } = $props();
 
-  const label = $derived(originalName(message, name));
-  const id = $derived(message.id);
-  const isPicture = $derived(/\.(png|jpe?g|webp|gif)$/i.test(name));
+  const { collection, record, name, label, encoding } = $derived(file);
+  const isPicture = $derived(kindOf(name) === 'picture');
   let picture = $state<string>();
   let enlarged = $state<string>();
 
   $effect(() => {
     // Offline, the name stands in for the picture.
-    if (isPicture) fileUrl(id, name).then((url) => (picture = url), console.warn);
+    if (isPicture) fileUrl({ collection, record, name }).then((url) => (picture = url), console.warn);
   });
 
   async function open() {
     // An address holds a token that soon expires, so each use gets a new one.
-    if (isPicture) return void (enlarged = await fileUrl(id, name));
-    // Saved from memory, the file keeps its own name and not the stored one.
-    const href = URL.createObjectURL(await downloadFile(message, name));
-    Object.assign(document.createElement('a'), { href, download: label }).click();
-    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+    if (isPicture) enlarged = await fileUrl(file);
+    else await saveFile(file);
   }
+
+  const note = $derived(encoding && `Read as ${encoding}`);
 </script>
 
 <button
   type="button"
   aria-label="{isPicture ? 'View' : 'Download'} {label}"
+  title={note || undefined}
   onclick={() => open().catch(toastError)}
 >
-  <FileTile name={label} {picture} />
+  <FileTile name={label} {picture} {note} />
 </button>
 {#if enlarged}
   <Dialog title={label} wide onclose={() => (enlarged = undefined)}>

@@ -9,6 +9,7 @@
   import { markMatches } from '../search/marks';
   import { switchBranch } from '../sync/actions';
   import type { Conversation, Spot } from '../sync/conversation.svelte';
+  import { isWaiting } from '../sync/records';
   import { unsentInView } from '../sync/view';
   import Message from './Message.svelte';
   import MoreMessages from './MoreMessages.svelte';
@@ -39,6 +40,11 @@
   const contextStart = $derived(items.findLast((item) => item.status === 'completed')?.contextStart);
   const target = $derived(items.find((item) => item.id === conversation.spot?.message)?.id);
   const marked = $derived(conversation.spot?.linked ? target : undefined);
+
+  const activity = $derived.by(() => {
+    if (!conversation.running) return 'Ready for your message';
+    return isWaiting(conversation.running) ? 'A tool call needs approval' : 'Replying';
+  });
 
   // Only the end is in view when a chat opens. The rest is built a few rows a frame, so that nothing waits for it.
   const rowsAFrame = 4;
@@ -143,7 +149,7 @@
     </div>
   </section>
   <p class="visually-hidden" aria-live="polite">
-    {conversation.running ? 'Replying' : 'Ready for your message'}
+    {activity}
   </p>
   {#if !following || conversation.detached}
     <span class="latest"><IconButton icon={ArrowDown} label="Jump to latest" onclick={toLatest} /></span>

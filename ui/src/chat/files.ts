@@ -1,7 +1,19 @@
-import { pb, slowRequest, type Message } from '../lib/api';
+import { pb, slowRequest, type Message, type ToolCall } from '../lib/api';
+
+/** A file that the server keeps with a record. */
+export interface ServerFile {
+  collection: 'messages' | 'tool_calls' | 'documents';
+  record: string;
+  /** The stored name. */
+  name: string;
+  /** The name that people know it by. */
+  label: string;
+  /** The encoding that the server assumed for a text file, if the file left it in doubt. */
+  encoding?: string;
+}
 
 /** File tokens last three minutes. */
-const tokenReuse = 60_000;
+export const tokenReuse = 60_000;
 
 let held: { login: string; until: number; token: Promise<string> } | undefined;
 
@@ -14,23 +26,37 @@ function fileToken(): Promise<string> {
   return held.token;
 }
 
-export async function fileUrl(message: string, name: string) {
-  return pb.files.getURL({ id: message, collectionName: 'messages' }, name, { token: await fileToken() });
+export async function fileUrl({ collection, record, name }: Omit<ServerFile, 'label'>) {
+  return pb.files.getURL({ id: record, collectionName: collection }, name, { token: await fileToken() });
 }
 
-/** The name that a stored file was sent with or, failing that, its own without the random part. */
-export function originalName({ files, data }: Message, name: string): string {
-  const given = data?.fileNames;
-  if (Array.isArray(given) && given.length === files.length) return String(given[files.indexOf(name)]);
-  return name.replace(/_[a-z0-9]{10}(?=\.|$)/, '');
+const withoutRandomPart = (name: string) => name.replace(/_[a-z0-9]{10}(?=\.|$)/, '');
+
+export function fileOfMessage({ id, files, data }: Message, name: string): ServerFile {
+  // The lists in `data` have an entry for each file.
+  const entryOf = (list: unknown) =>
+    Array.isArray(list) && list.length === files.length ? String(list[files.indexOf(name)]) : undefined;
+  const label = entryOf(data?.fileNames) ?? withoutRandomPart(name);
+  return { collection: 'messages', record: id, name, label, encoding: entryOf(data?.fileEncodings) };
 }
 
-export async function downloadFile(message: Message, name: string): Promise<File> {
-  const url = await fileUrl(message.id, name);
+export function fileOfCall({ id }: ToolCall, name: string): ServerFile {
+  return { collection: 'tool_calls', record: id, name, label: withoutRandomPart(name) };
+}
+
+export async function downloadFile(file: ServerFile): Promise<File> {
+  const url = await fileUrl(file);
   const blob = await fetchBlob(url).catch((cause: unknown) => {
-    throw new Error(`“${originalName(message, name)}” could not be fetched from the server.`, { cause });
+    throw new Error(`“${file.label}” could not be fetched from the server.`, { cause });
   });
-  return new File([blob], originalName(message, name), { type: blob.type });
+  return new File([blob], file.label, { type: blob.type });
+}
+
+/** Saved from memory, the file keeps its own name and not the stored one. */
+export async function saveFile(file: ServerFile) {
+  const href = URL.createObjectURL(await downloadFile(file));
+  Object.assign(document.createElement('a'), { href, download: file.label }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
 async function fetchBlob(url: string): Promise<Blob> {

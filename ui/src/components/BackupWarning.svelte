@@ -1,6 +1,7 @@
 <!-- @component Tells an admin, on every page, that the last scheduled backup, or the last restore, failed. -->
 <script lang="ts">
   import type { DateString } from '../lib/api';
+  import { withBase } from '../lib/base';
   import { formatDate } from '../lib/time';
   import { useQuery } from '../sync/query.svelte';
 
@@ -35,7 +36,9 @@
       <p>
         {#if lastSuccess}The last good backup was made on {formatDate(lastSuccess)}.{/if}
         This warning goes once a backup succeeds.
-        <a href="/_/#/settings/backups" target="_blank" rel="noreferrer">Open the backup settings</a>
+        <a href={withBase('/_/#/settings/backups')} target="_blank" rel="noreferrer">
+          Open the backup settings
+        </a>
       </p>
     </details>
   </div>

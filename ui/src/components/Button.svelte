@@ -1,6 +1,7 @@
 <script lang="ts">
   import type { LucideIcon } from '@lucide/svelte';
   import type { HTMLAnchorAttributes, HTMLButtonAttributes } from 'svelte/elements';
+  import { withBase } from '../lib/base';
 
   type Props = HTMLButtonAttributes &
     Pick<HTMLAnchorAttributes, 'href' | 'download' | 'target'> & {
@@ -11,12 +12,12 @@
       icon?: LucideIcon;
     };
 
-  let { variant = 'secondary', small, busy, disabled, icon: Icon, children, ...rest }: Props = $props();
+  let { variant = 'secondary', small, busy, disabled, href, icon: Icon, children, ...rest }: Props = $props();
 </script>
 
 <svelte:element
-  this={rest.href ? 'a' : 'button'}
-  {...rest.href ? {} : { type: 'button', disabled: disabled || busy }}
+  this={href ? 'a' : 'button'}
+  {...href ? { href: withBase(href) } : { type: 'button', disabled: disabled || busy }}
   {...rest}
   class={['button', variant, { small }, rest.class]}
   aria-busy={busy}

@@ -1,5 +1,7 @@
 <script lang="ts">
+  import { withBase } from '../lib/base';
+
   let { size = 28 }: { size?: number } = $props();
 </script>
 
-<img src="/logo.svg" alt="" width={size} height={size} />
+<img src={withBase('/logo.svg')} alt="" width={size} height={size} />

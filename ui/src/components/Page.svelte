@@ -1,5 +1,6 @@
 <script lang="ts">
   import type { Snippet } from 'svelte';
+  import { withBase } from '../lib/base';
   import { router } from '../lib/router.svelte';
   import TopBar from './TopBar.svelte';
 
@@ -24,7 +25,7 @@
   <nav aria-label={title} class={{ wide }}>
     {#each tabs as { href, label } (href)}
       {const open = $derived(router.path === href)}
-      <a {href} aria-current={open ? 'page' : undefined} {@attach open && reveal}>{label}</a>
+      <a href={withBase(href)} aria-current={open ? 'page' : undefined} {@attach open && reveal}>{label}</a>
     {/each}
   </nav>
 {/if}

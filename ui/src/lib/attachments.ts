@@ -1,11 +1,15 @@
-const MAX_MEGABYTES = 10;
-const MAX_BYTES = MAX_MEGABYTES * 1024 * 1024;
+import { endingOf, kindOf } from './fileKinds';
+
+const MEGABYTE = 1024 * 1024;
+const MAX_DOCUMENT_MEGABYTES = 100;
+const MAX_PICTURE_BYTES = 10 * MEGABYTE;
 // Decoding takes far more memory than the file, and a phone's tab does not survive much more than this.
 const MAX_PHOTO_MEGABYTES = 50;
 // Models shrink anything larger themselves, so more pixels only cost upload time.
 const MAX_EDGE = 2048;
 const JPEG_QUALITY = 0.85;
 const SERVER_IMAGE_TYPES = ['image/png', 'image/jpeg', 'image/webp', 'image/gif'];
+const OLD_OFFICE_ENDINGS = ['doc', 'xls', 'ppt'];
 
 /**
  * A file that has yet to be sent, held as bytes. A picked `File` is only a reference to the disk, which can no longer
@@ -30,7 +34,7 @@ export function toFile(attachment: Attachment): File {
 export async function prepareAttachment(file: File): Promise<Attachment> {
   if (file.size === 0) throw new Error(`“${file.name}” is empty.`);
   const isPicture = file.type.startsWith('image/') && file.type !== 'image/svg+xml';
-  const prepared = await (isPicture ? preparePicture(file) : prepareText(file));
+  const prepared = await (isPicture ? preparePicture(file) : prepareDocument(file));
   const { name, type, size } = prepared;
   return { name, type, size, bytes: await readBytes(prepared, size) };
 }
@@ -44,34 +48,42 @@ function readBytes(file: File, count: number): Promise<ArrayBuffer> {
     });
 }
 
-async function prepareText(file: File): Promise<File> {
-  // Browsers name types by extension (`.ts` is a video), so the bytes decide.
-  if (!looksLikeText(new Uint8Array(await readBytes(file, 4096)))) {
-    throw new Error(`“${file.name}” cannot be attached: only images and text files (UTF-8) can.`);
+async function prepareDocument(file: File): Promise<File> {
+  const ending = endingOf(file.name);
+  if (OLD_OFFICE_ENDINGS.includes(ending)) {
+    throw new Error(
+      `“${file.name}” is in the old .${ending} format. Save it as .${ending}x, and attach that.`,
+    );
   }
-  if (file.size > MAX_BYTES) throw tooLarge(file, MAX_MEGABYTES);
+  const kind = kindOf(file.name);
+  const mustBeText = !kind || kind === 'text' || kind === 'table';
+  // Browsers name types by extension (`.ts` is a video), so the bytes decide.
+  if (mustBeText && !looksLikeText(new Uint8Array(await readBytes(file, 4096)))) {
+    const formats = 'images, text, PDF, DOCX, XLSX, PPTX, ODT, EPUB and RTF';
+    throw new Error(`“${file.name}” cannot be attached: only ${formats} can.`);
+  }
+  if (file.size > MAX_DOCUMENT_MEGABYTES * MEGABYTE) throw tooLarge(file, MAX_DOCUMENT_MEGABYTES);
   return file;
 }
 
+/** In any encoding: the server works out which. */
 function looksLikeText(head: Uint8Array): boolean {
   const isUtf16 = head[0] === 0xff ? head[1] === 0xfe : head[0] === 0xfe && head[1] === 0xff;
-  // Streaming mode forgives a character that the end of `head` has cut in two.
-  const text = new TextDecoder().decode(head, { stream: true });
-  return isUtf16 || !/^%PDF-|[\0\ufffd]/.test(text);
+  return isUtf16 || !head.includes(0);
 }
 
 async function preparePicture(file: File): Promise<File> {
-  if (file.size > MAX_PHOTO_MEGABYTES * 1024 * 1024) throw tooLarge(file, MAX_PHOTO_MEGABYTES);
+  if (file.size > MAX_PHOTO_MEGABYTES * MEGABYTE) throw tooLarge(file, MAX_PHOTO_MEGABYTES);
   const picture = await createImageBitmap(file).catch((cause: unknown) => {
     throw new Error(`“${file.name}” could not be read as an image. PNG, JPEG, WebP and GIF work.`, { cause });
   });
   try {
     const scale = Math.min(1, MAX_EDGE / Math.max(picture.width, picture.height));
-    if (scale === 1 && file.size <= MAX_BYTES && SERVER_IMAGE_TYPES.includes(file.type)) return file;
+    if (scale === 1 && file.size <= MAX_PICTURE_BYTES && SERVER_IMAGE_TYPES.includes(file.type)) return file;
 
     // A PNG is usually a screenshot, whose small print JPEG would smear.
     const png = file.type === 'image/png' ? await redraw(picture, scale, 'image/png') : undefined;
-    const blob = png && png.size <= MAX_BYTES ? png : await redraw(picture, scale, 'image/jpeg');
+    const blob = png && png.size <= MAX_PICTURE_BYTES ? png : await redraw(picture, scale, 'image/jpeg');
     const name = file.name.replace(/\.[^.]*$/, '') + (blob === png ? '.png' : '.jpg');
     return new File([blob], name, { type: blob.type });
   } finally {
@@ -95,6 +107,6 @@ function redraw(picture: ImageBitmap, scale: number, type: string): Promise<Blob
 }
 
 function tooLarge(file: File, limit: number): Error {
-  const megabytes = Math.ceil((file.size / 1024 / 1024) * 10) / 10;
+  const megabytes = Math.ceil((file.size / MEGABYTE) * 10) / 10;
   return new Error(`“${file.name}” is ${megabytes} MB. The limit is ${limit} MB.`);
 }

@@ -1,26 +1,36 @@
+import { base, withBase, withoutBase } from './base';
+
+// The page also comes for /chat without its slash, and for a path without the prefix from a server asked directly.
+if (!location.pathname.startsWith(`${base}/`)) {
+  const path = withoutBase(location.pathname) ?? location.pathname;
+  history.replaceState(history.state, '', withBase(path) + location.search + location.hash);
+}
+
 let url = $state.raw(new URL(location.href));
 
 function readLocation() {
   url = new URL(location.href);
 }
 
+/** Its paths are the app's own, without the base. */
 export const router = {
   get path() {
-    return url.pathname;
+    return withoutBase(url.pathname) ?? '/';
   },
   get query() {
     return url.searchParams;
   },
   go(to: string, { replace = false } = {}) {
-    const same = new URL(to, location.href).href === location.href;
-    history[replace || same ? 'replaceState' : 'pushState'](null, '', to);
+    const address = withBase(to);
+    const same = new URL(address, location.href).href === location.href;
+    history[replace || same ? 'replaceState' : 'pushState'](null, '', address);
     readLocation();
   },
   setQuery(name: string, value: string | null) {
     const next = new URL(url);
     if (value === null) next.searchParams.delete(name);
     else next.searchParams.set(name, value);
-    router.go(next.href, { replace: true });
+    router.go(router.path + next.search + next.hash, { replace: true });
   },
   /** Keeps a value with the present entry of the browser's history, for when Back or Forward returns to it. */
   leaveNote(name: string, value: unknown) {
@@ -48,8 +58,9 @@ export function startRouter(isPage: (path: string) => boolean) {
     const link = (event.target as Element).closest('a');
     if (!link || link.origin !== location.origin || link.target || link.hasAttribute('download')) return;
     if (event.defaultPrevented || event.metaKey || event.ctrlKey || event.shiftKey || event.altKey) return;
-    if (link.getAttribute('href')?.startsWith('#') || !isPage(link.pathname)) return;
+    const path = withoutBase(link.pathname);
+    if (!path || !isPage(path)) return;
     event.preventDefault();
-    router.go(link.href);
+    router.go(path + link.search + link.hash);
   });
 }

@@ -1,8 +1,10 @@
+import { withBase } from '../lib/base';
+
 // Installing downloads the rest of the app, which should not compete with the first screen.
 const DELAY_MS = 1500;
 
 /** Makes the app open offline. Browsers allow that only on HTTPS and localhost; elsewhere this does nothing. */
 export function registerServiceWorker() {
   if (!import.meta.env.PROD || !('serviceWorker' in navigator)) return;
-  setTimeout(() => navigator.serviceWorker.register('/sw.js').catch(console.warn), DELAY_MS);
+  setTimeout(() => navigator.serviceWorker.register(withBase('/sw.js')).catch(console.warn), DELAY_MS);
 }

@@ -5,8 +5,12 @@ declare const self: ServiceWorkerGlobalScope;
 declare const BUILD: { version: string; files: string[] };
 
 const { version, files } = BUILD;
-const cacheName = `chatkeep-${version}`;
-const SERVER_PATHS = /^\/(?:api|_|share|feeds)(?:\/|$)/;
+/** The app's root, such as / or /chat/. */
+const root = new URL(self.registration.scope).pathname;
+/** Another Chatkeep on the same host has caches of its own. */
+const cachePrefix = root === '/' ? 'chatkeep-' : `chatkeep${root} `;
+const cacheName = cachePrefix + version;
+const SERVER_PATHS = /^(?:api|v1|_|share|feeds|metrics)(?:\/|$)/;
 const NAVIGATION_TIMEOUT_MS = 5000;
 
 self.addEventListener('install', (event) => {
@@ -20,9 +24,11 @@ self.addEventListener('activate', (event) => {
 self.addEventListener('fetch', (event) => {
   const { request } = event;
   const { origin, pathname } = new URL(request.url);
-  if (request.method !== 'GET' || origin !== location.origin || SERVER_PATHS.test(pathname)) return;
+  if (request.method !== 'GET' || origin !== location.origin || !pathname.startsWith(root)) return;
+  const path = pathname.slice(root.length);
+  if (SERVER_PATHS.test(path)) return;
   if (request.mode === 'navigate') event.respondWith(page(request));
-  else if (pathname.startsWith('/assets/') || files.includes(pathname)) event.respondWith(file(request));
+  else if (path.startsWith('assets/') || files.includes(path)) event.respondWith(file(request));
 });
 
 async function precache() {
@@ -31,7 +37,9 @@ async function precache() {
 }
 
 async function takeOver() {
-  for (const name of await caches.keys()) if (name !== cacheName) await caches.delete(name);
+  for (const name of await caches.keys()) {
+    if (name.startsWith(cachePrefix) && name !== cacheName) await caches.delete(name);
+  }
   await self.clients.claim();
 }
 
@@ -41,7 +49,15 @@ async function page(request: Request): Promise<Response> {
   const timeout = new Promise<undefined>((resolve) => setTimeout(resolve, NAVIGATION_TIMEOUT_MS));
   const response = await Promise.race([live.catch(() => undefined), timeout]);
   if (response && response.status < 500) return response;
-  return (await caches.match('/', { cacheName, ignoreVary: true })) ?? live;
+  return (await cachedPage()) ?? live;
+}
+
+/** The copy stands in for every page, so its <base> cannot stay relative. */
+async function cachedPage(): Promise<Response | undefined> {
+  const cached = await caches.match(root, { cacheName, ignoreVary: true });
+  if (!cached) return;
+  const html = (await cached.text()).replace('<base href="./"', `<base href="${root}"`);
+  return new Response(html, { headers: cached.headers });
 }
 
 async function file(request: Request): Promise<Response> {

@@ -31,6 +31,7 @@
   $effect(() => void element(active)?.scrollIntoView({ block: 'nearest', inline: 'nearest' }));
 
   function status({ id, session }: Tab): string {
+    if (session?.waiting) return 'waiting for approval';
     if (store.isReplying(id)) return 'replying…';
     return session?.expiresAt ? `expires ${timeLeft(session.expiresAt, now())}` : '';
   }
@@ -71,7 +72,7 @@
     >
       <span class="truncate text">
         <span data-title>{titleOf(tab.session)}</span>
-        <small class="truncate">{status(tab)}</small>
+        <small class={['truncate', { waiting: tab.session?.waiting }]}>{status(tab)}</small>
       </span>
       <!-- A tab may hold no second control, so keyboards use Delete or the panel's button. -->
       <span class="close" title="Close tab" aria-hidden="true"><X size={13} /></span>
@@ -130,6 +131,11 @@
     color: var(--text-muted);
     font-size: 0.6875rem;
     font-weight: 400;
+  }
+
+  .waiting {
+    color: var(--warning);
+    font-weight: 500;
   }
 
   .close {

@@ -3,6 +3,7 @@
   import Button from '../components/Button.svelte';
   import Dialog from '../components/Dialog.svelte';
   import { auth, type SearchHit, type SearchPage } from '../lib/api';
+  import { withBase } from '../lib/base';
   import { isComposing } from '../lib/keys';
   import { router } from '../lib/router.svelte';
   import { briefDate, formatDate, now } from '../lib/time';
@@ -91,7 +92,7 @@
       {#each hits as hit, index (hit.session + hit.message)}
         <a
           id="{id}-{index}"
-          href={addressOf(hit)}
+          href={withBase(addressOf(hit))}
           role="option"
           aria-selected={hit === chosen}
           onclick={onclose}

@@ -1,8 +1,10 @@
 <script lang="ts">
   import ChatMenu from '../chat/ChatMenu.svelte';
+  import WaitingMark from '../chat/WaitingMark.svelte';
   import Button from '../components/Button.svelte';
   import { toastError } from '../components/toast.svelte';
   import type { Session } from '../lib/api';
+  import { withBase } from '../lib/base';
   import { router } from '../lib/router.svelte';
   import { now, period } from '../lib/time';
   import { store, sync } from '../sync';
@@ -42,10 +44,19 @@
     {#each rows as { id, title, session } (id)}
       {const current = $derived(router.path === `/c/${id}`)}
       <li class={['row', { current }]}>
-        <a href="/c/{id}" class="truncate" dir="auto" aria-current={current ? 'page' : undefined}>
+        <a
+          href={withBase(`/c/${id}`)}
+          class="truncate"
+          dir="auto"
+          aria-current={current ? 'page' : undefined}
+        >
           {title}
         </a>
-        {#if store.isReplying(id)}<span class="dot" role="img" aria-label="Replying"></span>{/if}
+        {#if session?.waiting}
+          <WaitingMark />
+        {:else if store.isReplying(id)}
+          <span class="dot" role="img" aria-label="Replying"></span>
+        {/if}
         {#if session}<span class="menu"><ChatMenu {session} label="Options for {title}" small /></span>{/if}
       </li>
     {/each}

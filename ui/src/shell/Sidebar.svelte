@@ -3,11 +3,14 @@
   import Search from '@lucide/svelte/icons/search';
   import SquarePen from '@lucide/svelte/icons/square-pen';
   import Zap from '@lucide/svelte/icons/zap';
+  import WaitingMark from '../chat/WaitingMark.svelte';
   import IconButton from '../components/IconButton.svelte';
   import { auth } from '../lib/api';
+  import { withBase } from '../lib/base';
   import { comboLabel } from '../lib/keys';
   import { router } from '../lib/router.svelte';
   import { sidebarLinks } from '../routes';
+  import { store } from '../sync';
   import AccountMenu from './AccountMenu.svelte';
   import ChatList from './ChatList.svelte';
   import { layout } from './layout.svelte';
@@ -40,18 +43,26 @@
     />
   </div>
   <div class="links">
-    <a href="/" class="row link"><SquarePen size={17} />New chat<small>{comboLabel(keys.newChat)}</small></a>
+    <a href={withBase('/')} class="row link">
+      <SquarePen size={17} />New chat<small>{comboLabel(keys.newChat)}</small>
+    </a>
     <button type="button" class="row link" aria-haspopup="dialog" onclick={() => (layout.searchOpen = true)}>
       <Search size={17} />Search<small>{comboLabel(keys.search)}</small>
     </button>
     <button type="button" class="row link" aria-expanded={layout.quickChatsOpen} onclick={openQuickChats}>
-      <Zap size={17} />Quick chats<small>{comboLabel(keys.quickChat)}</small>
+      <Zap size={17} />Quick chats
+      {#if store.quickChats.some(({ waiting }) => waiting)}<WaitingMark />{/if}
+      <small>{comboLabel(keys.quickChat)}</small>
     </button>
   </div>
   <!-- The pages scroll away with the chats, which a short screen would otherwise have no room for. -->
   <div class="scroller">
     {#each links as { href, label, icon: Icon } (href)}
-      <a {href} class="row link" aria-current={router.path.startsWith(href) ? 'page' : undefined}>
+      <a
+        href={withBase(href)}
+        class="row link"
+        aria-current={router.path.startsWith(href) ? 'page' : undefined}
+      >
         <Icon size={17} />{label}
       </a>
     {/each}

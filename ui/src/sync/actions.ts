@@ -6,7 +6,7 @@ import { deletion } from './deliver';
 import type { Intent, Unsent } from './outbox.svelte';
 import { titleOf } from './records';
 import { ignoreMissing } from './requests';
-import { agentInView, anchorInView, needsAgent } from './view';
+import { agentInView, anchorInView, isGone, needsAgent } from './view';
 
 type Outgoing = Pick<Unsent, 'content' | 'files' | 'agent' | 'replaces'>;
 type Editable = Pick<Session, 'title' | 'agent' | 'quick' | 'pinned' | 'archived' | 'head'>;
@@ -27,9 +27,13 @@ export function send(conversation: Conversation, message: Outgoing) {
 }
 
 /** Starts a chat with the id `session` in the active workspace, with or without the network. */
-export function startChat(session: string, { agent = '', quick = false }, first?: Outgoing) {
+export function startChat(
+  session: string,
+  { agent = '', quick = false, toolsOff = false },
+  first?: Outgoing,
+) {
   const workspace = sync.store.workspace?.id ?? '';
-  const intents: Intent[] = [{ kind: 'start', id: newId(), session, workspace, agent, quick }];
+  const intents: Intent[] = [{ kind: 'start', id: newId(), session, workspace, agent, quick, toolsOff }];
   if (first)
     intents.push({ kind: 'send', id: newId(), session, anchor: { kind: 'under', id: session }, ...first });
   return sync.outbox.add(...intents);
@@ -58,6 +62,12 @@ export async function chooseAgent(conversation: Conversation | undefined, agent:
   // A message that waits with another agent would change the chat's back.
   const isContested = sync.outbox.unsent(conversation.id).some((entry) => entry.agent !== agent);
   if (draft.agent === agent && !isContested) await draft.update({ agent: '' });
+}
+
+/** It goes through the outbox, so that no message sent after it can reach the server before it. */
+export function setToolsOff(conversation: Conversation | undefined, toolsOff: boolean) {
+  if (!conversation || isGone(conversation)) return sync.drafts.of(conversation?.id).update({ toolsOff });
+  return sync.outbox.add({ kind: 'tools', id: newId(), session: conversation.id, toolsOff });
 }
 
 export async function updateChat(id: string, fields: Partial<Editable>) {

@@ -6,10 +6,12 @@ const tickInterval = 1000;
 const silenceLimit = 25_000;
 /** A tick this late means that the page was frozen or the device asleep. */
 const sleepLimit = 4000;
+/** One this late means a short freeze, or only a busy page. */
+const pauseLimit = 1500;
 
 interface Handlers extends LinkHandlers {
   /** Called every second, to poll for whatever the stream is not bringing. */
-  onTick: () => void;
+  onTick: (afterPause: boolean) => void;
   /** The page is back from a time in which anything may have happened. */
   onWake: () => void;
 }
@@ -77,10 +79,11 @@ export class Connection {
 
   #tick() {
     const now = Date.now();
-    if (now - this.#tickedAt > sleepLimit) this.wake();
+    const sinceLast = now - this.#tickedAt;
+    if (sinceLast > sleepLimit) this.wake();
     this.#tickedAt = now;
     if (this.#link && now - this.#link.heardAt > silenceLimit) this.#link.close();
     this.#reconcile();
-    this.#handlers.onTick();
+    this.#handlers.onTick(sinceLast > pauseLimit);
   }
 }

@@ -1,10 +1,18 @@
-import { statusOf, type ChangeEvent, type Session, type Transcript, type TranscriptItem } from '../lib/api';
+import {
+  statusOf,
+  type ChangeEvent,
+  type Session,
+  type ToolCall,
+  type Transcript,
+  type TranscriptItem,
+} from '../lib/api';
 import { SinglePress } from '../lib/doublePress.svelte';
 import { joinTail, versionLeft, type Span } from './branch';
 import { coalesce } from './coalesce';
 import type { ChatNotes } from './messageNotes';
 import { isUnfinished, newest } from './records';
 import { fetchBranchEnd, fetchTranscript, ignoreMissing, type TranscriptQuery } from './requests';
+import { mergeCalls } from './toolCalls';
 
 const tailSize = 8;
 const pageSize = 50;
@@ -114,6 +122,13 @@ export class Conversation {
     if (!this.items.some((item) => item.id === id)) return;
     this.patch(id, known);
     this.invalidate();
+  }
+
+  /** Takes news of a reply's tool calls. */
+  updateCalls(id: string, offered: ToolCall[]) {
+    const held = this.items.find((item) => item.id === id)?.toolCalls ?? [];
+    const toolCalls = mergeCalls(held, offered);
+    if (toolCalls !== held) this.patch(id, { toolCalls });
   }
 
   patch(id: string, fields: Partial<TranscriptItem>) {

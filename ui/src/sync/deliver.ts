@@ -31,9 +31,13 @@ async function request(entry: Entry): Promise<ChangeEvent> {
   const sessions = pb.collection('sessions');
   switch (entry.kind) {
     case 'start': {
-      const { session: id, workspace, agent, quick } = entry;
-      const record = await sessions.create({ id, workspace, agent, quick, channel: 'web' });
+      const { session: id, workspace, agent, quick, toolsOff } = entry;
+      const record = await sessions.create({ id, workspace, agent, quick, toolsOff, channel: 'web' });
       return { collection: 'sessions', action: 'create', record };
+    }
+    case 'tools': {
+      const record = await sessions.update(entry.session, { toolsOff: entry.toolsOff });
+      return { collection: 'sessions', action: 'update', record };
     }
     case 'send': {
       // An edit goes beside the message that it replaces.

@@ -1,5 +1,6 @@
 import { del, get, set, type UseStore } from 'idb-keyval';
 import type { Attachment } from '../lib/attachments';
+import { storageKey } from '../lib/base';
 import { userStore } from './storage';
 
 export interface DraftContent {
@@ -7,18 +8,20 @@ export interface DraftContent {
   files: Attachment[];
   /** An agent chosen for the next message, or "" for the chat's own. */
   agent: string;
+  /** For the chat that this draft will start. */
+  toolsOff: boolean;
 }
 
 /** One user's drafts, each the same in all the tabs of this browser. */
 export class Drafts {
   readonly #prefix: string;
   readonly #fileStore: UseStore;
-  readonly #fileChanges = new BroadcastChannel('chatkeep.draftFiles');
+  readonly #fileChanges = new BroadcastChannel(storageKey('chatkeep.draftFiles'));
   readonly #listeners = new AbortController();
   readonly #open = new Map<string | null, Draft>();
 
   constructor(user: string) {
-    this.#prefix = `chatkeep.${user}.draft.`;
+    this.#prefix = `${storageKey('chatkeep')}.${user}.draft.`;
     this.#fileStore = userStore(user, 'drafts');
     this.#fileChanges.onmessage = ({ data: key }) => this.#open.get(key)?.loadFiles();
     addEventListener('storage', ({ key }) => this.#open.get(key)?.loadText(), {
@@ -48,6 +51,7 @@ export class Drafts {
 export class Draft {
   text: string;
   agent: string;
+  toolsOff: boolean;
   files: Attachment[];
 
   readonly #key: string;
@@ -59,9 +63,10 @@ export class Draft {
     this.#key = key;
     this.#fileStore = fileStore;
     this.#onFilesSaved = onFilesSaved;
-    const { text, agent } = this.#storedText();
+    const { text, agent, toolsOff } = this.#storedText();
     this.text = $state(text);
     this.agent = $state(agent);
+    this.toolsOff = $state(toolsOff);
     this.files = $state.raw(this.#savedFiles);
     this.loadFiles();
   }
@@ -95,29 +100,29 @@ export class Draft {
   }
 
   discard() {
-    return this.update({ text: '', agent: '', files: [] });
+    return this.update({ text: '', agent: '', toolsOff: false, files: [] });
   }
 
   /** Empties the draft at once, but keeps its stored copy until `accept` has put the content somewhere safe. */
   async handOver(accept: (content: DraftContent) => Promise<void>) {
-    const { text, files, agent } = this;
-    Object.assign(this, { text: '', files: [], agent: '' });
+    const { text, files, agent, toolsOff } = this;
+    Object.assign(this, { text: '', files: [], agent: '', toolsOff: false });
     try {
-      await accept({ text, files, agent });
+      await accept({ text, files, agent, toolsOff });
     } catch (error) {
-      Object.assign(this, { text: text + this.text, files, agent });
+      Object.assign(this, { text: text + this.text, files, agent, toolsOff });
       throw error;
     }
     await this.update();
   }
 
   #storedText(): Omit<DraftContent, 'files'> {
-    return { text: '', agent: '', ...JSON.parse(localStorage.getItem(this.#key) ?? '{}') };
+    return { text: '', agent: '', toolsOff: false, ...JSON.parse(localStorage.getItem(this.#key) ?? '{}') };
   }
 
   #saveText() {
-    const { text, agent } = this;
-    if (text || agent) localStorage.setItem(this.#key, JSON.stringify({ text, agent }));
+    const { text, agent, toolsOff } = this;
+    if (text || agent || toolsOff) localStorage.setItem(this.#key, JSON.stringify({ text, agent, toolsOff }));
     else localStorage.removeItem(this.#key);
   }
 

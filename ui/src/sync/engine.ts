@@ -40,6 +40,8 @@ export class Engine {
   readonly replies = new Replies({
     onTopicsChanged: () => this.#connection.topicsChanged(),
     onStall: () => this.#connection.wake(),
+    onCalls: (id, calls) =>
+      this.#conversations.forEach((conversation) => conversation.updateCalls(id, calls)),
     onEnd: (id, known) => this.#conversations.forEach((conversation) => conversation.settle(id, known)),
   });
 
@@ -71,7 +73,7 @@ export class Engine {
       ],
       onEvent: (topic, event) => this.#receive(topic, event),
       onLive: () => this.#catchUp(),
-      onTick: () => this.#tick(),
+      onTick: (afterPause) => this.#tick(afterPause),
       onWake: () => {
         abortReads();
         this.#catchUp();
@@ -189,7 +191,7 @@ export class Engine {
     refreshLogin().catch(() => (this.#loginDue = 0));
   }
 
-  #tick() {
+  #tick(afterPause: boolean) {
     if (this.outbox.entries.length) this.outbox.flush();
     if (this.#cacheDue && this.store.snapshot) this.cache.saveSnapshot(this.store.snapshot);
     this.#cacheDue = false;
@@ -197,18 +199,21 @@ export class Engine {
     this.#chatChanges = 0;
     if (document.hidden) return;
 
-    this.#reportLapsedDeletions();
+    this.#reportLapsed();
     this.#reportFallbackWorkspaces();
     const { live } = this.#connection;
-    this.replies.poll(live);
+    if (afterPause) this.replies.pollAfterPause(live);
+    else this.replies.poll(live);
     if ((!live || this.loader.offline) && Date.now() - this.loader.idleSince > pollInterval) this.#catchUp();
     for (const conversation of this.#conversations) if (conversation.stale) conversation.invalidate();
   }
 
-  #reportLapsedDeletions() {
-    for (const { id, title, problem } of this.outbox.lapsed) {
-      toast(`“${titleOf({ title })}” was not deleted. ${problem}`);
-      this.outbox.remove(id).catch(console.warn);
+  #reportLapsed() {
+    for (const entry of this.outbox.lapsed) {
+      const what =
+        entry.kind === 'delete' ? `“${titleOf(entry)}” was not deleted.` : 'Tools were not switched.';
+      toast(`${what} ${entry.problem}`);
+      this.outbox.remove(entry.id).catch(console.warn);
     }
   }
 

@@ -1,4 +1,5 @@
 import { pb } from '../lib/api';
+import { withBase } from '../lib/base';
 import { coalesce } from './coalesce';
 
 export interface LinkHandlers {
@@ -16,7 +17,7 @@ export class Link {
   state: 'connecting' | 'live' | 'closed' = 'connecting';
   heardAt = Date.now();
 
-  readonly #source = new EventSource('/api/realtime');
+  readonly #source = new EventSource(withBase('/api/realtime'));
   readonly #handlers: LinkHandlers;
   #clientId = '';
 

@@ -1,4 +1,5 @@
 import { pb, type Boot, type ChangeEvent, type Transcript } from '../lib/api';
+import { storageKey } from '../lib/base';
 import { coalesce } from './coalesce';
 import { fetchBoot, fetchSessions } from './requests';
 import type { Store } from './store.svelte';
@@ -24,7 +25,7 @@ export class Loader {
 
   constructor(user: string, store: Store, place: Place) {
     this.#store = store;
-    this.#lastKey = `chatkeep.${user}.workspace`;
+    this.#lastKey = storageKey(`chatkeep.${user}.workspace`);
     this.#place = place;
   }
 

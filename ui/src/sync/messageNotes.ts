@@ -1,3 +1,5 @@
+import { storageKey } from '../lib/base';
+
 /** What this browser remembers about some of one chat's messages, such as an edit that has not been sent. */
 export class MessageNotes<Note> {
   readonly #key: string;
@@ -33,7 +35,8 @@ export class MessageNotes<Note> {
 
 /** One chat's notes, by purpose. */
 export function notesOf(user: string, chat: string) {
-  const notes = <Note>(purpose: string) => new MessageNotes<Note>(`chatkeep.${user}.${purpose}.${chat}`);
+  const notes = <Note>(purpose: string) =>
+    new MessageNotes<Note>(storageKey(`chatkeep.${user}.${purpose}.${chat}`));
   return {
     /** A message's new wording, from the first key until it is sent or cancelled. */
     edits: notes<string>('edits'),

@@ -14,7 +14,8 @@ export interface Anchor {
 
 /** Each of these is safe to repeat, because the record's id is chosen here. */
 export type Intent = { id: string; session: string } & (
-  | { kind: 'start'; workspace: string; agent: string; quick: boolean }
+  | { kind: 'start'; workspace: string; agent: string; quick: boolean; toolsOff?: boolean }
+  | { kind: 'tools'; toolsOff: boolean }
   | { kind: 'send'; content: string; files: Attachment[]; anchor?: Anchor; agent?: string; replaces?: string }
   // `seenAt` and `unsent` are what the tab knew of the chat's use when it was closed.
   | { kind: 'delete'; notBefore: number; title?: string; seenAt?: DateString; unsent?: string[] }
@@ -144,9 +145,15 @@ export class Outbox {
     );
   }
 
-  /** The deletions that will not happen, until the user has been told and they are removed. */
-  get lapsed(): Deletion[] {
-    return this.entries.filter((entry): entry is Deletion => entry.kind === 'delete' && !!entry.refused);
+  /** Whether the chat's tools are to be off, if that has yet to reach the server. */
+  toolsOff(session: string): boolean | undefined {
+    const switches = this.entries.filter((entry) => entry.kind === 'start' || entry.kind === 'tools');
+    return switches.findLast((entry) => entry.session === session)?.toolsOff;
+  }
+
+  /** The deletions and switches that will not happen, until the user has been told and they are removed. */
+  get lapsed(): Entry[] {
+    return this.entries.filter(({ kind, refused }) => refused && (kind === 'delete' || kind === 'tools'));
   }
 
   /** It follows a message that was refused, and has no place in the chat until that is sent or discarded. */
@@ -186,6 +193,8 @@ export class Outbox {
       const start = this.start(session);
       if (start?.refused) return { refused: true, problem: start.problem };
       if (start || this.isHeldUp(entry)) return;
+    } else if (entry.kind === 'tools' && this.start(session)) {
+      return;
     }
     try {
       await this.#deliver(entry);

@@ -1,10 +1,15 @@
-import type { BaseRecord, Session } from '../lib/api';
+import type { BaseRecord, Session, TranscriptItem } from '../lib/api';
 
 const endings = ['completed', 'failed', 'cancelled', 'interrupted', 'unknown'];
 
 /** A status that this version does not know counts as unfinished. A user's message has none. */
 export function isUnfinished({ status }: { status: string }): boolean {
   return status !== '' && !endings.includes(status);
+}
+
+/** An unfinished reply that goes no further until a person has answered. */
+export function isWaiting(reply: TranscriptItem): boolean {
+  return isUnfinished(reply) && !!reply.toolCalls?.some(({ status }) => status === 'pending');
 }
 
 /** The answer to a request can arrive after an event that already brought a later version. */

@@ -23,7 +23,9 @@ export function read<T>(
   path: string,
   { query, timeout = requestTimeout, signal = reads.signal }: ReadOptions = {},
 ) {
-  return pb.send<T>(path, { query, signal: AbortSignal.any([signal, AbortSignal.timeout(timeout)]) });
+  // With its cache in use, a browser holds a request back until another to the same address has been answered.
+  const deadline = AbortSignal.any([signal, AbortSignal.timeout(timeout)]);
+  return pb.send<T>(path, { query, cache: 'no-store', signal: deadline });
 }
 
 /** For `promise.catch`, where a record that is gone is no failure. */

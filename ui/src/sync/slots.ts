@@ -1,7 +1,9 @@
 import { newId } from '../lib/id';
 
-/** HTTP/1.1 gives a browser six connections to a host for all its tabs. Half stay free for requests. */
-export const slotCount = 3;
+/** What HTTP/1.1 gives a browser, to one host, for all its tabs. */
+export const connectionCount = 6;
+/** Half stay free for requests. */
+export const slotCount = connectionCount / 2;
 
 interface Claim {
   tab: string;

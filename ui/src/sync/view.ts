@@ -26,16 +26,28 @@ export function transcriptEnd({ id, items, hasNewer, state, spot }: Conversation
   return opened ? { kind: 'atEndOf', id: opened } : undefined;
 }
 
+/** The chat is not on the server, nor on its way there. A message written in it starts a new one. */
+export function isGone({ id, state }: Conversation): boolean {
+  return state === 'missing' && !sync.outbox.start(id);
+}
+
+/** Whether the next reply is to do without the agent's tools. */
+export function toolsOffInView(conversation: Conversation | undefined): boolean {
+  if (!conversation || isGone(conversation)) return sync.drafts.of(conversation?.id).toolsOff;
+  const session = conversation.session ?? store.sessions.find((chat) => chat.id === conversation.id);
+  return sync.outbox.toolsOff(conversation.id) ?? session?.toolsOff ?? false;
+}
+
 /** The id of the agent that is to reply next, which may be gone. Unset while nothing is known of the chat. */
 export function agentInView(conversation: Conversation | undefined): string | undefined {
   const chosen = sync.drafts.of(conversation?.id).agent;
   if (chosen) return chosen;
   if (!conversation) return store.defaultAgent?.id;
 
-  const { id, state } = conversation;
+  const { id } = conversation;
   const queued = unsentInView(conversation).at(-1)?.agent;
   const start = sync.outbox.start(id);
-  if (state === 'missing' && !start) return store.defaultAgent?.id;
+  if (isGone(conversation)) return store.defaultAgent?.id;
   if (queued) return queued;
   const session = conversation.session ?? store.sessions.find((chat) => chat.id === id);
   if (session) return session.agent;

@@ -1,4 +1,5 @@
-import PocketBase, { type RecordService, type SendOptions } from 'pocketbase';
+import PocketBase, { LocalAuthStore, type RecordService, type SendOptions } from 'pocketbase';
+import { base, storageKey } from '../base';
 import { timeoutFor } from './deadline';
 import type { Agent, Feedback, Message, Provider, Session, Task, User, Workspace } from './types';
 
@@ -14,20 +15,38 @@ interface Client extends PocketBase {
   collection(name: string): RecordService;
 }
 
-export const pb = new PocketBase('/') as Client;
+/** Authorization is left to the browser, which needs it for a proxy that asks for a password. */
+const loginHeader = 'Authorization';
+const logins = new LocalAuthStore(storageKey('pocketbase_auth'));
+const origin = globalThis.location?.origin ?? '';
+
+export const pb = new PocketBase(`${origin}${base}/`, logins) as Client;
+
+/** The headers of every request to the server. Only one that does not go through `pb` needs to ask for them. */
+export function requestHeaders(login = pb.authStore.token): Record<string, string> {
+  return {
+    ...(login && { [loginHeader]: login }),
+    // The links that the server makes need the path that a proxy has taken off.
+    ...(base && { 'X-Forwarded-Prefix': base }),
+  };
+}
 
 // By default the SDK aborts a request when another goes to the same path, which would drop sends.
 pb.autoCancellation(false);
 
-// A caller that brings a signal has chosen its own deadline.
 pb.beforeSend = (url, options) => {
+  const { Authorization: login = '', ...headers } = options.headers ?? {};
+  options.headers = { ...headers, ...requestHeaders(login) };
+  // A caller that brings a signal has chosen its own deadline.
   options.signal ??= AbortSignal.timeout(timeoutFor(options.body));
   return { url, options };
 };
 
 pb.afterSend = (response, data, options?: SendOptions) => {
   // A refused login signs the user out. An answer to a request sent with an earlier login says nothing of this one.
-  if (response.status === 401 && options?.headers?.Authorization === pb.authStore.token) pb.authStore.clear();
+  // Nor does a proxy's own refusal, which lacks the server's JSON.
+  const isRefused = response.status === 401 && data.status === 401;
+  if (isRefused && options?.headers?.[loginHeader] === pb.authStore.token) pb.authStore.clear();
   // The SDK turns a body that was cut off, or a captive portal's page, into {} and calls it a success.
   if (response.status === 200 && !Array.isArray(data) && !Object.keys(data).length) {
     throw new Error('The answer did not arrive whole.');

@@ -70,6 +70,8 @@ function describeAnswer(error: ClientResponseError): string {
   if (causes) return causes;
   if (error.response.message && !namesNoCause.test(message)) return message;
 
+  if (status === 401)
+    return 'A proxy in front of Chatkeep asks for its own login. Reload the page to give it.';
   if (status === 404) return 'This does not exist, or has been deleted.';
   if (status === 413) return 'This is too large for the server, or for a proxy in front of it.';
   if (status === 429) return 'There have been too many requests. Try again in a moment.';

@@ -1,5 +1,5 @@
 export { auth } from './auth.svelte';
-export { pb } from './client';
+export { pb, requestHeaders } from './client';
 export { requestTimeout, slowRequest } from './deadline';
 export { errorMessage, fieldErrors, statusOf } from './errors';
 export type * from './types';

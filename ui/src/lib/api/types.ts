@@ -57,6 +57,9 @@ export interface Agent extends BaseRecord {
   contextSize: number;
   maxTokens: number;
   options: Record<string, unknown> | null;
+  /** Servers' slugs, or `slug/tool`. */
+  tools: string[] | null;
+  maxSteps: number;
   default: boolean;
   guide: boolean;
   /** The variable that sets each field which cannot be edited. */
@@ -77,6 +80,8 @@ export interface Session extends BaseRecord {
   quick: boolean;
   pinned: boolean;
   archived: boolean;
+  /** The agent's tools are not offered in this chat. */
+  toolsOff: boolean;
   origin: 'user' | 'automation' | 'config';
   workflow: string;
   /** The last message or unfinished task of the current branch. */
@@ -87,6 +92,8 @@ export interface Session extends BaseRecord {
   reported: boolean;
   /** It has no owner, and is every admin's own. */
   forAdmins: boolean;
+  /** One of its replies waits for a tool call to be allowed or denied. */
+  waiting: boolean;
   sessionKey: string;
   externalUser: string;
   messageCount: number;
@@ -100,16 +107,56 @@ export interface Session extends BaseRecord {
 }
 
 export type FinalStatus = 'completed' | 'failed' | 'cancelled' | 'interrupted';
-export type TaskStatus = 'queued' | 'running' | FinalStatus;
+export type TaskStatus = 'queued' | 'running' | 'waiting' | FinalStatus;
 
 /** Something that was left out of a reply's request, and why. */
 export interface Omission {
-  reason: 'images_refused' | 'files_missing' | 'files_unsupported' | 'too_long' | 'max_tokens';
+  /** Such as `files_missing` or `tools_unavailable`. The manual lists them. */
+  reason: string;
+  /** A sentence for users. */
+  detail?: string;
   /** The user message that it concerns. */
   message?: string;
   files?: string[];
   /** The lower limit that the reply was given. */
   maxTokens?: number;
+}
+
+/** Something that a reply drew on. `[1]` in its text is the first. */
+export interface Source {
+  title: string;
+  /** The passage. */
+  text?: string;
+  url?: string;
+  /** A document in a library. */
+  document?: string;
+  /** For an attached file: its message, and its stored name there. */
+  message?: string;
+  file?: string;
+  page?: number;
+}
+
+export interface ToolCall extends BaseRecord {
+  task: string;
+  session: string;
+  step: number;
+  /** Its place among its step's calls. */
+  position: number;
+  /** Its place in the reply's `content`, in code points. */
+  offset: number;
+  server: string;
+  name: string;
+  arguments: unknown;
+  status: 'pending' | 'approved' | 'denied' | 'started' | 'done' | 'failed' | 'unknown';
+  result: string;
+  files: string[];
+  error: string;
+  /** Why a call asks although its tool was approved before. */
+  warning: string;
+  decidedBy: string;
+  remembered: boolean;
+  startedAt: DateString;
+  completedAt: DateString;
 }
 
 export interface Message extends BaseRecord {
@@ -128,6 +175,7 @@ export interface Message extends BaseRecord {
   /** The oldest message that the model saw, or "" when it saw them all. */
   contextStart: string;
   leftOut: Omission[] | null;
+  sources: Source[] | null;
   task: string;
   agent: string;
   model: string;
@@ -167,6 +215,7 @@ export interface TranscriptItem extends Message {
   siblings: string[];
   /** The caller's own rating. */
   feedback: Feedback | null;
+  toolCalls?: ToolCall[];
 }
 
 export interface Transcript {
@@ -239,6 +288,7 @@ export interface ReplyStatus {
   reasoning?: string;
   error?: string;
   notice?: string;
+  toolCalls?: ToolCall[];
   completedAt?: DateString;
 }
 
@@ -247,6 +297,7 @@ export type ReplyEvent =
   | { type: 'snapshot'; text?: string; reasoning?: string }
   | { type: 'delta'; text?: string; reasoning?: string }
   | { type: 'notice'; detail?: string }
+  | { type: 'tool'; call: ToolCall }
   | { type: 'done'; status: FinalStatus | 'unknown'; error?: string; message?: Message };
 
 /** An event of the topics `chat/me` and `chat/all`. */

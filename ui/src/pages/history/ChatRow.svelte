@@ -2,6 +2,7 @@
   import ThumbsDown from '@lucide/svelte/icons/thumbs-down';
   import ThumbsUp from '@lucide/svelte/icons/thumbs-up';
   import { auth, type ListedSession } from '../../lib/api';
+  import { withBase } from '../../lib/base';
   import { excerptParts } from '../../lib/excerpt';
   import { briefDate, formatDate, now } from '../../lib/time';
   import { hitAddress } from '../../search/address';
@@ -30,7 +31,7 @@
 
 <li data-row={chat.id}>
   <div class="row">
-    <a {href} class="truncate" dir="auto">{titleOf(chat)}</a>
+    <a href={withBase(href)} class="truncate" dir="auto">{titleOf(chat)}</a>
     <small title={formatDate(chat.lastActivity)}>{briefDate(chat.lastActivity, now())}</small>
   </div>
   {#if chat.hit}

@@ -1,6 +1,7 @@
 <!-- @component What is known about a chat: its facts, insights and ratings. -->
 <script lang="ts">
   import { auth, type Session, type User } from '../../lib/api';
+  import { withBase } from '../../lib/base';
   import { formatDate } from '../../lib/time';
   import type { Conversation } from '../../sync/conversation.svelte';
   import { useQuery } from '../../sync/query.svelte';
@@ -45,7 +46,7 @@
   {#if agent}
     <dt>Agent</dt>
     <dd>
-      {#if auth.isAdmin}<a href="/agents/{agent.id}">{agent.name}</a>{:else}{agent.name}{/if}
+      {#if auth.isAdmin}<a href={withBase(`/agents/${agent.id}`)}>{agent.name}</a>{:else}{agent.name}{/if}
     </dd>
   {/if}
   {#each facts as [name, value] (name)}

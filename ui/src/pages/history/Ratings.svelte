@@ -4,6 +4,7 @@
   import ThumbsUp from '@lucide/svelte/icons/thumbs-up';
   import Alert from '../../components/Alert.svelte';
   import { auth, type Feedback, type Page, type User } from '../../lib/api';
+  import { withBase } from '../../lib/base';
   import { router } from '../../lib/router.svelte';
   import { formatDate } from '../../lib/time';
   import type { Conversation } from '../../sync/conversation.svelte';
@@ -44,7 +45,7 @@
 <Alert message={ratings.error} />
 {#each ratings.data?.items ?? [] as rating (rating.id)}
   {const Icon = $derived(rating.rating > 0 ? ThumbsUp : ThumbsDown)}
-  <a href={withQuery(router.path, { ...Object.fromEntries(router.query), m: rating.message })}>
+  <a href={withBase(withQuery(router.path, { ...Object.fromEntries(router.query), m: rating.message }))}>
     <span class="row">
       <span
         class={['row', { bad: rating.rating < 0 }]}

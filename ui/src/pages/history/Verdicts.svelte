@@ -1,6 +1,7 @@
 <!-- @component A chat's sentiment, outcome and topics as badges. With `list`, each leads to the chats like it. -->
 <script lang="ts">
   import type { Insights } from '../../lib/api';
+  import { withBase } from '../../lib/base';
   import { capitalized, withQuery } from './chats';
 
   let { insights, list }: { insights: Partial<Insights>; list?: string } = $props();
@@ -12,7 +13,7 @@
 {#snippet badge(label: string, tone: string | undefined, filter: Record<string, string>)}
   <svelte:element
     this={list ? 'a' : 'span'}
-    href={list && withQuery(list, filter)}
+    href={list && withBase(withQuery(list, filter))}
     class={['badge truncate', tone ?? 'plain']}
   >
     {label}

@@ -8,6 +8,7 @@
   import { Submission } from '../../components/submission.svelte';
   import { toast } from '../../components/toast.svelte';
   import { auth, pb } from '../../lib/api';
+  import { withBase } from '../../lib/base';
   import { theme } from '../../lib/theme.svelte';
   import { signInIfDone } from '../auth/signInIfDone';
   import ExportAll from '../history/tools/ExportAll.svelte';
@@ -87,7 +88,8 @@
       <NewPassword label="New password" bind:value={password} error={login.errors.password} />
       {#if isOwner}
         <p class="muted">
-          The <a href="/_/" target="_blank">database console</a> has a login of its own, which does not change.
+          The <a href={withBase('/_/')} target="_blank">database console</a> has a login of its own, which does
+          not change.
         </p>
       {/if}
       <Alert message={login.failure} />

@@ -22,6 +22,7 @@
   import Button from '../../components/Button.svelte';
   import Menu from '../../components/Menu.svelte';
   import type { BaseRecord } from '../../lib/api';
+  import { withBase } from '../../lib/base';
   import type { Records } from './records.svelte';
 
   interface Props {
@@ -45,7 +46,7 @@
         <div>
           <p class="row">
             <strong class="truncate">
-              {#if href}<a {href}>{title}</a>{:else}{title}{/if}
+              {#if href}<a href={withBase(href)}>{title}</a>{:else}{title}{/if}
             </strong>
             {#if badge}<span class="badge">{badge}</span>{/if}
           </p>

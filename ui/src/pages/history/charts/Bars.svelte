@@ -8,6 +8,8 @@
 </script>
 
 <script lang="ts">
+  import { withBase } from '../../../lib/base';
+
   let { bars }: { bars: Bar[] } = $props();
 
   const sum = (parts: Bar['parts']) => parts.reduce((total, { value }) => total + value, 0);
@@ -20,15 +22,19 @@
   {#each bars as { label, href, parts } (href)}
     <li>
       <div class="row">
-        <a {href} class="truncate label">{label}</a>
+        <a href={withBase(href)} class="truncate label">{label}</a>
         {#each parts as part, index (index)}
-          <svelte:element this={part.href ? 'a' : 'span'} href={part.href} class="muted">
+          <svelte:element
+            this={part.href ? 'a' : 'span'}
+            href={part.href && withBase(part.href)}
+            class="muted"
+          >
             {short.format(part.value)}
             {part.name}
           </svelte:element>
         {/each}
       </div>
-      <a {href} tabindex="-1" aria-hidden="true">
+      <a href={withBase(href)} tabindex="-1" aria-hidden="true">
         <svg>
           {#each parts as { value, color }, index (index)}
             <rect x={percent(sum(parts.slice(0, index)))} width={percent(value)} height="100%" fill={color} />

@@ -3,6 +3,7 @@
   import Alert from '../../../components/Alert.svelte';
   import Select from '../../../components/Select.svelte';
   import type { Overview } from '../../../lib/api';
+  import { withBase } from '../../../lib/base';
   import { router } from '../../../lib/router.svelte';
   import { now } from '../../../lib/time';
   import { useQuery } from '../../../sync/query.svelte';
@@ -77,7 +78,7 @@
   <div class="stack charts" aria-busy={overview.loading}>
     <div class="totals">
       {#each totals as [label, count, href] (label)}
-        <a class="card" {href}>
+        <a class="card" href={href && withBase(href)}>
           <span class="muted">{label}</span> <strong>{count.toLocaleString('en')}</strong>
         </a>
       {/each}

@@ -2,6 +2,7 @@
 <script lang="ts">
   import { MediaQuery } from 'svelte/reactivity';
   import type { Overview } from '../../../lib/api';
+  import { withBase } from '../../../lib/base';
   import { router } from '../../../lib/router.svelte';
   import { parseDate } from '../../../lib/time';
   import { channelName } from '../chats';
@@ -75,7 +76,7 @@
       {/if}
       {#if parts.length}
         {const counts = $derived(parts.map(({ channel, chats }) => `${channelName(channel)} ${chats}`))}
-        <a {href} onclick={(event) => follow(event, href)}>
+        <a href={withBase(href)} onclick={(event) => follow(event, href)}>
           <title>{name}: {counted(sumOf(parts), 'chat')} ({counts.join(', ')})</title>
           <rect class="column" {x} y={top} width={column} height={bottom - top} />
           {#each parts as { channel, chats, color }, at (channel)}
@@ -94,7 +95,7 @@
 </div>
 <div class="row legend">
   {#each channels as { channel, chats, color } (channel)}
-    <a class="row" href={link({ channel })}>
+    <a class="row" href={withBase(link({ channel }))}>
       <i style:background={color}></i>{channelName(channel)}
       <span class="muted">{chats.toLocaleString('en')}</span>
     </a>

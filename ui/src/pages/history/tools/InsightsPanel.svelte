@@ -5,6 +5,7 @@
   import Select from '../../../components/Select.svelte';
   import { toastError } from '../../../components/toast.svelte';
   import { pb } from '../../../lib/api';
+  import { withBase } from '../../../lib/base';
   import { formatDate } from '../../../lib/time';
   import { store } from '../../../sync';
   import { useQuery, type Query } from '../../../sync/query.svelte';
@@ -90,7 +91,7 @@
     {/if}
     {#each failures as { session, title, error, retryAt } (session)}
       <p class="muted failure">
-        <a href="/chats/{session}">{title || 'Untitled chat'}</a>: {error} (next try after {formatDate(
+        <a href={withBase(`/chats/${session}`)}>{title || 'Untitled chat'}</a>: {error} (next try after {formatDate(
           retryAt,
         )})
       </p>

@@ -1,7 +1,8 @@
 import { pb } from '../../../lib/api';
+import { withBase } from '../../../lib/base';
 
 /** Has the browser stream an export to disk. A link carries no login, so it takes a ticket first. */
 export async function download(path: string, query: Record<string, string | boolean> = {}): Promise<void> {
   const { url } = await pb.send<{ url: string }>(path, { method: 'POST', query });
-  Object.assign(document.createElement('a'), { href: url, download: '' }).click();
+  Object.assign(document.createElement('a'), { href: withBase(url), download: '' }).click();
 }

@@ -1,0 +1,48 @@
+<!-- @component A call's arguments, whole and by name, for a person who must judge them. -->
+<script lang="ts">
+  import PlainText from './PlainText.svelte';
+
+  let { value }: { value: unknown } = $props();
+
+  /** Characters that show nothing or reorder their neighbours. The joiners stay: some scripts and emoji need them. */
+  const invisible = /(?![\u200c\u200d])\p{Cf}/gu;
+
+  function asText(part: unknown): string {
+    const text = typeof part === 'string' && part ? part : JSON.stringify(part, null, 2);
+    return text.replace(invisible, (character) => `\\u{${character.codePointAt(0)!.toString(16)}}`);
+  }
+
+  const named = $derived(
+    typeof value === 'object' && !Array.isArray(value) ? Object.entries(value ?? {}) : undefined,
+  );
+</script>
+
+{#if !named}
+  <PlainText text={asText(value ?? null)} />
+{:else if named.length}
+  <dl>
+    {#each named as [name, argument] (name)}
+      <dt class="muted">{asText(name)}</dt>
+      <dd><PlainText text={asText(argument)} /></dd>
+    {/each}
+  </dl>
+{:else}
+  <p class="muted">No arguments.</p>
+{/if}
+
+<style>
+  dl {
+    display: grid;
+    grid-template-columns: fit-content(30%) minmax(0, 1fr);
+    gap: 0.3rem 0.75rem;
+    margin: 0;
+  }
+
+  dt {
+    padding-top: 0.5rem;
+  }
+
+  dd {
+    margin: 0;
+  }
+</style>

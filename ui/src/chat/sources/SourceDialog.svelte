@@ -1,0 +1,82 @@
+<!-- @component A passage that a reply drew on, with the way to its document. -->
+<script lang="ts">
+  import Download from '@lucide/svelte/icons/download';
+  import ExternalLink from '@lucide/svelte/icons/external-link';
+  import { onMount } from 'svelte';
+  import Button from '../../components/Button.svelte';
+  import Dialog from '../../components/Dialog.svelte';
+  import { toastError } from '../../components/toast.svelte';
+  import { errorMessage, statusOf, type Source } from '../../lib/api';
+  import { kindOf } from '../../lib/fileKinds';
+  import { fetchRecord } from '../../sync/requests';
+  import { fileUrl, saveFile, tokenReuse, type ServerFile } from '../files';
+
+  let { source, onclose }: { source: Source; onclose: () => void } = $props();
+
+  let original = $state.raw<{ file: ServerFile; url: string }>();
+  let problem = $state('');
+
+  async function findFile({ document, message, file, title }: Source): Promise<ServerFile | undefined> {
+    if (message && file) return { collection: 'messages', record: message, name: file, label: title };
+    if (!document) return;
+    const stored = await fetchRecord<{ file: string; name: string }>('documents', document);
+    return { collection: 'documents', record: document, name: stored.file, label: stored.name };
+  }
+
+  async function load() {
+    try {
+      const file = await findFile(source);
+      original = file && { file, url: await fileUrl(file) };
+      problem = '';
+    } catch (error) {
+      original = undefined;
+      const isGone = statusOf(error) === 404;
+      problem = isGone ? 'The document has been deleted, or is not yours to read.' : errorMessage(error);
+    }
+  }
+
+  // The link holds a token that soon expires.
+  onMount(() => {
+    load();
+    const timer = setInterval(load, tokenReuse);
+    return () => clearInterval(timer);
+  });
+</script>
+
+<Dialog title={source.title || 'Source'} wide {onclose}>
+  {#if source.page}<p class="muted">Page {source.page}</p>{/if}
+  {#if source.text}
+    <!-- svelte-ignore a11y_no_noninteractive_tabindex (a long passage scrolls, also by keyboard) -->
+    <blockquote dir="auto" tabindex="0">{source.text}</blockquote>
+  {:else}
+    <p class="muted">No passage is kept with this source.</p>
+  {/if}
+  {#if problem}
+    <p class="muted" role="status">{problem}</p>
+  {:else if original}
+    {const { file, url } = $derived(original)}
+    <div>
+      {#if kindOf(file.name) === 'pdf'}
+        <Button icon={ExternalLink} href={source.page ? `${url}#page=${source.page}` : url} target="_blank">
+          {source.page ? `Open the PDF at page ${source.page}` : 'Open the PDF'}
+        </Button>
+      {:else}
+        <Button icon={Download} onclick={() => saveFile(file).catch(toastError)}>
+          Download the document
+        </Button>
+      {/if}
+    </div>
+  {/if}
+</Dialog>
+
+<style>
+  blockquote {
+    max-height: 55dvh;
+    margin: 0;
+    padding: 0.1rem 0 0.1rem 0.9rem;
+    overflow-y: auto;
+    border-left: 2px solid var(--accent);
+    font-size: var(--text-sm);
+    white-space: pre-wrap;
+  }
+</style>
