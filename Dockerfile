@@ -7,7 +7,7 @@ COPY . .
 ARG TARGETOS TARGETARCH VERSION
 RUN CGO_ENABLED=0 GOOS=$TARGETOS GOARCH=$TARGETARCH go build -trimpath -tags no_default_driver \
       -ldflags "-s -w -X main.version=$VERSION" -o /out/chatkeep . \
-    && mkdir -p /out/folders/data /out/folders/tmp
+    && mkdir -p /out/folders/data && mkdir -m 1777 /out/folders/tmp
 
 FROM scratch
 COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/

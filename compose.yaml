@@ -15,7 +15,8 @@ services:
       CHATKEEP_PROXY_HEADER: ${CHATKEEP_PROXY_HEADER:-}
     volumes: [chatkeep:/data]
     read_only: true
-    tmpfs: [/tmp]
+    # Without a mode, the mount copies that of the image's folder, but belongs to root.
+    tmpfs: ["/tmp:mode=1777"]
     cap_drop: [ALL]
     security_opt: [no-new-privileges:true]
     depends_on:

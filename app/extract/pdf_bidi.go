@@ -76,9 +76,13 @@ func markSpaces(letters, row []glyph, size float64) {
 		left, right := letters[i-1], letters[i]
 		letters[i].afterSpace = right.left-left.right > gap || left.isRightToLeft() && right.isLeftToRight()
 	}
-	for _, g := range row {
-		i, _ := slices.BinarySearchFunc(letters, glyph{box: g.space}, byPlace)
-		if g.space.width() > 0 && i < len(letters) {
+	for j, g := range row {
+		space := g.space
+		if j > 0 && g.afterSpace && g.isRightToLeft() && row[j-1].isRightToLeft() {
+			space = box{left: g.middleX(), right: g.right} // between two such letters, PDFium has it right
+		}
+		i, _ := slices.BinarySearchFunc(letters, glyph{box: space}, byPlace)
+		if space.width() > 0 && i < len(letters) {
 			letters[i].afterSpace = true
 		}
 	}
