@@ -14,6 +14,10 @@ func bindAgents(a *app.App) {
 		return agent.PrepareProvider(agent.AsProvider(provider))
 	}))
 	bindSecrets(a, agent.Providers, agent.ProviderSecrets, setProviderSecrets)
+	onSaveRequest(a, agent.Providers, checkRequest(func(e *core.RecordRequestEvent) error {
+		agent.AsProvider(e.Record).ForgetWithdrawn()
+		return nil
+	}))
 
 	onSaveRequest(a, agent.Agents, checkRequest(func(e *core.RecordRequestEvent) error {
 		return agent.CheckEnvironmentEdit(e.Record)

@@ -77,6 +77,9 @@ func saveEnvironmentProvider(app core.App, provider *Provider, c config.Config) 
 		{"api", "CHATKEEP_MODEL_API", c.ModelAPI, config.Given("CHATKEEP_MODEL_API")},
 		{"continue", "CHATKEEP_MODEL_CONTINUE", c.ModelContinue, config.Given("CHATKEEP_MODEL_CONTINUE")},
 	})
+	if len(records.Changed(provider.Record, provider.Original(), "url", "key", "api")) > 0 {
+		provider.ForgetWithdrawn()
+	}
 	return app.Save(provider)
 }
 

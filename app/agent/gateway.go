@@ -32,9 +32,10 @@ type GatewayOptions struct {
 // Gateway is the only caller of models. Replies, titles and summaries all go through
 // it, so they share each provider's limit on calls at once.
 type Gateway struct {
-	app    core.App
-	opts   GatewayOptions
-	limits providerLimits
+	app      core.App
+	opts     GatewayOptions
+	limits   providerLimits
+	memories providerMemories
 }
 
 // NewGateway returns a Gateway to the agents in app's database.
@@ -64,10 +65,11 @@ func (g *Gateway) Client(agentID string, readDelay func() time.Duration) (*Clien
 	if err != nil {
 		return nil, fmt.Errorf("read the agent's tools: %w", err)
 	}
-	connected, err := g.connect(provider, readDelay)
+	address, err := g.address(provider)
 	if err != nil {
 		return nil, err
 	}
+	address.ReadDelay, address.Memory = readDelay, g.memories.of(g.app, provider)
 
 	request := model.Request{Model: agent.Model(), MaxTokens: agent.MaxTokens(), Options: options}
 	return &Client{
@@ -81,7 +83,7 @@ func (g *Gateway) Client(agentID string, readDelay func() time.Duration) (*Clien
 		Continuation: provider.Continue(),
 		Tools:        tools,
 		MaxSteps:     agent.MaxSteps(),
-		model:        connected,
+		model:        model.New(address),
 		limit:        g.limits.of(provider),
 	}, nil
 }
@@ -98,11 +100,11 @@ func (g *Gateway) Ask(ctx context.Context, q Question) (string, error) {
 // Check lists a provider's models and proves that it takes the key. The provider need not be
 // saved. A failure of the provider's is a *model.Error, whose words are fit for users.
 func (g *Gateway) Check(ctx context.Context, provider *Provider) ([]model.Info, error) {
-	connected, err := g.connect(provider, nil)
+	address, err := g.address(provider)
 	if err != nil {
 		return nil, err
 	}
-	return model.Check(ctx, connected)
+	return model.Check(ctx, model.New(address))
 }
 
 func (g *Gateway) findWithProvider(agentID string) (*Agent, *Provider, error) {
@@ -112,12 +114,6 @@ func (g *Gateway) findWithProvider(agentID string) (*Agent, *Provider, error) {
 	}
 	provider, err := records.ByID[Provider](g.app, agent.Provider())
 	return agent, provider, err
-}
-
-func (g *Gateway) connect(provider *Provider, readDelay func() time.Duration) (model.Model, error) {
-	address, err := g.address(provider)
-	address.ReadDelay = readDelay
-	return model.New(address), err
 }
 
 // address says how to reach a provider.

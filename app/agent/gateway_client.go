@@ -3,6 +3,7 @@ package agent
 import (
 	"cmp"
 	"context"
+	"strings"
 
 	"golang.org/x/sync/semaphore"
 
@@ -81,11 +82,15 @@ func (c *Client) Ask(ctx context.Context, q Question) (string, error) {
 	}
 	defer slot.Release()
 
-	request := c.Request.AsFreeText() // the form of the agent's replies would not suit this answer
+	request := c.Request.AsOneOff()
 	request.System = q.System
 	request.User = q.User
 	request.MaxTokens = q.MaxTokens
 	request.Messages = []model.Message{{Role: model.User, Text: q.Text}}
-	answer, _, err := model.Complete(ctx, c, request)
+	answer, result, err := model.Complete(ctx, c, request)
+	if result.FinishReason == model.FinishRefusal || result.FinishReason == model.FinishFilter {
+		words := strings.TrimSpace("The model declined to answer. " + result.Explanation)
+		return "", &model.Error{Fault: model.Refused, Message: words}
+	}
 	return answer, err
 }

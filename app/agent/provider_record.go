@@ -24,6 +24,7 @@ func (p *Provider) URL() string      { return p.GetString("url") }
 func (p *Provider) Key() string      { return p.GetString("key") }
 func (p *Provider) HasKey() bool     { return p.GetBool("hasKey") }
 func (p *Provider) Continue() string { return p.GetString("continue") }
+func (p *Provider) Updated() string  { return p.GetString("updated") }
 func (p *Provider) Concurrency() int { return p.GetInt("concurrency") }
 
 func (p *Provider) SetName(v string)     { p.SetRaw("name", v) }
@@ -41,6 +42,15 @@ func (p *Provider) Stored() *Provider { return AsProvider(p.Original()) }
 func (p *Provider) Headers() (map[string]string, error) {
 	return records.JSON[map[string]string](p.Record, "headers")
 }
+
+// Withdrawn lists, by model, the fields that Chatkeep no longer sends because they were refused.
+func (p *Provider) Withdrawn() map[string][]string {
+	withdrawn, _ := records.JSON[map[string][]string](p.Record, "withdrawn") // only the server writes it
+	return withdrawn
+}
+
+// ForgetWithdrawn has every field tried again.
+func (p *Provider) ForgetWithdrawn() { p.Set("withdrawn", nil) }
 
 func (p *Provider) SetHeaders(v any)          { p.Set("headers", v) }
 func (p *Provider) SetHeaderNames(v []string) { p.Set("headerNames", records.JSONList(v)) }

@@ -17,6 +17,11 @@ type inlineImage struct {
 	image  Image
 }
 
+// dataURL stands for the image as a data: address.
+func dataURL(image Image) inlineImage {
+	return inlineImage{"data:" + image.MediaType + ";base64,", image}
+}
+
 // A requestBody is a request's JSON without its images, which go from storage to
 // the connection a piece at a time.
 type requestBody struct {

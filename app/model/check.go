@@ -2,7 +2,6 @@ package model
 
 import (
 	"context"
-	"errors"
 	"net/http"
 	"time"
 )
@@ -16,11 +15,8 @@ func Check(ctx context.Context, m Model) ([]Info, error) {
 	if err != nil {
 		return nil, err
 	}
-	switch m := m.(type) {
-	case openAIModel:
-		err = m.proveKey(ctx, m.base.Path+"/chat/completions")
-	case anthropicModel:
-		err = m.proveKey(ctx, m.root()+"/messages")
+	if r, ok := m.(*remote); ok {
+		err = r.proveKey(ctx, r.configuredAPI().path(r.endpoint))
 	}
 	if err != nil {
 		return nil, err
@@ -51,6 +47,6 @@ func (e *endpoint) proveKey(ctx context.Context, replyPath string) error {
 }
 
 func deniesAccess(err error) bool {
-	failure, ok := errors.AsType[*Error](err)
-	return ok && (failure.Status == http.StatusUnauthorized || failure.Status == http.StatusForbidden)
+	failure := asError(err)
+	return failure != nil && (failure.Status == http.StatusUnauthorized || failure.Status == http.StatusForbidden)
 }

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
@@ -14,14 +15,11 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/tidwall/gjson"
 	"golang.org/x/net/http/httpguts"
 )
 
-const (
-	listTimeout = 20 * time.Second
-	maxListSize = 32 << 20
-)
+// maxAnswerSize bounds an answer that is read whole, such as a list of models.
+const maxAnswerSize = 32 << 20
 
 // httpClient is shared by all models, and sized for a thousand streams to one host.
 var httpClient = &http.Client{
@@ -55,10 +53,14 @@ func newEndpoint(p Provider) *endpoint {
 		base = &url.URL{} // which validate refuses
 	}
 	// People paste the address of the call as often as that of the API.
-	for _, suffix := range []string{"/", "/chat/completions", "/messages"} {
+	for _, suffix := range []string{"/", "/chat/completions", "/messages", "/responses", "/api/chat"} {
 		base.Path = strings.TrimSuffix(base.Path, suffix)
 	}
-	return &endpoint{provider: p, base: base, dialect: dialectOf(p.Preset, base)}
+	p.Preset = cmp.Or(p.Preset, presetAt(base))
+	if p.Preset == "azure" && base.Path == "" { // the portal shows the address without a path
+		base.Path = "/openai/v1"
+	}
+	return &endpoint{provider: p, base: base, dialect: dialectOf(p.Preset)}
 }
 
 // send posts body to a path on the provider's host, or gets the path if body is nil.
@@ -130,40 +132,6 @@ func (e *endpoint) open(ctx context.Context, path string, body object) (io.ReadC
 	}
 }
 
-// list reads a list of models, which both APIs give as {data: [{id}]}.
-func (e *endpoint) list(ctx context.Context, path string) ([]Info, error) {
-	limited, cancel := context.WithTimeout(ctx, listTimeout)
-	defer cancel()
-	body, err := e.open(limited, path, nil)
-	if err != nil {
-		return nil, orContextError(ctx, err)
-	}
-	defer body.Close()
-	answer, err := io.ReadAll(io.LimitReader(body, maxListSize))
-	if err != nil {
-		return nil, orContextError(ctx, e.fail(Broken, fmt.Sprintf("The list of models broke off: %v", err)))
-	}
-
-	// Ollama with no models installed says null.
-	data := gjson.GetBytes(answer, "data")
-	if !gjson.ValidBytes(answer) || (!data.IsArray() && data.Raw != "null") {
-		return nil, e.fail(Refused, "The answer is not a list of models. "+checkURL)
-	}
-	models := []Info{}
-	for _, item := range data.Array() {
-		// Gemini lists "models/x" for the model that it calls "x".
-		id := item.Get("id").Str
-		if item.Get("owned_by").Str == "google" {
-			id = strings.TrimPrefix(id, "models/")
-		}
-		size := item.Get("[meta.n_ctx,max_model_len,context_length,context_window,max_input_tokens].#(>0)")
-		if id != "" {
-			models = append(models, Info{ID: id, ContextSize: int(size.Int())})
-		}
-	}
-	return models, nil
-}
-
 // orContextError replaces a failure with the error of the caller's context, if that has ended.
 func orContextError(ctx context.Context, err error) error {
 	if err != nil && ctx.Err() != nil {
@@ -172,10 +140,13 @@ func orContextError(ctx context.Context, err error) error {
 	return err
 }
 
-const ollamaAPI = "ollama"
-
 // serverRoot is the path above the API, where local servers have their own routes.
-func (e *endpoint) serverRoot() string { return strings.TrimSuffix(e.base.Path, "/v1") }
+func (e *endpoint) serverRoot() string {
+	if e.provider.API == ollamaAPI && strings.HasSuffix(e.base.Path, "/api") {
+		return strings.TrimSuffix(e.base.Path, "/api")
+	}
+	return strings.TrimSuffix(e.base.Path, "/v1")
+}
 
 // fetch makes a request and returns the whole body of a successful answer.
 func (e *endpoint) fetch(ctx context.Context, path string, request object) ([]byte, error) {
@@ -184,15 +155,9 @@ func (e *endpoint) fetch(ctx context.Context, path string, request object) ([]by
 		return nil, err
 	}
 	defer body.Close()
-	answer, err := io.ReadAll(io.LimitReader(body, maxListSize))
+	answer, err := io.ReadAll(io.LimitReader(body, maxAnswerSize))
 	if err != nil {
 		return nil, e.fail(Broken, fmt.Sprintf("The provider's answer broke off: %v", err))
 	}
 	return answer, nil
-}
-
-// asError returns the provider's failure in err, or nil.
-func asError(err error) *Error {
-	failure, _ := errors.AsType[*Error](err)
-	return failure
 }

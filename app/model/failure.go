@@ -2,15 +2,15 @@ package model
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"regexp"
-	"strconv"
 	"strings"
 	"time"
 
-	"github.com/tidwall/gjson"
+	"github.com/spf13/cast"
 )
 
 const (
@@ -20,14 +20,57 @@ const (
 	checkURL = "Check that the provider's URL is an API base, such as http://localhost:11434/v1."
 )
 
+// Fault sorts failures by what the caller should do about them.
+type Fault int
+
+const (
+	// Broken is a stream that was cut, stalled or reported an error: try again.
+	Broken Fault = iota
+	// Busy is a 429 or 5xx: try again after a pause.
+	Busy
+	// Unreachable means that no connection was made, or the model is still loading.
+	Unreachable
+	// Overflow means that the request does not fit the model's context.
+	Overflow
+	// Refused is any other 4xx, or an answer beyond all limits: the same request would fail again.
+	Refused
+)
+
+// Error is a failed call. Its message is fit to show to users and holds no secret.
+type Error struct {
+	Fault      Fault
+	Status     int // of the HTTP answer, if there was one
+	Message    string
+	RetryAfter time.Duration
+	// RateLimited marks a Busy that should pass within a minute or so.
+	RateLimited bool
+
+	// report is what the provider said, whole, if it said so before any of the reply. It may hold secrets.
+	report string
+}
+
+func (e *Error) Error() string { return e.Message }
+
+// asError returns the provider's failure in err, or nil.
+func asError(err error) *Error {
+	failure, _ := errors.AsType[*Error](err)
+	return failure
+}
+
 // Few providers have a code for these conditions, so they are told by their words.
 var (
+	// saysOverflow only saves calls. An overflow in any other words is proved: see overflow.go.
 	saysOverflow = regexp.MustCompile(`(?i)context_length_exceeded|exceed_context_size|maximum context length|` +
-		`prompt is too long|maximum number of tokens|too many tokens|` +
+		`(prompt|input|request) (is )?too (long|large)|maximum number of tokens|too many tokens|` +
 		`exceed.{0,40}context|context (length|size|window|limit).{0,40}(exceed|is only)`)
-	saysLoading   = regexp.MustCompile(`(?i)loading model|model is (currently |still )?loading`)
-	saysBusy      = regexp.MustCompile(`overloaded|rate_limit`)
-	saysNoCredit  = regexp.MustCompile(`insufficient_quota`)
+	// saysAmounts finds a limit and what was asked of it. No wait helps a request that is over it by itself.
+	saysAmounts  = regexp.MustCompile(`(?i)\blimit:? (\d+)\b.{0,60}\brequested:? (\d+)`)
+	saysLoading  = regexp.MustCompile(`(?i)loading model|model is (currently |still )?loading`)
+	saysBusy     = regexp.MustCompile(`overloaded|rate_limit`)
+	saysDaily    = regexp.MustCompile(`(?i)per.?day|daily`)
+	saysNoCredit = regexp.MustCompile(`(?i)insufficient.(quota|balance|credit|funds)|spend(ing)?.(limit|cap)|` +
+		`hard.limit|credit balance|budget.(has been )?exceeded|out of credits`)
+	saysFiltered  = regexp.MustCompile(`(?i)"content_filter"|content_policy_violation|"flagged_input"`)
 	saysImages    = regexp.MustCompile(`(?i)\bimage|multi-?modal`)
 	saysMaxTokens = regexp.MustCompile(`(?i)max_(\w+_)?tokens|in the (completion|output)|output tokens`)
 )
@@ -60,11 +103,16 @@ func (e *Error) CountsMaxTokens() bool { return saysMaxTokens.MatchString(e.Mess
 
 // fail makes every Error of a provider, so that none escapes scrubbing.
 func (e *endpoint) fail(fault Fault, message string) *Error {
-	runes := []rune(e.scrub(message))
+	return &Error{Fault: fault, Message: e.clean(message)}
+}
+
+// clean makes a provider's words fit to show.
+func (e *endpoint) clean(words string) string {
+	runes := []rune(e.scrub(words))
 	if len(runes) > maxErrorMessage {
 		runes = append(runes[:maxErrorMessage], '…')
 	}
-	return &Error{Fault: fault, Message: string(runes)}
+	return string(runes)
 }
 
 // httpError explains an answer whose status is not a success.
@@ -83,7 +131,7 @@ func (e *endpoint) httpError(res *http.Response) *Error {
 		message += ": " + report.words
 	}
 
-	err := e.fail(faultOf(res.StatusCode, string(body)), message)
+	err := e.reported(res.StatusCode, body, message)
 	err.Status = res.StatusCode
 	err.RetryAfter = cmp.Or(retryAfter(res.Header), report.retryDelay())
 	return err
@@ -91,10 +139,20 @@ func (e *endpoint) httpError(res *http.Response) *Error {
 
 // streamError explains an error that came in the body of a 200.
 func (e *endpoint) streamError(data []byte) *Error {
+	data = data[:min(len(data), maxErrorBody)]
 	report := parseReport(data)
-	fault := faultOf(int(report.json.Get("error.code").Int()), string(data))
-	err := e.fail(fault, "The model reported an error: "+report.words)
+	err := e.reported(int(report.json.Get("error.code").Int()), data, "The model reported an error: "+report.words)
 	err.RetryAfter = report.retryDelay()
+	return err
+}
+
+// reported makes the Error for a failure that the provider has described in body.
+func (e *endpoint) reported(status int, body []byte, message string) *Error {
+	text := string(body)
+	err := e.fail(faultOf(status, text), message)
+	limited := status == http.StatusTooManyRequests || strings.Contains(text, "rate_limit")
+	err.RateLimited = err.Fault == Busy && limited && !saysDaily.MatchString(text)
+	err.report = cmp.Or(text, err.Message)
 	return err
 }
 
@@ -103,6 +161,8 @@ func faultOf(status int, text string) Fault {
 	switch {
 	case saysNoCredit.MatchString(text):
 		return Refused
+	case asksMoreThanLimit(text):
+		return Overflow
 	case status == http.StatusTooManyRequests, status == http.StatusRequestTimeout:
 		return Busy
 	case status == http.StatusRequestEntityTooLarge, saysOverflow.MatchString(text):
@@ -118,47 +178,10 @@ func faultOf(status int, text string) Fault {
 	}
 }
 
-// A report is the body of an error, in whichever shape the provider likes.
-type report struct {
-	json  gjson.Result
-	words string
-}
-
-func parseReport(body []byte) report {
-	text := strings.TrimSpace(string(body))
-	if strings.HasPrefix(text, "<") {
-		return report{} // a proxy's HTML page says no more than its status
+func asksMoreThanLimit(text string) bool {
+	amounts := saysAmounts.FindStringSubmatch(text)
+	if amounts == nil {
+		return strings.Contains(strings.ToLower(text), "request too large")
 	}
-	if !gjson.Valid(text) {
-		return report{words: text}
-	}
-	root := gjson.Parse(text)
-	if root.IsArray() { // Gemini
-		root = root.Get("0")
-	}
-	words := cmp.Or(root.Get("error.message").Str, root.Get("error").Str,
-		root.Get("message").Str, root.Get("detail").Str, text)
-	// OpenRouter says only "Provider returned error", and keeps the cause here.
-	if upstream := root.Get("error.metadata.raw").Str; upstream != "" {
-		words += ": " + upstream
-	}
-	return report{json: root, words: words}
-}
-
-// retryDelay is where Gemini puts what others put in Retry-After.
-func (r report) retryDelay() time.Duration {
-	delay, _ := time.ParseDuration(r.json.Get("error.details.#.retryDelay|0").Str) // zero without one
-	return max(delay, 0)
-}
-
-func retryAfter(h http.Header) time.Duration {
-	if ms, err := strconv.ParseUint(h.Get("Retry-After-Ms"), 10, 32); err == nil {
-		return time.Duration(ms) * time.Millisecond
-	}
-	value := h.Get("Retry-After")
-	if at, err := http.ParseTime(value); err == nil {
-		return max(time.Until(at), 0)
-	}
-	delay, _ := time.ParseDuration(value + "s") // zero without one
-	return max(delay, 0)
+	return cast.ToInt(amounts[2]) > cast.ToInt(amounts[1]) && cast.ToInt(amounts[1]) > 0
 }

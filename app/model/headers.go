@@ -26,6 +26,9 @@ func headersFor(p Provider) http.Header {
 	key := strings.TrimSpace(p.Key)
 	switch {
 	case key == "":
+	case p.Preset == "azure" && p.API != anthropicAPI: // older routes take a key only in this header
+		h.Set("Api-Key", key)
+		h.Set("Authorization", "Bearer "+key)
 	case p.API != anthropicAPI:
 		h.Set("Authorization", "Bearer "+key)
 	case strings.HasPrefix(key, anthropicTokenPrefix):

@@ -27,15 +27,6 @@ type Model interface {
 	ContextSize(ctx context.Context, req Request) int
 }
 
-// New returns the Model that p serves. It is cheap: all models share their connections.
-func New(p Provider) Model {
-	at := newEndpoint(p)
-	if p.API == anthropicAPI {
-		return anthropicModel{at}
-	}
-	return openAIModel{at}
-}
-
 // maxAnswerBytes ends a Complete whose model never does.
 const maxAnswerBytes = 1 << 20
 
@@ -55,12 +46,13 @@ func Complete(ctx context.Context, m Streamer, req Request) (string, Result, err
 	if received > maxAnswerBytes {
 		return "", result, &Error{Fault: Refused, Message: "The model's answer is longer than 1 MB."}
 	}
-	return text.String(), result, err
+	_, answer := CutThought(text.String())
+	return answer, result, err
 }
 
 // Provider says where a model is served and how to address it.
 type Provider struct {
-	API     string // "openai" or "anthropic"
+	API     string // "openai", "responses", "anthropic" or "ollama"
 	Preset  string // whose dialect of the API; empty for the default one
 	URL     string
 	Key     string
@@ -73,6 +65,9 @@ type Provider struct {
 	ReadDelay func() time.Duration
 	// OpenImage reads an Image by its key.
 	OpenImage func(key string) (io.ReadCloser, error)
+	// Memory is what earlier calls have learned of the provider. Without one, each call starts
+	// afresh, and the server is not asked what it is.
+	Memory *Memory
 }
 
 // Role is the speaker of a Message.
@@ -100,6 +95,8 @@ type Request struct {
 	Options map[string]any
 	// Tools are what the model may call. Without any, earlier calls are sent as text.
 	Tools []Tool
+	// OneOff marks a question outside any chat, for which no thinking and no caching are asked.
+	OneOff bool
 }
 
 // Message is one turn of a conversation, or one step of the assistant's turn.
@@ -124,58 +121,8 @@ type Image struct {
 type Delta struct {
 	Text      string
 	Reasoning string
-}
-
-// Why a model stopped. Any other reason is the provider's own word.
-const (
-	FinishStop      = "stop"
-	FinishLength    = "length"
-	FinishToolCalls = "tool_calls"
-	// FinishRefusal means that the model declined. Its words are the reply's text.
-	FinishRefusal = "refusal"
-	// FinishFilter means that the provider stopped the reply, or would not start it.
-	FinishFilter = "content_filter"
-)
-
-// Result is what a model reports once it has stopped. Usage, Sources, Pictures
-// and ToolsWithdrawn may be set even when the call failed.
-type Result struct {
-	FinishReason string
-	// Explanation is the provider's reason for a refusal or a filter, if it gave one.
-	Explanation string
-	Usage       Usage
-
-	// ToolCalls are the calls that the model finished writing, in its order.
-	ToolCalls []ToolCall
-	// Verbatim has to come back with the ToolCalls. It is empty without any.
-	Verbatim Verbatim
-	// ToolsWithdrawn says that the model takes no tools, and was asked without them.
-	ToolsWithdrawn bool
-
-	// Sources are in the provider's order: "[1]" in the text is the first.
-	Sources  []Source
-	Pictures []Picture
-	// Omitted names the kinds of output that were not kept, such as "audio".
-	Omitted []string
-}
-
-// Source is something that a provider says a reply drew on.
-type Source struct {
-	Title string
-	URL   string // empty, or an http or https address
-	Text  string // the passage, if the provider gave it
-}
-
-// Picture is an image that a model made: a PNG, JPEG, GIF or WebP, by its content.
-type Picture struct {
-	MediaType string
-	Data      []byte
-}
-
-// Usage counts tokens as the provider reported them.
-type Usage struct {
-	InputTokens  int `json:"inputTokens"`
-	OutputTokens int `json:"outputTokens"`
+	// Sources is the call's whole list whenever that has changed. It comes before the text of the same chunk.
+	Sources []Source
 }
 
 // Info describes a model on offer.
@@ -184,29 +131,3 @@ type Info struct {
 	// ContextSize is in tokens, or zero when the provider does not say.
 	ContextSize int `json:"contextSize"`
 }
-
-// Fault sorts failures by what the caller should do about them.
-type Fault int
-
-const (
-	// Broken is a stream that was cut, stalled or reported an error: try again.
-	Broken Fault = iota
-	// Busy is a 429 or 5xx: try again after a pause.
-	Busy
-	// Unreachable means that no connection was made, or the model is still loading.
-	Unreachable
-	// Overflow means that the request does not fit the model's context.
-	Overflow
-	// Refused is any other 4xx, or an answer beyond all limits: the same request would fail again.
-	Refused
-)
-
-// Error is a failed call. Its message is fit to show to users and holds no secret.
-type Error struct {
-	Fault      Fault
-	Status     int // of the HTTP answer, if there was one
-	Message    string
-	RetryAfter time.Duration
-}
-
-func (e *Error) Error() string { return e.Message }

@@ -3,6 +3,7 @@ package model
 import (
 	"cmp"
 	"maps"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cast"
@@ -71,15 +72,50 @@ func formatOfType(value any) Format {
 	}
 }
 
-// AsFreeText returns the request without the options that force a form on the reply.
-func (r Request) AsFreeText() Request {
-	r.Options = maps.Clone(r.Options)
-	maps.DeleteFunc(r.Options, func(name string, value any) bool { return formatOf(name, value) != FreeText })
+// AsOneOff returns the request for a question outside the agent's chats, such as for a title. Providers
+// have countless names for thinking budgets, formats and tools, so it names the options that stay.
+func (r Request) AsOneOff() Request {
+	r.Options, r.Tools, r.OneOff = oneOffOptions(r.Options), nil, true
 	return r
 }
 
+func oneOffOptions(options object) object {
+	kept := object{}
+	for name, value := range options {
+		group, isGroup := value.(object)
+		switch {
+		case value == nil, slices.Contains(placementOptions, name), slices.Contains(samplingOptions, name):
+			kept[name] = value
+		case turnsThinkingOff(name, value):
+			kept[name] = value
+		case isGroup && (name == "options" || name == "chat_template_kwargs"):
+			if inner := oneOffOptions(group); len(inner) > 0 {
+				kept[name] = inner
+			}
+		}
+	}
+	return kept
+}
+
+// placementOptions say where a request may go and what is kept of it, or how Ollama loads
+// the model, which it would load again if they differed.
+var placementOptions = []string{
+	"provider", "inference_geo", "service_tier", "store", "metadata", "user", "user_id", "safety_identifier",
+	"keep_alive", "shift", "num_ctx", "num_batch", "num_gpu", "main_gpu", "num_thread", "use_mmap",
+}
+
+var samplingOptions = []string{"temperature", "top_p", "top_k"}
+
+func turnsThinkingOff(name string, value any) bool {
+	if group, isGroup := value.(object); isGroup {
+		value = cmp.Or(group["type"], group["effort"], group["enabled"])
+	}
+	isAboutThinking := strings.Contains(name, "think") || strings.HasPrefix(name, "reasoning")
+	return isAboutThinking && (value == false || value == "none" || value == "disabled")
+}
+
 // maxTokensOptions are the options that stand in for Request.MaxTokens.
-var maxTokensOptions = []string{"max_tokens", "max_completion_tokens"}
+var maxTokensOptions = []string{"max_tokens", "max_completion_tokens", "max_output_tokens", "num_predict"}
 
 // MaxTokensIn returns the cap on the reply that an API is sent, or zero if there is none.
 func (r Request) MaxTokensIn(api string) int {
@@ -89,7 +125,7 @@ func (r Request) MaxTokensIn(api string) int {
 		}
 	}
 	if api == anthropicAPI {
-		return cmp.Or(r.MaxTokens, anthropicMaxTokens)
+		return cmp.Or(r.MaxTokens, anthropicCaps[0])
 	}
 	return r.MaxTokens
 }
@@ -107,4 +143,34 @@ func (r Request) WithMaxTokens(limit int) Request {
 	}
 	r.MaxTokens = limit
 	return r
+}
+
+// applyOptions lays an agent's options over a request body, except for the fields that make it this call.
+func (d dialect) applyOptions(body, options object) {
+	for name, value := range options {
+		offered, hasTools := body["tools"].([]any)
+		more, isList := value.([]any)
+		switch {
+		case name == "model", name == "messages", name == "input", name == "stream", name == "n":
+		case d.noSampling && slices.Contains(samplingOptions, name):
+		case name == "tools" && hasTools && isList: // the provider's own, such as its web search
+			body[name] = slices.Concat(offered, more)
+		case value == nil:
+			delete(body, name)
+		default:
+			body[name] = value
+		}
+	}
+}
+
+// setIn sets a field of the object that body has under a name. It leaves the former object, an agent's, as it is.
+func setIn(body object, name, field string, value any) {
+	former, _ := body[name].(object)
+	group := object{field: value}
+	for other, value := range former {
+		if other != field {
+			group[other] = value
+		}
+	}
+	body[name] = group
 }

@@ -34,7 +34,7 @@ func TestFormat(t *testing.T) {
 		`{"structured_outputs":{"choice":["yes","no"]}}`:               Grammar,
 	} {
 		req := withOptions(t, options)
-		if got := req.AsFreeText().Format(); got != FreeText {
+		if got := req.AsOneOff().Format(); got != FreeText {
 			t.Errorf("%s as free text has the format %d", options, got)
 		}
 		if got := req.Format(); got != want {

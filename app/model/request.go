@@ -6,9 +6,6 @@ import (
 	"unicode"
 )
 
-// object is a JSON object in a request.
-type object = map[string]any
-
 // A conversation is a request's messages in a shape that the provider takes.
 type conversation struct {
 	turns []Message
@@ -19,45 +16,37 @@ type conversation struct {
 	withheld string
 }
 
-// arrange leaves out blank messages, which providers refuse, and joins
+// arrange leaves out empty messages, which providers refuse, and earlier thoughts. It joins
 // neighbours from one speaker where they would be refused too.
 func (d dialect) arrange(messages []Message) conversation {
 	var c conversation
 	for i, m := range messages {
-		if i == len(messages)-1 && m.Role == Assistant {
+		switch {
+		case m.Role != Assistant:
+		case i == len(messages)-1 && !m.hasCalls():
 			kept := strings.TrimRightFunc(m.Text, unicode.IsSpace)
 			c.prefill = kept != ""
 			if d.prefillTrimmed || !c.prefill {
 				m.Text, c.withheld = kept, m.Text[len(kept):]
 			}
+		default:
+			_, m.Text = CutThought(m.Text)
 		}
-		if isBlank(m.Text) && len(m.Images) == 0 {
+		if isBlank(m.Text) && len(m.Images) == 0 && !m.hasCalls() {
 			continue
 		}
-		if n := len(c.turns); n > 0 && c.turns[n-1].Role == m.Role && (m.Role == Assistant || d.alternate) {
-			last := &c.turns[n-1]
-			last.Text += "\n\n" + m.Text
-			last.Images = slices.Concat(last.Images, m.Images)
-			continue
+		if last := len(c.turns) - 1; last >= 0 && d.joins(c.turns[last], m) {
+			m.Text = c.turns[last].Text + "\n\n" + m.Text
+			m.Images = slices.Concat(c.turns[last].Images, m.Images)
+			c.turns = c.turns[:last]
 		}
 		c.turns = append(c.turns, m)
 	}
 	return c
 }
 
-// applyOptions lays an agent's options over a request body, except for the
-// fields that make it this call.
-func (d dialect) applyOptions(body, options object) {
-	for name, value := range options {
-		switch {
-		case name == "model", name == "messages", name == "stream", name == "n":
-		case d.noSampling && (name == "temperature" || name == "top_p" || name == "top_k"):
-		case value == nil:
-			delete(body, name)
-		default:
-			body[name] = value
-		}
-	}
+func (d dialect) joins(first, second Message) bool {
+	return first.Role == second.Role && !first.hasCalls() && (first.Role == Assistant || d.alternate)
 }
 
 func isBlank(text string) bool { return strings.TrimSpace(text) == "" }

@@ -90,8 +90,11 @@ func TestPresets(t *testing.T) {
 		"openai": {
 			"max_tokens": "", "max_completion_tokens": "9", "safety_identifier": `"u1"`, "continue_final_message": "",
 		},
-		"gemini":     {"stream_options": "", "user": "", "continue_final_message": ""},
-		"deepseek":   {"messages.3.prefix": "true"},
+		"mistral":    {"stream_options": "", "user": "", "max_tokens": "9", "messages.2.prefix": "true"},
+		"groq":       {"max_completion_tokens": "9", "continue_final_message": ""},
+		"azure":      {"max_tokens": "", "max_completion_tokens": "9"},
+		"gemini":     {"stream_options.include_usage": "true", "user": "", "continue_final_message": ""},
+		"deepseek":   {"messages.3.prefix": "true", "user": "", "user_id": `"u1"`},
 		"openrouter": {"messages.3.content": `"c"`},
 	} {
 		got := sent(t, Provider{Preset: preset, URL: "/v1"}, req)
@@ -102,19 +105,23 @@ func TestPresets(t *testing.T) {
 	}
 	wantFields(t, sent(t, Provider{API: "anthropic"}, req), map[string]string{
 		"system": `"Be brief."`, "max_tokens": "9", "metadata.user_id": `"u1"`, "messages.#.content": `["a","b","c"]`,
+		"thinking": "",
 	})
 	wantFields(t, sent(t, Provider{}, hello),
 		map[string]string{"@keys": `["messages","model","stream","stream_options"]`})
 	wantFields(t, sent(t, Provider{API: "anthropic"}, hello),
-		map[string]string{"@keys": `["max_tokens","messages","model","stream"]`})
+		map[string]string{
+			"@keys":    `["cache_control","max_tokens","messages","model","stream","thinking"]`,
+			"thinking": `{"display":"summarized","type":"adaptive"}`,
+		})
 }
 
 func TestPresetIsInferredFromTheHost(t *testing.T) {
 	for host, want := range map[string]dialect{
 		"API.openai.com": presets["openai"], "nas:11434": presets["ollama"],
-		"api.openai.com.example.org": defaultDialect,
+		"api.openai.com.example.org": defaultDialect, "team.openai.azure.com": presets["azure"],
 	} {
-		if got := dialectOf("", &url.URL{Host: host}); got != want {
+		if got := dialectOf(presetAt(&url.URL{Host: host})); got != want {
 			t.Errorf("%s speaks %+v", host, got)
 		}
 	}

@@ -13,12 +13,14 @@ var (
 )
 
 // An eventScanner reads the data of server-sent events. Their names and ids are
-// passed over, since both APIs repeat in the data whatever matters.
+// passed over, since all APIs repeat in the data whatever matters.
 type eventScanner struct {
 	lines   *bufio.Scanner
 	limit   int
 	data    []byte
 	started bool
+	// bare says that every line is an event's data, as in Ollama's streams.
+	bare bool
 }
 
 // newEventScanner refuses any line, and any event's data, of more than limit bytes.
@@ -37,6 +39,9 @@ func (s *eventScanner) next() ([]byte, error) {
 		if !s.started {
 			s.started = true
 			line = bytes.TrimPrefix(line, byteOrderMark)
+		}
+		if s.bare {
+			return line, nil
 		}
 		if len(line) == 0 && len(s.data) > 0 {
 			return s.event(), nil

@@ -88,7 +88,7 @@ func TestWhatIsReadAheadDoesNotCountAgainstAnEvent(t *testing.T) {
 	text := strings.Repeat("a", maxSilentBytes*3/4)
 	var got string
 	stream := events(content(text)) + strings.Repeat(":\n", maxSilentBytes/4)
-	_ = replay(stream, readOpenAIChunk, func(d Delta) { got += d.Text })
+	_, _ = replay(stream, chatCompletions{}, func(d Delta) { got += d.Text })
 	if got != text {
 		t.Errorf("%d of %d bytes came through", len(got), len(text))
 	}

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -30,15 +31,32 @@ var errStalled = errors.New("stalled")
 // lenient lets through half characters, which a joiner completes from the next chunk.
 var lenient = json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 
-// A call is the state of one streamed reply, in either API.
+// A reader takes in the events of one stream of its API.
+type reader interface {
+	// read reports whether the event was the last.
+	read(c *call, event gjson.Result) (last bool, err error)
+	// verbatim is what has to come back with the stream's tool calls.
+	verbatim() any
+}
+
+// A call is the state of one streamed reply, in any API.
 type call struct {
 	*endpoint
-	out      *output
-	result   Result
-	finished bool // the model said so; what follows cannot fail the call
+	reader reader
+	out    *output
+	result Result
+	// started says that some of the reply has come, and finished that the model has ended it.
+	// What follows then cannot fail the call.
+	started, finished bool
 
-	// watchdog ends the call when the model goes quiet. Only text, reasoning and
-	// the finish reset it: keep-alives come from proxies and queues too.
+	offersTools   bool // without tools, nothing has to be kept to be sent back
+	calls         []*partialCall
+	argumentBytes int
+	isCutOff      bool
+	sources       sources
+
+	// watchdog ends the call when the model goes quiet. Only its own work
+	// resets it: keep-alives come from proxies and queues too.
 	watchdog   *time.Timer
 	deadline   time.Time // of the watchdog
 	maxSilence time.Duration
@@ -61,56 +79,60 @@ func (s boundedStream) Read(p []byte) (int, error) {
 	return n, err
 }
 
-// An eventReader takes in one event of an API's stream, and reports whether it was the last.
-type eventReader func(c *call, data []byte) (last bool, err error)
-
-// stream sends a request and reads the reply to its end.
-func (e *endpoint) stream(
-	ctx context.Context, path string, request object, read eventReader, out *output,
-) (Result, error) {
+// run sends a request and reads the reply to its end.
+func (c *call) run(ctx context.Context, path string, request object) (Result, error) {
 	watched, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	c := &call{endpoint: e, out: out, maxSilence: cmp.Or(e.provider.StallTimeout, defaultStallTimeout)}
+	c.maxSilence = cmp.Or(c.provider.StallTimeout, defaultStallTimeout)
 	c.watchdog = time.AfterFunc(c.maxSilence, func() { cancel(errStalled) })
 	defer c.watchdog.Stop()
 	c.deadline = time.Now().Add(c.maxSilence)
 
-	body, err := e.open(watched, path, request)
+	body, err := c.open(watched, path, request)
 	if err == nil {
 		defer body.Close()
-		err = c.readEvents(&delayedReader{body: body, delay: e.provider.ReadDelay}, read)
+		err = c.readEvents(&delayedReader{body: body, delay: c.provider.ReadDelay})
 	}
 	if c.finished {
-		out.flush()
+		c.result.ToolCalls = c.wholeCalls()
+		c.out.flush(len(c.calls) > 0)
 		return c.result, nil
 	}
-	failure, ok := errors.AsType[*Error](err)
-	if ok && failure.Fault == Broken && errors.Is(context.Cause(watched), errStalled) {
-		err = e.fail(Broken, fmt.Sprintf("The model sent nothing for %s.", c.maxSilence))
+
+	failure := asError(err)
+	if failure != nil && failure.Fault == Broken && errors.Is(context.Cause(watched), errStalled) {
+		err = c.fail(Broken, fmt.Sprintf("The model sent nothing for %s.", c.maxSilence))
 	}
-	return Result{Usage: c.result.Usage}, orContextError(ctx, err)
+	if failure != nil && c.started && !saysFiltered.MatchString(failure.report) {
+		failure.report = "" // the request was taken, so none of it is to blame
+	}
+	c.result.FinishReason, c.result.Explanation = "", ""
+	return c.result, orContextError(ctx, err)
 }
 
 // readEvents returns why the events stopped, which matters only if the model had not finished.
-func (c *call) readEvents(body io.Reader, read eventReader) error {
+func (c *call) readEvents(body io.Reader) error {
 	peeker := bufio.NewReaderSize(body, 1)
 	first, err := peeker.Peek(1)
 	if err != nil {
 		return c.cutShort(err)
 	}
-	if first[0] == '{' || first[0] == '[' || first[0] == '<' { // JSON or a web page
+	_, isOllama := c.reader.(*ollamaReader)
+	bare := isOllama && first[0] == '{'
+	if !bare && (first[0] == '{' || first[0] == '[' || first[0] == '<') { // JSON or a web page
 		return c.notAStream(peeker)
 	}
 
 	events := newEventScanner(boundedStream{c, peeker}, maxSilentBytes)
+	events.bare = bare
 	for {
 		data, err := events.next()
 		if err != nil {
 			return c.cutShort(err)
 		}
-		last, err := read(c, data)
-		if err != nil {
-			return err
+		last, err := c.readEvent(data)
+		if err != nil || c.isCutOff {
+			return cmp.Or(err, c.cutShort(nil))
 		}
 		if last {
 			c.watchdog.Reset(closeWait)
@@ -118,6 +140,30 @@ func (c *call) readEvents(body io.Reader, read eventReader) error {
 			return c.cutShort(nil)
 		}
 	}
+}
+
+// readEvent fails the call on an event that it cannot read: skipping one could leave a hole in the text.
+func (c *call) readEvent(data []byte) (last bool, err error) {
+	text := string(data)
+	switch {
+	case isBlank(text):
+		return false, nil
+	case strings.HasPrefix(text, "[DONE]"):
+		// This follows errors too, so without a finish reason it ends a reply only after the final count.
+		if c.result.Usage != (Usage{}) && c.started {
+			c.finish(FinishStop)
+		}
+		return true, nil
+	case !jsontext.Value(data).IsValid(lenient):
+		return false, c.fail(Broken, "The model sent an event that cannot be read: "+text[:min(len(text), maxErrorBody)])
+	}
+	event := gjson.Parse(text)
+	if event.IsArray() || event.Get("error").Type != gjson.Null { // Gemini wraps errors in an array
+		c.readUsage(event.Get("usage"))
+		return false, c.streamError(data)
+	}
+	defer c.sendSources()
+	return c.reader.read(c, event)
 }
 
 func (c *call) cutShort(cause error) error {
@@ -131,43 +177,13 @@ func (c *call) cutShort(cause error) error {
 	return c.fail(Broken, fmt.Sprintf("The connection to the model broke: %v", cause))
 }
 
+// notAStream reads an error, or the whole reply of a server that does not stream.
 func (c *call) notAStream(body io.Reader) error {
-	answer, _ := io.ReadAll(io.LimitReader(body, maxErrorBody)) // a part of it is enough
-	if parseReport(answer).json.Get("error").Type != gjson.Null {
-		return c.streamError(answer)
+	answer, _ := io.ReadAll(io.LimitReader(body, maxSilentBytes)) // a part of it is no JSON, and is refused below
+	if jsontext.Value(answer).IsValid(lenient) {
+		if _, err := c.readEvent(answer); err != nil {
+			return err
+		}
 	}
 	return c.fail(Refused, "The answer is not a stream of events. "+checkURL)
-}
-
-// decode fails the call on an event that it cannot read: skipping one could leave a hole in the text.
-func (c *call) decode(data []byte, event any) error {
-	if err := json.Unmarshal(data, event, lenient); err != nil && !isBlank(string(data)) {
-		beginning := string(data[:min(len(data), maxErrorBody)])
-		return c.fail(Broken, "The model sent an event that cannot be read: "+beginning)
-	}
-	return nil
-}
-
-// write passes on the next piece of the reply.
-func (c *call) write(text, reasoning fragment) {
-	if len(text) == 0 && len(reasoning) == 0 {
-		return
-	}
-	// Time that the caller takes is not the model's silence.
-	c.watchdog.Stop()
-	if c.out.write(text, reasoning) {
-		c.deadline = time.Now().Add(c.maxSilence)
-		c.silent = 0
-	}
-	c.watchdog.Reset(time.Until(c.deadline))
-}
-
-func (c *call) finish() {
-	if c.finished {
-		return
-	}
-	c.finished = true
-	c.maxSilence = usageWait
-	c.deadline = time.Now().Add(c.maxSilence)
-	c.watchdog.Reset(c.maxSilence)
 }

@@ -2,9 +2,11 @@ package model
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"io"
 	"net/http"
+	"reflect"
 	"strings"
 	"testing"
 	"time"
@@ -22,12 +24,12 @@ func TestFinishedStreams(t *testing.T) {
 		"usage comes last": {
 			body: events(delta(`"role":"assistant","content":null`), content("a"), content(" b"), finish("length"),
 				usage, "[DONE]"),
-			want: Delta{Text: "a b"}, result: Result{"length", Usage{3, 2}},
+			want: Delta{Text: "a b"}, result: Result{FinishReason: "length", Usage: Usage{3, 2}},
 		},
 		"everything in one chunk": {
 			body: events(`{"error":null,"choices":[{"delta":{"content":"a"},"finish_reason":"stop"}],` +
 				`"usage":{"prompt_tokens":3}}`),
-			want: Delta{Text: "a"}, result: Result{"stop", Usage{3, 0}},
+			want: Delta{Text: "a"}, result: Result{FinishReason: "stop", Usage: Usage{3, 0}},
 		},
 		"comments, CRLF, no last blank line": {
 			body: ": PROCESSING\r\n\r\ndata:\r\n\r\ndata:" + content("a") + "\r\n\r\ndata: " + finish("eos"),
@@ -51,7 +53,10 @@ func TestFinishedStreams(t *testing.T) {
 			body: events(content("<thought>hm"), content("</thought>Yes"), finish("stop")),
 			want: Delta{Text: "Yes", Reasoning: "hm"}, result: stop,
 		},
-		"refusal": {body: events(delta(`"refusal":"No."`), finish("stop")), want: Delta{Text: "No."}, result: stop},
+		"refusal": {
+			body: events(delta(`"refusal":"No."`), finish("stop")),
+			want: Delta{Text: "No."}, result: Result{FinishReason: FinishRefusal},
+		},
 		"split characters": {
 			body: events(delta(`"content":"\ud83d"`), delta(`"content":"\ude00`+"\xe6\x98\""),
 				delta("\"content\":\"\xa8\""), finish("stop")),
@@ -65,17 +70,17 @@ func TestFinishedStreams(t *testing.T) {
 				block(`"type":"thinking_delta","thinking":"hm"`), block(`"type":"signature_delta","signature":"x"`),
 				`{"type":"novelty"}`,
 				block(`"type":"text_delta","text":"Yes"`), stopReason("max_tokens"), messageStop),
-			want: Delta{Text: "Yes", Reasoning: "hm"}, result: Result{"length", Usage{21, 7}},
+			want: Delta{Text: "Yes", Reasoning: "hm"}, result: Result{FinishReason: "length", Usage: Usage{21, 7}},
 		},
 		"anthropic refusal": {
 			api: "anthropic", body: events(stopReason("refusal"), messageStop),
-			result: Result{"content_filter", Usage{0, 7}},
+			result: Result{FinishReason: "content_filter", Usage: Usage{0, 7}},
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			url, _ := serve(t, answering(200, c.body))
 			got, result, err := collect(t, New(Provider{API: c.api, URL: url}), hello)
-			if got != c.want || result != c.result || err != nil {
+			if !reflect.DeepEqual(got, c.want) || !reflect.DeepEqual(result, c.result) || err != nil {
 				t.Fatalf("got %+v, %+v, %v; want %+v, %+v", got, result, err, c.want, c.result)
 			}
 		})
@@ -165,12 +170,12 @@ func TestCancelIsNoFault(t *testing.T) {
 }
 
 // replay reads a stream without a network.
-func replay(body string, read eventReader, emit func(Delta)) error {
+func replay(body string, format api, emit func(Delta)) (*call, error) {
 	c := &call{endpoint: newEndpoint(Provider{Key: "sk-secret"}), out: &output{emit: emit},
-		watchdog: time.NewTimer(time.Hour), maxSilence: time.Hour}
-	err := c.readEvents(strings.NewReader(body), read)
-	c.out.flush()
-	return err
+		reader: format.newReader(), offersTools: true, watchdog: time.NewTimer(time.Hour), maxSilence: time.Hour}
+	err := c.readEvents(strings.NewReader(body))
+	c.out.flush(false)
+	return c, err
 }
 
 func FuzzStream(f *testing.F) {
@@ -178,19 +183,39 @@ func FuzzStream(f *testing.F) {
 	f.Add(events(delta(`"content":"<think>\ud83d"`), delta(`"reasoning":"\\ud83d"`),
 		`{"error":{"code":429,"message":"sk-secret"}}`))
 	f.Add(`[{"error":{"details":[{"retryDelay":"3s"}]}}]`)
+	f.Add(events(`{"citations":["https://a.example"],"choices":[{"delta":{"content":[35],"images":["data:,AA"]}}]}`))
+	for _, step := range toolSteps {
+		f.Add(step.stream)
+	}
 	f.Fuzz(func(t *testing.T, body string) {
-		for _, read := range []eventReader{readOpenAIChunk, readAnthropicEvent} {
-			err := replay(body, read, func(d Delta) {
-				if d == (Delta{}) || !utf8.ValidString(d.Text) || !utf8.ValidString(d.Reasoning) {
+		for _, format := range []api{chatCompletions{}, anthropic{}, responses{}, ollama{}} {
+			c, err := replay(body, format, func(d Delta) {
+				if (d.Text+d.Reasoning == "" && d.Sources == nil) || !utf8.ValidString(d.Text) || !utf8.ValidString(d.Reasoning) {
 					t.Fatalf("emitted %+q", d)
 				}
 			})
-			failure, ok := errors.AsType[*Error](err)
-			if !ok || !utf8.ValidString(failure.Message) || strings.Contains(failure.Message, "sk-secret") {
+			failure := asError(err)
+			if failure == nil || !utf8.ValidString(failure.Message) || strings.Contains(failure.Message, "sk-secret") {
 				t.Fatalf("ended with %#v", err)
 			}
+			wantSendable(t, c, format)
 		}
 	})
+}
+
+// wantSendable checks that whatever calls a stream gave can be stored, and then be sent back.
+func wantSendable(t *testing.T, c *call, format api) {
+	t.Helper()
+	e, req := newEndpoint(Provider{API: format.name()}), Request{Tools: []Tool{weather}}
+	origin := e.newDraft(req, unknownServer, nil).origin()
+	step := Message{Role: Assistant, ToolCalls: c.wholeCalls(), Verbatim: newVerbatim(origin, c.reader.verbatim())}
+	if _, err := json.Marshal(step); err != nil {
+		t.Fatal(err)
+	}
+	req.Messages = []Message{step}
+	if _, err := encodeBody(format.body(e.newDraft(req, unknownServer, nil)), nil); err != nil {
+		t.Fatal(err)
+	}
 }
 
 func BenchmarkToken(b *testing.B) {
@@ -200,5 +225,5 @@ func BenchmarkToken(b *testing.B) {
 	body := strings.Repeat(chunk, b.N)
 	b.ReportAllocs()
 	b.ResetTimer()
-	_ = replay(body, readOpenAIChunk, func(Delta) {})
+	_, _ = replay(body, chatCompletions{}, func(Delta) {})
 }

@@ -2,12 +2,6 @@ package model
 
 import "strings"
 
-// thoughtTags are what models wrap their reasoning in, where the server leaves it in the text.
-var thoughtTags = []struct{ opening, closing string }{
-	{"<think>", "</think>"},
-	{"<thought>", "</thought>"},
-}
-
 // maxSpaceBeforeTag bounds the white space that is held back in case a tag follows.
 const maxSpaceBeforeTag = 1 << 10
 
@@ -15,8 +9,8 @@ const maxSpaceBeforeTag = 1 << 10
 // reasoning, however the tags are cut into chunks.
 //
 // A closing tag with no opening one is dropped if nothing precedes it. After
-// text it stays text: that text has been shown and cannot be taken back, and
-// holding every reply until such a tag might come would be the end of streaming.
+// text it is left for CutThought, since holding every reply until such a tag
+// might come would be the end of streaming.
 type thoughtSplitter struct {
 	place    place
 	closing  string // the tag that ends the thought
@@ -59,22 +53,20 @@ func (s *thoughtSplitter) start(text string) string {
 		s.place = inAnswer
 		return text
 	}
-	for _, tag := range thoughtTags {
-		if rest, ok := strings.CutPrefix(lead, tag.opening); ok {
-			s.place, s.closing, s.afterTag = inThought, tag.closing, true
-			return rest
-		}
-		if rest, ok := strings.CutPrefix(lead, tag.closing); ok {
-			s.place, s.afterTag = inAnswer, true
-			return rest
-		}
-		if strings.HasPrefix(tag.opening, lead) || strings.HasPrefix(tag.closing, lead) {
-			s.held = text
-			return ""
-		}
+	t, found := tagAt(lead)
+	switch {
+	case found && t.closes:
+		s.place, s.afterTag = inAnswer, true
+	case found:
+		s.place, s.closing, s.afterTag = inThought, t.closing(), true
+	case mayBecomeTag(lead):
+		s.held = text
+		return ""
+	default:
+		s.place = inAnswer
+		return text
 	}
-	s.place = inAnswer
-	return text
+	return lead[len(t.text):]
 }
 
 func (s *thoughtSplitter) trim(text string) string {
@@ -95,8 +87,10 @@ func (s *thoughtSplitter) flush() Delta {
 
 // partialTag is the length of the end of text that could be the start of tag.
 func partialTag(text, tag string) int {
-	if i := strings.LastIndexByte(text, '<'); i >= 0 && strings.HasPrefix(tag, text[i:]) {
-		return len(text) - i
+	for n := min(len(text), len(tag)-1); n > 0; n-- {
+		if strings.HasSuffix(text, tag[:n]) {
+			return n
+		}
 	}
 	return 0
 }

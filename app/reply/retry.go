@@ -18,12 +18,18 @@ const (
 
 	resumePause   = 100 * time.Millisecond
 	maxRetryAfter = 10 * time.Minute
+
+	// rateLimitWait covers two turns of a limit by the minute, since other replies may use up the first.
+	rateLimitWait = 130 * time.Second
+	// maxRateLimitPause is long because providers count refused requests too.
+	maxRateLimitPause = 15 * time.Second
 )
 
 // retryPolicy decides whether, and when, a failed call is made again.
 type retryPolicy struct {
 	unreachableTimeout time.Duration
 	unreachableSince   time.Time
+	limitedSince       time.Time
 	faults, resumes    int
 	pauses             *backoff.ExponentialBackOff
 }
@@ -53,14 +59,27 @@ func (p *retryPolicy) after(fault *model.Error, madeProgress bool) (time.Duratio
 	p.unreachableSince = time.Time{}
 
 	pause := resumePause
-	if madeProgress {
-		p.faults = 0
+	switch {
+	case madeProgress:
+		p.faults, p.limitedSince = 0, time.Time{}
 		p.pauses.Reset()
 		p.resumes++
 		if p.resumes > maxResumes {
 			return giveUp("the reply broke off %d times", p.resumes)
 		}
-	} else {
+	case fault.RateLimited:
+		if p.limitedSince.IsZero() {
+			p.limitedSince = time.Now()
+		}
+		waited := time.Since(p.limitedSince)
+		if waited >= rateLimitWait {
+			return giveUp("rate-limited for %s", waited.Round(time.Second))
+		}
+		pause = p.pauses.NextBackOff()
+		if fault.RetryAfter == 0 {
+			pause = max(pause, min(waited/4, maxRateLimitPause))
+		}
+	default:
 		p.faults++
 		if p.faults >= maxFaults {
 			return giveUp("tried %d times", p.faults)

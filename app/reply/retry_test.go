@@ -68,6 +68,20 @@ func TestAnUnreachableModelIsTriedUntilATimeoutThatAnAnswerResets(t *testing.T) 
 	})
 }
 
+func TestARateLimitIsWaitedOutButNotForEver(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		policy, limited := newRetryPolicy(time.Minute), &model.Error{Fault: model.Busy, RateLimited: true}
+		start, tries := time.Now(), 0
+		for pause, err := policy.after(limited, false); err == nil; pause, err = policy.after(limited, false) {
+			time.Sleep(pause)
+			tries++
+		}
+		if took := time.Since(start); took < 2*time.Minute || took > 3*time.Minute || tries > 20 {
+			t.Errorf("gave up after %s and %d tries", took, tries)
+		}
+	})
+}
+
 func wantError(t *testing.T, err error, want string) {
 	t.Helper()
 	if err == nil || err.Error() != want {

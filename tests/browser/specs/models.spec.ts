@@ -96,7 +96,7 @@ test('an agent’s instructions and options reach the model', async ({ page, mod
   await expect(rowsOf(page, 'Agents')).toHaveCount(1);
 });
 
-test('an Ollama model is found in a long list, and gets Ollama’s context size', async ({
+test('an Ollama model is found in a long list, and no context size is guessed for it', async ({
   page,
   model,
   owner,
@@ -112,5 +112,5 @@ test('an Ollama model is found in a long list, and gets Ollama’s context size'
   await saveDialog(page);
 
   const added = await owner.collection('agents').getFullList({ filter: 'default = false' });
-  expect(added).toMatchObject([{ model: 'llama:27b', contextSize: 4096 }]);
+  expect(added).toMatchObject([{ model: 'llama:27b', contextSize: 0 }]);
 });

@@ -34,16 +34,22 @@ export interface Workspace extends BaseRecord {
   owner: string;
 }
 
+type LocalPreset = 'ollama' | 'llamacpp' | 'lmstudio' | 'vllm';
+type HostedPreset =
+  'openai' | 'azure' | 'anthropic' | 'openrouter' | 'gemini' | 'deepseek' | 'mistral' | 'groq';
+
 export interface Provider extends BaseRecord {
   name: string;
-  api: 'openai' | 'anthropic';
-  preset: '' | 'ollama' | 'llamacpp' | 'vllm' | 'openai' | 'anthropic' | 'openrouter' | 'gemini' | 'deepseek';
+  api: 'openai' | 'responses' | 'anthropic' | 'ollama';
+  preset: '' | LocalPreset | HostedPreset;
   url: string;
   hasKey: boolean;
   /** The headers' values are write-only, like the key. */
   headerNames: string[] | null;
   continue: 'instruct' | 'prefill' | 'off';
   concurrency: number;
+  /** By model, the fields that are no longer sent because they were refused. */
+  withdrawn: Record<string, string[]> | null;
   /** The variable that sets each field which cannot be edited. */
   fromEnvironment: Record<string, string> | null;
 }

@@ -16,7 +16,7 @@
   import { lockIfSet } from './environment';
   import { parseJson } from './jsonField';
   import ModelPicker from './ModelPicker.svelte';
-  import { firstPreset, OLLAMA_CONTEXT_SIZE, presets } from './presets';
+  import { firstPreset, isAskedForSize, presets } from './presets';
 
   interface Props {
     providers: Records<Provider>;
@@ -30,7 +30,9 @@
   const kinds = presets.map(({ preset, name }) => ({ value: preset, label: name }));
   const apis = [
     { value: 'openai', label: 'OpenAI-compatible' },
+    { value: 'responses', label: 'OpenAI Responses' },
     { value: 'anthropic', label: 'Anthropic' },
+    { value: 'ollama', label: 'Ollama' },
   ] as const;
   const continuations = [
     { value: 'instruct', label: 'Ask the model to go on' },
@@ -54,6 +56,9 @@
   const stored = $derived(providers.find(edit.id));
   const hasKey = $derived(!!initial.hasKey && !initial.fromEnvironment?.key);
   const headerNames = $derived(initial.headerNames?.join(', '));
+  const withdrawn = Object.entries(initial.withdrawn ?? {})
+    .map(([model, refused]) => `${refused.join(', ')} (${model})`)
+    .join('; ');
   const moved = $derived(fields.url.trim().replace(/\/+$/, '') !== url.replace(/\/+$/, ''));
 
   /** Secrets go with the URL on screen, or another admin's change of URL would get them. */
@@ -85,10 +90,7 @@
 
   const check = new ConnectionCheck(() => ({ ...fields, name: '', concurrency: 0, continue: '' }));
   let checkedVersion = $state<string>();
-  const models = $derived.by(() => {
-    const assumed = fields.preset === 'ollama' ? OLLAMA_CONTEXT_SIZE : 0;
-    return check.models?.map(({ id, contextSize }) => ({ id, contextSize: contextSize || assumed }));
-  });
+  const models = $derived(check.models);
   const picked = new SvelteSet<string>();
   const taken = $derived(
     agents.items?.filter((agent) => agent.provider === edit.id).map(({ model }) => model) ?? [],
@@ -106,7 +108,8 @@
   async function save() {
     const wanted = models?.filter(({ id }) => picked.has(id) && !taken.includes(id)) ?? [];
     await edit.save(withSecrets);
-    for (const { id: model, contextSize } of wanted) {
+    for (const { id: model, contextSize: listedSize } of wanted) {
+      const contextSize = isAskedForSize(fields.preset) ? 0 : listedSize;
       agentIds[model] ??= newId();
       await agents.create(agentIds[model], { name: model, provider: edit.id, model, contextSize });
     }
@@ -138,7 +141,9 @@
     bind:value={fields.url}
     error={form.errors.url}
     hint="The API’s base address, as the Chatkeep server reaches it."
-    placeholder="https://example.com/v1"
+    placeholder={fields.preset === 'azure'
+      ? 'https://RESOURCE.openai.azure.com/openai/v1'
+      : 'https://example.com/v1'}
     required
     {...lockIfSet(initial, 'url')}
   />
@@ -199,7 +204,12 @@
   </div>
   <Alert message={check.failure} />
   {#if models}<ModelPicker {models} {taken} {picked} connected={checkedVersion === stored?.updated} />{/if}
-  {#if models?.length && fields.preset === 'ollama'}
-    <p class="muted">These sizes are Ollama’s default. If you have raised it, raise each agent’s too.</p>
+  {#if models && fields.preset === 'azure'}
+    <p class="muted">
+      Azure lists models, but calls deployments. An agent’s model must be a deployment’s name.
+    </p>
+  {/if}
+  {#if withdrawn}
+    <p class="muted">No longer sent, because it was refused: {withdrawn}. Saving tries it again.</p>
   {/if}
 </EditDialog>

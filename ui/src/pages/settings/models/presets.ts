@@ -17,14 +17,19 @@ export const firstPreset = preset('ollama', 'Ollama', 'http://localhost:11434/v1
 export const presets = [
   firstPreset,
   preset('llamacpp', 'llama.cpp', 'http://localhost:8080/v1', { continue: 'prefill' }),
+  preset('lmstudio', 'LM Studio', 'http://localhost:1234/v1'),
   preset('vllm', 'vLLM', 'http://localhost:8000/v1', { continue: 'prefill' }),
-  preset('openai', 'OpenAI', 'https://api.openai.com/v1'),
+  preset('openai', 'OpenAI', 'https://api.openai.com/v1', { api: 'responses' }),
+  preset('azure', 'Azure OpenAI', ''),
   preset('anthropic', 'Anthropic', 'https://api.anthropic.com/v1', { api: 'anthropic' }),
   preset('openrouter', 'OpenRouter', 'https://openrouter.ai/api/v1'),
   preset('gemini', 'Gemini', 'https://generativelanguage.googleapis.com/v1beta/openai'),
   preset('deepseek', 'DeepSeek', 'https://api.deepseek.com/v1'),
+  preset('mistral', 'Mistral', 'https://api.mistral.ai/v1'),
+  preset('groq', 'Groq', 'https://api.groq.com/openai/v1'),
   preset('', 'Other', ''),
 ];
 
-/** Ollama does not report its context size and silently cuts what exceeds it, so its default is assumed. */
-export const OLLAMA_CONTEXT_SIZE = 4096;
+/** These servers are asked for their context size at every reply. A saved one would go stale. */
+export const isAskedForSize = (preset: Provider['preset']) =>
+  ['ollama', 'llamacpp', 'lmstudio', 'vllm'].includes(preset);

@@ -1,0 +1,124 @@
+package model
+
+import (
+	"context"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+)
+
+// Providers refuse a request that is too long with any status and in any words. So a refusal counts as an
+// overflow on evidence: a much shorter request is taken, and the long one is then refused as before.
+
+const (
+	// shortTextBytes is what the shorter request keeps of a message.
+	shortTextBytes = 200
+	// minSurplusBytes is the least by which it must be shorter. No model's context is as small as that.
+	minSurplusBytes = 1000
+	// faultsBeforeProof lets a server's passing errors pass.
+	faultsBeforeProof = 3
+	// rateLimitWindow is how long a limit by the minute can refuse a request that fits it.
+	rateLimitWindow = 61 * time.Second
+)
+
+// refusals are the failures that one caller has met.
+type refusals struct {
+	// The latest run of the same failure.
+	wording string
+	count   int
+	since   time.Time
+	tested  bool
+
+	// overflowWording is how this provider has been proved to word an overflow.
+	overflowWording string
+}
+
+// wordingOf leaves out the numbers, which change with the request.
+func wordingOf(failure *Error) string {
+	if failure == nil || failure.report == "" {
+		return ""
+	}
+	isNumbered := func(word string) bool { return strings.ContainsFunc(word, unicode.IsDigit) }
+	words := slices.DeleteFunc(strings.Fields(failure.Message), isNumbered)
+	return http.StatusText(failure.Status) + strings.Join(words, " ")
+}
+
+// suggestOverflow notes how a call ended, and reports whether it is time to try a shorter request.
+func (r *refusals) suggestOverflow(failure *Error) bool {
+	wording := wordingOf(failure)
+	if wording != r.wording {
+		r.wording, r.count, r.since, r.tested = wording, 0, time.Now(), false
+	}
+	r.count++
+	if wording == "" || wording == r.overflowWording || r.tested || !mayBeOverflow(failure) {
+		return false
+	}
+	switch {
+	case failure.RateLimited:
+		r.tested = time.Since(r.since) >= rateLimitWindow
+	case failure.Fault == Refused:
+		r.tested = true
+	default:
+		r.tested = r.count >= faultsBeforeProof
+	}
+	return r.tested
+}
+
+func mayBeOverflow(failure *Error) bool {
+	isExplained := failure.Fault == Overflow || failure.Fault == Unreachable || failure.IsAboutImages() ||
+		saysNoCredit.MatchString(failure.report) || saysFiltered.MatchString(failure.report)
+	return !isExplained && failure.Status != http.StatusUnauthorized
+}
+
+// noteProof takes the failures of a request before and after a shorter one was taken.
+func (r *refusals) noteProof(before, after *Error) {
+	if wordingOf(before) == wordingOf(after) {
+		r.overflowWording = wordingOf(after)
+	}
+}
+
+func (r *refusals) isProvedOverflow(failure *Error) bool {
+	return r.overflowWording != "" && wordingOf(failure) == r.overflowWording
+}
+
+// takesShorter reports whether the model starts to answer a much shorter form of req. It hangs up at once.
+func (r *remote) takesShorter(ctx context.Context, req Request) bool {
+	shorter := req
+	shorter.Messages = shortened(req.Messages)
+	if textBytes(req.Messages)-textBytes(shorter.Messages) < minSurplusBytes {
+		return false
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	started := false
+	_, err := r.negotiate(ctx, shorter, func(Delta) {
+		started = true
+		cancel()
+	})
+	return started || err == nil
+}
+
+// shortened is the beginning of the last user message. It has all users' images, lest they be taken for length.
+func shortened(messages []Message) []Message {
+	last := Message{Role: User}
+	for _, m := range messages {
+		if m.Role == User {
+			last.Text = m.Text
+			last.Images = append(last.Images, m.Images...)
+		}
+	}
+	last.Text = strings.ToValidUTF8(last.Text[:min(len(last.Text), shortTextBytes)], "")
+	return []Message{last}
+}
+
+func textBytes(messages []Message) (total int) {
+	for _, m := range messages {
+		total += len(m.Text)
+		for _, call := range m.ToolCalls {
+			total += len(call.Arguments) + len(call.Result.Text)
+		}
+	}
+	return total
+}

@@ -1,0 +1,93 @@
+package model
+
+import (
+	"context"
+	"slices"
+)
+
+// The values of Provider.API, besides "openai", which is the default.
+const (
+	anthropicAPI = "anthropic"
+	responsesAPI = "responses"
+	ollamaAPI    = "ollama"
+)
+
+// An api is one wire format.
+type api interface {
+	name() string
+	// path is where replies are asked for.
+	path(e *endpoint) string
+	// body writes a request, and may change where it goes.
+	body(d *draft) object
+	newReader() reader
+}
+
+// remote is a Model behind a provider's API. It serves one caller, whose calls it compares.
+type remote struct {
+	*endpoint
+	refusals refusals
+}
+
+// New returns the Model that p serves, for one goroutine. It is cheap: all models share their connections.
+func New(p Provider) Model { return &remote{endpoint: newEndpoint(p)} }
+
+func (r *remote) Stream(ctx context.Context, req Request, emit func(Delta)) (Result, error) {
+	result, err := r.negotiate(ctx, req, emit)
+	if r.refusals.suggestOverflow(asError(err)) && r.takesShorter(ctx, req) {
+		refused := asError(err)
+		result, err = r.negotiate(ctx, req, emit) // the fault may simply have passed
+		r.refusals.noteProof(refused, asError(err))
+	}
+	failure := asError(err)
+	switch {
+	case failure == nil:
+	case saysFiltered.MatchString(failure.report):
+		result.FinishReason, result.Explanation = FinishFilter, r.clean(parseReport([]byte(failure.report)).words)
+		return result, nil
+	case r.refusals.isProvedOverflow(failure):
+		failure.Fault, failure.RateLimited = Overflow, false
+	}
+	return result, err
+}
+
+// negotiate makes the call, and makes it again for as long as the provider refuses something that
+// Chatkeep added by itself. What was left out is remembered once the provider has taken the rest.
+func (r *remote) negotiate(ctx context.Context, req Request, emit func(Delta)) (Result, error) {
+	server := r.identify(ctx, req.Model)
+	withdrawn := r.provider.Memory.withdrawnFor(req.Model)
+	var learned []string
+	for {
+		d := r.newDraft(req, server, withdrawn)
+		result, err := d.send(ctx, emit)
+		result.ToolsWithdrawn = len(req.Tools) > 0 && slices.Contains(withdrawn, fieldTools)
+		failure := asError(err)
+		if failure == nil || failure.report == "" || failure.Fault == Overflow {
+			if d.answered {
+				r.provider.Memory.withdraw(req.Model, learned)
+			}
+			return result, err
+		}
+
+		fields, lasting := d.refusedFields(failure)
+		if len(fields) == 0 {
+			return result, err
+		}
+		withdrawn = append(withdrawn, fields...)
+		if lasting {
+			learned = append(learned, fields...)
+		}
+	}
+}
+
+func (e *endpoint) configuredAPI() api {
+	switch e.provider.API {
+	case anthropicAPI:
+		return anthropic{}
+	case responsesAPI:
+		return responses{}
+	case ollamaAPI:
+		return ollama{}
+	default:
+		return chatCompletions{}
+	}
+}

@@ -1,0 +1,53 @@
+package model
+
+// Why a model stopped. Any other reason is the provider's own word.
+const (
+	FinishStop      = "stop"
+	FinishLength    = "length"
+	FinishToolCalls = "tool_calls"
+	// FinishRefusal means that the model declined. Its words are the reply's text.
+	FinishRefusal = "refusal"
+	// FinishFilter means that the provider stopped the reply, or would not start it.
+	FinishFilter = "content_filter"
+)
+
+// Result is what a model reports once it has stopped. Usage, Sources, Pictures
+// and ToolsWithdrawn may be set even when the call failed.
+type Result struct {
+	FinishReason string
+	// Explanation is the provider's reason for a refusal or a filter, if it gave one.
+	Explanation string
+	Usage       Usage
+
+	// ToolCalls are the calls that the model finished writing, in its order.
+	ToolCalls []ToolCall
+	// Verbatim has to come back with the ToolCalls. It is empty without any.
+	Verbatim Verbatim
+	// ToolsWithdrawn says that the model takes no tools, and was asked without them.
+	ToolsWithdrawn bool
+
+	// Sources are in the provider's order: "[1]" in the text is the first.
+	Sources  []Source
+	Pictures []Picture
+	// Omitted names the kinds of output that were not kept, such as "audio".
+	Omitted []string
+}
+
+// Source is something that a provider says a reply drew on.
+type Source struct {
+	Title string
+	URL   string // empty, or an http or https address
+	Text  string // the passage, if the provider gave it
+}
+
+// Picture is an image that a model made: a PNG, JPEG, GIF or WebP, by its content.
+type Picture struct {
+	MediaType string
+	Data      []byte
+}
+
+// Usage counts tokens as the provider reported them.
+type Usage struct {
+	InputTokens  int `json:"inputTokens"`
+	OutputTokens int `json:"outputTokens"`
+}
