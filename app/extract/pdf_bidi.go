@@ -68,18 +68,23 @@ func byPlace(a, b glyph) int { return cmp.Compare(a.middleX(), b.middleX()) }
 
 // markSpaces finds the spaces between sorted letters: at gaps, after a Latin word, and where the row has drawn one.
 func markSpaces(letters, row []glyph, size float64) {
-	gap := size / 5
-	if slices.ContainsFunc(row, func(g glyph) bool { return g.space.width() > 0 }) {
-		gap = size / 3
-	}
 	for i := 1; i < len(letters); i++ {
 		left, right := letters[i-1], letters[i]
+		gap := size / 3
+		if left.isRightToLeft() != right.isRightToLeft() {
+			gap = size / 4
+		}
 		letters[i].afterSpace = right.left-left.right > gap || left.isRightToLeft() && right.isLeftToRight()
 	}
 	for j, g := range row {
+		// Between two letters of one direction, the spaces that PDFium infers are right too.
 		space := g.space
-		if j > 0 && g.afterSpace && g.isRightToLeft() && row[j-1].isRightToLeft() {
-			space = box{left: g.middleX(), right: g.right} // between two such letters, PDFium has it right
+		switch {
+		case j == 0 || !g.afterSpace:
+		case g.isRightToLeft() && row[j-1].isRightToLeft():
+			space = box{left: g.middleX(), right: g.right}
+		case g.isLeftToRight() && row[j-1].isLeftToRight():
+			space = box{left: g.left, right: g.middleX()}
 		}
 		i, _ := slices.BinarySearchFunc(letters, glyph{box: space}, byPlace)
 		if space.width() > 0 && i < len(letters) {

@@ -72,6 +72,7 @@ func startWith(cache wazero.CompilationCache) (*pdfEngine, error) {
 		WithDebugInfoEnabled(false).
 		WithCompilationCache(cache)
 	pool, err := webassembly.Init(webassembly.Config{
+		Context:       experimental.WithCompilationWorkers(context.Background(), 2),
 		MaxTotal:      1,
 		RuntimeConfig: config,
 		FSConfig:      wazero.NewFSConfig(), // the default mounts the whole disk

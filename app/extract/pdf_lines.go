@@ -2,6 +2,7 @@ package extract
 
 import (
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -32,6 +33,8 @@ type pdfSpan struct {
 	box
 	text string
 }
+
+func (s pdfSpan) line() pdfLine { return pdfLine{box: s.box, spans: []pdfSpan{s}} }
 
 func (l pdfLine) texts() []string {
 	texts := make([]string, len(l.spans))
@@ -194,7 +197,17 @@ func spell(glyphs []glyph) string {
 			}
 		}
 	}
-	return text.String()
+	return shortenLeaders(text.String())
+}
+
+var leaders = regexp.MustCompile(`( ?\.){6,}`)
+
+// shortenLeaders shortens the rows of dots in a table of contents.
+func shortenLeaders(text string) string {
+	if strings.Count(text, ".") < 6 {
+		return text
+	}
+	return leaders.ReplaceAllString(text, " …")
 }
 
 // isPresentationForm is true of ligatures, of Arabic letters in their joined shapes, and of the

@@ -139,8 +139,8 @@ func (r *Reader) runIn(ctx context.Context, slots chan struct{}, job request, co
 		return response{}, reason
 	}
 
-	tooLong := time.After(r.timeLimit)
-	timeout := errTime
+	tooLong := time.After(maxTime)
+	timeout := errors.New("the document reader takes too long to start") // which is no fault of the file
 	var noLongerQuick <-chan time.Time
 	for {
 		select {
@@ -148,6 +148,7 @@ func (r *Reader) runIn(ctx context.Context, slots chan struct{}, job request, co
 			r.releaseProcess(child, result.reusable)
 			return result.response, result.err
 		case first := <-started:
+			tooLong, timeout = time.After(r.timeLimit), errTime
 			if first.Interpreted {
 				timeout = errTimeInterpreted
 			}
