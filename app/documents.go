@@ -1,10 +1,36 @@
 package app
 
+import (
+	"context"
+
+	"github.com/chatkeep/chatkeep/app/agent"
+	"github.com/chatkeep/chatkeep/app/document"
+	"github.com/chatkeep/chatkeep/app/extract"
+)
+
 // documentParts are the parts that read and search documents.
-type documentParts struct{}
+type documentParts struct {
+	Extractor *extract.Reader
+	Documents *document.Library
+}
 
 // buildDocuments runs after the chats and the gateway are built, and before the tools and the runner are.
-func (a *App) buildDocuments() {}
+func (a *App) buildDocuments() {
+	c := a.Config
+	a.Extractor = extract.NewReader(a.DataDir())
+	a.Documents = document.New(a.PocketBase, document.Options{
+		Writes:    a.Writes,
+		Reader:    a.Extractor,
+		Gateway:   a.Gateway,
+		Embedding: agent.EmbeddingModel{Model: c.EmbeddingModel, URL: c.EmbeddingURL, Key: c.EmbeddingKey},
+	})
+}
 
 // startDocuments runs before the runner takes up unfinished tasks.
-func (a *App) startDocuments() error { return nil }
+func (a *App) startDocuments() error {
+	a.Go(func(ctx context.Context) {
+		defer a.Extractor.Close()
+		a.Documents.Run(ctx)
+	})
+	return nil
+}

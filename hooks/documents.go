@@ -1,5 +1,38 @@
 package hooks
 
-import "github.com/chatkeep/chatkeep/app"
+import (
+	"github.com/pocketbase/pocketbase/core"
 
-func bindDocuments(_ *app.App) {}
+	"github.com/chatkeep/chatkeep/app"
+	"github.com/chatkeep/chatkeep/app/access"
+	"github.com/chatkeep/chatkeep/app/document"
+)
+
+// bindDocuments checks the writes to libraries. Triggers queue the files, and drop the texts of deleted ones.
+func bindDocuments(a *app.App) {
+	a.OnRecordCreateRequest(document.Documents).BindFunc(checkRequest(func(e *core.RecordRequestEvent) error {
+		return document.PrepareNew(e.App, access.ActorOf(e.Auth), document.AsDocument(e.Record))
+	}))
+	a.OnRecordUpdateRequest(document.Documents).BindFunc(checkRequest(func(e *core.RecordRequestEvent) error {
+		return document.PrepareChange(document.AsDocument(e.Record))
+	}))
+
+	// These have a line of their own, so that a thousand uploads do not hold up the same user's other writes.
+	waitForTurn := waitInLine(a, "documents of ")
+	onSaveRequest(a, document.Documents, waitForTurn)
+	a.OnRecordDeleteRequest(document.Documents).BindFunc(waitForTurn)
+
+	noteUpload := beforeWrite(func(tx core.App, record *core.Record) error {
+		return document.NoteUpload(tx, document.AsDocument(record))
+	})
+	a.OnRecordCreateExecute(document.Documents).BindFunc(noteUpload)
+	a.OnRecordUpdateExecute(document.Documents).BindFunc(noteUpload)
+
+	wake := afterCommit(func(record *core.Record) {
+		if document.AsDocument(record).Status() == document.Queued {
+			a.Documents.Wake()
+		}
+	})
+	a.OnRecordAfterCreateSuccess(document.Documents).BindFunc(wake)
+	a.OnRecordAfterUpdateSuccess(document.Documents).BindFunc(wake)
+}

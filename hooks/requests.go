@@ -25,18 +25,23 @@ func bindPartialUpdates(a *app.App) {
 
 // bindWriteQueue makes a member's writes wait for their turn. The store does that for writes to chats.
 func bindWriteQueue(a *app.App) {
-	waitForTurn := func(e *core.RecordRequestEvent) error {
+	waitForTurn := waitInLine(a, "records of ")
+	a.OnRecordCreateRequest(chat.Workspaces).BindFunc(waitForTurn)
+	a.OnRecordUpdateRequest(chat.Workspaces, access.Users).BindFunc(waitForTurn)
+	a.OnRecordDeleteRequest(chat.Workspaces, chat.Sessions, chat.FeedbackCollection).BindFunc(waitForTurn)
+}
+
+// waitInLine has a request wait for the caller's earlier ones in the line with this prefix.
+func waitInLine(a *app.App, prefix string) requestHook {
+	return func(e *core.RecordRequestEvent) error {
 		// A batch holds the writer already, which the request ahead in the queue may be waiting for.
 		if e.Auth == nil || e.App.IsTransactional() {
 			return e.Next()
 		}
-		leave := a.Writes.Enter("records of " + e.Auth.Id)
+		leave := a.Writes.Enter(prefix + e.Auth.Id)
 		defer leave(0)
 		return e.Next()
 	}
-	a.OnRecordCreateRequest(chat.Workspaces).BindFunc(waitForTurn)
-	a.OnRecordUpdateRequest(chat.Workspaces, access.Users).BindFunc(waitForTurn)
-	a.OnRecordDeleteRequest(chat.Workspaces, chat.Sessions, chat.FeedbackCollection).BindFunc(waitForTurn)
 }
 
 // typedNames are the names and ids that people type, by collection.

@@ -3,6 +3,8 @@ package api
 import (
 	"cmp"
 	"math"
+	"net/http"
+	"time"
 
 	"github.com/pocketbase/pocketbase/core"
 
@@ -17,6 +19,11 @@ const (
 	maxBodyValues = 50_000
 	// defaultBatchSize is PocketBase's, which it applies only after the body has been measured.
 	defaultBatchSize = 128 << 20
+
+	// The server gives a request five minutes, in which a slow line does not carry a large file.
+	requestTime       = 5 * time.Minute
+	slowestUploadRate = 32 << 10 // bytes a second
+	longestUpload     = 3 * time.Hour
 )
 
 var (
@@ -48,8 +55,22 @@ func bodyRule(e *core.RequestEvent) *httpx.BodyRule {
 		limit = aiSDKBody
 	case "POST /api/collections/{collection}/records", "PATCH /api/collections/{collection}/records/{id}":
 		limit.Files = math.MaxInt64 // PocketBase has limited them by the collection's fields
+		allowSlowUpload(e)
 	case "POST /api/batch":
 		limit.Files = cmp.Or(e.App.Settings().Batch.MaxBodySize, defaultBatchSize)
 	}
 	return &httpx.BodyRule{Limit: limit, Caller: caller}
+}
+
+// allowSlowUpload gives a large body time in proportion to its size.
+func allowSlowUpload(e *core.RequestEvent) {
+	seconds := min(e.Request.ContentLength/slowestUploadRate, int64(longestUpload.Seconds()))
+	if seconds <= 0 {
+		return
+	}
+	deadline := time.Now().Add(requestTime + time.Duration(seconds)*time.Second)
+	control := http.NewResponseController(e.Response)
+	// If these fail, the server's own deadlines stay.
+	_ = control.SetReadDeadline(deadline)
+	_ = control.SetWriteDeadline(deadline)
 }

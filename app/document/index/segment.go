@@ -1,0 +1,172 @@
+// Package index ranks passages by their words, with BM25, and by their vectors.
+//
+// Each library has segments of its own, so that nobody's scores depend on another's documents. A segment
+// indexes up to SegmentSize passages, and never changes: it is replaced, to merge it or to take passages out.
+// Its terms are spread over buckets by their hash, so a search reads one row for each term and segment.
+// Nothing is kept in memory, and all is in plain rows, which SQLite overwrites when they are deleted.
+//
+// FTS5 would score every match in SQL, which takes too long for a question with common words.
+package index
+
+import (
+	"encoding/binary"
+	"hash/crc32"
+	"iter"
+
+	"github.com/chatkeep/chatkeep/app/document/terms"
+)
+
+const (
+	// SegmentSize bounds the time for which writing a segment holds the database's writer.
+	SegmentSize = 2048
+	// bucketBytes is a bucket's average size.
+	bucketBytes = 6000
+	// bucketBits is the part of a row's id that numbers the buckets of its segment.
+	bucketBits = 16
+)
+
+// Segment is a segment that is being built. The zero Segment is empty.
+type Segment struct {
+	passages  []entry
+	languages terms.Languages
+	postings  map[string]*postings
+}
+
+// entry is a passage of a segment. The rest of the segment knows it by its position among these.
+type entry struct {
+	id     int64
+	length int // in terms
+}
+
+// postings lists the passages that have a term: for each, the step from the position of the one
+// before, and how often it has the term. All numbers in blobs are varints.
+type postings struct {
+	count, last int
+	data        []byte
+}
+
+// Size is the number of passages.
+func (s *Segment) Size() int { return len(s.passages) }
+
+// Add indexes a passage.
+func (s *Segment) Add(id int64, passageTerms []string, languages terms.Languages) {
+	frequencies := make(map[string]int, len(passageTerms))
+	for _, term := range passageTerms {
+		frequencies[term]++
+	}
+	for term, frequency := range frequencies {
+		s.postingsOf(term).add(len(s.passages), frequency)
+	}
+	s.passages = append(s.passages, entry{id, len(passageTerms)})
+	s.languages |= languages
+}
+
+func (s *Segment) postingsOf(term string) *postings {
+	if s.postings == nil {
+		s.postings = map[string]*postings{}
+	}
+	if s.postings[term] == nil {
+		s.postings[term] = new(postings)
+	}
+	return s.postings[term]
+}
+
+func (p *postings) add(position, frequency int) {
+	p.data = binary.AppendUvarint(p.data, uint64(position-p.last))
+	p.data = binary.AppendUvarint(p.data, uint64(frequency))
+	p.count, p.last = p.count+1, position
+}
+
+// all yields each passage's position, and how often it has the term.
+func (p postings) all() iter.Seq2[int, int] {
+	return func(yield func(int, int) bool) {
+		data, position := decoder(p.data), 0
+		for len(data) > 0 {
+			position += data.number()
+			if !yield(position, data.number()) {
+				return
+			}
+		}
+	}
+}
+
+// buckets encodes the terms, each followed by its count and its postings.
+func (s *Segment) buckets() [][]byte {
+	size := 0
+	for term, list := range s.postings {
+		size += len(term) + len(list.data)
+	}
+	buckets := make([][]byte, size/bucketBytes+1)
+	for term, list := range s.postings {
+		i := bucketOf(term, len(buckets))
+		buckets[i] = appendBytes(buckets[i], []byte(term))
+		buckets[i] = binary.AppendUvarint(buckets[i], uint64(list.count))
+		buckets[i] = appendBytes(buckets[i], list.data)
+	}
+	return buckets
+}
+
+func bucketOf(term string, buckets int) int {
+	return int(crc32.ChecksumIEEE([]byte(term)) % uint32(buckets))
+}
+
+// termsIn yields a bucket's terms with their postings, both of which point into the bucket.
+func termsIn(bucket decoder) iter.Seq2[[]byte, postings] {
+	return func(yield func([]byte, postings) bool) {
+		for len(bucket) > 0 {
+			term := bucket.bytes()
+			count := bucket.number()
+			if !yield(term, postings{count: count, data: bucket.bytes()}) {
+				return
+			}
+		}
+	}
+}
+
+// encodeEntries writes each passage's step from the id before, and its length.
+func encodeEntries(entries []entry) (data []byte) {
+	var last int64
+	for _, e := range entries {
+		data = binary.AppendVarint(data, e.id-last)
+		data = binary.AppendUvarint(data, uint64(e.length))
+		last = e.id
+	}
+	return data
+}
+
+// appendEntries decodes what encodeEntries wrote.
+func appendEntries(entries []entry, data decoder) []entry {
+	var id int64
+	for len(data) > 0 {
+		step, size := binary.Varint(data)
+		data = data[max(size, 1):]
+		id += step
+		entries = append(entries, entry{id, data.number()})
+	}
+	return entries
+}
+
+func appendBytes(data, value []byte) []byte {
+	return append(binary.AppendUvarint(data, uint64(len(value))), value...)
+}
+
+// decoder is the unread rest of a blob. A damaged one ends early.
+type decoder []byte
+
+func (d *decoder) number() int {
+	value, size := binary.Uvarint(*d)
+	if size <= 0 || value >= 1<<31 {
+		*d = nil
+		return 0
+	}
+	*d = (*d)[size:]
+	return int(value)
+}
+
+func (d *decoder) bytes() []byte {
+	size := d.number()
+	size = min(size, len(*d))
+	value := (*d)[:size]
+	*d = (*d)[size:]
+	return value
+}

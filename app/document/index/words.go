@@ -1,0 +1,113 @@
+package index
+
+import (
+	"bytes"
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/pocketbase/dbx"
+
+	"github.com/chatkeep/chatkeep/app/document/terms"
+)
+
+// BM25's usual constants: how soon repeats of a term stop counting, and how much a passage's length does.
+const (
+	k1 = 1.2
+	b  = 0.75
+)
+
+// match is the postings of one of a question's words, in one segment.
+type match struct {
+	word int
+	postings
+}
+
+// byWords returns the best passages by BM25, and the score of an average one that has every word once.
+func byWords(db dbx.Builder, segments []stored, q Query) (hits []Hit, fullScore float32, err error) {
+	var size, length int
+	var languages terms.Languages
+	for _, segment := range segments {
+		size, length, languages = size+segment.Size, length+segment.Length, languages|segment.Languages
+	}
+	words := terms.Question(q.Text, languages)
+	matches, err := findMatches(db, segments, words)
+	if err != nil {
+		return nil, 0, err
+	}
+	weights := rarities(matches, len(words), size)
+	for _, weight := range weights {
+		fullScore += weight
+	}
+
+	best := newRanking(candidates, q.IsHidden)
+	averageLength := float32(length) / float32(size)
+	var entries []entry
+	scores := make([]float32, SegmentSize)
+	for _, segment := range segments {
+		if matches[segment.ID] == nil {
+			continue
+		}
+		entries = appendEntries(entries[:0], segment.Passages)
+		clear(scores)
+		for _, m := range matches[segment.ID] {
+			for position, count := range m.all() {
+				frequency := float32(count)
+				relativeLength := float32(entries[position].length) / averageLength
+				scores[position] += weights[m.word] * frequency * (k1 + 1) / (frequency + k1*(1-b+b*relativeLength))
+			}
+		}
+		for position, passage := range entries {
+			if scores[position] > 0 {
+				best.offer(passage.id, scores[position])
+			}
+		}
+	}
+	return best.sorted(), fullScore, nil
+}
+
+// findMatches returns the words' postings by segment, in the order of their buckets.
+func findMatches(db dbx.Builder, segments []stored, words [][]string) (map[int64][]match, error) {
+	type sought struct {
+		word int
+		term string
+	}
+	byBucket := map[int64][]sought{}
+	for _, segment := range segments {
+		for word, stems := range words {
+			for _, term := range stems {
+				id := segment.bucketID(bucketOf(term, segment.Buckets))
+				byBucket[id] = append(byBucket[id], sought{word, term})
+			}
+		}
+	}
+
+	matches := map[int64][]match{}
+	err := eachBucket(db, slices.Sorted(maps.Keys(byBucket)), func(id int64, bucket []byte) {
+		segment, wanted := id>>bucketBits, byBucket[id]
+		for term, list := range termsIn(bucket) {
+			for _, s := range wanted {
+				if string(term) == s.term {
+					list.data = bytes.Clone(list.data)
+					matches[segment] = append(matches[segment], match{s.word, list})
+				}
+			}
+		}
+	})
+	return matches, err
+}
+
+// rarities returns each word's inverse document frequency.
+func rarities(matches map[int64][]match, words, passages int) []float32 {
+	counts := make([]float64, words)
+	for _, inSegment := range matches {
+		for _, m := range inSegment {
+			counts[m.word] += float64(m.count)
+		}
+	}
+	weights := make([]float32, words)
+	for word, count := range counts {
+		weights[word] = float32(math.Log1p((float64(passages) - count + 0.5) / (count + 0.5)))
+	}
+	return weights
+}
