@@ -2,6 +2,7 @@ package chat
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"time"
 	"unicode/utf8"
@@ -111,8 +112,8 @@ func (r *Run) UncertainTools() (tools []ToolName, err error) {
 
 // DenyOverdue denies the calls that have been pending for longer than timeout, and returns how
 // long it will be until the next one has.
-func (s *Store) DenyOverdue(timeout time.Duration) (time.Duration, error) {
-	for {
+func (s *Store) DenyOverdue(ctx context.Context, timeout time.Duration) (time.Duration, error) {
+	for ctx.Err() == nil {
 		oldest, err := records.First[ToolCall](s.app, dbx.NewExp(`status = 'pending' AND
 			EXISTS (SELECT 1 FROM tasks WHERE id = tool_calls.task AND `+unfinished+`)`), "askedAt")
 		if err != nil {
@@ -134,4 +135,5 @@ func (s *Store) DenyOverdue(timeout time.Duration) (time.Duration, error) {
 			return timeout, err
 		}
 	}
+	return timeout, ctx.Err()
 }

@@ -26,16 +26,20 @@ func (s *Store) StartTask(actor access.Actor, r TaskRequest) (task *Task, err er
 		if task != nil {
 			return nil
 		}
-		session, prompt, err := tx.promptOf(actor, r)
+		named, err := tx.subjectOf(actor, r)
 		if err != nil {
 			return err
 		}
-		r.Prompt = prompt
-		return tx.Edit(session, func(e *Edit) error {
+		r.Prompt = named.Id
+		if r.Continues != "" {
+			r.Prompt = named.Parent()
+		}
+		return tx.Edit(named.Session(), func(e *Edit) error {
 			task, err = e.admit(actor, r)
 			if err != nil {
 				return err
 			}
+			task.SetSources(named.Sources()) // a continued reply's text cites them
 			e.Session.SetLastActivity(types.NowDateTime())
 			return problem.Wrap(e.app.Save(task), "save the task")
 		})
@@ -43,21 +47,18 @@ func (s *Store) StartTask(actor access.Actor, r TaskRequest) (task *Task, err er
 	return task, err
 }
 
-// promptOf returns the ids of the chat and the user message that the request is about.
-func (s *Store) promptOf(actor access.Actor, r TaskRequest) (session, prompt string, err error) {
+// subjectOf returns the user message that the request answers, or the reply that it continues.
+func (s *Store) subjectOf(actor access.Actor, r TaskRequest) (*Message, error) {
 	if r.Continues == "" {
 		message, err := s.messageWithRole(RoleUser, actor, r.Prompt)
-		if err != nil {
-			return "", "", problem.NotFoundAsInvalid(err, "prompt", "there is no such user message")
-		}
-		return message.Session(), message.Id, nil
+		return message, problem.NotFoundAsInvalid(err, "prompt", "there is no such user message")
 	}
 	reply, err := s.messageWithRole(RoleAssistant, actor, r.Continues)
 	if err != nil {
-		return "", "", problem.NotFoundAsInvalid(err, "continues", "there is no such finished reply")
+		return nil, problem.NotFoundAsInvalid(err, "continues", "there is no such finished reply")
 	}
 	if reply.Parent() == "" || (r.Prompt != "" && r.Prompt != reply.Parent()) {
-		return "", "", problem.Invalid("continues", "that reply does not answer this prompt")
+		return nil, problem.Invalid("continues", "that reply does not answer this prompt")
 	}
-	return reply.Session(), reply.Parent(), nil
+	return reply, nil
 }

@@ -14,7 +14,7 @@ const WarningRestored = "The server was restored from a backup or a replica duri
 type RunMarker struct {
 	// Token is new after every restore.
 	Token string
-	// Writes counts the transactions that have started a call that may write.
+	// Writes counts the transactions that have started a call.
 	Writes int64
 }
 

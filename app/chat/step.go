@@ -46,17 +46,25 @@ func (s *Store) StepOutputs(task string) (outputs []string, err error) {
 	return outputs, problem.Wrap(err, "read the task's steps")
 }
 
-// Verbatims returns what a model wants back of a reply's steps, by their numbers.
-func (s *Store) Verbatims(reply string) (map[int]string, error) {
+// Verbatims returns what a model wants back of a reply's steps after the given one, by their numbers.
+func (s *Store) Verbatims(reply string, after int) (map[int]string, error) {
 	var found []Step
 	err := s.app.DB().NewQuery(withContinued + `
-		SELECT number, verbatim FROM runs CROSS JOIN steps USING (task)`).
-		Bind(dbx.Params{"replies": records.JSONList([]string{reply})}).All(&found)
+		SELECT number, verbatim FROM runs CROSS JOIN steps USING (task) WHERE number > {:after}`).
+		Bind(dbx.Params{"replies": records.JSONList([]string{reply}), "after": after}).All(&found)
 	verbatims := make(map[int]string, len(found))
 	for _, step := range found {
 		verbatims[step.Number] = step.Verbatim
 	}
 	return verbatims, problem.Wrap(err, "read the reply's steps")
+}
+
+// LastStep returns the number of a reply's last step and the offset of its calls, or zeros if it has none.
+func (s *Store) LastStep(reply string) (number, offset int, err error) {
+	err = s.app.DB().NewQuery(withContinued+`
+		SELECT coalesce(max(step), 0), coalesce([[offset]], 0) FROM runs CROSS JOIN tool_calls USING (task)`).
+		Bind(dbx.Params{"replies": records.JSONList([]string{reply})}).Row(&number, &offset)
+	return number, offset, problem.Wrap(err, "find the reply's last step")
 }
 
 // HasToolCalls reports whether any reply in a chat has called a tool.

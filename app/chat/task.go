@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/pocketbase/dbx"
+	"github.com/pocketbase/pocketbase/tools/filesystem"
 	"github.com/pocketbase/pocketbase/tools/types"
 
 	"github.com/chatkeep/chatkeep/app/problem"
@@ -80,6 +81,8 @@ type Ending struct {
 	Error  string
 	// Attempts is how many times the model was called.
 	Attempts int
+	// Files become the message's attachments.
+	Files []*filesystem.File
 	// Fill sets the remaining fields of the assistant message.
 	Fill func(*Message)
 }
@@ -87,6 +90,17 @@ type Ending struct {
 // EndTask ends a task and writes its one assistant message, in one transaction.
 // It returns problem.ErrNotFound if the task was deleted or has ended already.
 func (s *Store) EndTask(id string, end Ending) error {
+	uploaded, err := s.NewMessage()
+	if err != nil {
+		return err
+	}
+	uploaded.Id = id
+	discardUnused, err := s.Upload(uploaded, end.Files)
+	if err != nil {
+		return err
+	}
+	defer discardUnused()
+
 	return s.Transact(func(tx *Store) error {
 		task, err := tx.unfinishedTask(id)
 		if err != nil {
@@ -100,6 +114,8 @@ func (s *Store) EndTask(id string, end Ending) error {
 		if err != nil {
 			return err
 		}
+		message.SetFiles(uploaded.Files())
+		noteFileNames(message, end.Files)
 		end.Fill(message)
 		task.SetSources(nil) // the message has them now
 		task.SetLeftOut(nil)
@@ -139,7 +155,7 @@ func (s *Store) messageOf(task *Task) (*Message, error) {
 	message.SetFailure(task.Failure())
 	message.SetSentAt(task.Created())
 	message.SetSources(task.Sources())
-	message.SetLeftOut(task.LeftOut())
+	message.SetLeftOut(types.JSONRaw(task.LeftOut()))
 	return message, nil
 }
 

@@ -110,21 +110,30 @@ const withContinued = `
 	)`
 
 // CallState says how far one of a reply's calls has come.
-type CallState struct{ Reply, ID, Status string }
+type CallState struct {
+	Reply, ID, Status string
+	Step              int
+}
 
 // CallStates lists the replies' calls in order, with those that they inherit by Continue.
 func (s *Store) CallStates(replies ...string) (states []CallState, err error) {
 	err = s.app.DB().NewQuery(withContinued + `
-		SELECT reply, id, status FROM runs CROSS JOIN tool_calls USING (task) ORDER BY step, position`).
+		SELECT reply, id, status, step FROM runs CROSS JOIN tool_calls USING (task) ORDER BY step, position`).
 		Bind(dbx.Params{"replies": records.JSONList(replies)}).All(&states)
 	return states, problem.Wrap(err, "list the tool calls")
 }
 
 // ToolCallsOf returns the calls that CallStates lists for a reply, as a list that is never nil.
 // It checks no access.
-func (s *Store) ToolCallsOf(reply string) ([]*ToolCall, error) {
-	calls, err := s.ToolCallsOfAll([]string{reply})
-	return append([]*ToolCall{}, calls[reply]...), err
+func (s *Store) ToolCallsOf(reply string) ([]*ToolCall, error) { return s.ToolCallsSince(reply, 0) }
+
+// ToolCallsSince is ToolCallsOf from a step on.
+func (s *Store) ToolCallsSince(reply string, step int) ([]*ToolCall, error) {
+	states, err := s.CallStates(reply)
+	if err != nil {
+		return nil, err
+	}
+	return s.LoadCalls(slices.DeleteFunc(states, func(state CallState) bool { return state.Step < step }))
 }
 
 // ToolCallsOfAll is ToolCallsOf for many replies. One without calls has no entry.
@@ -133,7 +142,7 @@ func (s *Store) ToolCallsOfAll(replies []string) (map[string][]*ToolCall, error)
 	if err != nil {
 		return nil, err
 	}
-	byID, err := s.LoadCalls(states)
+	byID, err := s.callsByID(states)
 	byReply := map[string][]*ToolCall{}
 	for _, state := range states {
 		if call := byID[state.ID]; call != nil {
@@ -143,8 +152,19 @@ func (s *Store) ToolCallsOfAll(replies []string) (map[string][]*ToolCall, error)
 	return byReply, err
 }
 
-// LoadCalls returns the calls by their ids, but for any that have since been deleted.
-func (s *Store) LoadCalls(states []CallState) (map[string]*ToolCall, error) {
+// LoadCalls returns the calls in the same order, but for any that have since been deleted.
+func (s *Store) LoadCalls(states []CallState) ([]*ToolCall, error) {
+	byID, err := s.callsByID(states)
+	calls := []*ToolCall{}
+	for _, state := range states {
+		if call := byID[state.ID]; call != nil {
+			calls = append(calls, call)
+		}
+	}
+	return calls, err
+}
+
+func (s *Store) callsByID(states []CallState) (map[string]*ToolCall, error) {
 	if len(states) == 0 {
 		return nil, nil
 	}

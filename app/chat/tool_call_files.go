@@ -3,6 +3,7 @@ package chat
 import (
 	"cmp"
 	"fmt"
+	"net/http"
 	"slices"
 
 	"github.com/pocketbase/dbx"
@@ -21,6 +22,9 @@ func (s *Store) UploadResult(call *ToolCall, files []*filesystem.File) error {
 
 // DiscardResult deletes what UploadResult has stored for a call that was deleted meanwhile.
 func (s *Store) DiscardResult(call *ToolCall) error { return s.deleteFilesOf(call.Record, allFiles) }
+
+// MediaTypeOf goes by a file's first bytes, since a provider refuses an image whose declared type is wrong.
+func MediaTypeOf(data []byte) string { return http.DetectContentType(data) }
 
 // ToolCallFiles describes the files of a call's result.
 func (s *Store) ToolCallFiles(call *ToolCall) []Attachment {

@@ -52,7 +52,6 @@ func (c *ToolCall) SetDecidedBy(v string)           { c.SetRaw("decidedBy", v) }
 func (c *ToolCall) SetRemembered(v bool)            { c.SetRaw("remembered", v) }
 func (c *ToolCall) SetReadOnly(v bool)              { c.SetRaw("readOnly", v) }
 func (c *ToolCall) SetProviderID(v string)          { c.SetRaw("providerId", v) }
-func (c *ToolCall) SetFiles(v []string)             { c.Set("files", v) }
 func (c *ToolCall) SetAskedAt(v types.DateTime)     { c.SetRaw("askedAt", v) }
 func (c *ToolCall) SetStartedAt(v types.DateTime)   { c.SetRaw("startedAt", v) }
 func (c *ToolCall) SetCompletedAt(v types.DateTime) { c.SetRaw("completedAt", v) }
@@ -90,6 +89,15 @@ func (c *ToolCall) Details() CallDetails {
 }
 
 func (c *ToolCall) SetDetails(v CallDetails) { c.Set("details", v) }
+
+// SetFiles names files that UploadResult has stored.
+func (c *ToolCall) SetFiles(files []*filesystem.File) {
+	names := make([]string, len(files))
+	for i, file := range files {
+		names[i] = file.Name
+	}
+	c.Set("files", names)
+}
 
 // attach has Save store the files.
 func (c *ToolCall) attach(files []*filesystem.File) { c.Set("files", files) }

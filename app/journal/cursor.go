@@ -35,6 +35,9 @@ func (c Cursor) Within(reply Reply) bool {
 	return c.text.within(reply.Text) && c.reasoning.within(reply.Reasoning)
 }
 
+// TextOffset is how many bytes of text c has passed.
+func (c Cursor) TextOffset() int { return c.text.offset }
+
 // Advance moves c to the end of reply and returns what it passed.
 func (c *Cursor) Advance(reply Reply) (text, reasoning string) {
 	return c.text.advance(reply.Text), c.reasoning.advance(reply.Reasoning)

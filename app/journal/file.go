@@ -10,7 +10,7 @@ import (
 
 // Rows are only appended, by rowid and with no index, which is ten times as
 // fast as keying them by task. The writer remembers which rows are whose.
-// A reply has a single part, number 0, until it can call tools in between.
+// A reply's part is the number of steps that it had finished before the row.
 const schema = `
 	PRAGMA journal_mode = WAL;
 	PRAGMA journal_size_limit = 8388608;
@@ -32,6 +32,7 @@ const (
 type row struct {
 	id   int64
 	task string
+	part int
 	kind int
 	data string
 }
@@ -62,7 +63,7 @@ func openFile(path string, sync bool) (*file, error) {
 		conn:      conn,
 		begin:     prepare(`BEGIN IMMEDIATE`),
 		commit:    prepare(`COMMIT`),
-		insertRow: prepare(`INSERT INTO entries (task, kind, data) VALUES (?, ?, ?)`),
+		insertRow: prepare(`INSERT INTO entries (task, part, kind, data) VALUES (?, ?, ?, ?)`),
 		deleteRow: prepare(`DELETE FROM entries WHERE id = ?`),
 	}
 	if err != nil {
@@ -72,12 +73,12 @@ func openFile(path string, sync bool) (*file, error) {
 }
 
 func (f *file) scan(visit func(row)) error {
-	stmt, _, err := f.conn.Prepare(`SELECT id, task, kind, data FROM entries ORDER BY id`)
+	stmt, _, err := f.conn.Prepare(`SELECT id, task, part, kind, data FROM entries ORDER BY id`)
 	if err != nil {
 		return err
 	}
 	for stmt.Step() {
-		visit(row{stmt.ColumnInt64(0), stmt.ColumnText(1), stmt.ColumnInt(2), stmt.ColumnText(3)})
+		visit(row{stmt.ColumnInt64(0), stmt.ColumnText(1), stmt.ColumnInt(2), stmt.ColumnInt(3), stmt.ColumnText(4)})
 	}
 	return errors.Join(stmt.Err(), stmt.Close())
 }
@@ -86,7 +87,8 @@ func (f *file) scan(visit func(row)) error {
 func (f *file) insert(rows []row) error {
 	return f.transact(len(rows), func(i int) error {
 		r, stmt := &rows[i], f.insertRow
-		err := errors.Join(stmt.BindText(1, r.task), stmt.BindInt(2, r.kind), stmt.BindText(3, r.data))
+		err := errors.Join(
+			stmt.BindText(1, r.task), stmt.BindInt(2, r.part), stmt.BindInt(3, r.kind), stmt.BindText(4, r.data))
 		if err != nil {
 			return err
 		}

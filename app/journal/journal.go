@@ -38,7 +38,7 @@ type Journal struct {
 	prunable []int64 // row ids, oldest first
 
 	mu        sync.Mutex
-	recovered map[string]*Log
+	recovered map[string]map[int]*Log // by reply and part
 	dirty     []*Log
 	retired   []*Log // waiting for BeforePrune
 	released  []*Log // waiting for the writer
@@ -59,20 +59,24 @@ func Open(path string, unfinished []string, opts Options) (*Journal, error) {
 		path:      path,
 		opts:      opts,
 		file:      f,
-		recovered: map[string]*Log{},
+		recovered: map[string]map[int]*Log{},
 		wake:      make(chan struct{}, 1),
 		closing:   make(chan struct{}),
 	}
 	for _, id := range unfinished {
-		j.recovered[id] = &Log{journal: j, id: id}
+		j.recovered[id] = map[int]*Log{}
 	}
 	leftovers := &Log{journal: j}
 	err = f.scan(func(r row) {
-		if log := j.recovered[r.task]; log != nil {
-			log.replay(r)
-		} else {
+		parts := j.recovered[r.task]
+		if parts == nil {
 			leftovers.rows = append(leftovers.rows, r.id)
+			return
 		}
+		if parts[r.part] == nil {
+			parts[r.part] = &Log{journal: j, id: r.task, part: r.part}
+		}
+		parts[r.part].replay(r)
 	})
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("read the journal %s: %w", path, err), f.close())
@@ -85,16 +89,21 @@ func Open(path string, unfinished []string, opts Options) (*Journal, error) {
 	return j, nil
 }
 
-// Log returns the log of a reply: its opening, which is stored elsewhere, then
-// whatever the journal holds of it. Call it once for each reply.
-func (j *Journal) Log(id string, opening Reply) *Log {
+// Log returns the log of a reply: its opening, which is stored elsewhere, then whatever the
+// journal holds of this part. What it holds of others is dropped. A reply has one log at a time.
+func (j *Journal) Log(id string, part int, opening Reply) *Log {
 	j.mu.Lock()
-	log := j.recovered[id]
+	parts := j.recovered[id]
 	delete(j.recovered, id)
 	j.mu.Unlock()
 
-	if log == nil {
-		log = &Log{journal: j, id: id}
+	log := &Log{journal: j, id: id, part: part}
+	for number, recovered := range parts {
+		if number == part {
+			log = recovered
+		} else {
+			recovered.Retire()
+		}
 	}
 	log.begin(opening)
 	return log

@@ -90,7 +90,7 @@ func TestReopeningGivesBackEveryReply(t *testing.T) {
 		for range rapid.IntRange(1, 3).Draw(t, "restarts") {
 			j := open(t, path, safe, ids...)
 			for i, id := range ids {
-				log := j.Log(id, opening)
+				log := j.Log(id, 0, opening)
 				if saved, _, _ := log.Saved(); want[i].Size() > 0 && !reflect.DeepEqual(saved, want[i]) {
 					t.Fatalf("recovered %+v, want %+v", saved, want[i])
 				}
@@ -111,7 +111,7 @@ func TestReopeningGivesBackEveryReply(t *testing.T) {
 func TestTextIsHeldBackWhileWritesFail(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "journal.db")
 	j := open(t, path, safe)
-	log := j.Log("a", Reply{})
+	log := j.Log("a", 0, Reply{})
 	log.Append("one", "")
 	await(t, log, hasText("one"))
 
@@ -127,7 +127,7 @@ func TestTextIsHeldBackWhileWritesFail(t *testing.T) {
 	must(t, j.Close())
 
 	j = open(t, path, safe, "a")
-	await(t, j.Log("a", Reply{}), hasText("one two three"))
+	await(t, j.Log("a", 0, Reply{}), hasText("one two three"))
 	must(t, j.Close())
 }
 
@@ -142,7 +142,7 @@ func TestRowsOutliveAReplyUntilItsFinalCopyIsSafe(t *testing.T) {
 		refusals.Add(1)
 		return errors.New("the disk is not ready")
 	})
-	done, going := j.Log("done", Reply{}), j.Log("going", Reply{})
+	done, going := j.Log("done", 0, Reply{}), j.Log("going", 0, Reply{})
 	for _, log := range []*Log{done, going} {
 		log.Append("text", "")
 		await(t, log, hasText("text"))

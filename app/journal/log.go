@@ -20,10 +20,11 @@ type Reply struct {
 // Size is the number of bytes of text and reasoning.
 func (r Reply) Size() int { return len(r.Text) + len(r.Reasoning) }
 
-// Log is the growing text of one reply, with one author and any number of readers.
+// Log is the growing text of one reply during one part, with one author and any number of readers.
 type Log struct {
 	journal *Journal
 	id      string
+	part    int
 	rows    []int64 // belongs to the journal's writer
 
 	mu        sync.Mutex
@@ -91,6 +92,12 @@ func (l *Log) Retire() {
 	l.journal.mu.Unlock()
 }
 
+// Next retires the log, and returns that of the reply's next part. Its opening is stored elsewhere.
+func (l *Log) Next(opening Reply) *Log {
+	l.Retire()
+	return l.journal.Log(l.id, l.part+1, opening)
+}
+
 // written copies nothing: a strings.Builder never changes bytes that it has handed out.
 func (l *Log) written() Reply {
 	return Reply{l.text.String(), l.reasoning.String(), slices.Clip(l.seams)}
@@ -146,13 +153,13 @@ func (l *Log) unsaved(rows []row) ([]row, Reply) {
 	}
 	now := l.written()
 	if added := now.Reasoning[len(l.saved.Reasoning):]; added != "" {
-		rows = append(rows, row{task: l.id, kind: reasoningRow, data: added})
+		rows = append(rows, row{task: l.id, part: l.part, kind: reasoningRow, data: added})
 	}
 	if added := now.Text[len(l.saved.Text):]; added != "" {
-		rows = append(rows, row{task: l.id, kind: textRow, data: added})
+		rows = append(rows, row{task: l.id, part: l.part, kind: textRow, data: added})
 	}
 	for _, offset := range now.Seams[len(l.saved.Seams):] {
-		rows = append(rows, row{task: l.id, kind: seamRow, data: strconv.Itoa(offset)})
+		rows = append(rows, row{task: l.id, part: l.part, kind: seamRow, data: strconv.Itoa(offset)})
 	}
 	return rows, now
 }

@@ -8,37 +8,47 @@ import (
 	"unicode/utf8"
 
 	"github.com/chatkeep/chatkeep/app/agent"
+	"github.com/chatkeep/chatkeep/app/chat"
 	"github.com/chatkeep/chatkeep/app/model"
 )
 
-const (
-	// maxReplyBytes ends a reply whose model never does.
-	maxReplyBytes = 4 << 20
-	finishLength  = "length"
-)
+// maxReplyBytes ends a reply whose model never does.
+const maxReplyBytes = 4 << 20
 
 var errReplyTooLong = errors.New("the reply has reached its size limit")
 
 // call asks the model once, and adds what is new in its answer to the reply.
-func (t *task) call(conversation *conversation) error {
+func (t *task) call(conversation *conversation) (model.Result, error) {
 	ctx, cancel := context.WithCancelCause(t.ctx)
 	defer cancel(nil)
 
-	client, soFar := conversation.client, t.log.Written()
+	client, written := conversation.client, t.log.Written()
+	text, reasoning := t.opening.stepIn(written)
 	if client.IsStructured() {
-		soFar.Text = ""
+		text = ""
 	}
-	textSeam := newSeam(soFar.Text, client.Continuation == agent.ContinuePrefill)
-	reasoningSeam := newSeam(soFar.Reasoning, false)
-	out := &replyWriter{task: t, holdText: client.IsStructured(), size: soFar.Size(), resuming: soFar.Text != ""}
+	textSeam := newSeam(text, client.Continuation == agent.ContinuePrefill)
+	reasoningSeam := newSeam(reasoning, false)
+	cited := &citations{task: t, earlier: len(t.sources), inCode: strings.Count(text, "`")%2 == 1}
+	out := &replyWriter{
+		task: t, holdText: client.IsStructured(), size: written.Size(), resuming: text != "",
+		separateText:      text == "" && written.Text != "",
+		separateReasoning: reasoning == "" && written.Reasoning != "",
+	}
 
 	t.attempts++
-	result, err := client.Stream(ctx, conversation.request(soFar.Text), func(d model.Delta) {
+	result, err := client.Stream(ctx, conversation.request(text), func(d model.Delta) {
+		if changed := cited.update(d.Sources); changed {
+			if err := t.saveSources(); err != nil {
+				cancel(err)
+				return
+			}
+		}
 		reasoning := reasoningSeam.push(d.Reasoning)
 		if d.Text != "" { // the thinking is over
 			reasoning += reasoningSeam.flush()
 		}
-		out.write(textSeam.push(d.Text), reasoning)
+		out.write(textSeam.push(cited.push(d.Text)), reasoning)
 		if out.full {
 			cancel(errReplyTooLong)
 		}
@@ -46,20 +56,40 @@ func (t *task) call(conversation *conversation) error {
 	t.usage.InputTokens += result.Usage.InputTokens
 	t.usage.OutputTokens += result.Usage.OutputTokens
 	t.wroteText = t.wroteText || out.held.Len() > 0
+	t.keepExtras(result)
+	cited.update(result.Sources)
 	if err != nil && !out.full {
-		return err // what the seams still hold was never shown, and will come again
+		if len(t.log.Written().Text) == len(written.Text) { // nothing cites them
+			cited.withdraw()
+		}
+		return result, err // what the seams still hold was never shown, and will come again
 	}
 
-	out.write(textSeam.flush(), reasoningSeam.flush())
+	out.write(textSeam.push(cited.flush())+textSeam.flush(), reasoningSeam.flush())
 	t.finishReason = fmt.Sprintf("%.100s", result.FinishReason)
 	if out.full {
-		t.finishReason = finishLength
+		t.finishReason, result.ToolCalls = model.FinishLength, nil
 	}
-	if !client.IsStructured() {
-		return nil
+	if client.IsStructured() {
+		return result, t.takeStructured(client.Format, out, result)
 	}
-	t.structuredText, err = wholeReply(client.Format, out.held.String(), t.finishReason)
-	return err
+	return result, nil
+}
+
+// saveSources comes before the text that cites them is shown.
+func (t *task) saveSources() error {
+	return t.update(func(record *chat.Task) { record.SetSources(t.sources) })
+}
+
+// keepExtras keeps what a call has brought beside text and sources, or notes that it cannot.
+func (t *task) keepExtras(result model.Result) {
+	t.addPictures(result.Pictures)
+	for _, kind := range result.Omitted {
+		t.note(outputOmitted, fmt.Sprintf("Some of the model's output could not be kept: %s.", kind))
+	}
+	if result.ToolsWithdrawn {
+		t.note(toolsUnsupported, "This model takes no tools, so it answered without them.")
+	}
 }
 
 // replyWriter takes one call's new text, up to the reply's limit.
@@ -73,6 +103,8 @@ type replyWriter struct {
 	full     bool // something did not fit
 	resuming bool // the next text starts at a seam
 	started  bool
+	// These say that the next text, or reasoning, is a step's first and follows an earlier step's.
+	separateText, separateReasoning bool
 }
 
 func (w *replyWriter) write(text, reasoning string) {
@@ -88,6 +120,12 @@ func (w *replyWriter) write(text, reasoning string) {
 	if w.holdText {
 		w.held.WriteString(text)
 		text = ""
+	}
+	if text != "" && w.separateText {
+		text, w.separateText = stepSeparator+text, false
+	}
+	if reasoning != "" && w.separateReasoning {
+		reasoning, w.separateReasoning = stepSeparator+reasoning, false
 	}
 	switch {
 	case text != "" && w.resuming:

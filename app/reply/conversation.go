@@ -2,6 +2,7 @@ package reply
 
 import (
 	"cmp"
+	"strings"
 
 	"github.com/chatkeep/chatkeep/app/agent"
 	"github.com/chatkeep/chatkeep/app/chat"
@@ -21,12 +22,26 @@ type conversation struct {
 	trimmed bool
 	// maxTokens is the cap on the reply, which may have been lowered from the agent's.
 	maxTokens int
+
+	tools []model.Tool
+	// toolNotices tell the model which of its tools are missing.
+	toolNotices []string
+	// shortened says that the results of tools were cut, and resultImagesRefused that their images were.
+	shortened, resultImagesRefused bool
 }
 
 func (c *conversation) size() size {
-	total := sizeOf(c.system)
+	total := c.sizeWithoutTurns()
 	for _, turn := range c.turns {
 		total = total.plus(turn.size())
+	}
+	return total
+}
+
+func (c *conversation) sizeWithoutTurns() size {
+	total := sizeOf(c.system)
+	for _, tool := range c.tools {
+		total = total.plus(sizeOf(tool.Name + tool.Description + string(tool.Schema)))
 	}
 	return total
 }
@@ -42,14 +57,14 @@ func (c *conversation) start() string {
 	return ""
 }
 
-// request asks for the reply, or for the rest of it if soFar is not empty.
+// request asks for the next step, or for the rest of it if soFar is not empty.
 func (c *conversation) request(soFar string) model.Request {
 	var messages []model.Message
 	for _, turn := range c.history() {
 		answer := model.Message{Role: model.Assistant, Text: cmp.Or(turn.answer, noReply)}
-		messages = append(messages, turn.userMessage(), answer)
+		messages = append(append(messages, turn.messages()...), answer)
 	}
-	messages = append(messages, c.prompt().userMessage())
+	messages = append(messages, c.prompt().messages()...)
 	if soFar != "" {
 		messages = append(messages, model.Message{Role: model.Assistant, Text: soFar})
 		if c.client.Continuation != agent.ContinuePrefill {
@@ -60,7 +75,8 @@ func (c *conversation) request(soFar string) model.Request {
 	if c.maxTokens != c.client.MaxTokens {
 		request = request.WithMaxTokens(c.maxTokens)
 	}
-	request.System = c.system
+	request.System = joinStep(c.system, strings.Join(c.toolNotices, "\n"))
+	request.Tools = c.tools
 	request.User = c.user
 	request.Messages = messages
 	return request

@@ -37,9 +37,10 @@ func (t *task) buildConversation(client *agent.Client, allowance int) (*conversa
 		system:    strings.TrimSpace(client.Instructions + "\n\n" + workspace),
 		user:      userOf(session),
 		maxTokens: client.MaxTokens,
+		tools:     t.tools.forModel(),
 	}
 
-	used := sizeOf(c.system).plus(size{tokens: sizeOf(t.log.Written().Text).tokens})
+	used := c.sizeWithoutTurns().plus(size{tokens: sizeOf(t.log.Written().Text).tokens})
 	for next, err := range turnsBefore(chats, session.Id, t.record.Prompt()) {
 		if err != nil {
 			return nil, err
@@ -47,11 +48,11 @@ func (t *task) buildConversation(client *agent.Client, allowance int) (*conversa
 		if next.hadImagesRefusedBy(client) {
 			next.dropImages()
 		}
-		if len(next.textFiles) > 0 && used.plus(next.size()).textBytes <= allowance {
-			if err := next.readTextFiles(chats); err != nil {
-				return nil, err
-			}
+		if err := t.addDocuments(next, allowance-used.textBytes); err != nil {
+			return nil, err
 		}
+		// The results of earlier turns leave half of the request to what people and the model have said.
+		c.shortenOldest(callsOf(next.steps), used.plus(next.size()), func(s size) bool { return c.hasRoomFor(s, 2) })
 		total := used.plus(next.size())
 		if len(c.turns) == 0 {
 			if err := t.checkPrompt(client, total); err != nil {
@@ -76,7 +77,29 @@ func (t *task) buildConversation(client *agent.Client, allowance int) (*conversa
 		return nil, errors.New("this reply has no user message to answer")
 	}
 	slices.Reverse(c.turns)
-	return c, nil
+	return c, t.addOwnSteps(c, allowance)
+}
+
+// addOwnSteps adds those of the task's finished steps that the conversation lacks, and the tools now on offer.
+func (t *task) addOwnSteps(c *conversation, allowance int) error {
+	c.tools, c.toolNotices = t.tools.forModel(), t.tools.offer.Notices
+	if t.opening.lastStep == 0 {
+		return nil
+	}
+	prompt, known := c.prompt(), 0
+	if len(prompt.steps) > 0 {
+		known = prompt.steps[len(prompt.steps)-1].number
+	}
+	steps, _, err := stepsOf(t.runner.chats, t.id, t.opening.Text, known)
+	if err != nil {
+		return err
+	}
+	prompt.steps = append(prompt.steps, steps...)
+	c.fit()
+	if c.size().textBytes > allowance && allowance < maxRequestBytes {
+		return errOverAllowance
+	}
+	return nil
 }
 
 // checkPrompt refuses a prompt that is too large even without any history.
@@ -84,7 +107,7 @@ func (t *task) checkPrompt(client *agent.Client, s size) error {
 	if s.textBytes > maxRequestBytes {
 		return t.overflow(fmt.Sprintf("With its files, it holds over %d MB of text.", maxRequestBytes>>20))
 	}
-	if client.ContextSize > 0 && s.tokens > client.ContextSize {
+	if !client.ContextAsked && client.ContextSize > 0 && s.tokens > client.ContextSize {
 		detail := fmt.Sprintf("It takes about %d tokens, and the context holds %d.", s.tokens, client.ContextSize)
 		return t.overflow(detail)
 	}

@@ -3,7 +3,9 @@ package reply
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
+	"unicode/utf8"
 
 	"github.com/chatkeep/chatkeep/app/access"
 	"github.com/chatkeep/chatkeep/app/chat"
@@ -14,6 +16,9 @@ import (
 // KeepAlive is the longest that a healthy connection stays silent.
 const KeepAlive = 10 * time.Second
 
+// noticeOutdated differs from every notice, so that a reader is sent the next one, whatever it is.
+const noticeOutdated = "outdated"
+
 // Follow sends a task's events, from the given cursor or else from a snapshot,
 // and returns nil once it has sent Done. Nothing is queued for a reader: however
 // long send takes, the next event holds all that has come since.
@@ -21,7 +26,7 @@ func (r *Runner) Follow(ctx context.Context, actor access.Actor, id, cursor stri
 	r.counters.update(func(s *Stats) { s.Readers++ })
 	defer r.counters.update(func(s *Stats) { s.Readers-- })
 
-	reader := &reader{resumeAt: cursor, send: send}
+	reader := &reader{resumeAt: cursor, send: send, callStatuses: map[string]string{}}
 	message, err := r.followToEnd(ctx, actor, id, reader)
 	if errors.Is(err, problem.ErrNotFound) {
 		return reader.emit(Event{Type: Done, Status: Unknown})
@@ -33,26 +38,36 @@ func (r *Runner) Follow(ctx context.Context, actor access.Actor, id, cursor stri
 	return reader.finish(message)
 }
 
-// followToEnd has the reader follow a task for as long as it is at work, and returns its message.
+// followToEnd has the reader follow a task for as long as it is unfinished, and returns its message.
 // The error is problem.ErrNotFound if the actor may not read the task, or it is deleted.
 func (r *Runner) followToEnd(ctx context.Context, actor access.Actor, id string, rd *reader) (*chat.Message, error) {
-	record, err := r.chats.Task(actor, id)
-	if err != nil {
+	changed, leave := r.watchers.join(id)
+	defer leave()
+	ticker := time.NewTicker(KeepAlive)
+	defer ticker.Stop()
+	if _, err := r.chats.Task(actor, id); err != nil {
 		return nil, err
 	}
-	var t *task
-	if record.IsUnfinished() {
-		t, err = r.running(id)
+	for {
+		view, err := r.viewer(id)
 		if err != nil {
 			return nil, err
 		}
-	}
-	if t != nil {
-		if err := rd.followLive(ctx, t); err != nil {
+		if err := rd.readCalls(r.chats, id); err != nil {
+			return nil, err
+		}
+		if view == nil {
+			break
+		}
+		if err := rd.followUntil(ctx, changed, view, ticker.C); err != nil {
 			return nil, err
 		}
 	}
-	return r.chats.Message(actor, id)
+	message, err := r.chats.Message(actor, id)
+	if err != nil {
+		return nil, err
+	}
+	return message, r.chats.ShowToolCalls(message)
 }
 
 // reader is one follower's place in a reply.
@@ -64,16 +79,21 @@ type reader struct {
 	started bool
 	cursor  journal.Cursor
 	notice  string
+
+	// callStatuses are those that the follower has been sent, by the call's id. newCalls are still to be sent.
+	callStatuses map[string]string
+	newCalls     []*chat.ToolCall
 }
 
 // finish sends what the reader lacks of a task's message, and then Done.
 func (rd *reader) finish(message *chat.Message) error {
-	reply := replyOf(message)
-	if !rd.cursor.Within(reply) { // a superuser has edited it, or a structured reply has replaced a part
-		rd.started = false
-	}
-	if err := rd.catchUp(reply); err != nil {
+	if err := rd.catchUpAfterChange(replyOf(message)); err != nil {
 		return err
+	}
+	for _, call := range rd.newCalls { // a superuser has cut the text that they follow
+		if err := rd.emit(Event{Type: Tool, Call: call}); err != nil {
+			return err
+		}
 	}
 	return rd.emit(Event{Type: Done, Status: message.Status(), Error: message.Failure(), Message: message})
 }
@@ -83,34 +103,79 @@ func (rd *reader) emit(event Event) error {
 	return rd.send(event)
 }
 
-// followLive returns nil when the task has ended.
-func (rd *reader) followLive(ctx context.Context, t *task) error {
-	ticker := time.NewTicker(KeepAlive)
-	defer ticker.Stop()
-	for {
-		now := t.view()
-		if err := rd.catchUp(now.reply); err != nil {
+// followUntil sends a task's text and notices, and returns nil once anything else about it has changed.
+func (rd *reader) followUntil(
+	ctx context.Context, changed <-chan struct{}, view func() view, ticks <-chan time.Time,
+) error {
+	for catchUp := rd.catchUpAfterChange; ; catchUp = rd.catchUp {
+		now := view()
+		if stale := drain(changed); stale { // the text may be that of a step whose calls are yet to be read
+			return nil
+		}
+		if err := catchUp(now.reply); err != nil {
 			return err
 		}
 		if now.notice != rd.notice {
 			rd.notice = now.notice
-			if err := rd.emit(Event{Type: Notice, Detail: now.notice}); err != nil {
+			event := Event{Type: Notice, Detail: now.notice, Waiting: now.notice == noticeWaiting}
+			if err := rd.emit(event); err != nil {
 				return err
 			}
 		}
 		select {
 		case <-now.replyChanged:
 		case <-now.noticeChanged:
-		case <-ticker.C:
+		case <-ticks:
 			if err := rd.emit(Event{Type: Tick}); err != nil {
 				return err
 			}
-		case <-t.ended:
+		case <-changed:
 			return nil
 		case <-ctx.Done():
 			return context.Cause(ctx)
 		}
 	}
+}
+
+// readCalls finds the calls whose status the follower does not know.
+func (rd *reader) readCalls(chats *chat.Store, id string) error {
+	states, err := chats.CallStates(id)
+	if err != nil {
+		return err
+	}
+	isKnown := func(state chat.CallState) bool { return rd.callStatuses[state.ID] == state.Status }
+	rd.newCalls, err = chats.LoadCalls(slices.DeleteFunc(states, isKnown))
+	return err
+}
+
+// catchUpAfterChange is catchUp for a reply that may have new calls, and whose text may have been
+// replaced: a superuser has edited it, a thought was moved, or a structured reply has replaced a part.
+func (rd *reader) catchUpAfterChange(reply journal.Reply) error {
+	if !rd.cursor.Within(reply) {
+		rd.started = false
+	}
+	if !rd.started {
+		if err := rd.catchUp(reply); err != nil {
+			return err
+		}
+	}
+	for len(rd.newCalls) > 0 && rd.newCalls[0].Offset() <= utf8.RuneCountInString(reply.Text) {
+		call := rd.newCalls[0]
+		end := byteOffset(reply.Text, call.Offset())
+		if end > rd.cursor.TextOffset() {
+			if err := rd.catchUp(journal.Reply{Text: reply.Text[:end], Reasoning: reply.Reasoning}); err != nil {
+				return err
+			}
+		}
+		if err := rd.emit(Event{Type: Tool, Call: call}); err != nil {
+			return err
+		}
+		rd.callStatuses[call.Id], rd.newCalls = call.Status(), rd.newCalls[1:]
+		if rd.notice == noticeWaiting { // so that it comes again if the task still waits
+			rd.notice = noticeOutdated
+		}
+	}
+	return rd.catchUp(reply)
 }
 
 // catchUp sends what the reader lacks of reply.

@@ -9,56 +9,75 @@ import (
 	"github.com/chatkeep/chatkeep/app/model"
 )
 
-// generate calls the model until the reply is finished, or another call would be useless.
-func (t *task) generate(conversation *conversation) error {
+// errRebuild asks for a step's conversation to be built anew.
+var errRebuild = errors.New("the request's documents have changed")
+
+// generate calls the model until the step is finished, or another call would be useless.
+func (t *task) generate(conversation *conversation) (model.Result, error) {
 	retry := newRetryPolicy(t.runner.opts.UnreachableTimeout)
 	for {
 		t.contextStart, t.leftOut = conversation.start(), conversation.leftOut()
 		before := len(t.log.Written().Text)
-		err := t.call(conversation)
+		result, err := t.call(conversation)
 		fault, isFault := errors.AsType[*model.Error](err)
 		if !isFault {
-			return err
+			return result, err
 		}
 		madeProgress := len(t.log.Written().Text) > before
 		t.wroteText = t.wroteText || madeProgress
+		if err := t.answerFault(conversation, fault, retry, madeProgress); err != nil {
+			return result, err
+		}
+	}
+}
 
-		if fault.IsAboutImages() {
-			if dropped := conversation.dropEarlierImages(); dropped {
-				continue
-			}
+// answerFault returns nil once the model can be called again.
+func (t *task) answerFault(c *conversation, fault *model.Error, retry *retryPolicy, madeProgress bool) error {
+	if fault.IsAboutImages() {
+		if dropped := c.dropEarlierImages(); dropped {
+			return nil
 		}
-		var pause time.Duration
-		switch {
-		case fault.Fault == model.Overflow:
-			if shrunk := conversation.shrink(fault); shrunk {
-				continue
-			}
-			return t.explainOverflow(conversation, fault)
-		case fault.Fault == model.Refused: // the same request would fail again, so err stays
-		case conversation.client.Continuation == agent.ContinueOff && t.wroteText:
-			return interruption(fault.Message)
-		default:
-			pause, err = retry.after(fault, madeProgress)
-		}
-		if err == nil {
-			if err := t.pauseAfter(fault, pause); err != nil {
-				return err
-			}
-			continue
-		}
+	}
+	var pause time.Duration
+	var err error
+	switch {
+	case fault.Fault == model.Overflow:
+		return t.answerOverflow(c, fault)
+	case fault.Fault == model.Refused: // the same request would fail again
+		err = fault
+	case c.client.Continuation == agent.ContinueOff && t.wroteText:
+		return interruption(fault.Message)
+	default:
+		pause, err = retry.after(fault, madeProgress)
+	}
+	if err == nil {
+		return t.pauseAfter(fault, pause)
+	}
 
-		// A model that cannot see may not say so, and would then fail every later turn of the chat.
-		if fault.MayBeAboutContent() {
-			if dropped := conversation.dropUnansweredImages(); dropped {
-				continue
-			}
+	// A model that cannot see may not say so, and would then fail every later turn of the chat.
+	if fault.MayBeAboutContent() {
+		if dropped := c.dropUnansweredImages() || c.dropResultImages(); dropped {
+			return nil
 		}
-		if fault.IsAboutImages() && len(conversation.prompt().images) > 0 {
-			t.finishReason = finishImagesRefused
-		}
+	}
+	if fault.IsAboutImages() && len(c.prompt().images) > 0 {
+		t.finishReason = finishImagesRefused
+	}
+	return err
+}
+
+func (t *task) answerOverflow(c *conversation, fault *model.Error) error {
+	changed, err := t.shrinkDocuments(c)
+	if err != nil {
 		return err
 	}
+	if changed {
+		return errRebuild
+	}
+	if shrunk := c.shrink(fault); shrunk {
+		return nil
+	}
+	return t.explainOverflow(c, fault)
 }
 
 // pauseAfter waits between a fault and the next call.

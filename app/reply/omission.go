@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -32,8 +33,11 @@ const (
 	outputOmitted    = "output_omitted"
 )
 
-// maxOmissions keeps a reply's list of them small. The newest are kept.
-const maxOmissions = 50
+// These keep a reply's list of them small. The newest are kept.
+const (
+	maxOmissions   = 50
+	maxDetailBytes = 2000
+)
 
 // Omission is an entry of a reply's leftOut.
 type Omission struct {
@@ -66,6 +70,23 @@ func DescribeLeftOut(message *chat.Message) []string {
 		}
 	}
 	return sentences
+}
+
+// note adds a lasting notice to the reply, unless it has it.
+func (t *task) note(reason, detail string) {
+	t.notes = addOmissions(t.notes, Omission{Reason: reason, Detail: clip(detail, maxDetailBytes)})
+}
+
+// omissions are the reply's leftOut.
+func (t *task) omissions() []Omission { return addOmissions(slices.Clone(t.leftOut), t.notes...) }
+
+func addOmissions(all []Omission, more ...Omission) []Omission {
+	for _, next := range more {
+		if !slices.ContainsFunc(all, func(known Omission) bool { return reflect.DeepEqual(known, next) }) {
+			all = append(all, next)
+		}
+	}
+	return all[max(0, len(all)-maxOmissions):]
 }
 
 func parseOmissions(stored string) (omissions []Omission) {

@@ -23,6 +23,23 @@ type Progress struct {
 
 // Progress returns the state of a task that the actor may read, or ErrNotFound.
 func (r *Runner) Progress(actor access.Actor, id string) (Progress, error) {
+	// The status, the text and the calls are read again if a change has come between them.
+	changed, leave := r.watchers.join(id)
+	defer leave()
+	for {
+		p, err := r.textSoFar(actor, id)
+		if err != nil {
+			return p, err
+		}
+		p.ToolCalls, err = r.chats.ToolCallsOf(id)
+		if stale := drain(changed); err != nil || !stale {
+			return p, err
+		}
+	}
+}
+
+// textSoFar is Progress without the calls.
+func (r *Runner) textSoFar(actor access.Actor, id string) (Progress, error) {
 	for {
 		record, err := r.chats.Task(actor, id)
 		if err != nil {
@@ -33,12 +50,12 @@ func (r *Runner) Progress(actor access.Actor, id string) (Progress, error) {
 			return r.withMessage(actor, id, p)
 		}
 
-		t, err := r.running(id)
+		view, err := r.viewer(id)
 		if err != nil {
 			return Progress{}, err
 		}
-		if t != nil { // else it has ended since its record was read
-			now := t.view()
+		if view != nil { // else it has ended since its record was read
+			now := view()
 			p.Response, p.Reasoning, p.Notice = now.reply.Text, now.reply.Reasoning, now.notice
 			return p, nil
 		}
@@ -79,7 +96,7 @@ func (r *Runner) FillIn(actor access.Actor, node *chat.Message) error {
 	if !node.IsNew() {
 		return nil
 	}
-	progress, err := r.Progress(actor, node.Id)
+	progress, err := r.textSoFar(actor, node.Id)
 	if problem.IgnoreNotFound(err) != nil {
 		return err
 	}

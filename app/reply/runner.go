@@ -1,17 +1,18 @@
 // Package reply runs tasks. A task belongs to the server: it runs whether or not
 // anyone reads it, goes on after a model's fault or a restart, and always ends in
-// exactly one assistant message.
+// exactly one assistant message. It is a run of steps: calls to the model, with
+// the calls to tools that it asks for in between.
 package reply
 
 import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"sync"
 	"time"
 
-	"github.com/pocketbase/dbx"
 	"github.com/pocketbase/pocketbase/core"
 	"golang.org/x/sync/semaphore"
 
@@ -20,6 +21,7 @@ import (
 	"github.com/chatkeep/chatkeep/app/chat"
 	"github.com/chatkeep/chatkeep/app/journal"
 	"github.com/chatkeep/chatkeep/app/problem"
+	"github.com/chatkeep/chatkeep/app/tool"
 )
 
 // Why a task's context ends.
@@ -34,9 +36,13 @@ type Options struct {
 	UnreachableTimeout time.Duration
 	// ModelTitles has the model name a chat that was given no title.
 	ModelTitles bool
+
+	Tools *tool.Executor
+	// ApprovalTimeout is how long a call may be pending before it is denied.
+	ApprovalTimeout time.Duration
 }
 
-// Runner runs every unfinished task, each in a goroutine of its own.
+// Runner runs every unfinished task. Each has a goroutine of its own, unless it is parked.
 type Runner struct {
 	app      core.App
 	chats    *chat.Store
@@ -49,10 +55,14 @@ type Runner struct {
 	workers sync.WaitGroup
 
 	// startMu is held from finding a task unfinished to adding it to tasks. A task
-	// is removed only after its end is committed, so none is ever started twice.
-	startMu sync.Mutex
-	journal *journal.Journal // nil unless running
-	tasks   sync.Map         // task id → *task
+	// is removed only once it is parked or has ended, so none ever runs twice at once.
+	startMu  sync.Mutex
+	journal  *journal.Journal // nil unless running
+	tasks    sync.Map         // task id → *task
+	watchers watchers
+
+	syncDatabase func() error
+	marker       *marker
 
 	memory *requestMemory
 	// isolation is held by the one task that runs of those that have been through many crashes.
@@ -78,12 +88,18 @@ func NewRunner(app core.App, chats *chat.Store, gateway *agent.Gateway, opts Opt
 }
 
 // Start opens the journal and picks up the tasks that the last process left unfinished.
+// The journal's BeforePrune must sync the database, which is also done before every tool call.
 func (r *Runner) Start(journalPath string, opts journal.Options) error {
+	r.syncDatabase = opts.BeforePrune
+	r.marker = &marker{path: filepath.Join(filepath.Dir(journalPath), MarkerFile), runner: r}
+	r.countCrash()
+	if err := r.marker.check(); err != nil { // as on a full disk, which must not keep the server from starting
+		r.app.Logger().Error("No tool is called until the server can tell whether it was restored", "error", err)
+	}
+
 	r.startMu.Lock()
 	defer r.startMu.Unlock()
-
-	r.countCrash()
-	tasks, err := r.chats.UnfinishedTasks(nil)
+	tasks, err := r.chats.TasksWithWork()
 	if err != nil {
 		return fmt.Errorf("list unfinished tasks: %w", err)
 	}
@@ -99,10 +115,15 @@ func (r *Runner) Start(journalPath string, opts journal.Options) error {
 		r.app.Logger().Info("Unfinished replies are taken up again", "count", len(tasks))
 	}
 	for _, record := range tasks {
-		if _, err := r.launch(record); err != nil {
+		t, err := r.newTask(record)
+		if err != nil {
 			return fmt.Errorf("recover task %s: %w", record.Id, err)
 		}
+		t.resumed = record.Status() == chat.Running
+		r.counters.update(func(s *Stats) { s.Started++ })
+		r.launch(t)
 	}
+	r.workers.Go(r.denyOverdue)
 	return nil
 }
 
@@ -124,15 +145,33 @@ func (r *Runner) Stop() error {
 
 // Begin runs a task that has just been committed.
 func (r *Runner) Begin(id string) {
-	_, err := r.running(id)
-	if err != nil && !errors.Is(err, problem.ErrStopped) {
-		r.app.Logger().Error("A task waits for its first reader or the next start", "task", id, "error", err)
+	r.counters.update(func(s *Stats) { s.Started++ })
+	r.wakeOrLog(id)
+}
+
+// CallChanged takes note of a tool call that has just been committed. A decision wakes its task.
+func (r *Runner) CallChanged(call *chat.ToolCall) {
+	r.countCall(call)
+	if call.Status() == chat.CallApproved || call.Status() == chat.CallDenied {
+		r.wakeOrLog(call.Task())
 	}
+	r.watchers.notify(call.Task())
 }
 
 // Cancel stops a task, and returns once its end is committed.
 func (r *Runner) Cancel(ctx context.Context, id string) error {
-	return r.whenEnded(ctx, id, func(t *task) { t.cancel(errCancelled) })
+	t, err := r.wake(id, errCancelled)
+	if t == nil {
+		return err
+	}
+	select {
+	case <-t.ended:
+		return nil
+	case <-r.ctx.Done():
+		return problem.ErrStopped
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
 }
 
 // CancelAll is Cancel for tasks that are listed oldest first.
@@ -144,80 +183,53 @@ func (r *Runner) CancelAll(ctx context.Context, tasks []*chat.Task) (err error) 
 	return err
 }
 
-// Wait returns once a task has ended or was deleted.
+// Wait returns once a task has ended, waits for a person, or was deleted.
 func (r *Runner) Wait(ctx context.Context, id string) error {
-	return r.whenEnded(ctx, id, func(*task) {})
-}
-
-// whenEnded calls first on a task that is still at work, and waits for its end.
-func (r *Runner) whenEnded(ctx context.Context, id string, first func(*task)) error {
-	t, err := r.running(id)
-	if t == nil {
-		return err
-	}
-	first(t)
-	select {
-	case <-t.ended:
-		return nil
-	case <-r.ctx.Done():
-		return problem.ErrStopped
-	case <-ctx.Done():
-		return context.Cause(ctx)
+	changed, leave := r.watchers.join(id)
+	defer leave()
+	for {
+		record, err := r.chats.Task(access.Server, id)
+		if err != nil || !record.IsUnfinished() || record.Status() == chat.Waiting {
+			return problem.IgnoreNotFound(err)
+		}
+		if _, err := r.wakeIfFree(record); err != nil {
+			return err
+		}
+		select {
+		case <-changed:
+		case <-r.ctx.Done():
+			return problem.ErrStopped
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
 	}
 }
 
 // Abandon stops work on a task that has been deleted.
-func (r *Runner) Abandon(id string) {
+func (r *Runner) Abandon(record *chat.Task) {
 	r.startMu.Lock()
-	defer r.startMu.Unlock()
-	if t := r.lookUp(id); t != nil {
+	t := r.lookUp(record.Id)
+	if t != nil {
 		t.cancel(errDeleted)
 	}
+	r.startMu.Unlock()
+
+	if t == nil && record.IsUnfinished() { // it was parked
+		r.counters.update(func(s *Stats) { s.Ended[deleted]++ })
+		r.watchers.notify(record.Id)
+		r.wakeQueued(record.Session())
+	}
 }
 
-func (r *Runner) lookUp(id string) *task {
-	found, _ := r.tasks.Load(id)
-	t, _ := found.(*task)
-	return t
-}
-
-// running returns a task at work, or nil if it has ended or is gone. It starts
-// one that is committed but not yet begun, since a reader can get there first.
-func (r *Runner) running(id string) (*task, error) {
-	if t := r.lookUp(id); t != nil {
-		return t, nil
-	}
-	r.startMu.Lock()
-	defer r.startMu.Unlock()
-	if r.journal == nil {
-		return nil, problem.ErrStopped
-	}
-	if t := r.lookUp(id); t != nil {
-		return t, nil
-	}
-	unfinished, err := r.chats.UnfinishedTasks(dbx.HashExp{"id": id})
-	if err != nil || len(unfinished) == 0 {
-		return nil, err
-	}
-	return r.launch(unfinished[0])
-}
-
-// launch starts a task's goroutine. The caller holds startMu.
-func (r *Runner) launch(record *chat.Task) (*task, error) {
-	var opening journal.Reply
-	if record.Continues() != "" && !r.isStructured(record) {
-		message, err := r.chats.Message(access.Server, record.Continues())
-		if err != nil {
-			return nil, fmt.Errorf("read the message to continue: %w", err)
+// denyOverdue runs until the shutdown.
+func (r *Runner) denyOverdue() {
+	// Timers stand still while a machine sleeps, and its clock may be set.
+	const maxPause = time.Minute
+	for r.ctx.Err() == nil {
+		next, err := r.chats.DenyOverdue(r.ctx, r.opts.ApprovalTimeout)
+		if err != nil && r.ctx.Err() == nil {
+			r.app.Logger().Error("Overdue tool calls are not yet denied", "error", err)
 		}
-		opening = replyOf(message)
+		_ = sleep(r.ctx, min(next, maxPause)) // the loop's condition sees the shutdown
 	}
-	t := newTask(r, record, opening)
-	r.tasks.Store(t.id, t)
-	r.counters.update(func(s *Stats) {
-		s.Started++
-		s.InFlight++
-	})
-	r.workers.Go(t.run)
-	return t, nil
 }

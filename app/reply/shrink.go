@@ -23,6 +23,14 @@ func (c *conversation) leftOut() (all []Omission) {
 	if c.maxTokens != c.client.MaxTokens {
 		all = append(all, Omission{Reason: maxTokensLowered, MaxTokens: c.maxTokens})
 	}
+	if c.shortened {
+		const detail = "Some tool results were shortened for the model, to fit its context. They are stored whole."
+		all = append(all, Omission{Reason: resultsShortened, Detail: detail})
+	}
+	if c.resultImagesRefused {
+		const detail = "The model did not take the images that tools returned."
+		all = append(all, Omission{Reason: imagesRefused, Detail: detail})
+	}
 	return all[max(0, len(all)-maxOmissions):]
 }
 
@@ -41,6 +49,9 @@ func (c *conversation) shrink(fault *model.Error) bool {
 		c.halveMaxTokens()
 	case unanswered >= 0:
 		c.passOver(unanswered)
+		c.restoreCapUnlessBlamed(fault)
+	case c.shouldShortenResults():
+		c.shortenResults()
 		c.restoreCapUnlessBlamed(fault)
 	case len(c.history()) > 0:
 		c.dropOldestTurns()
@@ -124,7 +135,7 @@ func (c *conversation) dropUnansweredImages() (dropped bool) {
 // dropEarlierImages leaves out the images that are likeliest to be the cause of a refusal.
 // The prompt's own stay, since an answer that passed over them would mislead.
 func (c *conversation) dropEarlierImages() (dropped bool) {
-	dropped = c.dropUnansweredImages()
+	dropped = c.dropUnansweredImages() || c.dropResultImages()
 	if dropped {
 		return true
 	}
@@ -149,7 +160,7 @@ func (t *task) explainOverflow(c *conversation, fault *model.Error) error {
 // overflow is the error of a task that does not fit even without any history.
 func (t *task) overflow(detail string) error {
 	what := "This message is too long for the model's context. Shorten it, or choose another agent."
-	if t.log.Written().Text == "" {
+	if t.log.Written().Text == "" && t.opening.lastStep == 0 {
 		t.finishReason = finishOverflow
 	} else {
 		what = "This reply has filled the model's context, and cannot go on."

@@ -12,6 +12,10 @@ func (s size) plus(more size) size {
 	return size{s.tokens + more.tokens, s.textBytes + more.textBytes, s.imageBytes + more.imageBytes}
 }
 
+func (s size) minus(less size) size {
+	return size{s.tokens - less.tokens, s.textBytes - less.textBytes, s.imageBytes - less.imageBytes}
+}
+
 // sizeOf measures a message's text. Its tokens err on the high side for prose, since some
 // servers truncate silently: 3.5 ASCII characters a token, and one for any other character.
 func sizeOf(text string) size {

@@ -20,6 +20,10 @@ type Stats struct {
 	// A reply is resumed when its model is called again.
 	ResumedAfterRestart, ResumedAfterFault uint64
 
+	// Calls counts the tool calls that have ended, by status.
+	Calls map[string]uint64
+
+	// InFlight leaves out the tasks that are parked.
 	InFlight, Readers int
 	Journal           journal.Stats
 }
@@ -31,9 +35,10 @@ type counters struct {
 }
 
 func newCounters() *counters {
-	return &counters{stats: Stats{Ended: map[string]uint64{
-		chat.Completed: 0, chat.Failed: 0, chat.Cancelled: 0, chat.Interrupted: 0, deleted: 0,
-	}}}
+	return &counters{stats: Stats{
+		Ended: map[string]uint64{chat.Completed: 0, chat.Failed: 0, chat.Cancelled: 0, chat.Interrupted: 0, deleted: 0},
+		Calls: map[string]uint64{chat.CallDone: 0, chat.CallFailed: 0, chat.CallDenied: 0, chat.CallUnknown: 0},
+	}}
 }
 
 func (c *counters) update(change func(*Stats)) {
@@ -45,12 +50,21 @@ func (c *counters) update(change func(*Stats)) {
 // reportEnd tells operators how a task has ended. The reason is only on its record, since
 // a provider's words may quote the prompt.
 func (t *task) reportEnd(status string) {
-	t.runner.counters.update(func(s *Stats) {
-		s.Ended[status]++
-		s.InFlight--
-	})
+	t.runner.counters.update(func(s *Stats) { s.Ended[status]++ })
 	if status == chat.Failed || status == chat.Interrupted {
 		t.logger().Warn("A reply did not complete", "task", t.id, "status", status, "attempts", t.attempts)
+	}
+}
+
+func (r *Runner) countCall(call *chat.ToolCall) {
+	isImported := call.ProviderID() == ""
+	if call.IsOpen() || isImported {
+		return
+	}
+	r.counters.update(func(s *Stats) { s.Calls[call.Status()]++ })
+	if call.Status() == chat.CallUnknown {
+		r.app.Logger().Warn("A tool call may or may not have run",
+			"call", call.Id, "task", call.Task(), "server", call.Server(), "tool", call.Name())
 	}
 }
 
@@ -58,7 +72,7 @@ func (t *task) reportEnd(status string) {
 func (r *Runner) Stats() (now Stats) {
 	r.counters.update(func(s *Stats) {
 		now = *s
-		now.Ended = maps.Clone(s.Ended)
+		now.Ended, now.Calls = maps.Clone(s.Ended), maps.Clone(s.Calls)
 	})
 	r.startMu.Lock()
 	defer r.startMu.Unlock()

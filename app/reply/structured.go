@@ -17,11 +17,28 @@ import (
 // codeFence matches the wrapping that a model adds when its server ignores the options.
 var codeFence = regexp.MustCompile("(?is)^```(?:json)?\\s(.*)```$")
 
+// takeStructured takes the text that a finished call has held back. Only the last step's has the
+// agent's form, so what the model says beside its tool calls is kept as reasoning.
+func (t *task) takeStructured(format model.Format, out *replyWriter, result model.Result) (err error) {
+	thought, text := model.CutThought(out.held.String())
+	switch {
+	case len(result.ToolCalls) > 0:
+		thought += text
+	case t.finishReason == model.FinishRefusal || t.finishReason == model.FinishFilter:
+		t.structuredText = text
+	default:
+		t.structuredText, err = wholeReply(format, text, t.finishReason)
+	}
+	out.separateReasoning = t.log.Written().Reasoning != ""
+	out.write("", strings.TrimSpace(thought))
+	return err
+}
+
 // wholeReply returns the text of a structured reply that the model has ended, or why it is unusable.
 func wholeReply(format model.Format, text, finishReason string) (string, error) {
 	// A number that is cut short is still valid JSON, and a grammar cannot be checked here.
 	isClosed := format == model.JSON && strings.ContainsAny(lastByte(text), `}]"`) && json.Valid([]byte(text))
-	if finishReason == finishLength && !isClosed {
+	if finishReason == model.FinishLength && !isClosed {
 		return "", unusable("The structured reply reached its length limit before it was whole.", text)
 	}
 	if format != model.JSON || json.Valid([]byte(text)) {

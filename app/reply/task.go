@@ -8,69 +8,80 @@ import (
 	"sync"
 	"time"
 
-	"github.com/chatkeep/chatkeep/app/agent"
 	"github.com/chatkeep/chatkeep/app/chat"
 	"github.com/chatkeep/chatkeep/app/journal"
 	"github.com/chatkeep/chatkeep/app/model"
 	"github.com/chatkeep/chatkeep/app/problem"
 )
 
-const noticeQueued = "Waiting for the reply before this one"
-
-// interruption ends a task that could have gone on, had it been allowed to.
-type interruption string
-
-func (i interruption) Error() string { return string(i) }
-
 // task is a reply at work.
 type task struct {
 	runner *Runner
 	id     string
 	record *chat.Task // as it was when work began
-	log    *journal.Log
 
 	ctx    context.Context
 	cancel context.CancelCauseFunc
+	woken  chan struct{} // holds a value if what the task waits for may have happened
 	ended  chan struct{} // closed once the end is committed, or the task deleted
 
 	// These belong to the task's goroutine, and go into its message.
+	opening      opening
 	attempts     int
 	usage        model.Usage
 	finishReason string
 	contextStart string
-	leftOut      []Omission
+	sources      []chat.Source
+	pictures     []model.Picture // of the unfinished step
+	leftOut      []Omission      // of the latest request
+	notes        []Omission      // of the whole run
 	// structuredText is a structured reply's text, once it is whole.
 	structuredText string
 
 	// These belong to the task's goroutine too.
+	documents  documentPlan
+	tools      toolbox
+	kept       *conversation // the last step's, if it is small
 	savedUsage model.Usage
 	active     bool // the record says that the task is at work
-	wroteText  bool // the model has written text for this task
+	resumed    bool // the last process may have been in the middle of this step
+	wroteText  bool // the model has written text for this step
 
+	// The task's goroutine changes these under mu.
 	mu            sync.Mutex
+	log           *journal.Log // of the unfinished step
 	notice        string
 	noticeChanged chan struct{}
 }
 
-func newTask(r *Runner, record *chat.Task, opening journal.Reply) *task {
+// newTask is for a caller that holds startMu.
+func (r *Runner) newTask(record *chat.Task) (*task, error) {
+	opening, err := r.openingOf(record)
+	if err != nil {
+		return nil, err
+	}
 	ctx, cancel := context.WithCancelCause(r.ctx)
-	log := r.journal.Log(record.Id, opening)
+	log := r.journal.Log(record.Id, opening.ownSteps, opening.Reply)
 	var usage model.Usage
 	_ = json.Unmarshal([]byte(record.Usage()), &usage) // an empty or invalid value only loses the count
 	return &task{
 		runner:        r,
 		id:            record.Id,
 		record:        record,
-		log:           log,
 		ctx:           ctx,
 		cancel:        cancel,
+		woken:         make(chan struct{}, 1),
 		ended:         make(chan struct{}),
+		opening:       opening,
 		attempts:      record.Attempts(),
 		usage:         usage,
+		sources:       record.Sources(),
+		notes:         parseOmissions(record.LeftOut()),
 		savedUsage:    usage,
 		wroteText:     len(log.Written().Text) > len(opening.Text),
+		log:           log,
 		noticeChanged: make(chan struct{}),
-	}
+	}, nil
 }
 
 func (t *task) logger() *slog.Logger { return t.runner.app.Logger() }
@@ -79,37 +90,33 @@ func (t *task) run() {
 	defer t.cancel(nil)
 
 	err := t.catchPanic(t.work)
+	for errors.Is(err, errIdle) {
+		parked := t.runner.park(t)
+		if parked {
+			return
+		}
+		err = t.catchPanic(t.work)
+	}
 	if err != nil && t.ctx.Err() != nil {
 		err = context.Cause(t.ctx)
 	}
-	if errors.Is(err, problem.ErrStopped) {
-		return
-	}
-	status, err := t.saveEnding(t.ending(err))
-	if errors.Is(err, problem.ErrStopped) {
-		return
-	}
-	if errors.Is(err, problem.ErrNotFound) {
-		status = deleted
-	}
-	t.reportEnd(status)
-	t.log.Retire()
-	t.runner.tasks.Delete(t.id)
-	close(t.ended)
-
-	if status != chat.Completed {
-		return
-	}
-	err = t.catchPanic(t.nameChat)
-	if problem.IgnoreNotFound(err) != nil {
-		t.logger().Warn("A chat keeps its first words as its title", "task", t.id, "error", err)
+	if !errors.Is(err, problem.ErrStopped) {
+		t.end(err)
 	}
 }
 
-// work returns nil once the model has finished the reply.
+// work returns nil once the reply is finished, and errIdle if it has to wait.
 func (t *task) work() error {
-	if err := t.awaitAncestors(); err != nil {
+	drain(t.woken)
+	if t.ctx.Err() != nil {
+		return context.Cause(t.ctx)
+	}
+	ancestor, err := t.runner.chats.UnfinishedAncestor(t.record)
+	if err != nil {
 		return err
+	}
+	if ancestor != "" {
+		return errIdle
 	}
 	release, err := t.checkCrashes()
 	if err != nil {
@@ -121,110 +128,38 @@ func (t *task) work() error {
 	if err != nil {
 		return err
 	}
-	// Whether a structured reply had any text is not known, since that was never saved.
-	resumed := t.record.Status() == chat.Running
-	if client.Continuation == agent.ContinueOff && (t.wroteText || resumed && client.IsStructured()) {
-		return interruption("The server restarted during this reply.")
-	}
-
-	var memory reservation
-	defer memory.release()
-	slot := client.NewSlot()
-	defer slot.Release()
-	conversation, err := t.prepare(client, slot, &memory)
-	if err != nil {
+	if err := t.resumeCalls(client); err != nil {
 		return err
 	}
-
-	err = t.update(func(record *chat.Task) {
-		record.SetStatus(chat.Running)
-		record.SetActive(true)
-		record.SetAttempts(t.attempts + 1)
-	})
-	if err != nil {
+	client.AskContextSize(t.ctx)
+	if err := t.planDocuments(client); err != nil {
 		return err
 	}
-	t.active = true
-	if resumed {
-		t.runner.counters.update(func(s *Stats) { s.ResumedAfterRestart++ })
-	}
-	t.setNotice("")
-	return t.generate(conversation)
+	t.addSources(t.documents.Sources)
+	return t.runSteps(client)
 }
 
-// prepare returns the conversation to send, once the provider and the server have room for it.
-// A large one waits for memory outside the provider's queue, so as not to hold up small ones.
-func (t *task) prepare(client *agent.Client, slot *agent.Slot, memory *reservation) (*conversation, error) {
-	if err := t.acquireSlot(slot); err != nil {
-		return nil, err
+// end writes the task's message, after work has returned cause.
+func (t *task) end(cause error) {
+	status, err := t.saveEnding(t.ending(cause))
+	if errors.Is(err, problem.ErrStopped) {
+		return
 	}
-	conversation, err := t.buildConversation(client, smallRequestBytes)
-	if !errors.Is(err, errOverAllowance) {
-		return conversation, err
+	if errors.Is(err, problem.ErrNotFound) {
+		status = deleted
 	}
+	t.reportEnd(status)
+	t.runner.release(t)
+	close(t.ended)
+	t.runner.wakeQueued(t.record.Session())
 
-	slot.Release()
-	*memory, err = t.runner.memory.reserve(t.ctx, t.owner(), t.setNotice)
-	if err != nil {
-		return nil, err
+	if status != chat.Completed {
+		return
 	}
-	conversation, err = t.buildConversation(client, maxRequestBytes)
-	if err != nil {
-		return nil, err
+	err = t.catchPanic(t.nameChat)
+	if problem.IgnoreNotFound(err) != nil {
+		t.logger().Warn("A chat keeps its first words as its title", "task", t.id, "error", err)
 	}
-	memory.keep(conversation.size().textBytes)
-	return conversation, t.acquireSlot(slot)
-}
-
-func (t *task) awaitAncestors() error {
-	for {
-		ancestor, err := t.runner.chats.UnfinishedAncestor(t.record)
-		if err != nil || ancestor == "" {
-			return err
-		}
-		t.setNotice(noticeQueued)
-		if err := t.runner.Wait(t.ctx, ancestor); err != nil {
-			return err
-		}
-	}
-}
-
-// reply is all that the task has written, saved or not.
-func (t *task) reply() journal.Reply {
-	reply := t.log.Written()
-	if t.structuredText != "" {
-		reply.Text, reply.Seams = t.structuredText, nil
-	}
-	return reply
-}
-
-// ending describes how the task ends after work has returned err.
-func (t *task) ending(err error) chat.Ending {
-	reply := t.reply()
-	end := chat.Ending{Attempts: t.attempts, Fill: func(message *chat.Message) {
-		message.SetContent(reply.Text)
-		message.SetReasoning(reply.Reasoning)
-		message.SetResumedAt(resumedAt(reply))
-		message.SetFinishReason(t.finishReason)
-		message.SetUsage(t.usage)
-		message.SetContextStart(t.contextStart)
-		// What the request lacked is of no interest if the task failed or was stopped before its first word.
-		if len(t.leftOut) > 0 && (err == nil || reply.Size() > 0) {
-			message.SetLeftOut(t.leftOut)
-		}
-	}}
-	_, interrupted := errors.AsType[interruption](err)
-	switch {
-	case err == nil:
-		end.Status = chat.Completed
-	case errors.Is(err, errCancelled):
-		end.Status = chat.Cancelled
-	case interrupted:
-		end.Status, end.Error = chat.Interrupted, err.Error()
-	default:
-		end.Status, end.Error = chat.Failed, err.Error()
-	}
-	return end
 }
 
 func sleep(ctx context.Context, d time.Duration) error {

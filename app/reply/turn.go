@@ -16,14 +16,17 @@ const (
 	tokensPerImage = 1000
 
 	// noReply keeps the speakers alternating, as many chat templates demand.
-	noReply = "[no reply]"
+	noReply      = "[no reply]"
+	onlyPictures = "[a picture]"
 )
 
 // turn is a user message and whatever answered it.
 type turn struct {
 	id               string
 	question, answer string
-	images           []chat.Attachment
+	// steps come between the question and the answer.
+	steps  []*step
+	images []chat.Attachment
 	// textFiles have yet to be read into the question.
 	textFiles []chat.Attachment
 	// failure is the message's only answer, if that failed before its first word.
@@ -34,6 +37,11 @@ type turn struct {
 // turnsBefore yields a branch's turns, newest first.
 func turnsBefore(chats *chat.Store, session, from string) iter.Seq2[*turn, error] {
 	return func(yield func(*turn, error) bool) {
+		hasCalls, err := chats.HasToolCalls(session)
+		if err != nil {
+			yield(nil, err)
+			return
+		}
 		var answers []*chat.Message // newest first
 		for node, err := range chats.Branch(session, from) {
 			if err != nil {
@@ -44,7 +52,7 @@ func turnsBefore(chats *chat.Store, session, from string) iter.Seq2[*turn, error
 			case chat.RoleAssistant:
 				answers = append(answers, node)
 			case chat.RoleUser:
-				next, err := newTurn(chats, node, answers)
+				next, err := newTurn(chats, node, answers, hasCalls)
 				if !yield(next, err) {
 					return
 				}
@@ -54,16 +62,14 @@ func turnsBefore(chats *chat.Store, session, from string) iter.Seq2[*turn, error
 	}
 }
 
-func newTurn(chats *chat.Store, prompt *chat.Message, answers []*chat.Message) (*turn, error) {
+func newTurn(chats *chat.Store, prompt *chat.Message, answers []*chat.Message, hasCalls bool) (*turn, error) {
 	t := &turn{id: prompt.Id, question: prompt.Content()}
-	var parts []string
 	for _, answer := range slices.Backward(answers) {
-		if text := answer.Content(); strings.TrimSpace(text) != "" {
-			parts = append(parts, text)
+		if err := t.addAnswer(chats, answer, hasCalls); err != nil {
+			return nil, err
 		}
 	}
-	t.answer = strings.Join(parts, "\n\n")
-	if len(answers) == 1 && answers[0].Status() == chat.Failed && t.answer == "" {
+	if len(answers) == 1 && answers[0].Status() == chat.Failed && t.answer == "" && len(t.steps) == 0 {
 		t.failure = answers[0]
 	}
 
@@ -81,6 +87,28 @@ func newTurn(chats *chat.Store, prompt *chat.Message, answers []*chat.Message) (
 		}
 	}
 	return t, err
+}
+
+// addAnswer looks for the answer's steps only if its chat has any.
+func (t *turn) addAnswer(chats *chat.Store, answer *chat.Message, hasCalls bool) error {
+	text := answer.Content()
+	if hasCalls {
+		steps, rest, err := stepsOf(chats, answer.Id, text, 0)
+		if err != nil {
+			return err
+		}
+		if len(steps) > 0 {
+			steps[0].text, t.answer = joinStep(t.answer, steps[0].text), ""
+		}
+		t.steps, text = append(t.steps, steps...), rest
+	}
+	switch {
+	case strings.TrimSpace(text) != "":
+		t.answer = joinStep(t.answer, text)
+	case len(answer.Files()) > 0:
+		t.answer = joinStep(t.answer, onlyPictures)
+	}
+	return nil
 }
 
 func (t *turn) readTextFiles(chats *chat.Store) error {
@@ -126,6 +154,9 @@ func (t *turn) dropImages() {
 // size counts a text file that is still unread by its bytes alone.
 func (t *turn) size() size {
 	s := sizeOf(t.question).plus(sizeOf(t.answer))
+	for _, step := range t.steps {
+		s = s.plus(step.size())
+	}
 	for _, file := range t.textFiles {
 		s.textBytes += file.Size
 	}
@@ -133,6 +164,15 @@ func (t *turn) size() size {
 		s = s.plus(size{tokens: tokensPerImage, imageBytes: image.Size})
 	}
 	return s
+}
+
+// messages are all of the turn's but the answer.
+func (t *turn) messages() []model.Message {
+	messages := []model.Message{t.userMessage()}
+	for _, step := range t.steps {
+		messages = append(messages, step.message())
+	}
+	return messages
 }
 
 func (t *turn) userMessage() model.Message {

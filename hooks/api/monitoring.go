@@ -46,6 +46,13 @@ func writeMetrics(a *app.App, w io.Writer) {
 	}
 	counter(`replies_resumed_total{after="restart"}`, stats.ResumedAfterRestart)
 	counter(`replies_resumed_total{after="fault"}`, stats.ResumedAfterFault)
+	for status, n := range stats.Calls {
+		counter(fmt.Sprintf("tool_calls_total{status=%q}", status), n)
+	}
+	waiting, err := a.Chats.CountWaiting()
+	if err == nil { // the other figures matter most when the database fails
+		gauge("replies_waiting", waiting)
+	}
 	gauge("replies_in_flight", int64(stats.InFlight))
 	gauge("reply_streams_open", int64(stats.Readers))
 	gauge("realtime_connections_open", int64(a.SubscriptionsBroker().TotalClients()))

@@ -78,7 +78,7 @@ func (c *Client) Status(task string) Response {
 	return c.Get("/api/chat/tasks/" + task + "/status").OK()
 }
 
-// Wait returns a task's status once it has ended, in whatever way.
+// Wait returns a task's status once it has ended, in whatever way, or waits for a person.
 func (c *Client) Wait(task string) (status Response) {
 	c.t.Helper()
 	Eventually(c.t, "task "+task+" to end", func() bool {

@@ -29,6 +29,7 @@ type Model struct {
 	mu       sync.Mutex
 	calls    []*Call
 	scripts  map[string][]Reply
+	runs     map[string][]Reply
 	fallback func(*Call) Reply
 }
 
@@ -42,6 +43,9 @@ type Call struct {
 	// Prompt is the user message to answer, and Partial the part of the answer
 	// that came with the request, by prefill or instruction.
 	Prompt, Partial string
+	// Step counts the steps of that answer which the request brings, and Results are those of their calls.
+	Step    int
+	Results []ToolResult
 
 	anthropic bool
 	ended     chan struct{}
@@ -51,7 +55,9 @@ type Call struct {
 type Turn struct {
 	Role, Text string
 	// Images are in base64.
-	Images []string
+	Images  []string
+	Uses    []ToolUse
+	Results []ToolResult
 }
 
 // Ended reports whether the call is over, or its caller has hung up.
@@ -66,7 +72,7 @@ func (c *Call) Ended() bool {
 
 // NewModel starts a stand-in model.
 func NewModel(t testing.TB) *Model {
-	m := &Model{t: t, scripts: map[string][]Reply{}}
+	m := &Model{t: t, scripts: map[string][]Reply{}, runs: map[string][]Reply{}}
 	m.Otherwise(func(c *Call) Reply { return Reply{Text: "You said: " + c.Prompt} })
 	server := httptest.NewServer(m)
 	m.URL = server.URL + "/v1"
@@ -135,6 +141,9 @@ func (m *Model) record(call *Call) func(*Call) Reply {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.calls = append(m.calls, call)
+	if steps := m.runs[call.Prompt]; len(steps) > 0 {
+		return func(*Call) Reply { return steps[min(call.Step, len(steps)-1)] }
+	}
 	script := m.scripts[call.Prompt]
 	if len(script) == 0 {
 		return m.fallback
@@ -147,7 +156,7 @@ func (m *Model) record(call *Call) func(*Call) Reply {
 
 func parseCall(r *http.Request, body gjson.Result) *Call {
 	c := &Call{
-		JSON: JSON{body}, Header: r.Header, System: body.Get("system").Str,
+		JSON: JSON{body}, Header: r.Header, System: parseTurn(gjson.Parse(`{"content":` + body.Get("system").Raw + `}`)).Text,
 		anthropic: r.URL.Path == "/v1/messages", ended: make(chan struct{}),
 	}
 	for _, message := range body.Get("messages").Array() {
@@ -165,6 +174,7 @@ func parseCall(r *http.Request, body gjson.Result) *Call {
 	if n := len(turns); n > 1 && turns[n-1].Role == "assistant" {
 		c.Partial, turns = turns[n-1].Text, turns[:n-1]
 	}
+	turns = c.takeSteps(turns)
 	if n := len(turns); n > 0 {
 		c.Prompt = turns[n-1].Text
 	}
@@ -184,5 +194,6 @@ func parseTurn(message gjson.Result) Turn {
 			turn.Images = append(turn.Images, data)
 		}
 	}
+	turn.parseTools(message)
 	return turn
 }

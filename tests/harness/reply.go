@@ -17,6 +17,8 @@ type Reply struct {
 	Text string
 	// Reasoning precedes an answer that starts from its beginning.
 	Reasoning string
+	// Tools are called after the text. A Gate counts the second half of their arguments as the finish.
+	Tools []ToolUse
 	// Finish is "stop" (the default) or "length".
 	Finish string
 
@@ -113,6 +115,12 @@ func (r Reply) play(ctx context.Context, w http.ResponseWriter, call *Call) {
 
 	start := time.Now()
 	for i := 0; i <= len(tokens); i++ {
+		if i == len(tokens) && r.Fault == 0 && len(r.Tools) > 0 {
+			r.Finish = "tool_calls"
+			for n, use := range r.Tools {
+				out.toolUse(call.Step, n, use, func() { r.Gate.pass(ctx, len(had)+i) })
+			}
+		}
 		r.Gate.pass(ctx, len(had)+i)
 		if r.Pace > 0 {
 			pause(ctx, time.Until(start.Add(time.Duration(i)*r.Pace)))

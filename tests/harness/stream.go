@@ -73,6 +73,8 @@ type Shown struct {
 	Text, Reasoning, Notice string
 	// Snapshots counts how often the text was replaced.
 	Snapshots int
+	// Calls has the latest version of each tool call, by its id.
+	Calls map[string]JSON
 	// Done is the last event, once it has come.
 	Done JSON
 }
@@ -89,6 +91,11 @@ func (s *Shown) Apply(event JSON) {
 		s.Notice = ""
 	case "notice":
 		s.Notice = event.Str("detail")
+	case "tool":
+		if s.Calls == nil {
+			s.Calls = map[string]JSON{}
+		}
+		s.Calls[event.Str("call.id")] = event.At("call")
 	case "done":
 		s.Done = event
 	}

@@ -49,7 +49,7 @@ func (o wire) reasoning(token string) {
 
 func (o wire) finish(reason string, inputTokens, outputTokens int) {
 	if o.anthropic {
-		reason = map[string]string{"stop": "end_turn", "length": "max_tokens"}[reason]
+		reason = map[string]string{"stop": "end_turn", "length": "max_tokens", "tool_calls": "tool_use"}[reason]
 		o.event("message_delta", fmt.Sprintf(`"delta":{"stop_reason":%q},"usage":{"output_tokens":%d}`, reason, outputTokens))
 		o.write("event: message_stop\ndata: {\"type\":\"message_stop\"}\n\n")
 	} else {

@@ -1,0 +1,164 @@
+package reply
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"unicode/utf8"
+
+	"github.com/chatkeep/chatkeep/app/agent"
+	"github.com/chatkeep/chatkeep/app/chat"
+	"github.com/chatkeep/chatkeep/app/model"
+)
+
+// runSteps calls the model, and the tools that it asks for, until it asks for none.
+func (t *task) runSteps(client *agent.Client) error {
+	for t.opening.ownSteps < max(client.MaxSteps, 1) {
+		if err := t.offerTools(client); err != nil {
+			return err
+		}
+		result, err := t.askModel(client)
+		if err != nil {
+			return err
+		}
+		if len(result.ToolCalls) == 0 {
+			t.explainFinish(result)
+			return nil
+		}
+		state, err := t.saveStep(result)
+		if err != nil {
+			return err
+		}
+		if err := t.runCalls(state); err != nil {
+			return err
+		}
+	}
+	const detail = "This reply has taken %d steps, which is its agent's limit. Continue it to go on."
+	t.finishReason = finishMaxSteps
+	t.note(finishMaxSteps, fmt.Sprintf(detail, t.opening.ownSteps))
+	return nil
+}
+
+// askModel is the part of a step that holds a place at the provider, and memory for its request.
+func (t *task) askModel(client *agent.Client) (model.Result, error) {
+	// Whether a structured reply had any text is not known, since that was never saved.
+	if client.Continuation == agent.ContinueOff && (t.wroteText || t.resumed && client.IsStructured()) {
+		return model.Result{}, interruption("The server restarted during this reply.")
+	}
+	var memory reservation
+	defer memory.release()
+	slot := client.NewSlot()
+	defer slot.Release()
+
+	for {
+		conversation, err := t.prepare(client, slot, &memory)
+		if err != nil {
+			return model.Result{}, err
+		}
+		if err := t.markRunning(); err != nil {
+			return model.Result{}, err
+		}
+		t.setNotice("")
+		result, err := t.generate(conversation)
+		if errors.Is(err, errRebuild) {
+			slot.Release()
+			memory.release()
+			continue
+		}
+		if memory.bytes == 0 {
+			t.kept = conversation
+		}
+		return result, err
+	}
+}
+
+func (t *task) markRunning() error {
+	if t.resumed {
+		t.resumed = false
+		t.runner.counters.update(func(s *Stats) { s.ResumedAfterRestart++ })
+	}
+	if t.active {
+		return nil
+	}
+	err := t.update(func(record *chat.Task) {
+		record.SetStatus(chat.Running)
+		record.SetActive(true)
+		record.SetAttempts(t.attempts + 1)
+		record.SetSources(t.sources)
+	})
+	t.active = err == nil
+	return err
+}
+
+// prepare returns the conversation to send, once the provider and the server have room for it.
+// A large one waits for memory outside the provider's queue, so as not to hold up small ones.
+func (t *task) prepare(client *agent.Client, slot *agent.Slot, memory *reservation) (*conversation, error) {
+	if err := t.acquireSlot(slot); err != nil {
+		return nil, err
+	}
+	conversation, err := t.smallConversation(client)
+	if !errors.Is(err, errOverAllowance) {
+		return conversation, err
+	}
+
+	slot.Release()
+	*memory, err = t.runner.memory.reserve(t.ctx, t.owner(), t.setNotice)
+	if err != nil {
+		return nil, err
+	}
+	conversation, err = t.buildConversation(client, maxRequestBytes)
+	if err != nil {
+		return nil, err
+	}
+	memory.keep(conversation.size().textBytes)
+	return conversation, t.acquireSlot(slot)
+}
+
+// smallConversation goes on from the last step's if it can, which keeps what that has learned from refusals.
+func (t *task) smallConversation(client *agent.Client) (*conversation, error) {
+	kept := t.kept
+	t.kept = nil
+	if kept == nil {
+		return t.buildConversation(client, smallRequestBytes)
+	}
+	return kept, t.addOwnSteps(kept, smallRequestBytes)
+}
+
+// saveStep stores the step that the model has finished, with its calls, and begins the next.
+func (t *task) saveStep(result model.Result) (runState, error) {
+	reply := t.log.Written()
+	if t.opening.endsWithStep() { // or a part of the thought is in the continued message
+		reply = t.opening.moveThought(reply)
+	}
+	output := t.opening.outputIn(reply)
+	output.Pictures = t.pictures
+	encodedOutput, outputErr := json.Marshal(output)
+	verbatim, verbatimErr := json.Marshal(result.Verbatim)
+	if err := errors.Join(outputErr, verbatimErr); err != nil {
+		return runState{}, fmt.Errorf("encode the step: %w", err)
+	}
+	step := chat.Step{Number: t.opening.lastStep + 1, Verbatim: string(verbatim), Output: string(encodedOutput)}
+	plans := t.planCalls(result.ToolCalls)
+
+	state, err := t.editRun(func(run *chat.Run) error {
+		calls, err := newCalls(run, plans, utf8.RuneCountInString(reply.Text))
+		if err != nil {
+			return err
+		}
+		run.Task.SetAttempts(t.attempts)
+		run.Task.SetUsage(t.usage)
+		run.Task.SetLeftOut(t.omissions())
+		return run.AddStep(step, calls)
+	})
+	if err != nil {
+		return state, err
+	}
+
+	t.opening.addStep(output)
+	t.pictures, t.finishReason, t.wroteText, t.savedUsage = nil, "", false, t.usage
+	t.mu.Lock()
+	t.log = t.log.Next(t.opening.Reply)
+	t.mu.Unlock()
+	t.runner.watchers.notify(t.id)
+	return state, nil
+}

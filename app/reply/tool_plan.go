@@ -1,0 +1,95 @@
+package reply
+
+import (
+	"encoding/json"
+	"encoding/json/jsontext"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/chatkeep/chatkeep/app/chat"
+	"github.com/chatkeep/chatkeep/app/model"
+	"github.com/chatkeep/chatkeep/app/tool"
+)
+
+const (
+	// maxCallsPerStep is how many calls of one step are run. Any more fail, so that the model asks again.
+	maxCallsPerStep = 32
+
+	warningUncertain = "An earlier call of this tool in this reply may or may not have run."
+)
+
+// plannedCall is what is known of a model's call before it is stored.
+type plannedCall struct {
+	tool.Call
+	providerID string
+	// refusal is why the call cannot run, in words for the model.
+	refusal                 error
+	readOnly, needsApproval bool
+}
+
+// planCalls asks the executor about each call, which may take too long for a transaction.
+func (t *task) planCalls(requested []model.ToolCall) []plannedCall {
+	if len(requested) > maxCallsPerStep {
+		const detail = "The model asked for more than %d tool calls at once. The others were not run, and it was told."
+		t.note(callsLimit, fmt.Sprintf(detail, maxCallsPerStep))
+	}
+	executor := t.runner.opts.Tools
+	plans := make([]plannedCall, len(requested))
+	for i, request := range requested {
+		plan := &plans[i]
+		plan.providerID = request.ID
+		plan.Call, plan.refusal = t.tools.offer.Resolve(request.Name, []byte(request.Arguments))
+		switch {
+		// What a person approves must read the same to them, to Chatkeep and to the tool.
+		case !jsontext.Value(plan.Arguments).IsValid():
+			plan.Arguments, _ = json.Marshal(request.Arguments) // a string always can be
+			plan.refusal = errors.New("the arguments repeat a name, or are not valid Unicode")
+		case request.TooLong:
+			plan.refusal = fmt.Errorf("a call's arguments can hold at most %d KB", model.MaxArgumentBytes>>10)
+		case i >= maxCallsPerStep:
+			const tooMany = "this call was not run, since at most %d are in one step; ask for it again"
+			plan.refusal = fmt.Errorf(tooMany, maxCallsPerStep)
+		case plan.refusal == nil:
+			plan.readOnly = executor.ReadOnly(t.ctx, t.tools.caller, plan.Call)
+			plan.needsApproval = executor.NeedsApproval(t.ctx, t.tools.caller, plan.Call)
+		}
+	}
+	return plans
+}
+
+// newCalls decides which calls fail, which ask a person, and which are approved as they are.
+func newCalls(run *chat.Run, plans []plannedCall, offset int) ([]*chat.ToolCall, error) {
+	remembered, rememberedErr := run.RememberedTools()
+	uncertain, uncertainErr := run.UncertainTools()
+	if err := errors.Join(rememberedErr, uncertainErr); err != nil {
+		return nil, err
+	}
+	calls := make([]*chat.ToolCall, len(plans))
+	for i, plan := range plans {
+		call, err := run.NewToolCall()
+		if err != nil {
+			return nil, err
+		}
+		call.SetOffset(offset)
+		call.SetProviderID(plan.providerID)
+		call.SetServer(plan.Server)
+		call.SetName(fmt.Sprintf("%.1000s", plan.Name))
+		call.SetArguments(plan.Arguments)
+		call.SetReadOnly(plan.readOnly)
+		switch {
+		case plan.refusal != nil:
+			call.End(chat.CallFailed, asSentence(plan.refusal))
+		case slices.Contains(uncertain, call.Tool()):
+			call.Ask(warningUncertain)
+		case run.Task.Restored() && !plan.readOnly:
+			call.Ask(chat.WarningRestored)
+		case plan.needsApproval && !slices.Contains(remembered, call.Tool()):
+			call.Ask("")
+		default:
+			call.SetStatus(chat.CallApproved)
+		}
+		calls[i] = call
+	}
+	return calls, nil
+}
