@@ -1,6 +1,11 @@
 package hooks
 
 import (
+	"cmp"
+	"database/sql"
+	"errors"
+	"slices"
+
 	"github.com/pocketbase/pocketbase/core"
 
 	"github.com/chatkeep/chatkeep/app"
@@ -10,12 +15,14 @@ import (
 	"github.com/chatkeep/chatkeep/hooks/httpx"
 )
 
-// bindUsers guards users' passwords and roles, and gives each user a workspace of their own.
+// bindUsers guards users' emails, passwords and roles, and gives each user a workspace of their own.
 func bindUsers(a *app.App) {
 	logins := []string{access.Users, core.CollectionNameSuperusers}
 	a.OnRecordValidate(logins...).BindFunc(beforeWrite(func(_ core.App, login *core.Record) error {
 		return access.CheckPasswordLength(login)
 	}))
+	a.OnRecordValidate(logins...).BindFunc(beforeWrite(access.CheckEmailIsFree))
+	a.OnRecordAuthWithPasswordRequest(logins...).BindFunc(signInByEmail)
 	onSaveRequest(a, access.Users, checkRequest(func(e *core.RecordRequestEvent) error {
 		return access.ActorOf(e.Auth).CheckUserChange(access.AsUser(e.Record))
 	}))
@@ -29,6 +36,22 @@ func bindUsers(a *app.App) {
 	countChange := afterCommit(func(*core.Record) { a.LoginChanges.Add(1) })
 	a.OnRecordAfterUpdateSuccess(logins...).BindFunc(countChange)
 	a.OnRecordAfterDeleteSuccess(logins...).BindFunc(countChange)
+}
+
+// signInByEmail chooses the login as access.FindByEmail does.
+func signInByEmail(e *core.RecordAuthWithPasswordRequestEvent) error {
+	byEmail := slices.Contains(e.Collection.PasswordAuth.IdentityFields, core.FieldNameEmail) &&
+		cmp.Or(e.IdentityField, core.FieldNameEmail) == core.FieldNameEmail
+	if !byEmail {
+		return e.Next()
+	}
+	login, err := access.FindByEmail(e.App, e.Collection.Name, e.Identity)
+	if err == nil {
+		e.Record = login
+	} else if !errors.Is(err, sql.ErrNoRows) {
+		return err
+	}
+	return e.Next()
 }
 
 // storeDefaultRole fills in an empty role, which Role reads as member.

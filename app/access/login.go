@@ -65,18 +65,18 @@ func ChangeEmail(app core.App, user *core.Record, email, password string) (withS
 
 // findTwin returns the superuser with this login, or nil if there is none or another has the new email.
 func findTwin(app core.App, oldEmail, newEmail, password string) (*core.Record, error) {
-	_, err := app.FindAuthRecordByEmail(core.CollectionNameSuperusers, newEmail)
-	if !errors.Is(err, sql.ErrNoRows) {
-		return nil, err
-	}
-	twin, err := app.FindAuthRecordByEmail(core.CollectionNameSuperusers, oldEmail)
+	twin, err := FindByEmail(app, core.CollectionNameSuperusers, oldEmail)
 	if errors.Is(err, sql.ErrNoRows) {
 		return nil, nil
 	}
 	if err != nil || !twin.ValidatePassword(password) {
 		return nil, err
 	}
-	return twin, nil
+	other, err := FindByEmail(app, core.CollectionNameSuperusers, newEmail)
+	if errors.Is(err, sql.ErrNoRows) || err == nil && other.Id == twin.Id {
+		return twin, nil
+	}
+	return nil, err
 }
 
 func saveEmail(app core.App, login *core.Record, email string) error {

@@ -75,7 +75,7 @@ func saveLogin(app core.App, collection string, login Login, fields records.Fiel
 	if err != nil {
 		return nil, err
 	}
-	record, err := app.FindAuthRecordByEmail(c, login.Email)
+	record, err := FindByEmail(app, collection, login.Email)
 	if errors.Is(err, sql.ErrNoRows) {
 		record, err = core.NewRecord(c), nil
 	}

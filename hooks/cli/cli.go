@@ -69,7 +69,7 @@ func findUser(a *app.App, email string) (access.Actor, error) {
 	if email == "" {
 		return access.Actor{}, errors.New("name the user with --user EMAIL")
 	}
-	user, err := a.FindAuthRecordByEmail(access.Users, email)
+	user, err := access.FindByEmail(a, access.Users, email)
 	if errors.Is(err, sql.ErrNoRows) {
 		return access.Actor{}, fmt.Errorf("no user in %s has the address %s", a.DataDir(), email)
 	}
