@@ -43,10 +43,12 @@ var (
 		{Lo: 0x0640, Hi: 0x0640, Stride: 1}, // only stretches a word
 		{Lo: 0x064b, Hi: 0x065f, Stride: 1},
 	}}
-	// Letters that Unicode does not take apart, and the quotes that keyboards put in for plain ones.
+	// Letters that Unicode does not take apart, the quotes that keyboards put in for plain ones,
+	// and the letters that Arabic, Persian and Urdu keyboards each have their own form of.
 	plainForms = map[rune]string{
 		'ß': "ss", 'ø': "o", 'ł': "l", 'đ': "d", 'æ': "ae", 'œ': "oe",
 		'’': "＇", '“': "＂", '”': "＂", '„': "＂", '«': "＂", '»': "＂",
+		'ی': "ي", 'ى': "ي", 'ک': "ك", 'ة': "ه", 'ہ': "ه", 'ۃ': "ه", 'ە': "ه", 'ٱ': "ا",
 	}
 )
 
@@ -117,6 +119,8 @@ func fold(term []byte, char string) ([]byte, kind) {
 		case r < utf8.RuneSelf:
 			// FTS5 would split at ASCII punctuation, so its full-width form is used instead.
 			term = utf8.AppendRune(term, r-'!'+'！')
+		case unicode.IsDigit(r) && k == word:
+			term = append(term, asciiDigit(r))
 		default:
 			r = unicode.ToLower(unicode.ToUpper(r))
 			if plain, ok := plainForms[r]; ok {
@@ -127,6 +131,15 @@ func fold(term []byte, char string) ([]byte, kind) {
 		}
 	}
 	return term, first
+}
+
+// asciiDigit relies on Unicode's rule that each script's digits stand in a row from 0 to 9.
+func asciiDigit(r rune) byte {
+	zero := r
+	for unicode.IsDigit(zero - 1) {
+		zero--
+	}
+	return '0' + byte((r-zero)%10)
 }
 
 func kindOf(r rune) kind {
