@@ -150,3 +150,28 @@ func TestSyncFromS3(t *testing.T) {
 		t.Errorf("%d chats are left of %d, after %d writes to the bucket", chats, len(keys), s.writes.Load())
 	}
 }
+
+// SeaweedFS checks the signature, which covers the token. It issues no temporary keys here, so a
+// server of the test's own demands the token in front of it.
+func TestS3TakesASessionToken(t *testing.T) {
+	s := startSeaweed(t)
+	s.put(t, "bridle:Zoë a+b", "a")
+	target, _ := url.Parse(s.proxy.URL)
+	front := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		isSigned := strings.Contains(r.Header.Get("Authorization"), "x-amz-security-token")
+		if !isSigned || r.Header.Get("X-Amz-Security-Token") != "for-an-hour" {
+			http.Error(w, "no token", http.StatusForbidden)
+			return
+		}
+		httputil.NewSingleHostReverseProxy(target).ServeHTTP(w, r)
+	}))
+	defer front.Close()
+
+	server := harness.Start(t, harness.Env{
+		"CHATKEEP_TRANSCRIPTS": "s3://history/prod/", "CHATKEEP_SYNC_INTERVAL": "0", "CHATKEEP_S3_ENDPOINT": front.URL,
+		"CHATKEEP_S3_ACCESS_KEY": "reader", "CHATKEEP_S3_SECRET": "reader-secret", "CHATKEEP_S3_SESSION_TOKEN": "for-an-hour",
+	})
+	if result := server.Owner().Sync(); result.Num("messages") != 2 {
+		t.Errorf("the sync: %s", result.Body)
+	}
+}
