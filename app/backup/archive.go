@@ -9,6 +9,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 
 	"github.com/pocketbase/pocketbase/core"
 )
@@ -61,6 +62,9 @@ func (a archive) addChats(app core.App, work string) error {
 	if err := a.addAttachments(app, snapshot); err != nil {
 		return fmt.Errorf("copy the attached files: %w", err)
 	}
+	if err := a.addDocuments(app, snapshot); err != nil {
+		return fmt.Errorf("copy the documents: %w", err)
+	}
 	clean := filepath.Join(work, dataFile)
 	if err := snapshot.saveWithoutDeleted(a.ctx, clean); err != nil {
 		return fmt.Errorf("take deleted chats out of the copy of %s: %w", dataFile, err)
@@ -77,7 +81,7 @@ func (a archive) addFolder(folder string, leftOut func(name string) bool) error 
 	}
 	for _, entry := range entries {
 		name := path.Join(folder, entry.Name())
-		addedWithChats := name == path.Join(storage, attachments)
+		addedWithChats := folder == storage && slices.Contains(namedFolders, entry.Name())
 		serverFileInStorage := folder == storage && isLeftOut(entry.Name(), nil)
 		if leftOut(name) || addedWithChats || serverFileInStorage {
 			continue

@@ -18,10 +18,10 @@ import (
 // maxOpenAttachments bounds how many of a chat's attachments are open at once.
 const maxOpenAttachments = 200
 
-// attachment is a file that a message names.
-type attachment struct{ Session, Message, Name string }
+// attachment is a file that a row of one of the fileTables names.
+type attachment struct{ Session, Source, Row, Name string }
 
-func (f attachment) path() string { return path.Join(storage, attachments, f.Message, f.Name) }
+func (f attachment) path() string { return path.Join(storage, folderOf(f.Source), f.Row, f.Name) }
 
 func (a archive) addAttachments(app core.App, snapshot *snapshot) error {
 	chats, err := snapshot.attachmentsByChat(a.ctx)
@@ -68,8 +68,8 @@ func followDeletes(live dbx.Builder, snapshot *snapshot, missing []attachment) (
 		var chatRemains, fileRemains bool
 		err := live.NewQuery(`SELECT
 			EXISTS (SELECT 1 FROM sessions WHERE id = {:session}),
-			EXISTS (SELECT 1 FROM messages m, json_each(m.files) f WHERE m.id = {:message} AND f.value = {:name})`).
-			Bind(dbx.Params{"session": file.Session, "message": file.Message, "name": file.Name}).
+			EXISTS (SELECT 1 FROM `+file.Source+` r, json_each(r.files) f WHERE r.id = {:row} AND f.value = {:name})`).
+			Bind(dbx.Params{"session": file.Session, "row": file.Row, "name": file.Name}).
 			Row(&chatRemains, &fileRemains)
 		switch {
 		case err != nil:

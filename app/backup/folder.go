@@ -15,20 +15,28 @@ import (
 	"github.com/pocketbase/pocketbase/core"
 
 	"github.com/chatkeep/chatkeep/app/disk"
+	"github.com/chatkeep/chatkeep/app/extract"
 )
 
 const (
 	dataFile = "data.db"
 	logFile  = "auxiliary.db"
 	storage  = core.LocalStorageDirName
-	// attachments is the folder in storage that has a folder for each message with files.
-	attachments = "messages_collection"
 )
+
+// fileTables are the tables whose rows belong to a chat and name files.
+var fileTables = []string{"messages", "tool_calls"}
+
+// folderOf is the folder in storage that has a folder for each of a table's rows with files.
+func folderOf(table string) string { return table + "_collection" }
+
+// namedFolders are those in storage whose files are copied by the names that the database has.
+var namedFolders = []string{folderOf("messages"), folderOf("tool_calls"), documents}
 
 // ownFiles describe the server on this machine rather than its data.
 var ownFiles = []string{
 	stagingFolder, commandLockFile, runningFile, failedFile, succeededFile, restoreFailedFile,
-	core.LocalNotifyDirName, "lost+found",
+	core.LocalNotifyDirName, "lost+found", disk.TempFolder, extract.CacheFolder,
 }
 
 // isLeftOut reports whether backups and restores pass over an entry of the data folder.

@@ -59,8 +59,11 @@ func prepareRestore(ctx context.Context, app core.App, name string, exclude []st
 
 func stage(ctx context.Context, app core.App, name string, exclude []string) error {
 	dir := app.DataDir()
-	// The attachments' folder is replaced even if the backup has none.
-	for _, folder := range []string{staged(dir), filepath.Join(staged(filepath.Join(dir, storage)), attachments)} {
+	folders := []string{staged(dir)}
+	for _, name := range namedFolders { // they are replaced even if the backup has none
+		folders = append(folders, filepath.Join(staged(filepath.Join(dir, storage)), name))
+	}
+	for _, folder := range folders {
 		if err := os.MkdirAll(folder, 0o700); err != nil {
 			return fmt.Errorf("make room for the backup: %w", err)
 		}

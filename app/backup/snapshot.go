@@ -2,11 +2,14 @@ package backup
 
 import (
 	"context"
+	"fmt"
 	"os"
+	"strings"
 
 	"github.com/pocketbase/dbx"
 	"github.com/pocketbase/pocketbase/core"
 
+	"github.com/chatkeep/chatkeep/app/document"
 	"github.com/chatkeep/chatkeep/app/search"
 	"github.com/chatkeep/chatkeep/app/sqlite"
 )
@@ -38,11 +41,14 @@ func copyDatabase(ctx context.Context, db dbx.Builder, to string) error {
 
 // attachmentsByChat lists the files of the chats that are not deleted.
 func (s *snapshot) attachmentsByChat(ctx context.Context) (chats [][]attachment, err error) {
+	var selects []string
+	for _, table := range fileTables {
+		selects = append(selects, fmt.Sprintf(`
+			SELECT r.session, '%s' AS source, r.id AS row, f.value AS name FROM %[1]s r, json_each(r.files) f
+			WHERE r.files != '[]' AND r.session IN (SELECT id FROM sessions)`, table))
+	}
 	var files []attachment
-	err = s.db.NewQuery(`
-		SELECT DISTINCT m.session, m.id AS message, f.value AS name FROM messages m, json_each(m.files) f
-		WHERE m.files != '[]' AND m.session IN (SELECT id FROM sessions)
-		ORDER BY m.session`).WithContext(ctx).All(&files)
+	err = s.db.NewQuery(strings.Join(selects, " UNION ") + " ORDER BY 1").WithContext(ctx).All(&files)
 	for i, file := range files {
 		if i == 0 || file.Session != files[i-1].Session {
 			chats = append(chats, nil)
@@ -60,10 +66,11 @@ func (s *snapshot) deleteChat(id string) error {
 		`INSERT OR IGNORE INTO purges (session) VALUES ({:id})`)
 }
 
-// detach takes a file's name out of its message.
+// detach takes a file's name out of its row.
 func (s *snapshot) detach(file attachment) error {
-	return s.execute(dbx.Params{"id": file.Message, "name": file.Name}, `
-		UPDATE messages SET files = (SELECT json_group_array(value) FROM json_each(files) WHERE value != {:name})
+	return s.execute(dbx.Params{"id": file.Row, "name": file.Name}, `
+		UPDATE `+file.Source+`
+		SET files = (SELECT json_group_array(value) FROM json_each(files) WHERE value != {:name})
 		WHERE id = {:id}`)
 }
 
@@ -78,7 +85,7 @@ func (s *snapshot) saveWithoutDeleted(ctx context.Context, to string) error {
 			return err
 		}
 		for _, session := range deleted {
-			for _, table := range []string{"shares", "feedback", "tasks", "messages"} {
+			for _, table := range []string{"shares", "feedback", "tool_calls", "steps", "tasks", "messages"} {
 				if _, err := tx.Delete(table, dbx.HashExp{"session": session}).Execute(); err != nil {
 					return err
 				}
@@ -96,8 +103,15 @@ func (s *snapshot) saveWithoutDeleted(ctx context.Context, to string) error {
 	if err != nil {
 		return err
 	}
+	if err := document.PurgeCopy(s.db); err != nil {
+		return err
+	}
 	// The index may still hold the words of chats that were purged earlier, too.
 	if err := search.Compact(s.db.WithContext(ctx)); err != nil {
+		return err
+	}
+	// Without its mark, the copy cannot pass for the database of a server that has merely restarted.
+	if err := s.execute(nil, `UPDATE run_marker SET token = ''`); err != nil {
 		return err
 	}
 	return copyDatabase(ctx, s.db, to)
