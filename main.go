@@ -13,6 +13,7 @@ import (
 	"github.com/chatkeep/chatkeep/app"
 	"github.com/chatkeep/chatkeep/app/config"
 	"github.com/chatkeep/chatkeep/app/disk"
+	"github.com/chatkeep/chatkeep/app/extract"
 	"github.com/chatkeep/chatkeep/hooks"
 )
 
@@ -23,6 +24,7 @@ var embedded embed.FS
 var version string
 
 func main() {
+	extract.ServeIfChild()
 	if err := run(); err != nil {
 		fmt.Fprintln(os.Stderr, "chatkeep:", err)
 		os.Exit(1)

@@ -66,6 +66,7 @@ type App struct {
 
 // New builds the app. It opens nothing until a command runs.
 func New(c config.Config) *App {
+	useS3SessionToken(c)
 	pb := newPocketBase(c)
 	a := &App{PocketBase: pb, Config: c, workers: newWorkers()}
 

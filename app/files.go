@@ -26,7 +26,7 @@ const (
 // rather than to its data. A backup or a restore leaves them alone.
 func LiveFiles() []string {
 	return slices.Concat(
-		[]string{lockFile, backupLockFile, chat.UploadLockFile},
+		[]string{lockFile, backupLockFile, "run.marker", chat.UploadLockFile},
 		sqlite.Files(journalFile),
 		sqlite.Files(journalFile+damagedSuffix),
 		sqlite.Files(auxiliaryFile+damagedSuffix),
@@ -38,7 +38,7 @@ func (a *App) path(name string) string { return filepath.Join(a.DataDir(), name)
 // ownEntry matches what Chatkeep and PocketBase keep in the data folder, which may hold other things too.
 var ownEntry = regexp.MustCompile(
 	`^((data|auxiliary|journal)\.db.*|(chatkeep|commands|uploads)\.lock|backup\.(lock|running|succeeded|failed)|` +
-		`restore\.failed|storage|backups|\.notify|\.autocert_cache)$`)
+		`restore\.failed|run\.marker|storage|backups|extract_cache|uploads_temp|\.notify|\.autocert_cache)$`)
 
 // MakePrivate closes the data folder to other users, if an earlier release, a
 // copy or an unpacked backup has left it open.

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/chatkeep/chatkeep/app/access"
 	"github.com/chatkeep/chatkeep/app/agent"
+	"github.com/chatkeep/chatkeep/app/disk"
 	"github.com/chatkeep/chatkeep/app/journal"
 	"github.com/chatkeep/chatkeep/app/sqlite"
 )
@@ -26,7 +28,7 @@ func (a *App) Lock() error {
 	if !locked {
 		return fmt.Errorf("another Chatkeep server is already running on %s", a.DataDir())
 	}
-	return nil
+	return disk.EnsureTempFolder(a.DataDir())
 }
 
 // StartWork applies the settings and takes up whatever the last server left unfinished.
@@ -42,6 +44,7 @@ func (a *App) StartWork() error {
 		a.Logger().Error("Chats that were deleted before the upgrade are not yet erased", "error", err)
 	}
 	a.Go(a.Chats.Purge)
+	a.Go(a.reindexOutdated)
 	a.Go(a.eraseDeleted)
 	a.Go(a.watchCommands)
 	if err := a.startDocuments(); err != nil {
@@ -63,6 +66,12 @@ func (a *App) StopWork() error {
 	err := a.Replies.Stop()
 	a.workers.running.Wait()
 	return err
+}
+
+func (a *App) reindexOutdated(ctx context.Context) {
+	if err := a.Chats.ReindexOutdated(ctx); err != nil && ctx.Err() == nil {
+		a.Logger().Error("Search may miss some older chats until the next start", "error", err)
+	}
 }
 
 func (a *App) createOwner() error {

@@ -173,7 +173,9 @@ func TestChatGoesOnWithoutAFileThatWasLost(t *testing.T) {
 
 func TestUnusableAttachmentIsRefusedByName(t *testing.T) {
 	_, _, ann := startChat(t)
-	for name, data := range map[string][]byte{"paper.pdf": []byte("%PDF-1.7"), "huge.txt": bytes.Repeat([]byte("a"), 10<<20+1)} {
+	for name, data := range map[string][]byte{
+		"program.exe": []byte("MZ\x00\x00"), "huge.gif": bytes.Repeat([]byte("GIF89a"), 10<<20/6+1),
+	} {
 		res := ann.Create("messages", h.Form{Files: []h.File{{Field: "files", Name: name, Data: data}}}).Want(400)
 		if !strings.Contains(res.Body, name) {
 			t.Errorf("the refusal does not name %s: %s", name, res.Body)

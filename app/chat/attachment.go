@@ -2,6 +2,7 @@ package chat
 
 import (
 	"bufio"
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -9,22 +10,22 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/pocketbase/pocketbase/tools/filesystem"
 	"github.com/pocketbase/pocketbase/tools/filesystem/blob"
 	"github.com/tidwall/gjson"
-	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/encoding"
 	"golang.org/x/text/transform"
 
-	"github.com/chatkeep/chatkeep/app/problem"
-	"github.com/chatkeep/chatkeep/app/records"
+	"github.com/chatkeep/chatkeep/app/extract"
+	"github.com/chatkeep/chatkeep/app/plaintext"
 )
 
 // What a message can hold.
 const (
-	MaxFiles     = 10
-	MaxFileBytes = 10 << 20
+	MaxFiles      = 10
+	MaxFileBytes  = extract.MaxFileSize
+	MaxImageBytes = 10 << 20
 )
 
 var imageTypes = []string{"image/png", "image/jpeg", "image/webp", "image/gif"}
@@ -32,13 +33,15 @@ var imageTypes = []string{"image/png", "image/jpeg", "image/webp", "image/gif"}
 // ErrNotText means that a file only begins like text.
 var ErrNotText = errors.New("the file is not text")
 
-// FileKind is what a file's first bytes show it to be, since its name and declared type are anyone's guess.
+// FileKind is what a file's first bytes show it to be, since its declared type is anyone's guess.
 type FileKind int
 
 // Imported messages may have other files, and a restored database may name files that are gone.
 const (
 	ImageFile FileKind = iota
 	TextFile
+	// DocumentFile is a PDF, say, which only package extract can read.
+	DocumentFile
 	OtherFile
 	MissingFile
 )
@@ -76,7 +79,7 @@ func (s *Store) inspect(a *Attachment) error {
 	}
 	defer file.Close()
 	a.Size = int(file.Size())
-	a.Kind, a.MediaType, err = sniff(bufio.NewReader(file))
+	a.Kind, a.MediaType, err = sniff(a.Name, bufio.NewReader(file))
 	return err
 }
 
@@ -96,7 +99,10 @@ func (s *Store) AttachmentText(a Attachment) (string, error) {
 		return "", err
 	}
 	defer file.Close()
-	return readText(file, a.Size)
+	var text strings.Builder
+	text.Grow(a.Size)
+	_, err = copyText(&text, file)
+	return text.String(), err
 }
 
 // storedFile closes its storage along with itself.
@@ -119,85 +125,44 @@ func (s *Store) openStored(key string) (storedFile, error) {
 	return storedFile{reader, storage}, nil
 }
 
-func checkAttachments(files []*filesystem.File) error {
-	if len(files) > MaxFiles {
-		return problem.Invalid("files", "a message can have at most %d files", MaxFiles)
-	}
-	for _, file := range files {
-		name := file.OriginalName
-		if file.Size > MaxFileBytes {
-			return problem.Invalid("files", "the file %q is larger than %d MB", name, MaxFileBytes>>20)
-		}
-		err := checkImageOrText(file)
-		if errors.Is(err, ErrNotText) {
-			return problem.Invalid("files",
-				"the file %q is neither a PNG, JPEG, WebP or GIF image nor text saved as UTF-8", name)
-		}
-		if err != nil {
-			return fmt.Errorf("read the upload %q: %w", name, err)
-		}
-	}
-	return nil
-}
-
-func checkImageOrText(upload *filesystem.File) error {
-	file, err := upload.Reader.Open()
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	content := bufio.NewReader(file)
-	kind, _, err := sniff(content)
-	switch {
-	case err != nil || kind == ImageFile:
-		return err
-	case kind == OtherFile:
-		return ErrNotText
-	}
-	_, err = readText(content, int(upload.Size))
-	return err
-}
-
 // sniff looks at a file's beginning without consuming it.
-func sniff(file *bufio.Reader) (kind FileKind, mediaType string, err error) {
+func sniff(name string, file *bufio.Reader) (kind FileKind, mediaType string, err error) {
 	head, err := file.Peek(512) // all that DetectContentType considers
 	if err != nil && !errors.Is(err, io.EOF) {
 		return OtherFile, "", err
 	}
 	mediaType = http.DetectContentType(head)
+	isBinary := slices.Contains(head, 0) && !strings.Contains(mediaType, "utf-16")
 	switch {
 	case slices.Contains(imageTypes, mediaType):
 		return ImageFile, mediaType, nil
-	case mediaType == "application/pdf", slices.Contains(head, 0) && !strings.Contains(mediaType, "utf-16"):
+	case mediaType == "application/pdf", bytes.HasPrefix(head, []byte(`{\rtf`)), isBinary && extract.Supports(name):
+		return DocumentFile, "", nil
+	case isBinary:
 		return OtherFile, "", nil
 	default:
 		return TextFile, "text/plain", nil
 	}
 }
 
-// readText takes UTF-8, or UTF-16 with a byte order mark.
-func readText(file io.Reader, size int) (string, error) {
-	var text strings.Builder
-	text.Grow(size)
-	if _, err := io.Copy(&text, transform.NewReader(file, unicode.BOMOverride(transform.Nop))); err != nil {
-		return "", err
+// copyText writes a file as UTF-8, and names its encoding if that had to be assumed.
+func copyText(to io.Writer, file io.Reader) (assumed string, err error) {
+	text := plaintext.NewReader(file)
+	_, err = io.Copy(textOnly{to}, transform.NewReader(text, encoding.UTF8Validator))
+	if errors.Is(err, encoding.ErrInvalidUTF8) {
+		err = ErrNotText
 	}
-	if !utf8.ValidString(text.String()) || strings.ContainsRune(text.String(), 0) {
-		return "", ErrNotText
-	}
-	return text.String(), nil
+	return text.Assumed(), err
 }
 
-// noteFileNames keeps the names that the sender gave, since PocketBase reduces a
-// stored file's name to lower-case ASCII, or to nothing.
-func noteFileNames(message *Message, files []*filesystem.File) {
-	var names []string
-	for _, file := range files {
-		names = append(names, file.OriginalName)
+// textOnly refuses the zero byte, which no text has.
+type textOnly struct{ io.Writer }
+
+func (w textOnly) Write(p []byte) (int, error) {
+	if bytes.IndexByte(p, 0) >= 0 {
+		return 0, ErrNotText
 	}
-	if names != nil {
-		message.SetData(records.Fields{"fileNames": names})
-	}
+	return w.Writer.Write(p)
 }
 
 // FileTitle is the name that the sender gave to a message's i-th file or, failing

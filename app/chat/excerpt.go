@@ -1,6 +1,7 @@
 package chat
 
 import (
+	"regexp"
 	"strings"
 	"unicode"
 
@@ -12,12 +13,19 @@ const (
 	titleLength   = 60
 )
 
+// terminalCode matches what a terminal takes for colours, cursor moves and links.
+var terminalCode = regexp.MustCompile(`\x1b(\[[0-?]*[ -/]*[@-~]|\][^\a\x1b]*\a?|[ -/]*[0-~])`)
+
 // Excerpt is the start of a message's text, or its first file's name, on one line of at most limit characters.
 func (m *Message) Excerpt(limit int) string { return excerpt(m.displayText(), limit) }
 
 // displayText is a message's text or, failing that, the name of its first file.
 func (m *Message) displayText() string {
-	text := strings.TrimSpace(m.Content())
+	text := m.Content()
+	if strings.Contains(text, "\x1b") {
+		text = terminalCode.ReplaceAllString(text, "")
+	}
+	text = strings.TrimSpace(text)
 	if text != "" {
 		return text
 	}

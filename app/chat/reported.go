@@ -114,16 +114,27 @@ func (e *Edit) describeReported() error {
 		return nil
 	}
 
-	e.Session.SetTitle("")
-	opening, err := records.First[Message](e.app, dbx.NewExp(`id = (
-		WITH RECURSIVE branch (at, found) AS (
-			SELECT '', FALSE
-			UNION SELECT id, role = 'user' FROM branch CROSS JOIN messages ON session = {:session} AND parent = at
-			WHERE NOT found
-		)
-		SELECT at FROM branch WHERE found)`, dbx.Params{"session": e.Session.Id}))
-	if err == nil {
-		e.Session.SetTitle(opening.Excerpt(titleLength))
+	title, err := e.openingWords()
+	e.Session.SetTitle(title)
+	return problem.Wrap(err, "find the chat's first words")
+}
+
+// openingWords is the start of the first user message that has anything to show.
+func (e *Edit) openingWords() (string, error) {
+	for after := ""; ; {
+		next, err := records.First[Message](e.app, dbx.NewExp(`id = (
+			WITH RECURSIVE branch (at, found) AS (
+				SELECT {:after}, FALSE
+				UNION SELECT id, role = 'user' FROM branch CROSS JOIN messages ON session = {:session} AND parent = at
+				WHERE NOT found
+			)
+			SELECT at FROM branch WHERE found)`, dbx.Params{"session": e.Session.Id, "after": after}))
+		if err != nil {
+			return "", problem.IgnoreNotFound(err)
+		}
+		if words := next.Excerpt(titleLength); words != "" {
+			return words, nil
+		}
+		after = next.Id
 	}
-	return problem.IgnoreNotFound(err)
 }

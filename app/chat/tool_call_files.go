@@ -17,7 +17,7 @@ func (s *Store) UploadResult(call *ToolCall, files []*filesystem.File) error {
 	if len(files) == 0 {
 		return nil
 	}
-	return problem.Wrap(s.writeFiles(AsMessage(call.Record), files), "store the result's files")
+	return problem.Wrap(s.writeFiles(call.Record, files), "store the result's files")
 }
 
 // DiscardResult deletes what UploadResult has stored for a call that was deleted meanwhile.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/gofrs/flock"
 	"github.com/pocketbase/dbx"
+	"github.com/pocketbase/pocketbase/core"
 	"github.com/pocketbase/pocketbase/tools/filesystem"
 	"github.com/pocketbase/pocketbase/tools/types"
 
@@ -57,7 +58,7 @@ func (s *Store) Upload(message *Message, files []*filesystem.File) (discardUnuse
 			s.app.Logger().Warn("The end of an upload is left to the next purge", "error", err)
 		}
 	}
-	if err := s.writeFiles(message, files); err != nil {
+	if err := s.writeFiles(message.Record, files); err != nil {
 		discardUnused()
 		return nil, fmt.Errorf("store the attached files: %w", err)
 	}
@@ -68,21 +69,21 @@ func (s *Store) uploadLock() *flock.Flock {
 	return flock.New(filepath.Join(s.app.DataDir(), UploadLockFile))
 }
 
-func (s *Store) writeFiles(message *Message, files []*filesystem.File) error {
+func (s *Store) writeFiles(record *core.Record, files []*filesystem.File) error {
 	storage, err := s.app.NewFilesystem()
 	if err != nil {
 		return err
 	}
 	defer storage.Close()
 	for _, file := range files {
-		if err := storage.UploadFile(file, message.fileKey(file.Name)); err != nil {
+		if err := storage.UploadFile(file, record.BaseFilesPath()+"/"+file.Name); err != nil {
 			return err
 		}
 	}
 	if !s.opts.SyncFiles {
 		return nil
 	}
-	return disk.SyncUploads(s.app, message.Record, files)
+	return disk.SyncUploads(s.app, record, files)
 }
 
 // endUpload asks the database, since a transaction can fail after the message's own insert.

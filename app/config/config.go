@@ -16,8 +16,8 @@ import (
 	validation "github.com/pocketbase/ozzo-validation/v4"
 	"github.com/pocketbase/ozzo-validation/v4/is"
 	"golang.org/x/net/http/httpguts"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+
+	"github.com/chatkeep/chatkeep/app/plaintext"
 )
 
 // Config holds the settings. docs/settings.md describes each of them.
@@ -111,13 +111,11 @@ func readFiles(vars map[string]string) error {
 			return fmt.Errorf("%s: cannot be set together with %s_FILE", name, name)
 		}
 		content, err := os.ReadFile(path)
-		if err == nil {
-			content, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), content)
-		}
 		if err != nil {
 			return fmt.Errorf("%s_FILE: %w", name, err)
 		}
-		vars[name] = strings.TrimSpace(string(content))
+		text, _ := plaintext.Decode(content)
+		vars[name] = strings.TrimSpace(text)
 	}
 	return nil
 }
@@ -132,6 +130,7 @@ func (c Config) validate() error {
 	neededByEmail := neededBy("CHATKEEP_OWNER_EMAIL", c.OwnerEmail)
 	neededByPassword := neededBy("CHATKEEP_OWNER_PASSWORD", c.OwnerPassword)
 	bucket, _ := c.TranscriptsBucket()
+	neededByBucket := neededBy("an s3:// address in CHATKEEP_TRANSCRIPTS", bucket)
 	folderOrBucket := validation.NewStringRule(func(source string) bool {
 		return bucket != "" || !strings.Contains(source, "://")
 	}, "must be a folder, or an address like s3://bucket/prefix")
@@ -169,7 +168,7 @@ func (c Config) validate() error {
 		"CHATKEEP_TRANSCRIPTS":   check(c.Transcripts, folderOrBucket),
 		"CHATKEEP_SYNC_INTERVAL": check(c.SyncInterval, notNegative),
 		"CHATKEEP_S3_ENDPOINT":   check(c.S3Endpoint, HTTPURL),
-		"CHATKEEP_S3_ACCESS_KEY": check(c.S3AccessKey, neededBy("an s3:// address in CHATKEEP_TRANSCRIPTS", bucket)),
+		"CHATKEEP_S3_ACCESS_KEY": check(c.S3AccessKey, neededByBucket, neededBy("CHATKEEP_S3_SESSION_TOKEN", c.S3SessionToken)),
 		"CHATKEEP_S3_SECRET":     check(c.S3Secret, neededBy("CHATKEEP_S3_ACCESS_KEY", c.S3AccessKey)),
 	}.Filter()
 }

@@ -10,10 +10,8 @@ import (
 	"io"
 	"iter"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/chatkeep/chatkeep/app/chat"
+	"github.com/chatkeep/chatkeep/app/plaintext"
 )
 
 const (
@@ -87,7 +85,7 @@ func (t *transcript) distinctEvents() iter.Seq2[event, error] {
 	return func(yield func(event, error) bool) {
 		t.lineCounts = lineCounts{}
 		_, err := t.file.Seek(0, io.SeekStart)
-		lines := bufio.NewReader(transform.NewReader(t.file, unicode.BOMOverride(unicode.UTF8.NewDecoder())))
+		lines := bufio.NewReader(plaintext.NewReader(t.file))
 		seed, seen := maphash.MakeSeed(), map[uint64]bool{}
 
 		for number := 1; err == nil; number++ {

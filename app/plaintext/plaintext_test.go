@@ -46,7 +46,7 @@ func TestUnicodeComesBackWhereverItStarts(t *testing.T) {
 }
 
 func TestAFailedReadIsReported(t *testing.T) {
-	for _, start := range []string{"", "abc", "abc é"} {
+	for _, start := range []string{"", "abc", "abc é and"} {
 		source := io.MultiReader(strings.NewReader(start), iotest.ErrReader(io.ErrClosedPipe))
 		if got, err := io.ReadAll(NewReader(source)); err == nil || string(got) != start {
 			t.Errorf("after %q: %q, %v", start, got, err)

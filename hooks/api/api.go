@@ -56,6 +56,7 @@ func Bind(a *app.App, queries *quota.Quota, webApp fs.FS) {
 		e.Router.GET("/{path...}", serveWebApp(webApp)).Bind(apis.Gzip(), apis.SkipSuccessActivityLog())
 		return e.Next()
 	})
+	a.OnServe().BindFunc(h.adaptToProxies)
 	a.OnRecordAuthWithPasswordRequest().BindFunc(h.throttleSignIn)
 	a.OnRecordsListRequest().Bind(&hook.Handler[*core.RecordsListRequestEvent]{
 		Priority: math.MinInt,
