@@ -56,7 +56,8 @@ var (
 )
 
 func errScan(pages int) *Error {
-	err := refuse(NoText, "The PDF has no text: its pages are pictures, as in a scan. Run text recognition (OCR) on it.")
+	err := refuse(NoText,
+		"The PDF has no text: its pages are pictures, as in a scan. Run text recognition (OCR) on it.")
 	err.Pages = pages
 	return err
 }

@@ -172,7 +172,8 @@ func (f *pdfFile) annotationText(annotation references.FPDF_ANNOTATION) string {
 	case enums.FPDF_ANNOT_SUBTYPE_LINK, enums.FPDF_ANNOT_SUBTYPE_POPUP, enums.FPDF_ANNOT_SUBTYPE_WIDGET:
 		return ""
 	}
-	contents, err := f.FPDFAnnot_GetStringValue(&requests.FPDFAnnot_GetStringValue{Annotation: annotation, Key: "Contents"})
+	query := requests.FPDFAnnot_GetStringValue{Annotation: annotation, Key: "Contents"}
+	contents, err := f.FPDFAnnot_GetStringValue(&query)
 	if err != nil {
 		return ""
 	}

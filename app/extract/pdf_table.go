@@ -22,10 +22,14 @@ func countAligned(lines []pdfLine) int {
 	for i := 1; i < len(lines); i++ {
 		line := lines[i]
 		distance := -bounds.overlapY(line.box) / fullest.height()
+		previous := lines[i-1].spans
+		inSameCell := line.overlapX(previous[len(previous)-1].box) > 0
 		switch {
-		case distance < 4 && shareGaps(fullest, line):
+		case distance > 4:
+			return i
+		case shareGaps(fullest, line):
 			lastWithGap = i
-		case distance > 1.5 || i-lastWithGap > maxCellLines || !fitsOneColumn(line, fullest):
+		case inSameCell && distance > 1.5 || i-lastWithGap > maxCellLines || !fitsOneColumn(line, fullest):
 			return i
 		}
 		if len(line.spans) > len(fullest.spans) {

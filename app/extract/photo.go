@@ -55,10 +55,12 @@ func orientation(photo io.ReadSeeker) (value uint16) {
 	_, _ = photo.Seek(0, io.SeekStart)
 	// With damaged metadata, whatever was read before the damage counts.
 	_, _ = imagemeta.Decode(imagemeta.Options{
-		R:               photo,
-		ImageFormat:     imageFormat,
-		Sources:         imagemeta.EXIF,
-		ShouldHandleTag: func(tag imagemeta.TagInfo) bool { return tag.Tag == "Orientation" && tag.Namespace == "IFD0" },
+		R:           photo,
+		ImageFormat: imageFormat,
+		Sources:     imagemeta.EXIF,
+		ShouldHandleTag: func(tag imagemeta.TagInfo) bool {
+			return tag.Tag == "Orientation" && tag.Namespace == "IFD0"
+		},
 		HandleTag: func(tag imagemeta.TagInfo) error {
 			value, _ = tag.Value.(uint16)
 			return imagemeta.ErrStopWalking

@@ -84,7 +84,8 @@ func span(content []byte, test func(byte) bool) int {
 // rtfCharacters has the control words that stand for text.
 var rtfCharacters = map[string]string{
 	"line": "\n", "tab": "\t", "~": " ", "_": "-", "emspace": " ", "enspace": " ", "qmspace": " ",
-	"emdash": "—", "endash": "–", "bullet": "•", "lquote": "‘", "rquote": "’", "ldblquote": "“", "rdblquote": "”",
+	"emdash": "—", "endash": "–", "bullet": "•",
+	"lquote": "‘", "rquote": "’", "ldblquote": "“", "rdblquote": "”",
 	"zwnj": "\u200C", "zwj": "\u200D", "nestcell": " ", "nestrow": "\n",
 }
 
