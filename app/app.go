@@ -18,6 +18,7 @@ import (
 	"github.com/chatkeep/chatkeep/app/chat"
 	"github.com/chatkeep/chatkeep/app/config"
 	"github.com/chatkeep/chatkeep/app/export"
+	"github.com/chatkeep/chatkeep/app/extract"
 	"github.com/chatkeep/chatkeep/app/importer"
 	"github.com/chatkeep/chatkeep/app/ingest"
 	"github.com/chatkeep/chatkeep/app/insight"
@@ -71,21 +72,23 @@ func New(c config.Config) *App {
 	a := &App{PocketBase: pb, Config: c, workers: newWorkers()}
 
 	a.Writes = new(writequeue.Queue)
+	a.Extractor = extract.NewReader(a.DataDir())
 	a.Chats = chat.NewStore(pb, chat.Options{
 		TaskLimit:    c.UserTaskLimit,
 		QuickChatTTL: c.QuickChatTTL,
 		SyncFiles:    c.SurvivePowerLoss(),
 		Writes:       a.Writes,
+		Reader:       a.Extractor,
 	})
 	a.Gateway = agent.NewGateway(pb, agent.GatewayOptions{
 		StallTimeout: c.StallTimeout,
 		OpenImage:    a.Chats.OpenAttachment,
 	})
+	a.Review = review.New(pb, a.Chats)
 	a.buildDocuments()
 	a.buildTools()
 	a.buildReplies()
 	a.Live = live.NewHub(pb, a.Chats, reply.KeepAlive)
-	a.Review = review.New(pb, a.Chats)
 
 	a.AISDK = aisdk.New(pb, a.Chats, a.Writes, a.Replies)
 	a.Bots = bots.NewHub(pb, a.Chats, a.Replies, bots.Services{"telegram": telegram.New, "slack": slack.New})

@@ -17,7 +17,6 @@ type documentParts struct {
 // buildDocuments runs after the chats and the gateway are built, and before the tools and the runner are.
 func (a *App) buildDocuments() {
 	c := a.Config
-	a.Extractor = extract.NewReader(a.DataDir())
 	a.Documents = document.New(a.PocketBase, document.Options{
 		Writes:    a.Writes,
 		Reader:    a.Extractor,

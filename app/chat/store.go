@@ -9,6 +9,7 @@ import (
 
 	"github.com/pocketbase/pocketbase/core"
 
+	"github.com/chatkeep/chatkeep/app/extract"
 	"github.com/chatkeep/chatkeep/app/writequeue"
 )
 
@@ -32,6 +33,8 @@ type Options struct {
 	SyncFiles bool
 	// Writes shares the database's writer between users.
 	Writes *writequeue.Queue
+	// Reader, if set, turns photos upright.
+	Reader *extract.Reader
 }
 
 // Store reads and writes chats.

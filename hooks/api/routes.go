@@ -86,6 +86,8 @@ func (h *handlers) addAdminRoutes(g *routeGroup) {
 	g.GET("/overview", h.overview).BindFunc(h.limitRead)
 	g.GET("/backups/status", h.backupStatus).Bind(apis.SkipSuccessActivityLog())
 	g.POST("/providers/check", h.checkProvider)
+	g.GET("/web-search", h.webSearchSettings)
+	g.PUT("/web-search", h.chooseWebSearch)
 
 	g.GET("/agents/keys", h.listAgentKeys)
 	g.POST("/agents/{id}/key", h.issueAgentKey)
