@@ -1,7 +1,11 @@
 package tests
 
 import (
+	"encoding/base64"
+	"image"
+	"image/jpeg"
 	"net/url"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -55,4 +59,37 @@ func TestSearchFindsAWordFromAnotherKeyboard(t *testing.T) {
 			t.Errorf("%s does not find %s: %s", asked, written, found.Body)
 		}
 	}
+}
+
+func TestAPhonesPhotoReachesTheModelUpright(t *testing.T) {
+	t.Parallel()
+	model := h.NewModel(t)
+	server := h.Start(t, model.Env())
+	ann := server.Member()
+
+	var wide strings.Builder
+	if err := jpeg.Encode(&wide, image.NewGray(image.Rect(0, 0, 40, 20)), nil); err != nil {
+		t.Fatal(err)
+	}
+	const orientation6 = "\xff\xe1\x00\x22Exif\x00\x00MM\x00\x2a\x00\x00\x00\x08\x00\x01" +
+		"\x01\x12\x00\x03\x00\x00\x00\x01\x00\x06\x00\x00\x00\x00\x00\x00"
+	photo := wide.String()[:2] + orientation6 + wide.String()[2:]
+	message := ann.Attach("", "What is this?", "photo.jpg", photo)
+	ann.Wait(message.Str("task"))
+	ann.Ask(message.Str("session"), "And now?")
+
+	for _, prompt := range []string{"What is this?", "And now?"} {
+		sent := strings.NewReader(model.AwaitCall(prompt, 1).Turns[0].Images[0])
+		if size, err := jpeg.DecodeConfig(base64.NewDecoder(base64.StdEncoding, sent)); size.Width != 20 || size.Height != 40 {
+			t.Errorf("the model got %d by %d pixels: %v", size.Width, size.Height, err)
+		}
+	}
+	if ann.Attachment(message.JSON) != photo {
+		t.Error("the stored photo has changed")
+	}
+	ann.Delete("sessions", message.Str("session")).OK()
+	h.Eventually(t, "the upright copy to be deleted", func() bool {
+		left, _ := filepath.Glob(filepath.Join(server.Dir, "storage", "*", "*", "*", "*"))
+		return len(left) == 0
+	})
 }

@@ -55,7 +55,7 @@ type Attachment struct {
 	Size      int
 }
 
-// Attachments describes a message's files.
+// Attachments describes a message's files as a model is to get them.
 func (s *Store) Attachments(message *Message) ([]Attachment, error) {
 	var attachments []Attachment
 	for i, name := range message.Files() {
@@ -80,7 +80,13 @@ func (s *Store) inspect(a *Attachment) error {
 	defer file.Close()
 	a.Size = int(file.Size())
 	a.Kind, a.MediaType, err = sniff(a.Name, bufio.NewReader(file))
-	return err
+	if err != nil || a.Kind != ImageFile || s.opts.Reader == nil {
+		return err
+	}
+	if _, err := file.Seek(0, io.SeekStart); err != nil || !extract.IsTurned(file) {
+		return err
+	}
+	return s.useUprightCopy(a, file)
 }
 
 // OpenAttachment reads a file by its Key.
