@@ -45,7 +45,8 @@ type sender struct {
 }
 
 func (t *sender) RoundTrip(request *http.Request) (*http.Response, error) {
-	if request.Method == http.MethodGet && request.Header.Get("Last-Event-ID") == "" {
+	opensStream := request.Method == http.MethodGet && request.Header.Get("Last-Event-ID") == ""
+	if opensStream || request.Header.Get("Mcp-Method") == "subscriptions/listen" {
 		return t.listen(request), nil
 	}
 	e := exchangeOf(request.Context())
@@ -119,7 +120,12 @@ func (t *sender) listen(request *http.Request) *http.Response {
 		return response
 	}
 	cancel() // which also closes the answer
-	return &http.Response{StatusCode: http.StatusMethodNotAllowed, Body: http.NoBody}
+	if request.Method == http.MethodGet {
+		return &http.Response{StatusCode: http.StatusMethodNotAllowed, Body: http.NoBody}
+	}
+	// Newer versions of MCP listen with a POST, of which the SDK tolerates only an empty stream.
+	header := http.Header{"Content-Type": {"text/event-stream"}}
+	return &http.Response{StatusCode: http.StatusOK, Header: header, Body: http.NoBody}
 }
 
 func (t *sender) signsIn() bool { return t.server.oauth && t.userID != "" }

@@ -70,6 +70,7 @@ func (r *Registry) Stop() {
 	r.mu.Unlock()
 	r.cancel()
 	r.running.Wait()
+	r.tokens.close()
 }
 
 // Follow takes up a committed change to a record. If the server is now reached in another way,
