@@ -15,6 +15,7 @@
   import LinkedAccounts from './bots/LinkedAccounts.svelte';
   import EmailDialog from './EmailDialog.svelte';
   import Section from './Section.svelte';
+  import ToolAccounts from './tools/ToolAccounts.svelte';
 
   const themes = [
     { value: 'system', label: 'Match the system' },
@@ -69,6 +70,8 @@
 </Section>
 
 <LinkedAccounts />
+
+<ToolAccounts />
 
 <Section
   title="Password"

@@ -4,6 +4,7 @@ import Import from './import/Import.svelte';
 import Bots from './bots/Bots.svelte';
 import Models from './models/Models.svelte';
 import OutsideAgents from './outside/OutsideAgents.svelte';
+import Tools from './tools/Tools.svelte';
 import Users from './Users.svelte';
 import Workspaces from './Workspaces.svelte';
 
@@ -21,6 +22,7 @@ export const sections: Section[] = [
   { name: 'workspaces', label: 'Workspaces', Content: Workspaces },
   { name: 'import', label: 'Import', Content: Import },
   { name: 'models', label: 'Models', admin: true, Content: Models },
+  { name: 'tools', label: 'Tools', admin: true, Content: Tools },
   { name: 'users', label: 'Users', admin: true, Content: Users },
   { name: 'bots', label: 'Bots', admin: true, Content: Bots },
   { name: 'outside', label: 'Outside agents', admin: true, Content: OutsideAgents },

@@ -7,6 +7,8 @@
   import EditDialog from '../EditDialog.svelte';
   import { RecordEdit } from '../recordEdit.svelte';
   import type { Records } from '../records.svelte';
+  import ToolPicker from '../tools/ToolPicker.svelte';
+  import type { AgentWithTools } from '../tools/types';
   import Advanced from './Advanced.svelte';
   import { lockIfSet } from './environment';
   import { formatJson, parseJson } from './jsonField';
@@ -15,7 +17,7 @@
   interface Props {
     providers: Provider[];
     agents: Records<Agent>;
-    agent: Partial<Agent>;
+    agent: Partial<AgentWithTools>;
     onclose: () => void;
   }
 
@@ -40,10 +42,14 @@
       // The server's 0 means "not set", which an empty box says better.
       contextSize: contextSize || null,
       maxTokens: maxTokens || null,
+      // As text, because a field counts as changed when its value is not the same one.
+      tools: JSON.stringify(initial.tools ?? []),
+      maxSteps: initial.maxSteps || null,
       options: formatJson(initial.options),
     },
   );
   const fields = $derived(edit.fields);
+  const tools: string[] = $derived(JSON.parse(fields.tools));
 
   const sources = $derived([
     ...providers.map(({ id, name }) => ({ value: id, label: name })),
@@ -56,15 +62,18 @@
     'instructions',
     'contextSize',
     'maxTokens',
+    'tools',
+    'maxSteps',
     'slug',
     'options',
   );
 
   const save = () =>
-    edit.save(({ options, ...changes }) => ({
+    edit.save(({ options, tools, ...changes }) => ({
       ...changes,
       // A model without a provider is the mark of an agent that has lost it.
       ...(changes.provider === '' && { model: '' }),
+      ...(tools !== undefined && { tools: parseJson('tools', tools) }),
       ...(options !== undefined && { options: parseJson('options', options) }),
     }));
 </script>
@@ -105,7 +114,7 @@
         min={0}
         bind:value={fields.contextSize}
         error={form.errors.contextSize}
-        hint="In tokens. Past it, the oldest turns are left out."
+        hint="In tokens. Leave empty for Ollama, llama.cpp and LM Studio, which are asked."
         {...lockIfSet(initial, 'contextSize')}
         placeholder="Not set"
       />
@@ -119,6 +128,19 @@
         placeholder="Not set"
       />
     </div>
+    <ToolPicker bind:chosen={() => tools, (chosen) => (fields.tools = JSON.stringify(chosen))} error={form.errors.tools} />
+    {#if tools.length}
+      <Field
+        label="Most steps"
+        type="number"
+        min={1}
+        max={1000}
+        bind:value={fields.maxSteps}
+        error={form.errors.maxSteps}
+        hint="A reply that has called the model this often ends, and can be continued."
+        placeholder="25"
+      />
+    {/if}
   {/if}
   <Advanced invalid={!!(form.errors.slug ?? form.errors.options)}>
     <Field

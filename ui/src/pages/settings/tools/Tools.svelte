@@ -1,0 +1,59 @@
+<script lang="ts">
+  import Plus from '@lucide/svelte/icons/plus';
+  import Button from '../../../components/Button.svelte';
+  import RecordList, { type Row } from '../RecordList.svelte';
+  import { Records } from '../records.svelte';
+  import Section from '../Section.svelte';
+  import ServerDialog from './ServerDialog.svelte';
+  import ToolsDialog from './ToolsDialog.svelte';
+  import type { ToolServer } from './types';
+  import WebSearch from './WebSearch.svelte';
+
+  const servers = new Records<ToolServer>('tool_servers');
+
+  let edited = $state.raw<Partial<ToolServer>>();
+  let reviewedId = $state('');
+  const reviewed = $derived(servers.find(reviewedId));
+
+  function summary({ tools, readOnly, auth }: ToolServer): string {
+    if (!tools?.length) return auth === 'oauth' ? 'Sign in to see its tools' : 'No tools yet';
+    const confirmed = tools.filter(({ name }) => readOnly?.includes(name)).length;
+    return `${tools.length} ${tools.length === 1 ? 'tool' : 'tools'}, ${confirmed} read-only`;
+  }
+
+  function describe(server: ToolServer): Row {
+    const consequence = 'Agents lose its tools, and users their sign-ins to it. Past calls stay in their chats.';
+    return {
+      title: server.name,
+      badge: server.fromFile ? 'Config file' : undefined,
+      detail: server.error
+        ? `Not available: ${server.error.split('\n')[0]}`
+        : `${summary(server)} · ${server.url || 'Local program'}`,
+      faulty: !!server.error,
+      action: { label: 'Tools', run: () => (reviewedId = server.id) },
+      more: [
+        { label: 'Edit', run: () => (edited = server) },
+        { label: 'Delete', danger: true, run: () => servers.delete(server.id, server.name, consequence) },
+      ],
+    };
+  }
+</script>
+
+<Section title="Tool servers" lead="MCP servers let agents look things up and act. Give them to agents under Models.">
+  {#snippet action()}
+    <Button icon={Plus} onclick={() => (edited = {})}>Add server</Button>
+  {/snippet}
+  <RecordList
+    records={servers}
+    {describe}
+    empty="None yet. Add one by its URL. Local programs come from the file CHATKEEP_MCP_CONFIG."
+  />
+</Section>
+
+<WebSearch />
+
+{#if edited}
+  <ServerDialog {servers} server={edited} onadded={(id) => (reviewedId = id)} onclose={() => (edited = undefined)} />
+{:else if reviewed}
+  <ToolsDialog {servers} server={reviewed} onclose={() => (reviewedId = '')} />
+{/if}

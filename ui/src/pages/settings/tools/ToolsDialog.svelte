@@ -1,0 +1,157 @@
+<!-- @component A server's tools, where an admin confirms which only read, and chooses which calls need approval. -->
+<script lang="ts">
+  import { untrack } from 'svelte';
+  import { SvelteMap } from 'svelte/reactivity';
+  import Alert from '../../../components/Alert.svelte';
+  import Button from '../../../components/Button.svelte';
+  import Select from '../../../components/Select.svelte';
+  import { Submission } from '../../../components/submission.svelte';
+  import { pb, slowRequest } from '../../../lib/api';
+  import EditDialog from '../EditDialog.svelte';
+  import { RecordEdit } from '../recordEdit.svelte';
+  import type { Records } from '../records.svelte';
+  import { signIn } from './signIn';
+  import type { ToolDefinition, ToolServer } from './types';
+
+  interface Props {
+    servers: Records<ToolServer>;
+    server: ToolServer;
+    onclose: () => void;
+  }
+
+  let { servers, server, onclose }: Props = $props();
+
+  const approvals = [
+    { value: 'writes', label: 'Unless the tool only reads' },
+    { value: 'always', label: 'Always' },
+    { value: 'never', label: 'Never' },
+  ] as const;
+
+  const edit = untrack(() => new RecordEdit(servers, server.id, { approval: server.approval }));
+  const form = new Submission();
+  const request = new Submission();
+
+  const tools = $derived(server.tools ?? []);
+  // A choice belongs to a definition, so a tool that changes while the dialog is open loses it.
+  const choices = new SvelteMap<string, boolean>();
+  const onlyReads = (tool: ToolDefinition) =>
+    choices.get(tool.fingerprint) ?? !!server.readOnly?.includes(tool.name);
+  const proposed = $derived(tools.filter((tool) => tool.annotations?.readOnlyHint && !onlyReads(tool)));
+
+  function confirmations() {
+    const unlisted = server.readOnly?.filter((name) => !tools.some((tool) => tool.name === name)) ?? [];
+    const confirmed = tools.filter(onlyReads);
+    return {
+      readOnly: [...unlisted, ...confirmed.map(({ name }) => name)],
+      fingerprints: Object.fromEntries(confirmed.map(({ name, fingerprint }) => [name, fingerprint])),
+    };
+  }
+
+  const save = () => edit.save((changes) => ({ ...changes, ...(choices.size > 0 && confirmations()) }));
+
+  async function check() {
+    await pb.send(`/api/chat/tool-servers/${server.id}/check`, { method: 'POST', ...slowRequest() });
+    await servers.reload();
+  }
+</script>
+
+<EditDialog title="Tools of {server.name}" wide {form} {save} {onclose}>
+  <Select label="Ask the user before a call" options={approvals} bind:value={edit.fields.approval} />
+  <Alert message={request.failure || (server.error && `Not available: ${server.error}`)} />
+
+  {#if tools.length}
+    <fieldset class="stack">
+      <legend>Tools that only read</legend>
+      <p class="muted">
+        Tick those that change nothing and send nothing to others. They may also be called again after a crash.
+        A tool loses its tick when its server changes it.
+      </p>
+      {#each tools as tool (tool.name)}
+        <div>
+          <label class="row">
+            <input
+              type="checkbox"
+              bind:checked={() => onlyReads(tool), (ticked) => choices.set(tool.fingerprint, ticked)}
+            />
+            <code>{tool.name}</code>
+            {#if tool.annotations?.readOnlyHint}<span class="badge">Says it only reads</span>{/if}
+          </label>
+          <details>
+            <summary class="muted">{tool.description || 'No description'}</summary>
+            <pre>{JSON.stringify(tool.inputSchema, null, 2)}</pre>
+          </details>
+        </div>
+      {/each}
+    </fieldset>
+  {:else if server.auth === 'oauth'}
+    <p class="muted">Its tools appear once an admin has signed in to it.</p>
+  {:else if !server.error}
+    <p class="muted">It has listed no tools yet.</p>
+  {/if}
+
+  <div class="row actions">
+    {#if proposed.length}
+      <Button onclick={() => proposed.forEach((tool) => choices.set(tool.fingerprint, true))}>
+        Tick those that say so
+      </Button>
+    {/if}
+    {#if server.auth === 'oauth' && !tools.length}
+      <Button busy={request.busy} onclick={() => request.run(() => signIn(server.id))}>Sign in</Button>
+    {:else}
+      <Button busy={request.busy} onclick={() => request.run(check)}>Check again</Button>
+    {/if}
+  </div>
+</EditDialog>
+
+<style>
+  fieldset {
+    min-width: 0;
+    margin: 0;
+    padding: 0;
+    border: 0;
+    gap: 0.75rem;
+  }
+
+  legend {
+    padding: 0 0 0.25rem;
+    font-size: var(--text-sm);
+    font-weight: 500;
+  }
+
+  code,
+  details {
+    overflow-wrap: anywhere;
+  }
+
+  .badge {
+    flex: none;
+  }
+
+  details {
+    margin-left: 1.5rem;
+  }
+
+  summary {
+    padding-block: 0.15rem;
+    cursor: pointer;
+  }
+
+  details:not([open]) summary {
+    overflow: hidden;
+    text-overflow: ellipsis;
+    white-space: nowrap;
+  }
+
+  pre {
+    margin: 0.25rem 0 0;
+    padding: 0.5rem 0.75rem;
+    border-radius: var(--radius-sm);
+    background: var(--bg-sunken);
+    font-size: var(--text-xs);
+    white-space: pre-wrap;
+  }
+
+  .actions {
+    flex-wrap: wrap;
+  }
+</style>
