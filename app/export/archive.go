@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"path"
+	"slices"
 	"time"
 
 	"github.com/pocketbase/pocketbase/tools/filesystem"
@@ -19,7 +20,7 @@ import (
 // ArchiveName is what the zip of someone's chats is called.
 func ArchiveName() string { return "chatkeep-" + time.Now().Format(time.DateOnly) + ".zip" }
 
-// Archive writes a zip of all the user's own chats, and returns how many those were.
+// Archive writes a zip of all the user's own chats and documents, and returns how many the chats were.
 // After an error the zip has no directory, so no program takes it for a whole one.
 func (x *Exporter) Archive(ctx context.Context, w io.Writer, user access.Actor) (written int, err error) {
 	var ids []string
@@ -50,6 +51,9 @@ func (x *Exporter) Archive(ctx context.Context, w io.Writer, user access.Actor) 
 		}
 		written++
 	}
+	if err := x.addLibrary(ctx, a, user); err != nil {
+		return written, fmt.Errorf("export the documents: %w", err)
+	}
 	return written, problem.Wrap(a.Close(), "finish the zip")
 }
 
@@ -77,28 +81,46 @@ func (a archive) addChat(c *Chat) error {
 }
 
 func (a archive) addFiles(c *Chat, folder string) error {
-	var withFiles []chat.Node
-	for _, node := range c.outline.Nodes {
-		if node.HasFiles {
-			withFiles = append(withFiles, node)
-		}
+	ids := make([]string, len(c.outline.Nodes))
+	for i, node := range c.outline.Nodes {
+		ids[i] = node.ID
 	}
+	calls, err := c.callsByReply(ids)
+	if err != nil {
+		return err
+	}
+	mayHaveFiles := slices.DeleteFunc(slices.Clone(c.outline.Nodes), func(n chat.Node) bool {
+		return !n.HasFiles && calls[n.ID] == nil
+	})
 	c.zipped = map[string]string{}
-	return c.eachMessage(withFiles, io.Discard, func(m *Message) error {
-		names := folderNames{}
-		for _, file := range m.Files {
-			name := path.Join("files", m.ID, names.add(file.Name))
-			err := a.addFile(file.key, folder+"/"+name, m.SentAt)
-			if errors.Is(err, filesystem.ErrNotFound) { // one lost file must not fail the whole export
-				continue
-			}
-			if err != nil {
+	return c.eachMessage(mayHaveFiles, io.Discard, func(m *Message) error {
+		for _, call := range m.ToolCalls {
+			if err := a.addFilesOf(c, folder, call.id, call.Files, m.SentAt); err != nil {
 				return err
 			}
-			c.zipped[file.key] = name
 		}
-		return nil
+		return a.addFilesOf(c, folder, m.ID, m.Files, m.SentAt)
 	})
+}
+
+// addFilesOf adds the files of the message or tool call that has the id.
+func (a archive) addFilesOf(c *Chat, folder, id string, files []File, modified time.Time) error {
+	names := folderNames{}
+	for _, file := range files {
+		if file.Path != "" { // a continued reply shares its calls with the one before
+			continue
+		}
+		name := path.Join("files", id, names.add(file.Name))
+		err := a.addFile(file.key, folder+"/"+name, modified)
+		if errors.Is(err, filesystem.ErrNotFound) { // one lost file must not fail the whole export
+			continue
+		}
+		if err != nil {
+			return err
+		}
+		c.zipped[file.key] = name
+	}
+	return nil
 }
 
 func (a archive) addFile(key, name string, modified time.Time) error {

@@ -17,7 +17,9 @@ func (c *Chat) writeCSV(w *bufio.Writer) error {
 	w.WriteString("\ufeff") // without it, Excel reads the system's legacy encoding
 	table := csv.NewWriter(w)
 	table.UseCRLF = true
-	table.Write([]string{"id", "sentAt", "role", "content", "part", "model", "status", "files", "feedback"})
+	table.Write([]string{
+		"id", "sentAt", "role", "content", "part", "model", "status", "files", "feedback", "sources", "ending",
+	})
 
 	err := c.eachMessage(c.branch, w, func(m *Message) error {
 		var files, feedback []string
@@ -30,10 +32,12 @@ func (c *Chat) writeCSV(w *bufio.Writer) error {
 		contents := cells(m.text())
 		names := cells(strings.Join(append(files, m.namedFiles...), "\n"))
 		ratings := cells(strings.Join(feedback, "\n"))
-		for part := range max(len(contents), len(names), len(ratings)) {
+		sources, ending := cells(sourceLines(m.Sources)), cells(m.ending())
+		for part := range max(len(contents), len(names), len(ratings), len(sources), len(ending)) {
 			table.Write([]string{
 				m.ID, m.SentAt.Format(time.DateTime), m.Role, nth(contents, part), strconv.Itoa(part + 1),
 				guardFormulas(m.Model), m.Status, nth(names, part), nth(ratings, part),
+				nth(sources, part), nth(ending, part),
 			})
 		}
 		return nil

@@ -57,7 +57,7 @@ type Chat struct {
 	outline *chat.Outline
 	// branch is what the formats for people show.
 	branch []chat.Node
-	// public leaves out reasoning, errors and ratings.
+	// public leaves out reasoning, errors, ratings, tool calls and the passages of sources.
 	public bool
 	// zipped maps the files that travel with the chat to their paths in the zip.
 	zipped map[string]string
@@ -153,8 +153,20 @@ func (c *Chat) eachMessage(nodes []chat.Node, w io.Writer, fn func(*Message) err
 		if err != nil {
 			return err
 		}
-		for i := range messages {
-			if err := fn(&messages[i]); err != nil {
+		ids := make([]string, len(messages))
+		for i, m := range messages {
+			ids[i] = m.ID
+		}
+		calls, err := c.callsByReply(ids)
+		if err != nil {
+			return err
+		}
+		for _, m := range messages {
+			m.ToolCalls, err = c.readToolCalls(calls[m.ID])
+			if err != nil {
+				return err
+			}
+			if err := fn(&m); err != nil {
 				return err
 			}
 			// An empty write returns the error that the buffer has kept.

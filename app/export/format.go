@@ -3,6 +3,8 @@ package export
 import (
 	"encoding/json"
 	"time"
+
+	"github.com/chatkeep/chatkeep/app/chat"
 )
 
 // What a JSON export says it is. Version rises only when a reader of the
@@ -73,15 +75,35 @@ type Message struct {
 	LeftOut      json.RawMessage `json:"leftOut,omitempty"`
 	Data         json.RawMessage `json:"data,omitempty"`
 	// Aside marks a tool message that hangs beside the branch, under its reply.
-	Aside    bool       `json:"aside,omitempty"`
-	Files    []File     `json:"files,omitempty"`
-	Feedback []Feedback `json:"feedback,omitempty"`
+	Aside     bool          `json:"aside,omitempty"`
+	Files     []File        `json:"files,omitempty"`
+	Sources   []chat.Source `json:"sources,omitempty"`
+	ToolCalls []ToolCall    `json:"toolCalls,omitempty"`
+	Feedback  []Feedback    `json:"feedback,omitempty"`
 
 	// namedFiles are the attachments that an import or an outside agent only named. JSON has them in Data.
 	namedFiles []string
 }
 
-// File is a message's attachment.
+// ToolCall is one use of a tool in a reply.
+type ToolCall struct {
+	Step int `json:"step"`
+	// Offset is the call's place in the reply's content, in code points.
+	Offset      int             `json:"offset"`
+	Server      string          `json:"server"`
+	Name        string          `json:"name"`
+	Arguments   json.RawMessage `json:"arguments,omitempty"`
+	Status      string          `json:"status"`
+	Result      string          `json:"result,omitempty"`
+	Error       string          `json:"error,omitempty"`
+	Files       []File          `json:"files,omitempty"`
+	StartedAt   time.Time       `json:"startedAt,omitzero"`
+	CompletedAt time.Time       `json:"completedAt,omitzero"`
+
+	id string
+}
+
+// File is a message's attachment, or a file of a tool's result.
 type File struct {
 	Name string `json:"name"`
 	// Path is where an archive holds the file, relative to the chat's JSON.
@@ -99,4 +121,27 @@ type Feedback struct {
 	Author  string    `json:"author,omitempty"`
 	Mine    bool      `json:"mine"`
 	Created time.Time `json:"created"`
+}
+
+// Where a zip lists the user's documents, and what that list says it is.
+const (
+	LibraryPath       = "documents/documents.json"
+	LibraryFormatName = "chatkeep-documents"
+)
+
+// Library is the list of a zip's documents.
+type Library struct {
+	Format    string     `json:"format"`
+	Version   int        `json:"version"`
+	Documents []Document `json:"documents"`
+}
+
+// Document is a file of a workspace's library.
+type Document struct {
+	// ID is what the sources of replies know it by.
+	ID        string    `json:"id"`
+	Name      string    `json:"name"`
+	Workspace Workspace `json:"workspace"`
+	// Path is where the zip holds the file, relative to the list.
+	Path string `json:"path,omitempty"`
 }

@@ -89,22 +89,20 @@ func writeArticle(w *bufio.Writer, m *Message, storage *filesystem.System) error
 	w.WriteString("</header>\n")
 	if m.Reasoning != "" {
 		w.WriteString("<details><summary>Reasoning</summary>\n")
-		element(w, "div", "plain", m.Reasoning)
+		if err := writeFormatted(w, m.Reasoning, nil); err != nil {
+			return err
+		}
 		w.WriteString("</details>\n")
 	}
 	if m.isMarkdown() {
-		w.WriteString(`<div class="text" dir="auto">`)
-		if err := markup.WriteHTML(w, m.Content); err != nil {
+		if err := writeReply(w, m, storage); err != nil {
 			return err
 		}
-		w.WriteString("</div>\n")
 	} else {
 		element(w, "div", "text plain", m.text())
 	}
-	for _, file := range m.Files {
-		if err := embedFile(w, file, storage); err != nil {
-			return fmt.Errorf("read the attachment %s: %w", file.key, err)
-		}
+	if err := embedFiles(w, m.Files, storage); err != nil {
+		return err
 	}
 	for _, name := range m.namedFiles {
 		element(w, "p", "note", notStoredNote(name))
@@ -113,6 +111,48 @@ func writeArticle(w *bufio.Writer, m *Message, storage *filesystem.System) error
 		element(w, "p", "note", note)
 	}
 	w.WriteString("</article>\n")
+	return nil
+}
+
+// writeReply writes a reply's text with its tool calls in their places, and its sources.
+func writeReply(w *bufio.Writer, m *Message, storage *filesystem.System) error {
+	sources := SourceList{Sources: m.Sources, Anchor: "source-" + m.ID}
+	addresses := sources.Addresses()
+	for text, call := range m.steps() {
+		if err := writeFormatted(w, text, addresses); err != nil {
+			return err
+		}
+		if call == nil {
+			break
+		}
+		w.WriteString("<details class=\"call\">\n")
+		element(w, "summary", "facts", call.heading())
+		for _, part := range call.parts() {
+			element(w, "p", "facts", part.label)
+			element(w, "pre", "plain", part.text)
+		}
+		if err := embedFiles(w, call.Files, storage); err != nil {
+			return err
+		}
+		w.WriteString("</details>\n")
+	}
+	sources.WriteHTML(w)
+	return nil
+}
+
+func writeFormatted(w *bufio.Writer, markdown string, sourceAddresses []string) error {
+	w.WriteString(`<div class="text" dir="auto">`)
+	err := markup.WriteHTML(w, markdown, sourceAddresses...)
+	w.WriteString("</div>\n")
+	return err
+}
+
+func embedFiles(w *bufio.Writer, files []File, storage *filesystem.System) error {
+	for _, file := range files {
+		if err := embedFile(w, file, storage); err != nil {
+			return fmt.Errorf("read the attachment %s: %w", file.key, err)
+		}
+	}
 	return nil
 }
 

@@ -9,6 +9,8 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/chatkeep/chatkeep/app/chat"
 )
 
@@ -80,17 +82,33 @@ func (m *Message) text() string {
 	return strings.TrimSpace(m.Content + "\n" + string(m.Data))
 }
 
+// endings are named by a status, or else by a finish reason.
 var endings = map[string]string{
-	chat.Queued: "Not yet written", chat.Running: "Still being written",
+	chat.Queued: "Not yet written", chat.Running: "Still being written", chat.Waiting: "Waiting for approval",
 	chat.Cancelled: "Stopped", chat.Interrupted: "Interrupted", chat.Failed: "Failed",
+	"length": "Cut off at the length limit", "max_steps": "Out of steps",
+	"refusal": "Refused", "content_filter": "Filtered", "blank": "Blank reply",
 }
 
-// notes say how a reply ended, if not well, and how it was rated.
+// ending says how a reply ended, if not well.
+func (m *Message) ending() string {
+	heading := cmp.Or(endings[m.Status], endings[m.FinishReason])
+	if heading == "" {
+		return ""
+	}
+	cause := m.Error
+	for _, omission := range gjson.ParseBytes(m.LeftOut).ForEach {
+		if omission.Get("reason").Str == m.FinishReason {
+			cause = cmp.Or(cause, omission.Get("detail").Str)
+		}
+	}
+	return joinWithDots(heading, cause)
+}
+
+// notes are a reply's ending and its ratings.
 func (m *Message) notes() (notes []string) {
-	if ending := endings[m.Status]; ending != "" {
-		notes = append(notes, joinWithDots(ending, m.Error))
-	} else if m.FinishReason == "length" {
-		notes = append(notes, "Cut off at the length limit")
+	if ending := m.ending(); ending != "" {
+		notes = append(notes, ending)
 	}
 	for _, f := range m.Feedback {
 		notes = append(notes, f.String())

@@ -18,16 +18,16 @@ func (c *Chat) writeMarkdown(w *bufio.Writer) error {
 	}
 	return c.eachMessage(c.branch, w, func(m *Message) error {
 		fmt.Fprintf(w, "\n---\n\n## %s\n\n*%s*\n", m.speaker(), markup.PlainLine(m.subtitle()))
-		if text := m.markdown(); text != "" {
-			fmt.Fprintf(w, "\n%s\n", text)
-		}
-		for _, file := range m.Files {
-			name := markup.PlainLine(file.Name)
-			if file.Path != "" {
-				name = "[" + name + "](<" + addressSyntax.Replace(file.Path) + ">)"
+		for text, call := range m.steps() {
+			if markdown := m.markdown(text); markdown != "" {
+				fmt.Fprintf(w, "\n%s\n", markdown)
 			}
-			fmt.Fprintf(w, "\nAttached: %s\n", name)
+			if call != nil {
+				writeMarkdownCall(w, call)
+			}
 		}
+		writeMarkdownSources(w, m.Sources)
+		writeMarkdownFiles(w, m.Files)
 		for _, name := range m.namedFiles {
 			fmt.Fprintf(w, "\n%s\n", markup.PlainLine(notStoredNote(name)))
 		}
@@ -38,16 +38,35 @@ func (c *Chat) writeMarkdown(w *bufio.Writer) error {
 	})
 }
 
+func writeMarkdownCall(w *bufio.Writer, call *ToolCall) {
+	fmt.Fprintf(w, "\n**%s**\n", markup.PlainLine(call.heading()))
+	for _, part := range call.parts() {
+		fmt.Fprintf(w, "\n%s:\n\n%s\n", part.label, markup.Fenced(part.text))
+	}
+	writeMarkdownFiles(w, call.Files)
+}
+
+func writeMarkdownFiles(w *bufio.Writer, files []File) {
+	for _, file := range files {
+		name := markup.PlainLine(file.Name)
+		if file.Path != "" {
+			name = "[" + name + "](<" + addressSyntax.Replace(file.Path) + ">)"
+		}
+		fmt.Fprintf(w, "\nAttached: %s\n", name)
+	}
+}
+
 // addressSyntax escapes what a file's name may hold, but a link would not take literally.
 var addressSyntax = strings.NewReplacer("%", "%25", "#", "%23", "&", "%26", "`", "%60")
 
-func (m *Message) markdown() string {
+// markdown returns a run of the message's content as Markdown.
+func (m *Message) markdown(text string) string {
 	switch {
 	case m.Role == chat.RoleTool:
 		return markup.Fenced(m.text())
 	case m.isMarkdown():
-		return markup.Harmless(m.Content)
+		return markup.Harmless(strings.TrimLeft(text, "\n"))
 	default:
-		return markup.Plain(m.Content)
+		return markup.Plain(text)
 	}
 }

@@ -70,8 +70,8 @@ func (c *Chat) readAgent(id string) (Agent, error) {
 }
 
 // lookUp reads some columns of a record, and leaves into as it is if there is none.
-func (c *Chat) lookUp(table, id string, into any, columns ...string) error {
-	err := c.app.DB().Select(columns...).From(table).Where(dbx.HashExp{"id": id}).One(into)
+func (x *Exporter) lookUp(table, id string, into any, columns ...string) error {
+	err := x.app.DB().Select(columns...).From(table).Where(dbx.HashExp{"id": id}).One(into)
 	if errors.Is(err, sql.ErrNoRows) {
 		return nil
 	}
@@ -103,8 +103,9 @@ func (c *Chat) readMessage(stored *chat.Message, feedback []Feedback) (Message, 
 		Content: stored.Content(), Status: stored.Status(), FinishReason: stored.FinishReason(),
 		Agent: author, Model: stored.Model(), Files: c.files(stored), namedFiles: namedFiles(stored),
 	}
-	if c.public {
-		return m, nil
+	m.Sources, err = c.readSources(stored)
+	if err != nil || c.public {
+		return m, err
 	}
 	m.Reasoning, m.Error, m.Feedback = stored.Reasoning(), stored.Failure(), feedback
 	m.Usage, m.ResumedAt, m.Data = rawJSON(stored.Usage()), rawJSON(stored.ResumedAt()), rawJSON(stored.Data())

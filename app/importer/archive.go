@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/chatkeep/chatkeep/app/export"
 	"github.com/chatkeep/chatkeep/app/importer/format"
 )
 
@@ -49,6 +50,7 @@ type archive struct {
 	scratch   *scratch
 	entries   []format.File
 	documents []format.File // the entries that may hold chats
+	libraries []format.File // the lists of a Chatkeep export's documents
 	faults    []string      // what could not be opened, and why
 
 	room          int64 // how much more may be unpacked
@@ -117,6 +119,8 @@ func (a *archive) openZip(ctx context.Context, name, folder string, file *io.Sec
 		a.entries = append(a.entries, entry)
 		switch kind := strings.ToLower(path.Ext(entry.Name)); {
 		case sideFile.MatchString(entry.Name):
+		case strings.HasSuffix("/"+entry.Name, "/"+export.LibraryPath):
+			a.libraries, err = append(a.libraries, entry), a.spend(entry.Size)
 		case kind == ".json":
 			a.documents, err = append(a.documents, entry), a.spend(entry.Size)
 		case kind == ".zip" && depth == maxNesting:

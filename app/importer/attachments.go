@@ -2,8 +2,6 @@ package importer
 
 import (
 	"errors"
-	"fmt"
-	"io"
 	"path"
 	"strings"
 
@@ -25,6 +23,8 @@ const (
 type attachments struct {
 	kept    []*filesystem.File
 	missing []string
+	// ofCalls has an entry for each of its tool calls.
+	ofCalls []attachments
 }
 
 // noteIn records in a message's data which files are missing, and what the others were called,
@@ -61,50 +61,40 @@ func (a attachments) noteIn(message *chat.Message) {
 }
 
 // loadAttachments unpacks a batch's files, by message key, so that no transaction waits for that.
+// Those of the batch before can no longer be read.
 func (r *run) loadAttachments(c format.Chat, batch []format.Message) (map[string]attachments, error) {
+	r.unpacked.remove()
 	byKey := map[string]attachments{}
 	for _, m := range batch {
-		var a attachments
-		for _, file := range m.Files {
-			loaded, err := r.load(file, len(a.kept))
-			if errors.Is(err, errUnpacksTooFar) {
+		a, err := r.loadAll(c, m.Files, messageFiles)
+		if err != nil {
+			return nil, err
+		}
+		for _, call := range m.Calls {
+			result, err := r.loadAll(c, call.Files, resultFiles)
+			if err != nil {
 				return nil, err
 			}
-			if err != nil {
-				r.report.warn("%.200q in the chat %.200q: %v", file.Name, c.Title, err)
-			}
-			if loaded != nil {
-				a.kept = append(a.kept, loaded)
-			} else if len(a.missing) < maxMissingNames {
-				a.missing = append(a.missing, clip(file.Name, maxNameLength))
-			}
+			a.ofCalls = append(a.ofCalls, result)
 		}
 		byKey[m.Key] = a
 	}
 	return byKey, nil
 }
 
-// load returns nil for a file that the export does not hold.
-func (r *run) load(file format.File, kept int) (*filesystem.File, error) {
-	switch {
-	case file.Open == nil:
-		return nil, nil
-	case kept == chat.MaxFiles:
-		return nil, fmt.Errorf("a message can have at most %d files", chat.MaxFiles)
-	case file.Size > chat.MaxFileBytes:
-		return nil, fmt.Errorf("it is larger than %d MB", chat.MaxFileBytes>>20)
+func (r *run) loadAll(c format.Chat, files []format.File, limits fileLimits) (a attachments, err error) {
+	for _, file := range files {
+		loaded, err := r.load(file, limits, len(a.kept))
+		if _, unusable := errors.AsType[readError](err); unusable {
+			r.report.warn("%.200q in the chat %.200q: %v", file.Name, c.Title, err)
+		} else if err != nil {
+			return a, err
+		}
+		if loaded != nil {
+			a.kept = append(a.kept, loaded)
+		} else if len(a.missing) < maxMissingNames {
+			a.missing = append(a.missing, clip(file.Name, maxNameLength))
+		}
 	}
-	if err := r.archive.spend(file.Size); err != nil {
-		return nil, err
-	}
-	content, err := file.Open()
-	if err != nil {
-		return nil, err
-	}
-	defer content.Close()
-	data, err := io.ReadAll(content)
-	if err != nil {
-		return nil, fmt.Errorf("it is damaged (%w)", err)
-	}
-	return filesystem.NewFileFromBytes(data, path.Base(file.Name))
+	return a, nil
 }

@@ -64,6 +64,11 @@ type run struct {
 	archive  archive
 	report   Report
 	progress Progress
+	leftOut  leftOut
+	// unpacked holds the large files that are about to be stored.
+	unpacked *scratch
+	// libraryIDs gives the id that a document has here, by the one that the file knows it by.
+	libraryIDs map[string]string
 	// sawManifest means that the file lists Claude's downloads, instead of being one.
 	sawManifest bool
 }
@@ -72,8 +77,10 @@ type run struct {
 // problem.InvalidError. Whatever was imported before an error stays.
 func (im *Importer) Run(ctx context.Context, job Job) (Report, error) {
 	r := &run{Job: job, Importer: im, archive: archive{scratch: &scratch{dataDir: im.app.DataDir()}}}
-	r.report = Report{Skipped: []Skipped{}, Errors: []string{}, Warnings: []string{}}
+	r.report = Report{Skipped: []Skipped{}, Errors: []string{}, Warnings: []string{}, Notes: []string{}}
+	r.unpacked = &scratch{dataDir: im.app.DataDir()}
 	defer r.archive.scratch.remove()
+	defer r.unpacked.remove()
 	if err := r.archive.open(ctx, job.Name, job.File); err != nil {
 		return Report{}, err
 	}
@@ -82,6 +89,10 @@ func (im *Importer) Run(ctx context.Context, job Job) (Report, error) {
 	}
 
 	assets := format.NewAssets(r.archive.entries)
+	// Documents go first, so that the sources of replies can lead to them.
+	if err := r.importLibraries(ctx, assets); err != nil {
+		return r.report, err
+	}
 	for _, document := range r.archive.documents {
 		end := r.progress.Done + document.Size
 		if err := r.readDocument(ctx, document, assets.In(path.Dir(document.Name))); err != nil {
@@ -91,6 +102,7 @@ func (im *Importer) Run(ctx context.Context, job Job) (Report, error) {
 		r.OnProgress(r.progress)
 	}
 	r.report.Errors = append(r.report.Errors, r.archive.faults...)
+	r.report.Warnings = append(r.report.Warnings, r.leftOut.warnings(assets.Unused())...)
 	r.report.Found = r.progress.Chats + len(r.report.Skipped)
 	if len(r.report.Apps) == 0 {
 		return Report{}, r.whyNoChats()
@@ -136,6 +148,7 @@ func (r *run) readDocument(ctx context.Context, document format.File, assets *fo
 			if holdsChats {
 				return errTooManySkipped
 			}
+			r.leftOut.addFile(document.Name)
 			return nil
 		}
 	}
@@ -147,6 +160,9 @@ func (r *run) readDocument(ctx context.Context, document format.File, assets *fo
 		if !errors.Is(fault, io.EOF) {
 			r.archive.fault(document.Name, fault)
 		}
+		r.report.noteEncoding(document.Name, entries.decoder.Assumed())
+	} else if len(skipped) > 0 {
+		r.leftOut.addFile(document.Name)
 	}
 	return nil
 }
@@ -165,8 +181,8 @@ type skip struct{ error }
 func (r *run) readEntry(ctx context.Context, e entry, fault error, assets *format.Assets) (recognised bool, err error) {
 	c, err := format.Read(e.text, assets)
 	recognised = c.App != ""
-	if recognised && !slices.Contains(r.report.Apps, c.App) {
-		r.report.Apps = append(r.report.Apps, c.App)
+	if recognised {
+		r.report.noteApp(c.App)
 	}
 	switch {
 	case e.tooLarge:
@@ -187,6 +203,7 @@ func (r *run) readEntry(ctx context.Context, e entry, fault error, assets *forma
 	err = r.save(ctx, c)
 	if err == nil {
 		r.progress.Chats++
+		r.leftOut.addChat(c)
 	}
 	return true, err
 }

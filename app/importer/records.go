@@ -119,7 +119,7 @@ func (r *run) newMessage(session string, m format.Message) (*chat.Message, error
 		message.SetData(types.JSONRaw(m.Native.Data))
 		message.SetUsage(withShape[model.Usage](m.Native.Usage))
 		message.SetResumedAt(withShape[[]uint32](m.Native.ResumedAt))
-		message.SetLeftOut(leftOut(session, m.Native.LeftOut))
+		message.SetLeftOut(omissions(session, m.Native.LeftOut))
 		if m.Native.Aside && m.Role == chat.RoleTool {
 			message.SetTask(message.Parent())
 		}
@@ -127,16 +127,16 @@ func (r *run) newMessage(session string, m format.Message) (*chat.Message, error
 	return message, nil
 }
 
-// leftOut is a reply's omissions, with the ids that their messages have here.
-func leftOut(session string, raw []byte) any {
-	var omissions []reply.Omission
-	if err := json.Unmarshal(raw, &omissions); err != nil || len(omissions) == 0 {
+// omissions is a reply's leftOut, with the ids that their messages have here.
+func omissions(session string, raw []byte) any {
+	var list []reply.Omission
+	if err := json.Unmarshal(raw, &list); err != nil || len(list) == 0 {
 		return nil
 	}
-	for i := range omissions {
-		omissions[i].Message = importedRef(session, omissions[i].Message)
+	for i := range list {
+		list[i].Message = importedRef(session, list[i].Message)
 	}
-	return omissions
+	return list
 }
 
 // rate takes only the exporter's own rating, and as the importer's. Anyone could

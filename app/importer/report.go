@@ -2,6 +2,7 @@ package importer
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/chatkeep/chatkeep/app/problem"
@@ -34,12 +35,16 @@ type Report struct {
 	Messages int `json:"messages"`
 	Files    int `json:"files"`
 	// MissingFiles counts the attachments of added messages that were not kept.
-	MissingFiles int       `json:"missingFiles"`
-	Skipped      []Skipped `json:"skipped"`
+	MissingFiles int `json:"missingFiles"`
+	// Documents counts those that were added to workspaces' libraries.
+	Documents int       `json:"documents"`
+	Skipped   []Skipped `json:"skipped"`
 	// Errors name the parts of the file that could not be read, with whatever chats they hold.
 	Errors []string `json:"errors"`
-	// Warnings name the attachments and messages that were left out of imported chats.
+	// Warnings name what was left out: single files and messages, and then each kind of content.
 	Warnings []string `json:"warnings"`
+	// Notes say what had to be assumed.
+	Notes []string `json:"notes"`
 }
 
 // Skipped is a chat that was not imported.
@@ -58,6 +63,12 @@ func (r Report) String() string {
 	fmt.Fprintf(&text, "Chats from %s: %d found, %d imported, %d updated, %d unchanged, %d skipped\n",
 		strings.Join(r.Apps, " and "), r.Found, r.Imported, r.Updated, r.Unchanged, len(r.Skipped))
 	fmt.Fprintf(&text, "Messages added: %d\nAttachments: %d added, %d missing\n", r.Messages, r.Files, r.MissingFiles)
+	if r.Documents > 0 {
+		fmt.Fprintf(&text, "Documents added: %d\n", r.Documents)
+	}
+	for _, note := range r.Notes {
+		fmt.Fprintf(&text, "Note: %s\n", note)
+	}
 	for _, s := range r.Skipped {
 		fmt.Fprintf(&text, "Skipped %q (id %q, entry %d of %q): %s\n", s.Title, s.ID, s.Position, s.File, s.Reason)
 	}
@@ -73,6 +84,18 @@ func (r Report) String() string {
 func (r *Report) warn(format string, args ...any) {
 	if len(r.Warnings) < maxWarnings {
 		r.Warnings = append(r.Warnings, fmt.Sprintf(format, args...))
+	}
+}
+
+func (r *Report) noteApp(app string) {
+	if !slices.Contains(r.Apps, app) {
+		r.Apps = append(r.Apps, app)
+	}
+}
+
+func (r *Report) noteEncoding(file, assumed string) {
+	if assumed != "" && len(r.Notes) < maxWarnings {
+		r.Notes = append(r.Notes, fmt.Sprintf("%.300q is not UTF-8, and was read as %s", file, assumed))
 	}
 }
 

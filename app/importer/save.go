@@ -108,6 +108,9 @@ func batchSize(messages []format.Message) int {
 		for _, file := range m.Files {
 			bytes += min(file.Size, batchBytes)
 		}
+		for _, call := range m.Calls {
+			bytes += int64(len(call.Arguments) + len(call.Result) + len(call.Files)*batchBytes)
+		}
 	}
 	return len(messages)
 }
@@ -159,8 +162,10 @@ func (r *run) saveBatch(c format.Chat, session string, batch []format.Message) (
 	}
 	r.report.Messages += len(batch)
 	for _, m := range batch {
-		r.report.Files += len(files[m.Key].kept)
-		r.report.MissingFiles += len(files[m.Key].missing)
+		for _, a := range append([]attachments{files[m.Key]}, files[m.Key].ofCalls...) {
+			r.report.Files += len(a.kept)
+			r.report.MissingFiles += len(a.missing)
+		}
 	}
 	return session, nil
 }
@@ -208,7 +213,13 @@ func (r *run) addMessage(e *chat.Edit, m format.Message, files attachments, mess
 		}
 	}
 	files.noteIn(message)
+	if err := r.setSources(e, message, m.Sources); err != nil {
+		return err
+	}
 	if err := e.Add(message); err != nil {
+		return err
+	}
+	if err := r.addToolCalls(e, message, m.Calls, files.ofCalls); err != nil {
 		return err
 	}
 	return r.rate(e, message.Id, m.Native)

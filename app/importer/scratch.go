@@ -42,10 +42,12 @@ func (s *scratch) keep(ctx context.Context, r io.Reader) (*io.SectionReader, err
 	return io.NewSectionReader(s.file, start, size), err
 }
 
+// remove leaves the scratch empty, and ready for more.
 func (s *scratch) remove() {
 	if s.file != nil {
 		_, _ = s.file.Close(), os.Remove(s.file.Name()) // a command's start may have removed it
 	}
+	s.file, s.size = nil, 0
 }
 
 // watchedReader tells of each read, stops with its context, and marks its own faults.

@@ -9,8 +9,7 @@ import (
 	"regexp"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"github.com/chatkeep/chatkeep/app/plaintext"
 )
 
 const (
@@ -42,6 +41,8 @@ type entry struct {
 // quotes. A JSON decoder would hold a chat of any size, and stop at a broken one.
 type splitter struct {
 	in              *bufio.Reader
+	decoder         *plaintext.Reader
+	mediaType       string // as the first bytes suggest
 	text            []byte
 	size            int // of the entry so far, with the space before it
 	started         bool
@@ -49,7 +50,11 @@ type splitter struct {
 }
 
 func newSplitter(r io.Reader) *splitter {
-	return &splitter{in: bufio.NewReaderSize(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), 64<<10)}
+	raw := bufio.NewReader(r)
+	start, _ := raw.Peek(512) // a short file is fine, and a failure comes again with the next read
+	s := &splitter{decoder: plaintext.NewReader(raw), mediaType: http.DetectContentType(start)}
+	s.in = bufio.NewReaderSize(s.decoder, 64<<10)
+	return s
 }
 
 // next returns io.EOF after the last entry. With another error, it returns what
@@ -76,14 +81,14 @@ func (s *splitter) next() (entry, error) {
 			return entry{}, errDamaged
 		default:
 			start, _ := s.in.Peek(512)
-			return entry{}, notJSON(append([]byte{c}, start...))
+			return entry{}, notJSON(s.mediaType, append([]byte{c}, start...))
 		}
 	}
 }
 
 // notJSON says what a file is instead, and quotes it only if it is text.
-func notJSON(start []byte) error {
-	mediaType, _, _ := strings.Cut(http.DetectContentType(start), ";")
+func notJSON(mediaType string, start []byte) error {
+	mediaType, _, _ = strings.Cut(mediaType, ";")
 	switch {
 	case strings.HasPrefix(mediaType, "text/"):
 		return fmt.Errorf("it is not JSON, but begins with %.16q", start)

@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"html"
 	"strings"
 	"time"
 
@@ -96,15 +95,15 @@ func (f *Feeds) item(owner access.Actor, record *chat.Session) (*feeds.Item, err
 	}
 
 	session := export.SessionOf(record)
-	lines := []string{cmp.Or(session.Summary, record.Preview()), session.InsightsLine()}
-	for _, rating := range ratings {
-		lines = append(lines, rating.String())
-	}
 	var content strings.Builder
-	for _, line := range lines {
-		if line != "" {
-			content.WriteString("<p>" + html.EscapeString(line) + "</p>")
-		}
+	if session.Summary != "" {
+		writeParagraph(&content, session.Summary)
+	} else if err := f.writeLatestWords(&content, record); err != nil {
+		return nil, err
+	}
+	writeParagraph(&content, session.InsightsLine())
+	for _, rating := range ratings {
+		writeParagraph(&content, rating.String())
 	}
 	return &feeds.Item{
 		Id: "urn:chatkeep:chat:" + session.ID, IsPermaLink: "false", Title: session.Name(),

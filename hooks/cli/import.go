@@ -77,7 +77,7 @@ func importFile(ctx context.Context, a *app.App, user access.Actor, path string,
 	switch {
 	case len(report.Errors) > 0:
 		return errors.New("part of the file could not be read")
-	case len(report.Skipped) == report.Found:
+	case report.Found > 0 && len(report.Skipped) == report.Found:
 		return errors.New("none of the chats could be imported")
 	default:
 		return nil

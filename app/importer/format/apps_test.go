@@ -40,7 +40,7 @@ var claudeSamples = []sample{
 			{"type": "tool_use", "name": "web_search", "input": {"query": "secret"}}, {"type": "tool_result", "content": [{"text": "secret"}]},
 			{"type": "text", "text": "Wet é today.", "citations": [{"end_index": 5, "details": {"url": "https://www.example.com/rain"}}]},
 			{"type": "yet_to_come", "text": "More."}]`)),
-		`a< assistant "Wet é ([example.com](https://www.example.com/rain)) today.\n\nMore." thought "Hmm." *`,
+		`a< assistant "Wet é [1] today.\n\nMore." thought "Hmm." <example.com https://www.example.com/rain> *`,
 	},
 	{
 		"artifacts are kept",
@@ -123,8 +123,20 @@ var openWebUISamples = []sample{
 		"sources",
 		webUIReply(`"content": "Wet [2].", "sources": [{"source": {"name": "search"}, "metadata": [{"source": "https://a.example"},
 			{"source": "https://a.example"}, {"source": "https://b.example", "title": "Rain"}]}]`),
-		`a< assistant "Wet [2].\n\n- [2] [Rain](https://b.example)" *`,
+		`a< assistant "Wet [2]." <a.example https://a.example> <Rain https://b.example> *`,
 	},
+	{
+		"passages of a file",
+		webUIReply(`"content": "So [1].", "sources": [{"source": {"name": "a.pdf"}, "document": ["One", "Two"],
+			"metadata": [{"source": "a.pdf", "page": 2}, {"source": "a.pdf"}]}]`),
+		"a< assistant \"So [1].\" <a.pdf, page 3  One\n\nTwo> *",
+	},
+	{
+		"a merged answer",
+		webUIReply(`"content": "Mine", "merged": {"status": true, "content": "<think>Hm</think>Ours"}`),
+		`a< assistant "Mine\n\n---\n\n**Merged answer**\n\nOurs" thought "Hm" *`,
+	},
+	{"only a merged answer", webUIReply(`"content": "", "merged": {"status": true, "content": "Ours"}`), `a< assistant "Ours" *`},
 	{"a failed reply", webUIReply(`"content": "Ye", "done": false, "error": {"content": "Timeout"}`), `a< assistant "Ye" (failed Timeout) *`},
 	{"no history", `{"id": "c", "user_id": "u", "chat": null}`, "error: its messages are missing: it has no history.messages"},
 }
@@ -162,7 +174,7 @@ var libreChatSamples = []sample{
 			{"type": "tool_call", "tool_call": {"args": "secret"}}, {"type": "text", "text": {"value": "Wet. \ue200\ue202turn0search1\ue202turn0news0\ue201"}},
 			{"type": "text", "text": "\\ue203Cold.\\ue204\\ue202turn0search1"}],
 			"attachments": [{"web_search": {"turn": 0, "organic": [{}, {"title": "Rain", "link": "https://example.com"}]}}]}]}`,
-		`a< assistant "Wet. ([Rain](https://example.com))\n\nCold. ([Rain](https://example.com))" thought "Hm" *`,
+		`a< assistant "Wet. [1]\n\nCold. [1]" thought "Hm" <Rain https://example.com> *`,
 	},
 }
 

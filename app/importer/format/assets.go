@@ -8,6 +8,9 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/chatkeep/chatkeep/app/export"
+	"github.com/chatkeep/chatkeep/app/plaintext"
 )
 
 // maxIndexBytes bounds the side files that describe an archive's other files.
@@ -24,11 +27,15 @@ type Assets struct {
 	stored    map[string]File
 	names     map[string]string
 	generated map[string][]generated // by chat
+	used      map[string]bool
 }
 
 // NewAssets indexes an archive's entries, which are named by their paths.
 func NewAssets(entries []File) *Assets {
-	a := &Assets{"", map[string]File{}, map[string]File{}, map[string]string{}, map[string][]generated{}}
+	a := &Assets{
+		byPath: map[string]File{}, stored: map[string]File{}, names: map[string]string{},
+		generated: map[string][]generated{}, used: map[string]bool{},
+	}
 	for _, entry := range entries {
 		a.byPath[entry.Name] = entry
 		switch name := path.Base(entry.Name); {
@@ -54,8 +61,16 @@ func (a *Assets) In(folder string) *Assets {
 	return &in
 }
 
-// at returns the file at a path that is relative to the JSON.
-func (a *Assets) at(relative, name string) File {
+// listed returns the files that a Chatkeep export lists.
+func (a *Assets) listed(list []export.File) (files []File) {
+	for _, file := range list {
+		files = append(files, a.At(file.Path, cmp.Or(file.Name, "file")))
+	}
+	return files
+}
+
+// At returns the file at a path that is relative to the JSON.
+func (a *Assets) At(relative, name string) File {
 	file := a.byPath[path.Join(a.folder, relative)]
 	file.Name = name
 	return file
@@ -69,15 +84,26 @@ func ReadIndex(entry File) gjson.Result {
 	}
 	defer r.Close()
 	var text strings.Builder
-	_, _ = io.Copy(&text, io.LimitReader(r, maxIndexBytes))
+	_, _ = io.Copy(&text, plaintext.NewReader(io.LimitReader(r, maxIndexBytes)))
 	return gjson.Parse(text.String())
 }
 
 // byID returns a ChatGPT file under the best name that is known for it.
 func (a *Assets) byID(id, name string) File {
 	file := a.stored[id]
-	file.id = id
+	file.id, a.used[id] = id, true
 	storedAs := strings.TrimSuffix(strings.TrimPrefix(path.Base("/"+file.Name), id+"-"), ".dat")
 	file.Name = cmp.Or(name, a.names[id], strings.TrimPrefix(storedAs, "/"), "image")
 	return file
+}
+
+// Unused counts ChatGPT's files that none of the chats read so far refers to.
+func (a *Assets) Unused() (count int) {
+	for id, file := range a.stored {
+		// A Chatkeep export has its attachments in such a folder, under any names.
+		if !a.used[id] && path.Base(path.Dir(path.Dir(file.Name))) != "files" {
+			count++
+		}
+	}
+	return count
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -28,6 +29,7 @@ func readChatGPT(chat object, assets *Assets) (draft, error) {
 		n.Model = cmp.Or(n.Model, chat["default_model_slug"].Str)
 		d.add(n)
 	}
+	d.countAny(projectLinks, chat["gizmo_id"], chat["conversation_template_id"])
 	assets.addGenerated(&d)
 	return d, nil
 }
@@ -40,25 +42,29 @@ func chatGPTNode(message object, assets *Assets) node {
 		Model:  metadata["model_slug"].Str,
 	}
 	kind, recipient := content["content_type"].Str, cmp.Or(message["recipient"].Str, "all")
-	switch report := chatGPTReport(metadata["chatgpt_sdk"].Get("widget_state")); {
-	case report != "":
-		m.Role, m.Content = assistant, report
+	if m.readChatGPTReport(metadata["chatgpt_sdk"].Get("widget_state")) {
 		return turn(m)
+	}
+	switch hidden := hiddenKind(message); {
 	case kind == "thoughts":
 		m.Reasoning = chatGPTThoughts(content["thoughts"])
+	case kind == "reasoning_recap": // it says only how long that took
 	case strings.HasPrefix(recipient, "canmore."):
 		m.Files = canvas(gjson.Parse(cmp.Or(content["text"].Str, content["parts"].Get("0").Str)))
+		if m.Files == nil {
+			m.leaveOut(canvasEdits)
+		}
 	case m.Role == "tool" && isDrawing(content["parts"].Get("0.metadata")):
-		_, m.Files = chatGPTParts(content["parts"], gjson.Result{}, assets)
-	case m.Role == "tool" || m.Role == "system",
-		kind != "text" && kind != "multimodal_text",
-		recipient != "all",
-		cmp.Or(message["channel"].Str, "final") != "final",
-		metadata["is_visually_hidden_from_conversation"].Bool():
+		m.readChatGPTParts(content["parts"], gjson.Result{}, assets)
+		m.Content = ""
+	case hidden != "":
+		if hasContent(content) {
+			m.leaveOut(hidden)
+		}
 	default:
-		m.Content, m.Files = chatGPTParts(content["parts"], metadata["attachments"], assets)
+		m.readChatGPTParts(content["parts"], metadata["attachments"], assets)
 		if m.Role == assistant {
-			m.Content = resolveChatGPTMarkers(m.Content, metadata)
+			m.resolveChatGPTMarkers(metadata)
 		}
 		switch metadata["finish_details"].Get("type").Str {
 		case "interrupted":
@@ -71,14 +77,54 @@ func chatGPTNode(message object, assets *Assets) node {
 	return node{m, true}
 }
 
-// chatGPTReport returns the report of a deep research, which since 2026 is no
-// message but part of a widget's state. That state may be JSON within a string.
-func chatGPTReport(state gjson.Result) string {
-	report := gjson.Get(state.String(), "report_message")
-	if !report.IsObject() {
+// hiddenKind names what a message is if ChatGPT does not show it as a turn. Otherwise it is empty.
+func hiddenKind(message object) string {
+	role, kind := message["author"].Get("role").Str, message["content"].Get("content_type").Str
+	switch {
+	case kind == "user_editable_context":
+		return customInstructions
+	case kind == "model_editable_context":
+		return memories
+	case kind == "system_error":
+		return errorNotices
+	case role == "system":
+		return systemPrompts
+	case role == "tool", kind == "execution_output", strings.HasPrefix(kind, "tether_"):
+		return toolResults
+	case cmp.Or(message["recipient"].Str, "all") != "all", kind == "code":
+		return toolCalls
+	case kind != "text" && kind != "multimodal_text":
+		return otherContent(kind)
+	case cmp.Or(message["channel"].Str, "final") != "final":
+		return remarks
+	case message["metadata"].Get("is_visually_hidden_from_conversation").Bool():
+		return hiddenMessages
+	default:
 		return ""
 	}
-	return resolveChatGPTMarkers(report.Get("content.parts.0").Str, report.Get("metadata").Map())
+}
+
+// hasContent is false for the empty nodes that every chat has.
+func hasContent(content object) bool {
+	for key, value := range content {
+		if key != "content_type" && slices.ContainsFunc(value.Array(), holdsSomething) {
+			return true
+		}
+	}
+	return false
+}
+
+// readChatGPTReport makes the message the report of a deep research, if it holds one. Since 2026
+// that is no message but part of a widget's state, which may be JSON within a string.
+func (m *Message) readChatGPTReport(state gjson.Result) bool {
+	report := gjson.Get(state.String(), "report_message")
+	text := report.Get("content.parts.0").Str
+	if text == "" {
+		return false
+	}
+	m.Role, m.Content = assistant, text
+	m.resolveChatGPTMarkers(report.Get("metadata").Map())
+	return true
 }
 
 // isDrawing tells a picture that was made for the user from one that a tool only looked at.
@@ -94,12 +140,12 @@ func chatGPTThoughts(thoughts gjson.Result) string {
 	return paragraphs(all...)
 }
 
-// chatGPTParts merges the two lists of files, since an uploaded image is in both.
-func chatGPTParts(parts, attachments gjson.Result, assets *Assets) (text string, files []File) {
+// readChatGPTParts merges the two lists of files, since an uploaded image is in both.
+func (m *Message) readChatGPTParts(parts, attachments gjson.Result, assets *Assets) {
 	seen := map[string]bool{}
 	attach := func(id, name string) {
 		if !seen[id] {
-			files, seen[id] = append(files, assets.byID(id, name)), true
+			m.Files, seen[id] = append(m.Files, assets.byID(id, name)), true
 		}
 	}
 	for _, attachment := range attachments.Array() {
@@ -107,15 +153,20 @@ func chatGPTParts(parts, attachments gjson.Result, assets *Assets) (text string,
 	}
 	var all []string
 	for _, part := range parts.Array() {
-		if !part.IsObject() {
+		switch kind := part.Get("content_type").Str; {
+		case !part.IsObject():
 			all = append(all, part.String())
-		} else if fields := part.Map(); fields["content_type"].Str == "image_asset_pointer" {
-			attach(fileID.FindString(strings.TrimPrefix(fields["asset_pointer"].Str, "file-service:")), "")
-		} else {
-			all = append(all, fields["text"].Str) // also what was said in a voice chat
+		case kind == "image_asset_pointer":
+			attach(fileID.FindString(strings.TrimPrefix(part.Get("asset_pointer").Str, "file-service:")), "")
+		case part.Get("text").Exists(): // also what was said in a voice chat
+			all = append(all, part.Get("text").Str)
+		case strings.Contains(kind, "audio"), strings.Contains(kind, "video"):
+			m.leaveOut(recordings)
+		default:
+			m.leaveOut(otherContent(kind))
 		}
 	}
-	return paragraphs(all...), files
+	m.Content = paragraphs(all...)
 }
 
 // canvas returns the document that a call of the canvas tool creates or rewrites.

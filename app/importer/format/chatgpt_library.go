@@ -102,11 +102,11 @@ func reportFile(state File) File {
 	report := state
 	report.Name = cmp.Or(strings.TrimSuffix(state.Name, path.Ext(state.Name)), "report") + ".md"
 	report.Open = func() (io.ReadCloser, error) {
-		text := chatGPTReport(ReadIndex(state).Get("widget_state"))
-		if text == "" {
+		var m Message
+		if !m.readChatGPTReport(ReadIndex(state).Get("widget_state")) {
 			return nil, errors.New("the research has no report")
 		}
-		return io.NopCloser(strings.NewReader(text)), nil
+		return io.NopCloser(strings.NewReader(m.withSourceList())), nil
 	}
 	return report
 }

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/chatkeep/chatkeep/app/chat"
 )
 
 var (
@@ -19,61 +21,65 @@ var (
 		`(?ms)^:::writing\{(?:[^\n]*?\b(?:subject|title)="([^"\n]*)")?[^\n]*\}\n(.*?)\n:::$`,
 	)
 	strayMarks = strings.NewReplacer(
-		"\ue200",
-		"",
-		"\ue201",
-		"",
-		"\ue202",
-		"",
-		"\ue203",
-		"",
-		"\ue204",
-		"",
-		"\ue205",
-		"",
-		"\ue206",
-		"",
+		"\ue200", "", "\ue201", "", "\ue202", "", "\ue203", "", "\ue204", "", "\ue205", "", "\ue206", "",
 	)
 )
 
-// resolveChatGPTMarkers finds each marker's sources by its text, or in older
-// exports by its turn. The offsets beside them count in no fixed unit.
-func resolveChatGPTMarkers(text string, metadata object) string {
-	if strings.Contains(text, ":::writing{") {
-		text = rewrite(
-			text,
-			writingBlock,
-			func(groups []string) string { return paragraphs(heading(groups[1]), groups[2]) },
-		)
+// resolveChatGPTMarkers turns a reply's markers into words and citations, and gives it its sources.
+func (m *Message) resolveChatGPTMarkers(metadata object) {
+	if strings.Contains(m.Content, ":::writing{") {
+		m.Content = rewrite(m.Content, writingBlock, func(groups []string) string {
+			return paragraphs(heading(groups[1]), groups[2])
+		})
 	}
-	if strings.Contains(text, "[oaicite:") {
-		text = spelledMarker.ReplaceAllString(text, "")
+	if strings.Contains(m.Content, "[oaicite:") {
+		m.Content = rewrite(m.Content, spelledMarker, func([]string) string { return m.cite() })
 	}
-	if !strings.Contains(text, "\xee\x88") && !strings.Contains(text, "†") {
-		return text
+	references, older := metadata["content_references"].Array(), metadata["citations"].Array()
+	if strings.Contains(m.Content, "\xee\x88") || strings.Contains(m.Content, "†") {
+		m.Content = m.withoutChatGPTMarkers(references, older)
 	}
-	type reference struct{ sources, name, url, alt string }
-	references := map[string]reference{}
-	for _, r := range metadata["content_references"].Array() {
-		references[strings.TrimSpace(r.Get("matched_text").Str)] = reference{
-			chatGPTSources(
-				r,
-			),
-			r.Get("name").Str,
-			cmp.Or(r.Get("item.url").Str, r.Get("url").Str),
-			strings.TrimSpace(r.Get("alt").Str),
+	// These are the sources that no marker names.
+	for _, r := range references {
+		if r.Get("type").Str == "sources_footnote" {
+			for _, s := range chatGPTSources(r) {
+				m.addSource(s)
+			}
 		}
 	}
-	older := metadata["citations"].Array()
-	if len(older) != strings.Count(text, "†") {
+	for _, citation := range older {
+		m.addSource(chatGPTSource(citation.Get("metadata")))
+	}
+}
+
+// withoutChatGPTMarkers finds each marker's sources by its text, or in older
+// exports by its turn. The offsets beside them count in no fixed unit.
+func (m *Message) withoutChatGPTMarkers(listed, older []gjson.Result) string {
+	type reference struct {
+		sources        []chat.Source
+		name, url, alt string
+	}
+	references := map[string]reference{}
+	for _, r := range listed {
+		references[strings.TrimSpace(r.Get("matched_text").Str)] = reference{
+			sources: chatGPTSources(r),
+			name:    r.Get("name").Str,
+			url:     cmp.Or(r.Get("item.url").Str, r.Get("url").Str),
+			alt:     strings.TrimSpace(r.Get("alt").Str),
+		}
+	}
+	if len(older) != strings.Count(m.Content, "†") {
 		older = nil
 	}
 
-	return strayMarks.Replace(rewrite(text, chatGPTMarker, func(groups []string) string {
+	return strayMarks.Replace(rewrite(m.Content, chatGPTMarker, func(groups []string) string {
 		space, marker, kind, payload := groups[1], groups[2], groups[3], groups[4]
 		r := references[marker]
 		if strings.HasPrefix(marker, "【") && len(older) > 0 {
-			r.sources, older = cmp.Or(r.sources, chatGPTSources(older[0].Get("metadata"))), older[1:]
+			if len(r.sources) == 0 {
+				r.sources = chatGPTSources(older[0].Get("metadata"))
+			}
+			older = older[1:]
 		}
 		// Entities, links and formulas stand for words of the sentence.
 		switch label, address, _ := strings.Cut(payload, "\ue202"); {
@@ -83,21 +89,35 @@ func resolveChatGPTMarkers(text string, metadata object) string {
 			return space + link(label, cmp.Or(r.url, address))
 		case kind == "genui" && strings.Contains(payload, `"math_block`):
 			return space + "$$" + gjson.Get(payload, "math_block*.content").Str + "$$"
-		case r.sources == "" && r.alt != "":
+		case len(r.sources) == 0 && r.alt != "":
 			return space + r.alt
+		case len(r.sources) == 0 && kind != "" && !strings.HasSuffix(kind, "cite"):
+			m.leaveOut(widgets)
+			return ""
 		default:
-			return r.sources
+			return m.cite(r.sources...)
 		}
 	}))
 }
 
-func chatGPTSources(reference gjson.Result) string {
-	fields := reference.Map()
-	links := []string{link(first(fields, "title", "name").Str, fields["url"].Str)}
+// chatGPTSources lists what one reference names. That is bounded, since any number of markers may repeat it.
+func chatGPTSources(reference gjson.Result) (sources []chat.Source) {
+	const mostInOneReference = 100
+	pages := []gjson.Result{reference}
 	for _, list := range []string{"items", "sources", "fallback_items"} {
-		for _, page := range fields[list].Array() {
-			links = append(links, link(first(page.Map(), "title", "attribution").Str, page.Get("url").Str))
+		for _, page := range reference.Get(list).Array() {
+			pages = append(append(pages, page), page.Get("supporting_websites").Array()...)
 		}
 	}
-	return citation(links...)
+	for _, page := range pages {
+		if s := chatGPTSource(page); s.Title != "" && len(sources) < mostInOneReference {
+			sources = append(sources, s)
+		}
+	}
+	return sources
+}
+
+func chatGPTSource(page gjson.Result) chat.Source {
+	fields := page.Map()
+	return source(first(fields, "title", "name", "attribution").Str, fields["url"].Str, first(fields, "snippet", "text").Str)
 }

@@ -95,12 +95,12 @@ var chatGPTSamples = []sample{
 			`{"content_references": [{"matched_text": "\ue200cite\ue202turn0search1\ue201", "start_idx": 999,
 				"items": [{"title": "Rain [2026]", "url": "https://example.com/a_(b)"}, {"title": "Bad", "url": "javascript:alert(1)"}]},
 				{"matched_text": " ", "type": "sources_footnote", "sources": [{"title": "All", "url": "https://example.com"}]}]}`),
-		`a< assistant "😀 Porto is wet. ([Rain \\[2026\\]](https://example.com/a_%28b%29), Bad) So." *`,
+		`a< assistant "😀 Porto is wet. [1][2] So." <Rain [2026] https://example.com/a_(b)> <Bad> <All https://example.com> *`,
 	},
 	{
 		"older citations",
 		gptReply(`Wet【11†source】, 【quoted】.`, `{"citations": [{"metadata": {"title": "Rain", "url": "https://example.com"}}]}`),
-		`a< assistant "Wet ([Rain](https://example.com)), 【quoted】." *`,
+		`a< assistant "Wet [1], 【quoted】." <Rain https://example.com> *`,
 	},
 	{"a writing block", gptReply(`Here:\n:::writing{variant=\"email\"}\nDear Ann\n:::`, `{}`), `a< assistant "Here:\nDear Ann" *`},
 	{"an email's subject", gptReply(`:::writing{id=\"1\" subject=\"Rent\" variant=\"email\"}\nDear Ann\n:::`, `{}`), `a< assistant "**Rent**\n\nDear Ann" *`},
@@ -151,13 +151,13 @@ var chatGPTSamples = []sample{
 		gptChat("t", gptNode("u", "root", "user", "Rain?"), gptNode("t", "u", "tool", `{"content_type": "code", "text": "{}"}`,
 			`"channel": "commentary", "metadata": {"chatgpt_sdk": {"widget_state": `+strconv.Quote(gptResearch)+`}}`)),
 		`u< user "Rain?"
-		t<u assistant "Wet ([Rain](https://example.com))." *`,
+		t<u assistant "Wet [1]." <Rain https://example.com> *`,
 	},
 	{
 		"deep research in the library",
 		named("researched", gptChat("u", gptNode("u", "root", "user", "Rain?"))),
 		`u< user "Rain?"
-		file_88bb<u assistant "" Rain.md="Wet ([Rain](https://example.com))." *`,
+		file_88bb<u assistant "" Rain.md="Wet [1].\n\n1. [Rain](https://example.com)" *`,
 	},
 	{
 		"a canvas",

@@ -1,7 +1,6 @@
 package format
 
 import (
-	"cmp"
 	"encoding/json/v2"
 	"errors"
 	"fmt"
@@ -45,8 +44,12 @@ func readChatkeep(chat object, assets *Assets) (draft, error) {
 		if !slices.Contains(endings, m.Status) { // it was still being written
 			m.Status = "interrupted"
 		}
-		for _, file := range native.Files {
-			m.Files = append(m.Files, assets.at(file.Path, cmp.Or(file.Name, "file")))
+		m.Files = assets.listed(native.Files)
+		if m.Role == assistant {
+			m.Sources = native.Sources
+			for _, call := range native.ToolCalls {
+				m.Calls = append(m.Calls, Call{call, assets.listed(call.Files)})
+			}
 		}
 		d.add(node{m, !slices.Contains(roles, m.Role)})
 	}

@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/chatkeep/chatkeep/app/chat"
 )
 
 var (
@@ -20,31 +22,35 @@ var (
 	)
 	claudeAttribute = regexp.MustCompile(`(\w+)="([^"]*)"`)
 
+	claudeEndings = map[string]string{"max_tokens": "length", "refusal": "refusal"}
+
 	artifactLanguages = map[string]string{
 		"text/html": "html", "text/markdown": "markdown", "image/svg+xml": "svg",
 		"application/vnd.ant.react": "jsx", "application/vnd.ant.mermaid": "mermaid",
 	}
 )
 
-func readClaude(chat object, _ *Assets) (draft, error) {
-	if !chat["chat_messages"].IsArray() {
+func readClaude(entry object, _ *Assets) (draft, error) {
+	if !entry["chat_messages"].IsArray() {
 		return draft{}, errors.New("its messages are missing: chat_messages is not a list")
 	}
 	d := draft{
-		Key:     chat["uuid"].String(),
-		Title:   chat["name"].String(),
-		Created: moment(chat["created_at"]),
-		Pinned:  chat["is_starred"].Bool(),
-		Head:    chat["current_leaf_message_uuid"].String(),
+		Key:     entry["uuid"].String(),
+		Title:   entry["name"].String(),
+		Created: moment(entry["created_at"]),
+		Pinned:  entry["is_starred"].Bool(),
+		Head:    entry["current_leaf_message_uuid"].String(),
 	}
-	for _, message := range chat["chat_messages"].ForEach {
+	for _, message := range entry["chat_messages"].ForEach {
 		m := claudeMessage(message.Map())
-		m.Model = chat["model"].Str
+		m.Model = entry["model"].Str
 		if m.SentAt.IsZero() && len(d.nodes) > 0 {
 			m.SentAt = d.nodes[len(d.nodes)-1].SentAt
 		}
 		d.add(turn(m))
 	}
+	d.countAny(summaries, entry["summary"])
+	d.countAny(projectLinks, entry["project_uuid"], entry["project"])
 	if !slices.ContainsFunc(d.nodes, func(n node) bool { return n.Parent != "" }) {
 		sortFlatChat(d.nodes)
 		chain(d.nodes)
@@ -82,12 +88,24 @@ func claudeMessage(message object) Message {
 		case "thinking":
 			thought = append(thought, cmp.Or(block["thinking"].Str, texts(block["summaries"], "summary")))
 		case "tool_use":
-			said = append(said, claudeDocument(block["name"].Str, block["input"].Map()))
-		case "tool_result", "token_budget", "injected_prompt_block":
+			written := claudeDocument(block["name"].Str, block["input"].Map())
+			if written == "" {
+				m.leaveOut(toolCalls)
+			}
+			said = append(said, written)
+		case "tool_result":
+			m.leaveOutAny(toolResults, block["content"])
+		case "injected_prompt_block":
+			m.leaveOut(systemPrompts)
+		case "token_budget": // it holds nothing
 		default: // text, a voice note, or a kind that is yet to come
-			said = append(said, withClaudeCitations(block["text"].String(), block["citations"].Array()))
+			if kind := block["type"].Str; kind != "text" && kind != "" && !block["text"].Exists() {
+				m.leaveOut(otherContent(kind))
+			}
+			said = append(said, m.withClaudeCitations(block["text"].String(), block["citations"].Array()))
 		}
 	}
+	m.FinishReason = claudeEndings[message["stop_reason"].Str]
 	m.Content = paragraphs(said...)
 	if m.Role == assistant && strings.Contains(m.Content, "<ant") {
 		var tagged []string
@@ -136,22 +154,27 @@ func claudeDocument(tool string, input object) string {
 	return document(title, language, first(input, "content", "file_text").Str)
 }
 
-// withClaudeCitations names each source after the words that it supports.
-func withClaudeCitations(text string, citations []gjson.Result) string {
+// withClaudeCitations puts each source's number after the words that it supports.
+func (m *Message) withClaudeCitations(text string, citations []gjson.Result) string {
 	if len(citations) == 0 {
 		return text
 	}
 	runes := []rune(text)
-	links := map[int][]string{}
+	byEnd := map[int][]chat.Source{}
 	for _, c := range citations {
-		end := int(min(max(c.Get("end_index").Int(), 1), int64(len(runes))))
-		links[end] = append(links[end], link(c.Get("title").Str, cmp.Or(c.Get("details.url").Str, c.Get("url").Str)))
+		end := len(runes) // a citation without offsets is the whole block's
+		if index := c.Get("end_index"); index.Exists() {
+			end = int(min(max(index.Int(), 1), int64(end)))
+		}
+		title := cmp.Or(c.Get("title").Str, c.Get("document_title").Str, c.Get("details.title").Str)
+		address := cmp.Or(c.Get("details.url").Str, c.Get("url").Str)
+		byEnd[end] = append(byEnd[end], source(title, address, c.Get("cited_text").Str))
 	}
 	var cited strings.Builder
 	for i, r := range runes {
 		cited.WriteRune(r)
-		if sources := links[i+1]; sources != nil {
-			cited.WriteString(citation(sources...))
+		if sources := byEnd[i+1]; sources != nil {
+			cited.WriteString(m.cite(sources...))
 		}
 	}
 	return cited.String()
@@ -164,7 +187,11 @@ func claudeFiles(message object) (files []File) {
 		name := attachment.Get("file_name").Str
 		files, seen[name] = append(files, extractedFile(name, attachment.Get("extracted_content").Str)), true
 	}
-	for _, file := range message["files"].Array() {
+	listed := message["files"].Array()
+	if len(listed) == 0 {
+		listed = message["files_v2"].Array()
+	}
+	for _, file := range listed {
 		if name := file.Get("file_name").Str; !seen[name] {
 			files = append(files, File{Name: cmp.Or(name, "file")})
 		}

@@ -11,13 +11,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
 
+	"github.com/chatkeep/chatkeep/app/chat"
 	"github.com/chatkeep/chatkeep/app/export"
 )
 
@@ -45,6 +45,8 @@ type Chat struct {
 	Head string
 	// Strangers counts the messages that were left out because their sender is of no known kind.
 	Strangers int
+	// LeftOut counts what else is not kept, by the name of its kind.
+	LeftOut map[string]int
 	// Native is the rest of what a Chatkeep export says of the chat.
 	Native *export.Session
 }
@@ -58,8 +60,19 @@ type Message struct {
 	Status, Error, FinishReason string
 	SentAt                      time.Time
 	Files                       []File
+	Sources                     []chat.Source
+	// Calls are a Chatkeep export's.
+	Calls []Call
 	// Native is the rest of what a Chatkeep export says of the message.
 	Native *export.Message
+
+	leftOut []string
+}
+
+// Call is a reply's tool call, with the files of its result.
+type Call struct {
+	export.ToolCall
+	Files []File
 }
 
 // File is an attachment, or an entry of the archive.
@@ -152,40 +165,48 @@ type draft struct {
 }
 
 func (d *draft) add(n node) {
-	if n.hidden && !isBlank(n.Content) && !slices.Contains(roles, n.Role) {
-		d.Strangers++
-	}
+	d.countNode(n)
 	if len(d.nodes) <= maxMessages { // just enough to see that there are too many
 		d.nodes = append(d.nodes, n)
 	}
 }
 
 func (d *draft) finish(app string) (Chat, error) {
-	chat := d.Chat
-	chat.App = app
+	c := d.Chat
+	c.App = app
 	if len(d.nodes) > maxMessages {
-		return chat, fmt.Errorf("it has more than %d messages", maxMessages)
+		return c, fmt.Errorf("it has more than %d messages", maxMessages)
 	}
-	chat.Messages, chat.Head = newTree(d.nodes).prune(d.Head, d.Created)
+	t := newTree(d.nodes)
+	c.Messages, c.Head = t.prune(d.Head, d.Created)
+	c.count(repeatedMessages, len(d.nodes)-len(t.order))
+	for _, n := range t.nodes {
+		if n.hidden && !isBlank(n.Reasoning) {
+			c.count(lostReasoning, 1)
+		}
+		if n.hidden {
+			c.count(lostFiles, len(n.Files))
+		}
+	}
 	var opening Message
 	switch {
-	case len(chat.Messages) > 0:
-		opening = chat.Messages[0]
-	case chat.Strangers > 0:
-		return chat, errors.New("none of its messages is marked as the user's or the assistant's")
-	case chat.Native == nil:
-		return chat, errors.New("it has no messages")
+	case len(c.Messages) > 0:
+		opening = c.Messages[0]
+	case c.Strangers > 0:
+		return c, errors.New("none of its messages is marked as the user's or the assistant's")
+	case c.Native == nil:
+		return c, errors.New("it has no messages")
 	}
-	if chat.Created.IsZero() {
-		chat.Created = opening.SentAt
+	if c.Created.IsZero() {
+		c.Created = opening.SentAt
 	}
-	if chat.Key == "" {
-		mark := chat.Created.String()
-		if chat.Created.IsZero() { // a title can change, but many chats open with the same word
-			mark = chat.Title
+	if c.Key == "" {
+		mark := c.Created.String()
+		if c.Created.IsZero() { // a title can change, but many chats open with the same word
+			mark = c.Title
 		}
-		chat.Key = fmt.Sprintf("%.16x", sha256.Sum256([]byte(mark+opening.Key+opening.Content)))
+		c.Key = fmt.Sprintf("%.16x", sha256.Sum256([]byte(mark+opening.Key+opening.Content)))
 	}
-	chat.Key = strings.ToLower(strings.ReplaceAll(app, " ", "")) + ":" + chat.Key
-	return chat, nil
+	c.Key = strings.ToLower(strings.ReplaceAll(app, " ", "")) + ":" + c.Key
+	return c, nil
 }

@@ -23,6 +23,9 @@ func outline(c Chat) string {
 		if m.Reasoning != "" {
 			line += fmt.Sprintf(" thought %q", m.Reasoning)
 		}
+		for _, s := range m.Sources {
+			line += fmt.Sprintf(" <%s>", strings.TrimSpace(s.Label()+" "+s.URL+" "+s.Text))
+		}
 		for _, file := range m.Files {
 			if line += " " + file.Name; file.Open != nil {
 				r, _ := file.Open()

@@ -5,10 +5,13 @@ import (
 	"encoding/json/jsontext"
 	"encoding/json/v2"
 	"errors"
+	"fmt"
 	"regexp"
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/chatkeep/chatkeep/app/chat"
 )
 
 var (
@@ -38,13 +41,16 @@ type nested struct {
 	Message  jsontext.Value `json:",embed"`
 }
 
-func readLibreChat(chat object, _ *Assets) (draft, error) {
+func readLibreChat(entry object, _ *Assets) (draft, error) {
 	var roots []nested
-	if err := json.UnmarshalDecode(decoder(first(chat, "messagesTree", "messages").Raw), &roots); err != nil {
+	if err := json.UnmarshalDecode(decoder(first(entry, "messagesTree", "messages").Raw), &roots); err != nil {
 		return draft{}, errors.New("its messages are not a list of objects")
 	}
-	d := draft{Key: chat["conversationId"].String(), Title: chat["title"].String()}
-	model := chat["options"].Get("model").Str
+	d := draft{Key: entry["conversationId"].String(), Title: entry["title"].String()}
+	model := entry["options"].Get("model").Str
+
+	d.countAny(systemPrompts, entry["options"].Get("promptPrefix"), entry["options"].Get("instructions"))
+	d.countAny(tags, entry["tags"], entry["options"].Get("tags"))
 
 	var read func(siblings []nested, parent string)
 	read = func(siblings []nested, parent string) {
@@ -56,7 +62,7 @@ func readLibreChat(chat object, _ *Assets) (draft, error) {
 		}
 	}
 	read(roots, "")
-	if branches := chat["branches"]; branches.Exists() && !branches.Bool() && len(roots) == len(d.nodes) {
+	if branches := entry["branches"]; branches.Exists() && !branches.Bool() && len(roots) == len(d.nodes) {
 		chain(d.nodes) // the file holds just the branch that was on screen
 	}
 	t := newTree(d.nodes)
@@ -98,9 +104,15 @@ func libreChatMessage(message object) Message {
 			m.Files = append(m.Files, File{Name: cmp.Or(part[kind].Get("filename").Str, "image")})
 		case "error":
 			m.Status, m.Error = "failed", cmp.Or(text, part["text"].Str)
+		case "tool_call":
+			m.leaveOut(toolCalls)
+		case "": // lists have gaps
+		default:
+			m.leaveOut(otherContent(kind))
 		}
 	}
 	m.Content = cmp.Or(paragraphs(said...), message["text"].String())
+	m.leaveOutAny(ratings, message["feedback"])
 	if message["isCreatedByUser"].Bool() {
 		m.Role = user
 		return m
@@ -108,7 +120,7 @@ func libreChatMessage(message object) Message {
 
 	m.Reasoning, m.Content = splitThought(m.Content)
 	m.Reasoning = paragraphs(append(thought, m.Reasoning)...)
-	m.Content = resolveLibreChatCitations(m.Content, message["attachments"])
+	m.resolveLibreChatCitations(m.readLibreChatAttachments(message["attachments"]))
 	switch {
 	case message["error"].Bool():
 		m.Status = "failed"
@@ -120,28 +132,42 @@ func libreChatMessage(message object) Message {
 	return m
 }
 
-func resolveLibreChatCitations(text string, attachments gjson.Result) string {
-	if !strings.Contains(text, "\ue202") && !strings.Contains(text, `\ue202turn`) {
-		return text
-	}
-	pages := map[string]string{}
-	for _, attachment := range attachments.Array() {
-		search := attachment.Get("web_search").Map()
+// readLibreChatAttachments adds the files that tools made. It returns what searches found, by its name in citations.
+func (m *Message) readLibreChatAttachments(attachments gjson.Result) map[string]chat.Source {
+	found := map[string]chat.Source{}
+	for _, value := range attachments.Array() {
+		attachment := value.Map()
+		search, files := attachment["web_search"].Map(), attachment["file_search"].Map()
 		for kind, list := range searchResultLists {
-			for i, page := range search[list].ForEach {
-				pages["turn"+cmp.Or(search["turn"].String(), "0")+kind+i.String()] = link(
-					page.Get("title").Str,
-					page.Get("link").Str,
-				)
+			for i, page := range search[list].Array() {
+				name := fmt.Sprintf("turn%d%s%d", search["turn"].Int(), kind, i)
+				found[name] = source(page.Get("title").Str, page.Get("link").Str, page.Get("snippet").Str)
 			}
 		}
-	}
-	text = rewrite(text, libreChatCitations, func(groups []string) string {
-		var links []string
-		for _, source := range libreChatSource.FindAllString(groups[0], -1) {
-			links = append(links, pages[source])
+		for i, file := range files["sources"].Array() {
+			s := source(file.Get("fileName").Str, "", file.Get("content").Str)
+			s.Page = int(file.Get("pages.0").Int())
+			found[fmt.Sprintf("turn%dfile%d", files["turn"].Int(), i)] = s
 		}
-		return citation(links...)
+		if name := attachment["filename"].Str; name != "" {
+			m.Files = append(m.Files, linkedFile(name, attachment["filepath"].Str))
+		} else if len(attachment) > 0 {
+			m.leaveOut(toolResults) // of a search, only what the reply cites is kept
+		}
+	}
+	return found
+}
+
+func (m *Message) resolveLibreChatCitations(found map[string]chat.Source) {
+	if !strings.Contains(m.Content, "\ue202") && !strings.Contains(m.Content, `\ue202turn`) {
+		return
+	}
+	text := rewrite(m.Content, libreChatCitations, func(groups []string) string {
+		var cited []chat.Source
+		for _, name := range libreChatSource.FindAllString(groups[0], -1) {
+			cited = append(cited, found[name])
+		}
+		return m.cite(cited...)
 	})
-	return strayMarks.Replace(libreChatHighlight.Replace(text))
+	m.Content = strayMarks.Replace(libreChatHighlight.Replace(text))
 }

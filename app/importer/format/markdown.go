@@ -20,23 +20,16 @@ func link(label, address string) string {
 	if err != nil || (page.Scheme != "http" && page.Scheme != "https") {
 		return labelEscaper.Replace(label)
 	}
-	label = cmp.Or(strings.TrimSpace(label), strings.TrimPrefix(page.Host, "www."))
+	label = cmp.Or(strings.TrimSpace(label), hostOf(address))
 	return "[" + labelEscaper.Replace(label) + "](" + addressEscaper.Replace(page.String()) + ")"
 }
 
-// citation names sources in brackets, to follow the words that they support.
-func citation(links ...string) string {
-	var kept []string
-	seen := map[string]bool{"": true}
-	for _, link := range links {
-		if !seen[link] {
-			kept, seen[link] = append(kept, link), true
-		}
-	}
-	if len(kept) == 0 {
+func hostOf(address string) string {
+	page, err := url.Parse(address)
+	if err != nil {
 		return ""
 	}
-	return " (" + strings.Join(kept, ", ") + ")"
+	return strings.TrimPrefix(page.Host, "www.")
 }
 
 // rewrite replaces each match of pattern by what fn makes of its groups. It leaves

@@ -3,8 +3,8 @@ package format
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"html"
+	"path"
 	"regexp"
 	"strings"
 
@@ -57,6 +57,10 @@ func readOpenWebUI(entry object, _ *Assets) (draft, error) {
 		read(chat["messages"])
 		chain(d.nodes)
 	}
+	d.countAny(systemPrompts, chat["params"].Get("system"), chat["system"])
+	d.countAny(tags, entry["meta"].Get("tags"), chat["tags"])
+	d.countAny(folders, entry["folder_id"])
+	d.count(chatFiles, countUnattached(chat["files"], d.nodes))
 	return d, nil
 }
 
@@ -84,6 +88,8 @@ func openWebUIMessage(message object) Message {
 			said = append(said, cmp.Or(part.Str, part.Get("text").Str))
 			if url := part.Get("image_url.url"); url.Exists() {
 				m.Files = append(m.Files, linkedFile("image", url.Str))
+			} else if part.IsObject() && !part.Get("text").Exists() {
+				m.leaveOut(otherContent(part.Get("type").Str))
 			}
 		}
 		m.Content = paragraphs(said...)
@@ -92,8 +98,18 @@ func openWebUIMessage(message object) Message {
 		return m
 	}
 
-	m.Content, m.Reasoning = openWebUIReply(m.Content, message["output"])
-	m.Content = withOpenWebUISources(m.Content, first(message, "sources", "citations"))
+	m.Content, m.Reasoning = m.openWebUIReply(m.Content, message["output"])
+	// The answers of several models can be merged into one, which is stored with one of them.
+	merged, thought := m.openWebUIReply(message["merged"].Get("content").Str, gjson.Result{})
+	if merged != "" && m.Content != "" {
+		merged = paragraphs("---", heading("Merged answer"), merged)
+	}
+	m.Content, m.Reasoning = paragraphs(m.Content, merged), paragraphs(m.Reasoning, thought)
+	m.readOpenWebUISources(first(message, "sources", "citations"))
+	m.leaveOutAny(ratings, message["annotation"].Get("rating"))
+	m.leaveOutAny(codeRuns, message["code_executions"])
+	m.leaveOutAny(followUps, message["followUps"])
+	m.leaveOutAny(widgets, message["embeds"])
 	if done := message["done"]; done.Type != gjson.Null && !done.Bool() {
 		m.Status = "interrupted"
 	}
@@ -105,16 +121,19 @@ func openWebUIMessage(message object) Message {
 
 // openWebUIReply parts what a reply says from what it thought. Newer versions have
 // both in output, and may leave the content empty.
-func openWebUIReply(content string, output gjson.Result) (said, thought string) {
+func (m *Message) openWebUIReply(content string, output gjson.Result) (said, thought string) {
 	thought, said = splitThought(content)
 	if strings.Contains(said, "<details") {
 		thoughts := []string{thought}
 		said = strings.TrimSpace(rewrite(said, openWebUIDetails, func(groups []string) string {
-			if groups[1] == "reasoning" {
-				thoughts = append(
-					thoughts,
-					strings.TrimSpace(quoteMarks.ReplaceAllString(html.UnescapeString(groups[2]), "")),
-				)
+			switch groups[1] {
+			case "reasoning":
+				quoted := html.UnescapeString(groups[2])
+				thoughts = append(thoughts, strings.TrimSpace(quoteMarks.ReplaceAllString(quoted, "")))
+			case "tool_calls":
+				m.leaveOut(toolCalls)
+			default:
+				m.leaveOut(codeRuns)
 			}
 			return ""
 		}))
@@ -124,32 +143,70 @@ func openWebUIReply(content string, output gjson.Result) (said, thought string) 
 	items := map[string][]string{}
 	for _, item := range output.Array() {
 		kind := item.Get("type").Str
-		items[kind] = append(
-			items[kind],
-			cmp.Or(texts(item.Get("content"), "text"), texts(item.Get("summary"), "text")),
-		)
+		switch {
+		case kind == "message" || kind == "reasoning":
+			text := cmp.Or(texts(item.Get("content"), "text"), texts(item.Get("summary"), "text"))
+			items[kind] = append(items[kind], text)
+		case strings.HasSuffix(kind, "_call"):
+			m.leaveOut(toolCalls)
+		case strings.HasSuffix(kind, "_output"):
+			m.leaveOut(toolResults)
+		default:
+			m.leaveOut(otherContent(kind))
+		}
 	}
 	return cmp.Or(paragraphs(said), paragraphs(items["message"]...)), cmp.Or(paragraphs(items["reasoning"]...), thought)
 }
 
-// withOpenWebUISources says what the [1] and [2] in a reply stand for.
-func withOpenWebUISources(text string, sources gjson.Result) string {
-	const mostSources = 100
-	var cited []string
-	seen := map[string]bool{}
-	for _, source := range sources.Array() {
-		name := source.Get("source.name").Str
-		for _, passage := range source.Get("metadata").Array() {
-			address := passage.Get("source").Str
-			if seen[address] || len(seen) == mostSources {
-				continue
-			}
-			seen[address] = true
-			if marker := fmt.Sprintf("[%d]", len(seen)); strings.Contains(text, marker) {
-				label := fmt.Sprintf("%.200s", cmp.Or(first(passage.Map(), "title", "name").Str, name))
-				cited = append(cited, "- "+marker+" "+link(label, address))
+// readOpenWebUISources keeps Open WebUI's numbers: each page or file takes the next one at its first passage.
+func (m *Message) readOpenWebUISources(searches gjson.Result) {
+	positions := map[string]int{}
+	for _, search := range searches.Array() {
+		origin := search.Get("source").Map()
+		passages, facts := search.Get("document").Array(), search.Get("metadata").Array()
+		for i := range max(len(passages), len(facts), min(len(origin), 1)) {
+			about, passage := nth(facts, i).Map(), nth(passages, i).Str
+			id := cmp.Or(about["source"].Str, first(origin, "id", "name", "url").Str)
+			at, known := positions[id]
+			switch {
+			case known:
+				s := &m.Sources[at]
+				s.Text = source("", "", paragraphs(s.Text, passage)).Text
+			case len(m.Sources) == maxSources:
+				m.leaveOut(surplusSources)
+			default:
+				title := cmp.Or(first(about, "title", "name").Str, hostOf(id), origin["name"].Str, id)
+				s := source(title, id, passage)
+				s.URL = cmp.Or(s.URL, source("", origin["url"].Str, "").URL)
+				if page := about["page"]; page.Type == gjson.Number { // counted from 0
+					s.Page = int(page.Int()) + 1
+				}
+				positions[id], m.Sources = len(m.Sources), append(m.Sources, s)
 			}
 		}
 	}
-	return paragraphs(text, strings.Join(cited, "\n"))
+}
+
+func nth(list []gjson.Result, n int) gjson.Result {
+	if n < len(list) {
+		return list[n]
+	}
+	return gjson.Result{}
+}
+
+// countUnattached counts those of a chat's files that none of its messages has.
+func countUnattached(files gjson.Result, nodes []node) (count int) {
+	stem := func(name string) string { return strings.TrimSuffix(name, path.Ext(name)) }
+	attached := map[string]bool{}
+	for _, n := range nodes {
+		for _, file := range n.Files {
+			attached[stem(file.Name)] = true // the text of a document has another extension
+		}
+	}
+	for _, file := range files.Array() {
+		if !attached[stem(file.Get("name").Str)] {
+			count++
+		}
+	}
+	return count
 }

@@ -17,6 +17,9 @@ type node struct {
 // turn is a node that is shown if it is the user's or the assistant's, and has text or a file.
 func turn(m Message) node {
 	if m.Role != user && m.Role != assistant {
+		for range m.Files {
+			m.leaveOut(lostFiles)
+		}
 		m.Files = nil
 		return node{m, true}
 	}
@@ -149,6 +152,7 @@ func (t *tree) handDown() {
 			given[up] = true
 			thoughts = append(thoughts, t.nodes[up].Reasoning)
 			reply.Files = append(reply.Files, t.nodes[up].Files...)
+			t.nodes[up].Reasoning, t.nodes[up].Files = "", nil
 		}
 		slices.Reverse(thoughts)
 		reply.Reasoning = paragraphs(thoughts...)

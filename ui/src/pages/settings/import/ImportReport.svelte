@@ -17,7 +17,11 @@
     ['Skipped', report.skipped.length],
   ]);
   const added = $derived(
-    counted(report.messages, 'message') + (report.files ? ` and ${counted(report.files, 'attachment')}` : ''),
+    new Intl.ListFormat('en-GB').format(
+      Object.entries({ message: report.messages, attachment: report.files, document: report.documents })
+        .filter(([, count]) => count > 0)
+        .map(([noun, count]) => counted(count, noun)),
+    ),
   );
   const place = (chat: Report['skipped'][number]) =>
     `entry ${chat.position}${chat.file === file ? '' : ` of ${chat.file}`}`;
@@ -43,10 +47,11 @@
 
 <p class="muted">
   Found {counted(report.found, 'chat')} from {report.apps.join(' and ')}.
-  {report.messages ? `Added ${added}.` : 'Nothing was added.'}
+  {added ? `Added ${added}.` : 'Nothing was added.'}
   {#if report.missingFiles}
     Of {counted(report.missingFiles, 'attachment')}, only the name could be kept.
   {/if}
+  {report.notes.map((note) => `${note}.`).join(' ')}
 </p>
 
 {#if report.skipped.length || report.warnings.length}
@@ -58,7 +63,7 @@
         <span class="muted">was skipped because {chat.reason} ({place(chat)}).</span>
       </li>
     {/each}
-    {#each report.warnings as warning, index (index)}<li class="muted">{warning}.</li>{/each}
+    {#each report.warnings as warning, index (index)}<li class="muted">Left out: {warning}.</li>{/each}
   </ul>
 {/if}
 

@@ -15,9 +15,11 @@ export interface Report {
   messages: number;
   files: number;
   missingFiles: number;
+  documents: number;
   skipped: { title: string; id: string; file: string; position: number; reason: string }[];
   errors: string[];
   warnings: string[];
+  notes: string[];
 }
 
 export interface Status {
