@@ -94,6 +94,8 @@ const costly: Record<string, () => string> = {
   'long reference': () => `[a]: https://e.org/${half('x')}\n\n${half('[a] ')}`,
   'long reference, spread': () => `[a]: https://e.org/${'x'.repeat(2000)}\n\n${fill('[a]\n\n')}`,
   'wide table, short rows': () => `${fill('|a', 0.25)}\n${fill('|-', 0.25)}${half('\nx')}`,
+  'narrow table, one long row': () => `|a|\n|-|\n${fill('|$a')}`,
+  citations: () => fill('[1,2,3]\n\n'),
   'nested brackets': () => half('[') + half(']'),
   'nested images': () => half('![') + half('](a)'),
   'nested emphasis': () => half('*a **a ') + half(' a** a*'),

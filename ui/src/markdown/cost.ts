@@ -27,8 +27,9 @@ export function blockSteps(source: string): number {
     searches = isBlank ? 0 : searches + Number(!isRow);
     if (isBlank) columns = 0;
     else if (!/[^\s|:>-]/.test(line)) columns = Math.max(columns, line.split('|').length - 2);
-    // Short rows of a table are padded.
-    steps += LINE_STEPS + searches * line.length + columns * CELL_STEPS;
+    // Short rows of a table are padded, and long ones keep their cells.
+    const cells = columns && Math.max(columns, line.split('|').length - 2);
+    steps += LINE_STEPS + searches * line.length + cells * CELL_STEPS;
   }
   return steps;
 }

@@ -27,6 +27,11 @@ export function formulaAt(source: string, before: string): Formula | undefined {
   return { raw, text: tex.trim(), display: opener === '$$' || opener === '\\[' };
 }
 
+/** Where a display formula interrupts the first paragraph. Looking further would make long replies quadratic. */
+export function displayFormulaStart(source: string): number | undefined {
+  return /\n {0,3}(?:\$\$|\\\[)[ \t]*(?:\n|$)/.exec(source.split('\n\n', 1)[0] ?? '')?.index;
+}
+
 function closerIndex(source: string, opener: string): number {
   const closer = CLOSERS[opener] ?? '$';
   for (let index = opener.length; index < source.length; index++) {

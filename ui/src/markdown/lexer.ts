@@ -2,7 +2,7 @@ import { Hooks, Marked, type Token, type TokenizerExtension } from 'marked';
 import { addressAt } from './address';
 import { BoundedLexer } from './bounded';
 import { maskFormulas, maskUnspacedPunctuation } from './emphasis';
-import { formulaAt, type Formula } from './formula';
+import { displayFormulaStart, formulaAt, type Formula } from './formula';
 import { ReplyTokenizer } from './tokenizer';
 
 export interface MathToken extends Formula {
@@ -45,8 +45,7 @@ const extensions: TokenizerExtension[] = [
   {
     name: 'math',
     level: 'block',
-    // Looking past the current paragraph would make long replies quadratic.
-    start: (source) => /\n {0,3}(?:\$\$|\\\[)[ \t]*(?:\n|$)/.exec(source.split('\n\n', 1)[0] ?? '')?.index,
+    start: displayFormulaStart,
     tokenizer: blockFormula,
   },
   {
@@ -58,6 +57,7 @@ const extensions: TokenizerExtension[] = [
   {
     name: 'address',
     level: 'inline',
+    start: (source) => /www\./i.exec(source)?.index,
     tokenizer(source, earlier) {
       return this.lexer.state.inLink ? undefined : bareAddress(source, earlier);
     },
@@ -79,5 +79,5 @@ export function lex(source: string): Lexed {
   hooks.emStrongMask = (mask) => (/[*_~]/.test(mask) ? maskUnspacedPunctuation(maskFormulas(mask, lexer.inlineSource)) : mask);
   const tokens = lexer.read();
   // A link that was left plain does not show its address, so its definition has to.
-  return { tokens, usedLabels: lexer.hasPlain ? new Set() : tokenizer.usedLabels };
+  return { tokens, usedLabels: lexer.hasPlain ? new Set() : tokenizer.usedLabels(tokens) };
 }

@@ -146,7 +146,7 @@ function block(tag: string, children: MarkdownNode[], attributes?: Attributes): 
   return element(tag, children, { ...attributes, dir: 'auto' });
 }
 
-/** `dir="auto"` passes over children that have a direction of their own, so what holds blocks is told its own. */
+/** `dir="auto"` passes over children with a direction of their own, so a holder of blocks is told one. */
 function container(tag: string, children: MarkdownNode[], attributes?: Attributes): MarkdownNode {
   return element(tag, children, { ...attributes, dir: directionOf(children) });
 }

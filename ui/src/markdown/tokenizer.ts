@@ -1,13 +1,25 @@
-import { Tokenizer, type Links, type Tokens } from 'marked';
+import { Tokenizer, type Links, type MarkedToken, type Token, type Tokens } from 'marked';
 import { LETTER } from './emphasis';
+import { displayFormulaStart } from './formula';
 import { cellsOf } from './table';
 
 const TABLE_START = /^(.*)\n {0,3}([-:|][-:| \t]*)(?:\n|$)/;
 
 /** Marked's reading of GitHub's Markdown, changed where that would lose or garble what a model writes. */
 export class ReplyTokenizer extends Tokenizer {
-  /** The labels of the definitions that some link has taken its address from. */
-  readonly usedLabels = new Set<string>();
+  /** The label of the definition that each reference link has taken its address from. */
+  readonly #labels = new Map<Token, string>();
+
+  /** The labels that these tokens use. Marked also makes links on trial, which it then drops. */
+  usedLabels(tokens: Token[], labels = new Set<string>()): Set<string> {
+    if (this.#labels.size === 0) return labels;
+    for (const token of tokens) {
+      const label = this.#labels.get(token);
+      if (label !== undefined) labels.add(label);
+      this.usedLabels(childrenOf(token as MarkedToken), labels);
+    }
+    return labels;
+  }
 
   override html() {
     return undefined;
@@ -25,13 +37,18 @@ export class ReplyTokenizer extends Tokenizer {
     return /^ {0,3}\[\^/.test(source) ? undefined : super.def(source);
   }
 
+  /** A line of a formula that is only `=` or `-` underlines no heading. */
+  override lheading(source: string) {
+    return super.lheading(source.slice(0, displayFormulaStart(source)));
+  }
+
   override reflink(source: string, links: Links) {
     if (!/^!?\[/.test(source)) return undefined;
     let label = '';
     // Marked does not say which definition it took, but it has to look it up.
     const watched = new Proxy(links, { get: (_, key: string) => links[(label = key)] });
     const token = super.reflink(source, watched);
-    if (token && token.type !== 'text') this.usedLabels.add(label);
+    if (token && token.type !== 'text') this.#labels.set(token, label);
     return token;
   }
 
@@ -69,6 +86,12 @@ export class ReplyTokenizer extends Tokenizer {
       rows: rows.map((row) => cells(row, align.length, false)),
     };
   }
+}
+
+function childrenOf(token: MarkedToken): Token[] {
+  if (token.type === 'list') return token.items;
+  if (token.type === 'table') return [token.header, ...token.rows].flat().flatMap((cell) => cell.tokens);
+  return ('tokens' in token && token.tokens) || [];
 }
 
 function alignment(rule: string): Tokens.TableCell['align'] {
