@@ -1,4 +1,5 @@
 import type { MarkedToken, Token, Tokens } from 'marked';
+import { withBase } from '../lib/base';
 import type { PlainToken } from './bounded';
 import { withCitations } from './citations';
 import { lex, type MathToken } from './lexer';
@@ -107,7 +108,7 @@ function link(token: Tokens.Link | Tokens.Image, place: Place): MarkdownNode[] {
 }
 
 function anchor(label: MarkdownNode[], href: string, title?: string): MarkdownNode {
-  return element('a', label, { href, title, target: '_blank', rel: 'noopener noreferrer' });
+  return element('a', label, { href: withBase(href), title, target: '_blank', rel: 'noopener noreferrer' });
 }
 
 /** Shows a link's definition as it was written. */

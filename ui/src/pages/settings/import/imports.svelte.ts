@@ -1,4 +1,4 @@
-import { pb } from '../../../lib/api';
+import { pb, requestHeaders } from '../../../lib/api';
 import { read } from '../../../sync/requests';
 
 const ROUTE = '/api/chat/import';
@@ -114,7 +114,7 @@ function upload(
   form.set('file', file);
   const request = new XMLHttpRequest();
   request.open('POST', pb.buildURL(`${ROUTE}?workspace=${workspace}`));
-  request.setRequestHeader('Authorization', pb.authStore.token);
+  for (const [name, value] of Object.entries(requestHeaders())) request.setRequestHeader(name, value);
   request.responseType = 'json';
   request.upload.onprogress = ({ loaded, total }) => tell(loaded, total);
 
