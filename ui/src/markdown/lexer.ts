@@ -76,7 +76,8 @@ export function lex(source: string): Lexed {
   const tokenizer = new ReplyTokenizer();
   const hooks = new Hooks();
   const lexer = new BoundedLexer(source, { ...defaults, tokenizer, hooks });
-  hooks.emStrongMask = (mask) => (/[*_~]/.test(mask) ? maskUnspacedPunctuation(maskFormulas(mask, lexer.inlineSource)) : mask);
+  hooks.emStrongMask = (mask) =>
+    /[*_~]/.test(mask) ? maskUnspacedPunctuation(maskFormulas(mask, lexer.inlineSource)) : mask;
   const tokens = lexer.read();
   // A link that was left plain does not show its address, so its definition has to.
   return { tokens, usedLabels: lexer.hasPlain ? new Set() : tokenizer.usedLabels(tokens) };
