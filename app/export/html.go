@@ -89,9 +89,7 @@ func writeArticle(w *bufio.Writer, m *Message, storage *filesystem.System) error
 	w.WriteString("</header>\n")
 	if m.Reasoning != "" {
 		w.WriteString("<details><summary>Reasoning</summary>\n")
-		if err := writeFormatted(w, m.Reasoning, nil); err != nil {
-			return err
-		}
+		element(w, "div", "plain", m.Reasoning)
 		w.WriteString("</details>\n")
 	}
 	if m.isMarkdown() {

@@ -23,15 +23,11 @@ func (c *Chat) callsByReply(ids []string) (map[string][]chat.CallState, error) {
 
 // readToolCalls reads the calls of one reply, since their results can be far larger than a batch of messages.
 func (c *Chat) readToolCalls(states []chat.CallState) (calls []ToolCall, err error) {
-	byID, err := c.chats.LoadCalls(states)
+	loaded, err := c.chats.LoadCalls(states)
 	if err != nil {
 		return nil, err
 	}
-	for _, state := range states {
-		stored := byID[state.ID]
-		if stored == nil {
-			continue
-		}
+	for _, stored := range loaded {
 		call := ToolCall{
 			Step: stored.Step(), Offset: stored.Offset(), Server: stored.Server(), Name: stored.Name(),
 			Arguments: stored.Arguments(), Status: stored.Status(), Result: stored.Result(), Error: stored.Failure(),

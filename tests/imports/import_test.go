@@ -102,10 +102,10 @@ func TestNestedZipsWithAttachments(t *testing.T) {
 
 	report := upload(ann, zipped(
 		"Conversations__1.zip", zipped("conversations.json", list(chat)),
-		"Files__1.zip", zipped(kept+".dat", picture, large+".dat", strings.Repeat("x", 10<<20+1), chats+"-old.json", list(gptChats(0, 1, 1)...))))
+		"Files__1.zip", zipped(kept+".dat", picture, large+".dat", strings.Repeat("x", 100<<20+1), chats+"-old.json", list(gptChats(0, 1, 1)...))))
 	same(t, "report", counts(report), "1 found: 1 imported, 0 updated, 0 unchanged, 0 skipped; 3 messages")
 	same(t, "files", report.Str("[files,missingFiles]"), "[1,2]")
-	mentions(t, report.Str("warnings.0"), "film.mov", "Pictures", "10 MB")
+	mentions(t, report.Str("warnings.0"), "film.mov", "Pictures", "100 MB")
 
 	id := session(t, ann, "Pictures").Str("id")
 	same(t, "text", branch(ann, id), "Look | Nice | [Not imported: gone.pdf]")

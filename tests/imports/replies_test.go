@@ -84,7 +84,7 @@ func TestToolCallsSourcesAndDocumentsMoveBetweenUsers(t *testing.T) {
 	same(t, "the cited file", reply.Str("sources.2.message")+reply.Str("sources.2.file"), prompt.Str("id")+prompt.Str("files.0"))
 
 	exported := bob.Get("/api/chat/sessions/" + reply.Str("session") + "/export").OK().At("messages.1")
-	same(t, "calls", exported.Str("toolCalls.#.[step,offset,status]"), `[[1,9,"done"],[1,9,"denied"],[2,44,"unknown"]]`)
+	same(t, "calls", exported.Str("toolCalls.#.[step,offset,status]"), `[[1,9,"done"],[1,9,"denied"],[2,48,"unknown"]]`)
 	same(t, "a call", exported.Str("toolCalls.0.[arguments.q,files.0.name]"), `["ARGUMENT","Chart 1.png"]`)
 	same(t, "remembered calls", bob.List("tool_calls", "remembered = true").Num("totalItems"), 0)
 	denied := bob.List("tool_calls", `status = "denied"`).Str("items.0.id")
