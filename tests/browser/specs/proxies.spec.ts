@@ -169,3 +169,10 @@ test.describe('behind a proxy that asks for a password', () => {
     await expectReply(page, 'You said: Again');
   });
 });
+
+test('the sign-in page names a proxy that drops the login', async ({ page, faultyProxy: proxy }) => {
+  proxy.droppedHeader = 'x-chatkeep-authorization';
+  await page.goto(proxy.url);
+  await signIn(page);
+  await expect(page.getByRole('alert')).toContainText('must pass on the header X-Chatkeep-Authorization');
+});

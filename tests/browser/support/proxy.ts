@@ -17,6 +17,8 @@ export class FaultyProxy {
   refusing = false;
   /** Ask for HTTP basic authentication, as `user:password`. */
   login?: string;
+  /** Leave this header out of requests. */
+  droppedHeader?: string;
   /** Serve only these paths, such as `/chat`, each from its server, and take the path off unless told to keep it. */
   readonly mounts = new Map<string, { target: string; keepsPath?: boolean }>();
   /** The requests that lay under none of the mounts. */
@@ -89,6 +91,7 @@ export class FaultyProxy {
     this.requests.push(line);
     this.#open.add(response);
 
+    if (this.droppedHeader) delete request.headers[this.droppedHeader];
     const upstream = forward(address, { method: request.method, headers: request.headers });
     response.on('close', () => {
       this.#open.delete(response);

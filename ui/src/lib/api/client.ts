@@ -16,7 +16,7 @@ interface Client extends PocketBase {
 }
 
 /** Authorization is left to the browser, which needs it for a proxy that asks for a password. */
-const loginHeader = 'Authorization';
+export const loginHeader = 'X-Chatkeep-Authorization';
 const logins = new LocalAuthStore(storageKey('pocketbase_auth'));
 const origin = globalThis.location?.origin ?? '';
 
@@ -42,11 +42,17 @@ pb.beforeSend = (url, options) => {
   return { url, options };
 };
 
+/** When the server last refused the login, which signed the user out. */
+export let loginRefusedAt = 0;
+
 pb.afterSend = (response, data, options?: SendOptions) => {
   // A refused login signs the user out. An answer to a request sent with an earlier login says nothing of this one.
   // Nor does a proxy's own refusal, which lacks the server's JSON.
   const isRefused = response.status === 401 && data.status === 401;
-  if (isRefused && options?.headers?.[loginHeader] === pb.authStore.token) pb.authStore.clear();
+  if (isRefused && options?.headers?.[loginHeader] === pb.authStore.token) {
+    loginRefusedAt = Date.now();
+    pb.authStore.clear();
+  }
   // The SDK turns a body that was cut off, or a captive portal's page, into {} and calls it a success.
   if (response.status === 200 && !Array.isArray(data) && !Object.keys(data).length) {
     throw new Error('The answer did not arrive whole.');

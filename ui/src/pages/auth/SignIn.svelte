@@ -1,3 +1,7 @@
+<script lang="ts" module>
+  let signedInAt = 0;
+</script>
+
 <script lang="ts">
   import type { AuthMethodsList, AuthProviderInfo } from 'pocketbase';
   import { onMount } from 'svelte';
@@ -6,7 +10,8 @@
   import Field from '../../components/Field.svelte';
   import Form from '../../components/Form.svelte';
   import { Submission } from '../../components/submission.svelte';
-  import { errorMessage, pb, statusOf } from '../../lib/api';
+  import { errorMessage, pb, requestTimeout, statusOf } from '../../lib/api';
+  import { loginHeader, loginRefusedAt } from '../../lib/api/client';
   import { router } from '../../lib/router.svelte';
   import GuestPage from './GuestPage.svelte';
   import { setupRequired } from './setupRequired';
@@ -19,6 +24,13 @@
 
   const providers = $derived(methods?.oauth2.enabled ? methods.oauth2.providers : []);
 
+  // A login that is refused moments after it was given cannot have reached the server.
+  if (loginRefusedAt > signedInAt && loginRefusedAt - signedInAt < requestTimeout) {
+    form.failure =
+      'Your login did not reach the server. ' +
+      `A proxy in front of Chatkeep must pass on the header ${loginHeader}.`;
+  }
+
   async function prepare() {
     if (await setupRequired()) router.go('/setup', { replace: true });
     else methods = await users.listAuthMethods();
@@ -28,6 +40,7 @@
   onMount(() => void prepare().catch(() => {}));
 
   async function signIn() {
+    signedInAt = Date.now();
     await users.authWithPassword(email, password).catch((error: unknown) => {
       throw statusOf(error) === 400 ? new Error('The email or the password is wrong.') : error;
     });
@@ -36,6 +49,7 @@
   // Not a submission: nothing reports that the provider's window was closed, so it would stay busy for ever.
   function signInWith({ name, displayName }: AuthProviderInfo) {
     form.failure = '';
+    signedInAt = Date.now();
     users.authWithOAuth2({ provider: name }).catch((error: unknown) => {
       const cause = statusOf(error)
         ? 'An admin must first add an account with the same email.'
