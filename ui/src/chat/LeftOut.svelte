@@ -12,10 +12,6 @@
         return `Written without ${names}: missing from storage.`;
       case 'files_unsupported':
         return `Written without ${names}: a model takes only images, text and documents.`;
-      case 'files_excerpted':
-        return (
-          detail || `The model got only the best passages of ${names}, which is too long for its context.`
-        );
       case 'too_long':
         return 'Written without an earlier message, which is too long for this model.';
       case 'max_tokens':
