@@ -47,7 +47,7 @@ func TestPagesAndLinksFollowTheProxysPrefix(t *testing.T) {
 		}
 	}
 
-	feed := user.With("X-Forwarded-Prefix", "/chat").Post("/api/chat/feeds", map[string]any{"title": "Mine"}).OK()
+	feed := user.With("X-Forwarded-Prefix", "/chat").Post("/api/chat/feeds", map[string]any{"name": "Mine"}).OK()
 	_, path, hasPrefix := strings.Cut(feed.Str("urls.atom"), "/chat/")
 	if !hasPrefix {
 		t.Fatalf("a feed's address lacks the prefix: %s", feed.Body)

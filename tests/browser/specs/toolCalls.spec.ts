@@ -33,20 +33,21 @@ test('calls stand in their places, live and after a reload, and show results as 
   tools,
   faultyProxy: proxy,
 }) => {
-  const answered = Promise.withResolvers<void>();
+  let letAnswer = () => {};
+  const answered = new Promise<void>((resolve) => (letAnswer = resolve));
   const markup = '**Oats** <img src=x onerror=alert(1)>';
   const picture = { type: 'image', mimeType: 'image/png', data: PNG_BASE64 };
-  tools.answer = () => answered.promise.then(() => ({ content: [...textResult(markup).content, picture] }));
+  tools.answer = () => answered.then(() => ({ content: [...textResult(markup).content, picture] }));
   const last = model
     .script('Go', 'I will look 👀.', { calls: [READ] })
     .followWith('One more.', { calls: [['made_up', {}]] })
     .followWith('That is all.', { gated: true });
   await visit('/', { origin: proxy.url });
   await say(page, 'Go');
-  await expect(outline(page)).toHaveText(['I will look 👀.', /read · files\s*Running/, '']);
+  await expect(outline(page)).toHaveText(['I will look 👀.', /read · files\s*Running/]);
 
   proxy.cut();
-  answered.resolve();
+  letAnswer();
   last.release('That is');
   const soFar = ['I will look 👀.', 'read · files', 'One more.', /made_up\s*Failed/];
   await expect(outline(page)).toHaveText([...soFar, 'That is']);

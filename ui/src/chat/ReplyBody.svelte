@@ -26,7 +26,7 @@
   {const partText = $derived(part.text)}
   {const seams = $derived(part.seams)}
   {const isGrowing = $derived(streaming && !part.calls.length)}
-  {#if partText || !part.calls.length}
+  {#if partText || parts.length === 1}
     <div data-text dir="auto">
       <Markdown
         text={partText}

@@ -1,5 +1,5 @@
 <!-- @component A dialog or other part whose code is fetched when it is first shown. Every prop but `load` is its own. -->
-<script lang="ts" generics="Props extends Record<string, unknown>">
+<script lang="ts" generics="Props extends object & { onclose?: () => void }">
   import type { Component } from 'svelte';
   import { toast } from './toast.svelte';
 
@@ -11,7 +11,7 @@
       error: true,
       action: { label: 'Reload', run: () => location.reload() },
     });
-    if (typeof rest.onclose === 'function') rest.onclose();
+    rest.onclose?.();
   }
 </script>
 
