@@ -6,10 +6,12 @@ import (
 	"github.com/chatkeep/chatkeep/app"
 	"github.com/chatkeep/chatkeep/app/agent"
 	"github.com/chatkeep/chatkeep/app/bots"
+	"github.com/chatkeep/chatkeep/app/chat"
 	"github.com/chatkeep/chatkeep/app/records"
 )
 
 // bindBots keeps the bots' tokens secret, and the running bots as admins have set them up.
+// It wakes the replies that wait for approval.
 func bindBots(a *app.App) {
 	onSave(a, bots.Bots, beforeWrite(func(_ core.App, bot *core.Record) error {
 		return bots.PrepareBot(bots.AsBot(bot))
@@ -20,5 +22,11 @@ func bindBots(a *app.App) {
 		bots.NoteAgentChoice(bot, body)
 		return bots.SetSecrets(bot, body)
 	})
+	a.OnRecordAfterUpdateSuccess(chat.ToolCalls).BindFunc(afterCommit(func(call *core.Record) {
+		a.Bots.TaskChanged(chat.AsToolCall(call).Task())
+	}))
+	a.OnRecordAfterDeleteSuccess(chat.Tasks).BindFunc(afterCommit(func(task *core.Record) {
+		a.Bots.TaskChanged(task.Id)
+	}))
 	onAgentDelete(a, func(tx core.App, deleted *agent.Agent) error { return bots.NoteAgentDeleted(tx, deleted.Id) })
 }

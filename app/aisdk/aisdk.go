@@ -32,8 +32,18 @@ func New(app core.App, chats *chat.Store, writes *writequeue.Queue, replies *rep
 	return &Service{app: app, chats: chats, writes: writes, replies: replies, deliveries: newDeliveries()}
 }
 
-// Submit stores what a request asks for, and returns the task that answers it.
-func (s *Service) Submit(user access.Actor, r Request) (task string, err error) {
+// Submit stores what a request asks for, and returns the reply to it.
+func (s *Service) Submit(user access.Actor, r Request) (Reply, error) {
+	if answered := r.answered(); answered != nil {
+		task, err := s.decide(user, r, answered)
+		return Reply{Task: task, Held: answered.Parts}, err
+	}
+	task, err := s.send(user, r)
+	return Reply{Task: task}, err
+}
+
+// send stores a request's prompt, and returns the task that answers it.
+func (s *Service) send(user access.Actor, r Request) (task string, err error) {
 	prompt, err := r.prompt()
 	if err != nil {
 		return "", err

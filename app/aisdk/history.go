@@ -19,7 +19,8 @@ import (
 
 // WriteHistory writes the current branch of a chat as a JSON list of messages, which is
 // empty if the chat is new. It holds only a few messages at a time, and no image.
-// A reply under way at the end is left out: resuming brings it from its start.
+// A reply under way at the end is left out: resuming brings it from its start. One that waits
+// for approval is there, since it will not change until the page has shown its request.
 func (s *Service) WriteHistory(w io.Writer, user access.Actor, chatID string) error {
 	session, err := findSession(s.app, user, chatID)
 	if errors.Is(err, problem.ErrNotFound) {
@@ -40,7 +41,7 @@ func (s *Service) WriteHistory(w io.Writer, user access.Actor, chatID string) er
 		if node.Id == head {
 			s.deliveries.note(head, !node.IsNew())
 		}
-		isUnderWay := node.Id == head && node.IsNew()
+		isUnderWay := node.Id == head && node.IsNew() && node.Status() != chat.Waiting
 		isTurn := node.Role() == chat.RoleUser || node.Role() == chat.RoleAssistant
 		if isUnderWay || !isTurn {
 			continue
@@ -68,23 +69,49 @@ func (s *Service) writeMessage(out *listWriter, record *chat.Message) error {
 	if err := out.openObject(message, `"parts":[`); err != nil {
 		return err
 	}
+	parts, err := s.partsOf(record)
+	if err != nil {
+		return err
+	}
+	// A prompt's files come before its text, and a reply's after.
+	var before []Part
+	if message.Role == chat.RoleAssistant {
+		before, parts = parts, sourceParts(record)
+	}
+	if err := out.parts(before); err != nil {
+		return err
+	}
 	for _, file := range attachments {
 		if err := s.writeFile(out, file); err != nil {
 			return err
 		}
 	}
-	for _, part := range []Part{
-		{Type: "reasoning", Text: record.Reasoning()}, {Type: "text", Text: record.Content()},
-	} {
-		if part.Text == "" {
-			continue
-		}
-		if err := out.item(part); err != nil {
-			return err
+	err = out.parts(parts)
+	out.close("]}")
+	return err
+}
+
+// partsOf returns a message's reasoning, and its text with each call in its place.
+func (s *Service) partsOf(record *chat.Message) (parts []Part, err error) {
+	add := func(kind, text string) {
+		if text != "" {
+			parts = append(parts, Part{Type: kind, Text: text})
 		}
 	}
-	out.close("]}")
-	return nil
+	var calls []*chat.ToolCall
+	if record.Role() == chat.RoleAssistant {
+		calls, err = s.chats.ToolCallsOf(record.Id)
+	}
+	add("reasoning", record.Reasoning())
+	text, offset := record.Content(), 0
+	for _, call := range calls {
+		var before string
+		before, text = cutAt(text, call.Offset()-offset)
+		add("text", before)
+		parts, offset = append(parts, toolPart(call)), call.Offset()
+	}
+	add("text", text)
+	return parts, err
 }
 
 // writeFile writes a data URL, which never expires, and comes back as it went when a message is edited.
@@ -92,13 +119,14 @@ func (s *Service) writeMessage(out *listWriter, record *chat.Message) error {
 func (s *Service) writeFile(out *listWriter, file chat.Attachment) error {
 	var content io.Reader
 	switch file.Kind {
-	case chat.ImageFile:
-		image, err := s.chats.OpenAttachment(file.Key)
+	case chat.ImageFile, chat.DocumentFile:
+		stored, err := s.chats.OpenAttachment(file.Key)
 		if err != nil {
 			return err
 		}
-		defer image.Close()
-		content = image
+		defer stored.Close()
+		content = stored
+		file.MediaType = cmp.Or(file.MediaType, mediaTypeOf(file.Name))
 	case chat.TextFile:
 		text, err := s.chats.AttachmentText(file)
 		if errors.Is(err, chat.ErrNotText) {

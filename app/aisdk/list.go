@@ -16,11 +16,20 @@ type listWriter struct {
 
 // item adds a value to the open list.
 func (w *listWriter) item(value any) error {
-	data, err := json.Marshal(value, jsontext.AllowInvalidUTF8(true))
+	data, err := json.Marshal(value, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 	if err != nil {
 		return err
 	}
 	return w.write(data)
+}
+
+func (w *listWriter) parts(parts []Part) error {
+	for _, part := range parts {
+		if err := w.item(part); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // openObject adds an object, and leaves it open in a last field that begins with lastField.

@@ -3,6 +3,7 @@ package aisdk
 import (
 	"cmp"
 	"encoding/base64"
+	"encoding/json/jsontext"
 	"strings"
 
 	"github.com/pocketbase/pocketbase/tools/filesystem"
@@ -30,6 +31,8 @@ type Request struct {
 	MessageID string   `json:"messageId"`
 	// Agent is an id or a slug.
 	Agent string `json:"agent"`
+	// Remember makes the request's approvals hold for the rest of the chat.
+	Remember bool `json:"remember"`
 }
 
 // Message is the SDK's UIMessage.
@@ -40,27 +43,38 @@ type Message struct {
 	Metadata any    `json:"metadata,omitzero"`
 }
 
-// Part is a piece of a Message: text, reasoning or a file.
+// Part is a piece of a Message: text, reasoning, a file, a source or a tool call.
 type Part struct {
-	Type      string `json:"type"`
-	Text      string `json:"text,omitempty"`
-	URL       string `json:"url,omitempty"`
-	MediaType string `json:"mediaType,omitempty"`
-	Filename  string `json:"filename,omitempty"`
+	Type string `json:"type"`
+	Text string `json:"text,omitempty"`
+	Resource
+
+	ToolCallID       string         `json:"toolCallId,omitempty"`
+	ToolName         string         `json:"toolName,omitempty"`
+	State            string         `json:"state,omitempty"`
+	Input            jsontext.Value `json:"input,omitzero"`
+	Output           any            `json:"output,omitzero"`
+	ErrorText        string         `json:"errorText,omitempty"`
+	ProviderExecuted bool           `json:"providerExecuted,omitzero"`
+	Approval         *Approval      `json:"approval,omitzero"`
+}
+
+func (r Request) last() *Message {
+	if r.Message == nil && len(r.Messages) > 0 {
+		return &r.Messages[len(r.Messages)-1]
+	}
+	return r.Message
 }
 
 func (r Request) prompt() (chat.Prompt, error) {
-	last := r.Message
-	if last == nil && len(r.Messages) > 0 {
-		last = &r.Messages[len(r.Messages)-1]
-	}
+	last := r.last()
 	switch {
 	case r.ID == "" || len(r.ID) > maxIDLength:
 		return chat.Prompt{}, problem.Invalid("id", "the chat's id must have 1 to %d characters", maxIDLength)
 	case r.Trigger != "" && r.Trigger != triggerSubmit && r.Trigger != triggerRegenerate:
 		return chat.Prompt{}, problem.Invalid("trigger", "the trigger must be submit-message or regenerate-message")
 	case last == nil || last.Role != chat.RoleUser:
-		return chat.Prompt{}, problem.Invalid("messages", "the last message must be the user's")
+		return chat.Prompt{}, problem.Invalid("messages", "the last message must be the user's, or answer an approval")
 	case len(last.ID) > maxIDLength:
 		return chat.Prompt{}, problem.Invalid("messages", "a message's id can have at most %d characters", maxIDLength)
 	}

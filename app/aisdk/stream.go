@@ -1,19 +1,17 @@
 package aisdk
 
 import (
-	"cmp"
 	"context"
+	"encoding/json/jsontext"
 	"errors"
-	"strconv"
 
 	"github.com/chatkeep/chatkeep/app/access"
-	"github.com/chatkeep/chatkeep/app/chat"
 	"github.com/chatkeep/chatkeep/app/records"
 	"github.com/chatkeep/chatkeep/app/reply"
 )
 
 // Chunk is an event of the SDK's UI message stream. The SDK gives up on a type
-// that it does not know, so only long-standing ones are sent.
+// that it does not know, so only long-standing ones are sent where there is a choice.
 type Chunk struct {
 	Type         string `json:"type"`
 	ID           string `json:"id,omitempty"`
@@ -24,86 +22,85 @@ type Chunk struct {
 	ErrorText    string `json:"errorText,omitempty"`
 	Data         any    `json:"data,omitzero"`
 	Transient    bool   `json:"transient,omitzero"`
+
+	ToolCallID       string         `json:"toolCallId,omitempty"`
+	ToolName         string         `json:"toolName,omitempty"`
+	Input            jsontext.Value `json:"input,omitzero"`
+	Output           any            `json:"output,omitzero"`
+	Dynamic          bool           `json:"dynamic,omitzero"`
+	ProviderExecuted bool           `json:"providerExecuted,omitzero"`
+	ApprovalID       string         `json:"approvalId,omitempty"`
+	Reason           string         `json:"reason,omitempty"`
+
+	Resource
 }
 
-var finishReasons = map[string]string{"stop": "stop", "length": "length", "content_filter": "content-filter"}
+// Reply is what a client is to be sent: a task, without the parts of it that the client holds.
+type Reply struct {
+	Task string
+	Held []Part
+}
 
-// Stream sends a reply from its beginning, since the SDK has no cursor. With the
-// same message id, that replaces whatever part of it the client holds.
+// errPaused ends the stream of a reply that waits for approval.
+var errPaused = errors.New("the reply waits for approval")
+
+// Stream sends a reply until it ends or waits for approval. The SDK has no cursor, so it gets a
+// reply from its beginning, and replaces its own copy. Only after an approval does it add to that.
 func (s *Service) Stream(
-	ctx context.Context, user access.Actor, task string, send func([]Chunk) error, keepAlive func() error,
+	ctx context.Context, user access.Actor, r Reply, send func([]Chunk) error, keepAlive func() error,
 ) error {
-	t := translator{chunks: []Chunk{{Type: "start", MessageID: task}}}
-	err := s.replies.Follow(ctx, user, task, "", func(event reply.Event) error {
+	t := newTranslator(r.Task, r.Held)
+	err := s.replies.Follow(ctx, user, r.Task, "", func(event reply.Event) error {
 		if event.Type == reply.Tick {
 			return keepAlive()
 		}
 		if event.Type == reply.Snapshot && t.parts > 0 {
-			return errors.New("the reply was replaced") // breaking off makes the client load it again
+			t.reset()
 		}
-		return send(t.translate(event))
+		if err := s.translate(t, r.Task, event); err != nil {
+			return err
+		}
+		err := send(t.take())
+		if err == nil && event.Waiting {
+			return errPaused
+		}
+		return err
 	})
 	if err != nil { // success proves nothing: writes to a client that has lost its network succeed too
-		s.deliveries.note(task, false)
+		s.deliveries.note(r.Task, false)
+	}
+	if errors.Is(err, errPaused) {
+		return nil
 	}
 	return err
 }
 
-// translator turns a reply's events into chunks.
-type translator struct {
-	chunks []Chunk
-	open   string // the kind of the part that is being written
-	parts  int
-}
-
-// translate returns chunks that are valid until its next call.
-func (t *translator) translate(event reply.Event) []Chunk {
+func (s *Service) translate(t *translator, task string, event reply.Event) error {
 	switch event.Type {
-	case reply.Snapshot, reply.Delta:
+	case reply.Snapshot:
+		// The events of its calls come after a snapshot, and a part cannot be moved.
+		calls, err := s.chats.ToolCallsOf(task)
+		if err != nil {
+			return err
+		}
+		t.write("reasoning", event.Reasoning)
+		t.text(event.Text, calls)
+	case reply.Delta:
 		t.write("reasoning", event.Reasoning)
 		t.write("text", event.Text)
+	case reply.Tool:
+		t.call(event.Call)
 	case reply.Notice:
 		t.add(Chunk{Type: "data-notice", Data: records.Fields{"detail": event.Detail}, Transient: true})
+		if event.Waiting {
+			t.pause()
+		}
 	case reply.Done:
+		t.closePart()
+		if err := s.addResources(t, event.Message); err != nil {
+			return err
+		}
 		t.finish(event)
 	}
-	chunks := t.chunks
-	t.chunks = t.chunks[:0]
-	return chunks
+	return nil
 }
-
-func (t *translator) finish(done reply.Event) {
-	t.closePart() // an open part would stay "streaming" for ever
-	if done.Message != nil {
-		t.add(Chunk{Type: "message-metadata", Metadata: metadataOf(done.Message)})
-	}
-	switch done.Status {
-	case chat.Completed:
-		t.add(Chunk{Type: "finish", FinishReason: cmp.Or(finishReasons[done.Message.FinishReason()], "other")})
-	case chat.Cancelled:
-		t.add(Chunk{Type: "abort"})
-	default:
-		t.add(Chunk{Type: "error", ErrorText: cmp.Or(done.Error, "This reply has been deleted.")})
-	}
-}
-
-func (t *translator) write(kind, delta string) {
-	if delta == "" {
-		return
-	}
-	if t.open != kind {
-		t.closePart()
-		t.open = kind
-		t.parts++
-		t.add(Chunk{Type: kind + "-start", ID: strconv.Itoa(t.parts)})
-	}
-	t.add(Chunk{Type: kind + "-delta", ID: strconv.Itoa(t.parts), Delta: delta})
-}
-
-func (t *translator) closePart() {
-	if t.open != "" {
-		t.add(Chunk{Type: t.open + "-end", ID: strconv.Itoa(t.parts)})
-	}
-}
-
-func (t *translator) add(chunk Chunk) { t.chunks = append(t.chunks, chunk) }

@@ -3,12 +3,14 @@
 // gets there once, whenever the server is killed.
 //
 // A message is acknowledged only after one transaction has stored its key, its prompt,
-// its task and a delivery. A delivery then makes the messenger show what the task has
-// written, by posting and editing, and records each step.
+// its task and a delivery, or has held the message until its other pieces and its files have
+// come. A delivery then makes the messenger show what the task has written, by posting and
+// editing, and records each step.
 package bots
 
 import (
 	"context"
+	"io"
 	"time"
 
 	"github.com/chatkeep/chatkeep/app/bots/richtext"
@@ -26,6 +28,10 @@ type Messenger interface {
 	// Listen hands what people do to the inbox, and acknowledges only what it has
 	// taken. It returns when the connection fails or ctx ends.
 	Listen(ctx context.Context, inbox *Inbox) error
+	// Download opens a file of a message.
+	Download(ctx context.Context, file File) (io.ReadCloser, error)
+	// ThreadStart returns the message that a thread began with, for a Message that is InThread.
+	ThreadStart(ctx context.Context, place Place) (Message, error)
 
 	// MaxLength is how many UTF-16 units a message holds.
 	MaxLength() int
@@ -36,8 +42,10 @@ type Messenger interface {
 
 	// Post returns the id of the new message.
 	Post(ctx context.Context, place Place, part Part) (id string, err error)
-	// Find returns the id of the message with this Part.Key, or "" if there is none or
-	// the messenger cannot tell.
+	// PostPicture sends a picture as a message of its own.
+	PostPicture(ctx context.Context, place Place, picture Picture) error
+	// Find returns the id of the message with this Part.Key or Picture.Key, or "" if
+	// there is none or the messenger cannot tell.
 	Find(ctx context.Context, place Place, key string) (id string, err error)
 	// Edit and Remove succeed if there is nothing to change, or the message is gone.
 	Edit(ctx context.Context, place Place, id string, part Part) error
@@ -60,6 +68,18 @@ type Part struct {
 	Text  richtext.Text
 	// Thumbs are the values of the buttons under it, up then down, if it has any.
 	Thumbs []string
+	// Choices are the buttons of a request for approval.
+	Choices []Choice
+}
+
+// Choice is a button. Its value goes to Inbox.Press.
+type Choice struct{ Label, Value string }
+
+// Picture is one that a reply has brought.
+type Picture struct {
+	// Key is as a Part's.
+	Key, Name string
+	Data      []byte
 }
 
 // RefusedError is a messenger's answer to a request that will never succeed, such as

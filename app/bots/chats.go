@@ -1,8 +1,10 @@
 package bots
 
 import (
-	"cmp"
 	"fmt"
+	"slices"
+	"strings"
+	"unicode"
 
 	"github.com/pocketbase/dbx"
 	"github.com/pocketbase/pocketbase/tools/list"
@@ -16,12 +18,11 @@ import (
 // most is current.
 
 // sendPrompt sends a prompt to the place's chat, and has the reply delivered.
-func (u *updateTx) sendPrompt(person *Person, text string, direct bool) error {
+func (u *updateTx) sendPrompt(person *Person, m Message, prompt *chat.Prompt) error {
+	// A group's chat has no externalUser, which is what Session.IsGroup goes by.
 	var owner, externalUser string
-	if direct {
+	if m.Direct {
 		owner, externalUser = person.User(), u.Sender
-	} else { // the model must know who says what
-		text = cmp.Or(person.Name(), u.Sender) + ": " + text
 	}
 
 	session, err := u.currentChat()
@@ -35,11 +36,34 @@ func (u *updateTx) sendPrompt(person *Person, text string, direct bool) error {
 			return err
 		}
 	}
-	prompt, err := u.chats.Send(access.Server, chat.Prompt{Session: session.Id, Content: text})
+	if prompt == nil {
+		m.Quotes = slices.DeleteFunc(m.Quotes, func(quote Quote) bool { return u.isLatestReply(session, quote) })
+		prompt = &chat.Prompt{Content: m.prompt(person.Name())}
+	}
+	prompt.Session = session.Id
+	sent, err := u.chats.Send(access.Server, *prompt)
 	if err != nil {
 		return explainAgent(err, errChatAgentGone)
 	}
-	return u.addDelivery(dbx.Params{"session": session.Id, "task": prompt.Task()})
+	if err := u.noteIfParked(session.Id); err != nil {
+		return err
+	}
+	return u.addDelivery(dbx.Params{"session": session.Id, "task": sent.Task(), "sender": u.Sender})
+}
+
+// isLatestReply reports whether a quotation only repeats what the model has just said.
+// In a group, answering the bot's message is the usual way to go on.
+func (u *updateTx) isLatestReply(session *chat.Session, quote Quote) bool {
+	if !quote.Own {
+		return false
+	}
+	latest, err := u.chats.Message(access.Server, session.Head())
+	return err == nil && strings.HasSuffix(letters(latest.Content()), letters(quote.Text))
+}
+
+// letters is what a text has in common with its Markdown.
+func letters(text string) string {
+	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) }), "")
 }
 
 // currentChatRow matches the row of the current chat of the update's place.
@@ -113,8 +137,15 @@ func (u *updateTx) unfinishedTasks() ([]*chat.Task, error) {
 
 // Move carries a room's chats over to the new id that the messenger has given it.
 func (in *Inbox) Move(room, to string) error {
-	_, err := execute(in.worker.app,
-		`UPDATE OR IGNORE bot_chats SET room = {:to} WHERE service = {:service} AND room = {:room}`,
-		dbx.Params{"service": in.worker.service, "room": room, "to": to})
+	defer in.worker.queued.notify()
+	params := dbx.Params{"service": in.worker.service, "bot": in.worker.bot.Id, "room": room, "to": to}
+	// The buttons of a request for approval stay behind in the old room, so it is posted again.
+	_, err := execute(in.worker.app, `UPDATE bot_deliveries SET room = {:to}, posted = '[]', parked = ''
+		WHERE bot = {:bot} AND room = {:room} AND parked != ''`, params)
+	if err != nil {
+		return fmt.Errorf("move the room's requests for approval: %w", err)
+	}
+	_, err = execute(in.worker.app,
+		`UPDATE OR IGNORE bot_chats SET room = {:to} WHERE service = {:service} AND room = {:room}`, params)
 	return problem.Wrap(err, "move the room's chats")
 }

@@ -19,8 +19,6 @@ const (
 	// redrawPause keeps a draft that has nothing new to show from being parsed at every token.
 	redrawPause    = 100 * time.Millisecond
 	typingInterval = 4 * time.Second
-	// postShutdownTimeout is how long a shutdown waits to learn the id of a message being posted.
-	postShutdownTimeout = 5 * time.Second
 )
 
 // deliverer makes a messenger show a delivery's draft, one request at a time.
@@ -31,12 +29,12 @@ type deliverer struct {
 	pauses backoff.BackOff
 }
 
-// deliver returns when the delivery's row is gone, or ctx has ended.
+// deliver returns when the delivery's row is gone or parked, or ctx has ended.
 func (w *worker) deliver(ctx context.Context, row delivery) {
 	d := &deliverer{worker: w, delivery: row, pauses: newBackOff()}
 	for {
 		err := d.attempt(ctx)
-		if ctx.Err() != nil {
+		if ctx.Err() != nil || errors.Is(err, errParked) {
 			return
 		}
 		if isRefusal(err) {
@@ -83,18 +81,23 @@ func (d *deliverer) attempt(ctx context.Context) error {
 
 	var typedAt time.Time
 	for ctx.Err() == nil {
-		parts, done, err := d.parts()
+		parts, now, err := d.parts()
 		if err != nil {
 			return err
 		}
-		if i := d.firstOutdated(parts, done); i >= 0 {
+		if i := d.firstOutdated(parts, now); i >= 0 {
 			if err := d.syncMessage(ctx, i); err != nil {
 				return err
 			}
 			continue
 		}
-		if done {
-			return nil
+		if now.done {
+			return d.sendPictures(ctx, now.message)
+		}
+		if now.awaitsApproval() {
+			if err := d.park(now.calls); err != nil {
+				return err
+			}
 		}
 		if len(d.Posted) == 0 && time.Since(typedAt) >= typingInterval {
 			typedAt = time.Now()
@@ -110,8 +113,15 @@ func (d *deliverer) attempt(ctx context.Context) error {
 	return ctx.Err()
 }
 
-func (d *deliverer) parts() ([]Part, bool, error) {
-	return d.draft.parts(d.ID, d.messenger.MaxLength())
+// parts returns the messages that the draft needs now. A call that has had one keeps it.
+func (d *deliverer) parts() ([]Part, written, error) {
+	now, err := d.draft.now()
+	for _, call := range now.calls {
+		if needsMessage(call) && !slices.Contains(d.Calls, call.Id) {
+			d.Calls = append(d.Calls, call.Id)
+		}
+	}
+	return now.parts(d.ID, d.Calls, d.messenger.MaxLength()), now, err
 }
 
 // recoverPost looks for a message whose id never came back.
@@ -133,102 +143,23 @@ func (d *deliverer) recoverPost(ctx context.Context) error {
 
 // firstOutdated returns the index of a message to post, edit or remove, or -1. A reply
 // can need fewer messages in the end, since finished markup takes less room.
-func (d *deliverer) firstOutdated(parts []Part, done bool) int {
+func (d *deliverer) firstOutdated(parts []Part, now written) int {
 	for i, part := range parts {
 		if i == len(d.Posted) || d.Posted[i].Digest != part.digest() {
 			return i
 		}
 	}
-	if done && len(d.Posted) > len(parts) {
+	if now.done && len(d.Posted) > len(parts) {
 		return len(d.Posted) - 1
 	}
 	return -1
 }
 
-// syncMessage waits for the rate limits, and then makes message i match the draft as it is by then.
-func (d *deliverer) syncMessage(ctx context.Context, i int) error {
-	isPost := i == len(d.Posted)
-	limits := d.messenger.RateLimits(d.Place, isPost)
-	if err := d.limiter.wait(ctx, limits); err != nil {
-		return err
-	}
-	parts, done, err := d.parts()
-	if err != nil || d.firstOutdated(parts, done) != i {
-		return err
-	}
-	// Until the answer is saved, nobody knows what the messenger shows.
-	d.Posting = isPost
-	if !isPost {
-		d.Posted[i].Digest = ""
-	}
-	if err := d.save(); err != nil {
-		return err
-	}
-
-	if i < len(parts) {
-		err = d.show(ctx, i, parts[i], limits)
-	} else {
-		err = d.remove(ctx, i)
-	}
-	if throttled, ok := errors.AsType[*ThrottledError](err); ok {
-		d.limiter.hold(limits[0].Key, throttled.Wait) // for the room's other threads too
-	}
-	if err != nil {
-		return err
-	}
-	d.pauses.Reset()
-	d.updateStatus(func(s *Status) { s.DeliveryError = "" })
-	return d.save()
-}
-
-// show posts or edits message i. If that is refused, it tries again without the part's links,
-// since messengers turn down addresses by rules that they do not publish.
-func (d *deliverer) show(ctx context.Context, i int, part Part, limits []RateLimit) error {
-	digest := part.digest()
-	bare := part.Text.WithoutLinks()
-	err := d.write(ctx, i, part)
-	if isRefusal(err) && !slices.Equal(bare, part.Text) {
-		if stopped := d.limiter.wait(ctx, limits); stopped != nil {
-			return err
-		}
-		part.Text = bare
-		err = d.write(ctx, i, part)
-	}
-	if err == nil {
-		d.Posted[i].Digest = digest
-	}
-	return err
-}
-
-func (d *deliverer) write(ctx context.Context, i int, part Part) error {
-	if i < len(d.Posted) {
-		return d.messenger.Edit(ctx, d.Place, d.Posted[i].ID, part)
-	}
-	postCtx, cancel := context.WithCancel(context.WithoutCancel(ctx))
-	defer cancel()
-	stopWatching := context.AfterFunc(ctx, func() { time.AfterFunc(postShutdownTimeout, cancel) })
-	defer stopWatching()
-	id, err := d.messenger.Post(postCtx, d.Place, part)
-	if err == nil {
-		d.Posted = append(d.Posted, posted{ID: id})
-		d.Posting = false
-	}
-	return err
-}
-
-// remove takes back message i, which is the last one.
-func (d *deliverer) remove(ctx context.Context, i int) error {
-	if err := d.messenger.Remove(ctx, d.Place, d.Posted[i].ID); err != nil {
-		return err
-	}
-	d.Posted = d.Posted[:i]
-	return nil
-}
-
 // save returns problem.ErrNotFound if the delivery has gone with its chat or its bot.
 func (d *deliverer) save() error {
-	saved, err := execute(d.app, `UPDATE bot_deliveries SET posted = {:posted}, posting = {:posting} WHERE id = {:id}`,
-		dbx.Params{"id": d.ID, "posted": d.Posted, "posting": d.Posting})
+	saved, err := execute(d.app, `UPDATE bot_deliveries
+		SET posted = {:posted}, posting = {:posting}, calls = {:calls}, pictures = {:pictures} WHERE id = {:id}`,
+		dbx.Params{"id": d.ID, "posted": d.Posted, "posting": d.Posting, "calls": d.Calls, "pictures": d.Pictures})
 	if err == nil && saved == 0 {
 		return problem.ErrNotFound
 	}

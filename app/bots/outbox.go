@@ -3,7 +3,6 @@ package bots
 import (
 	"context"
 	"maps"
-	"time"
 
 	"github.com/pocketbase/dbx"
 	"github.com/pocketbase/pocketbase/core"
@@ -23,6 +22,10 @@ type delivery struct {
 	Posted types.JSONArray[posted] `db:"posted"`
 	// Posting means that one more may have arrived without its id coming back.
 	Posting bool `db:"posting"`
+	// Calls are the ids of the tool calls that have messages of their own, in their order.
+	Calls types.JSONArray[string] `db:"calls"`
+	// Pictures counts those that have been sent.
+	Pictures int `db:"pictures"`
 }
 
 type posted struct {
@@ -55,42 +58,22 @@ func (u *updateTx) sendNote(note string) error {
 	return u.addDelivery(dbx.Params{"note": note})
 }
 
-// dispatch keeps the oldest delivery of each place under way, so that replies come in
-// order and no place waits for another.
-func (w *worker) dispatch(ctx context.Context) {
-	busy, finished := map[Place]bool{}, make(chan Place)
-	for {
-		var oldest []delivery
-		var retry <-chan time.Time
-		err := w.app.DB().NewQuery(`SELECT * FROM bot_deliveries WHERE position IN (
-			SELECT min(position) FROM bot_deliveries WHERE bot = {:bot} GROUP BY room, thread)`).
-			Bind(dbx.Params{"bot": w.bot.Id}).All(&oldest)
-		if err != nil {
-			w.warn("A bot cannot read its deliveries", err)
-			retry = time.After(time.Second)
-		}
-		for _, d := range oldest {
-			place := Place{Room: d.Room, Thread: d.Thread}
-			if busy[place] {
-				continue
-			}
-			busy[place] = true
-			w.goroutines.Go(func() {
-				w.deliver(ctx, d)
-				select {
-				case finished <- place:
-				case <-ctx.Done():
-				}
-			})
-		}
+// oldestDue selects the oldest delivery of each place, but for those of a chat that waits for approval.
+const oldestDue = `SELECT * FROM bot_deliveries WHERE position IN (
+	SELECT min(position) FROM bot_deliveries AS due WHERE bot = {:bot} AND parked = '' AND NOT EXISTS (
+		SELECT 1 FROM bot_deliveries WHERE session = due.session AND parked != '')
+	GROUP BY room, thread)`
 
-		select {
-		case place := <-finished:
-			delete(busy, place)
-		case <-w.queued:
-		case <-retry:
-		case <-ctx.Done():
-			return
+// dispatch keeps the oldest delivery of each place under way, so that replies come in order.
+func (w *worker) dispatch(ctx context.Context) {
+	w.unparkChanged()
+	w.servePlaces(ctx, w.queued, func() (map[Place]func(), error) {
+		var oldest []delivery
+		err := w.app.DB().NewQuery(oldestDue).Bind(dbx.Params{"bot": w.bot.Id}).All(&oldest)
+		jobs := map[Place]func(){}
+		for _, d := range oldest {
+			jobs[Place{Room: d.Room, Thread: d.Thread}] = func() { w.deliver(ctx, d) }
 		}
-	}
+		return jobs, err
+	})
 }

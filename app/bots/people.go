@@ -18,9 +18,13 @@ const maxStrangers = 50
 const privateNote = "This bot is private. If you have a Chatkeep account, get a code under Settings, Account, " +
 	"and send `/link CODE` here. If not, ask an admin to allow you. Your ID is `%s`."
 
+func findPerson(app core.App, service, id string) (*Person, error) {
+	return records.First[Person](app, dbx.HashExp{"service": service, "externalId": id})
+}
+
 // findOrAddSender returns the record of the update's sender, with their name up to date.
 func (u *updateTx) findOrAddSender() (*Person, error) {
-	person, err := records.First[Person](u.tx, dbx.HashExp{"service": u.service, "externalId": u.Sender})
+	person, err := findPerson(u.tx, u.service, u.Sender)
 	if errors.Is(err, problem.ErrNotFound) {
 		person, err = u.newStranger()
 	}
@@ -64,7 +68,7 @@ func (u *updateTx) newStranger() (*Person, error) {
 
 // SetName records what a person is called, for a messenger whose updates do not say.
 func (in *Inbox) SetName(sender, name string) error {
-	return in.transact(Update{Sender: sender, Name: name}, func(u *updateTx) error {
+	return in.worker.transact(Update{Sender: sender, Name: name}, func(u *updateTx) error {
 		_, err := u.findOrAddSender()
 		return err
 	})

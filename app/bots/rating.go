@@ -12,8 +12,8 @@ import (
 // A thumb's button has one of these, then the id of the reply.
 const thumbUp, thumbDown = "up:", "down:"
 
-// Rate stores the press of a thumb with this value, and reports whether it counted.
-func (in *Inbox) Rate(update Update, thumb string) (counted bool, err error) {
+// rate stores the press of a thumb with this value, and reports whether it counted.
+func (in *Inbox) rate(update Update, thumb string) (counted bool, err error) {
 	rating := chat.Rating{Value: 1, Source: in.worker.service, ExternalAuthor: update.Sender}
 	if id, isUp := strings.CutPrefix(thumb, thumbUp); isUp {
 		rating.Message = id

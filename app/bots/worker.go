@@ -15,6 +15,8 @@ import (
 // stableAfter is how long a connection must last for its failure to count as the first.
 const stableAfter = time.Minute
 
+const connected = "connected"
+
 // Identity is how people find a bot.
 type Identity struct {
 	Name string `json:"name"`
@@ -33,6 +35,10 @@ type Status struct {
 	RetryAt types.DateTime `json:"retryAt"`
 	// DeliveryError is why the latest attempt to send failed, if it did.
 	DeliveryError string `json:"deliveryError"`
+	// MissingScopes are permissions that the bot needs and has not been given.
+	MissingScopes []string `json:"missingScopes,omitempty"`
+
+	connectedAt time.Time
 }
 
 // worker runs one version of a bot's record: it listens to the messenger, and delivers replies.
@@ -45,6 +51,7 @@ type worker struct {
 	messenger Messenger
 	limiter   rateLimiter
 	queued    signal // a delivery was stored
+	held      signal // a message may have been held
 
 	cancel     context.CancelFunc
 	goroutines sync.WaitGroup
@@ -60,6 +67,7 @@ func (h *Hub) startWorker(ctx context.Context, bot *Bot) *worker {
 		messenger: h.services[service](settingsOf(bot)),
 		limiter:   rateLimiter{freeAt: map[string]time.Time{}},
 		queued:    newSignal(),
+		held:      newSignal(),
 		status:    Status{Service: service, State: "paused"},
 	}
 	ctx, w.cancel = context.WithCancel(ctx)
@@ -67,6 +75,7 @@ func (h *Hub) startWorker(ctx context.Context, bot *Bot) *worker {
 		w.status.State = "connecting"
 		w.goroutines.Go(func() { w.listen(ctx) })
 		w.goroutines.Go(func() { w.dispatch(ctx) })
+		w.goroutines.Go(func() { w.takeHeld(ctx) })
 	}
 	return w
 }
@@ -111,6 +120,50 @@ func (w *worker) currentStatus() Status {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	return w.status
+}
+
+// connectedFor is how long the bot has been hearing updates, without a break until now.
+func (w *worker) connectedFor() time.Duration {
+	status := w.currentStatus()
+	if status.State != connected {
+		return 0
+	}
+	return time.Since(status.connectedAt)
+}
+
+// servePlaces keeps the job that list names for each place under way, one at a time, so that
+// no place waits for another. It asks list again when a job ends or changed is notified.
+func (w *worker) servePlaces(ctx context.Context, changed signal, list func() (map[Place]func(), error)) {
+	busy, finished := map[Place]bool{}, make(chan Place)
+	for ctx.Err() == nil {
+		var retry <-chan time.Time
+		jobs, err := list()
+		if err != nil {
+			w.warn("A bot cannot read its work", err)
+			retry = time.After(time.Second)
+		}
+		for place, job := range jobs {
+			if busy[place] {
+				continue
+			}
+			busy[place] = true
+			w.goroutines.Go(func() {
+				job()
+				select {
+				case finished <- place:
+				case <-ctx.Done():
+				}
+			})
+		}
+
+		select {
+		case place := <-finished:
+			delete(busy, place)
+		case <-changed:
+		case <-retry:
+		case <-ctx.Done():
+		}
+	}
 }
 
 // warn is the only way by which a messenger's error is logged or shown. It returns

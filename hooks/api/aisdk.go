@@ -1,6 +1,7 @@
 package api
 
 import (
+	"encoding/json/jsontext"
 	"encoding/json/v2"
 	"io"
 	"net/http"
@@ -21,11 +22,11 @@ func (h *handlers) submitAISDK(e *core.RequestEvent) error {
 	if err := httpx.BindBody(e, &request); err != nil {
 		return err
 	}
-	task, err := h.app.AISDK.Submit(actorOf(e), request)
+	reply, err := h.app.AISDK.Submit(actorOf(e), request)
 	if err != nil {
 		return err
 	}
-	return h.streamAISDK(e, task)
+	return h.streamAISDK(e, reply)
 }
 
 func (h *handlers) resumeAISDK(e *core.RequestEvent) error {
@@ -36,7 +37,7 @@ func (h *handlers) resumeAISDK(e *core.RequestEvent) error {
 	if task == "" {
 		return e.NoContent(http.StatusNoContent)
 	}
-	return h.streamAISDK(e, task)
+	return h.streamAISDK(e, aisdk.Reply{Task: task})
 }
 
 func (h *handlers) listAISDKMessages(e *core.RequestEvent) error {
@@ -51,15 +52,15 @@ func (h *handlers) stopAISDK(e *core.RequestEvent) error {
 	return answer(e, map[string]int{"stopped": stopped}, err)
 }
 
-func (h *handlers) streamAISDK(e *core.RequestEvent, task string) error {
+func (h *handlers) streamAISDK(e *core.RequestEvent, reply aisdk.Reply) error {
 	e.Response.Header().Set("X-Vercel-AI-UI-Message-Stream", "v1")
-	produce := func(stream *httpx.EventStream) error { return h.sendAISDKReply(e, stream, task) }
+	produce := func(stream *httpx.EventStream) error { return h.sendAISDKReply(e, stream, reply) }
 	return httpx.WithMarkedEnd(e, func() error { return httpx.StreamEvents(e, &h.app.LoginChanges, produce) })
 }
 
-func (h *handlers) sendAISDKReply(e *core.RequestEvent, stream *httpx.EventStream, task string) error {
+func (h *handlers) sendAISDKReply(e *core.RequestEvent, stream *httpx.EventStream, reply aisdk.Reply) error {
 	send := func(chunks []aisdk.Chunk) error { return sendChunks(stream, chunks) }
-	if err := h.app.AISDK.Stream(e.Request.Context(), actorOf(e), task, send, stream.KeepAlive); err != nil {
+	if err := h.app.AISDK.Stream(e.Request.Context(), actorOf(e), reply, send, stream.KeepAlive); err != nil {
 		if !e.Request.ProtoAtLeast(1, 1) { // for a proxy that heeds none of WithMarkedEnd's signs
 			_ = stream.SendToAnyone([]byte(brokenOffEvent))
 		}
@@ -71,7 +72,7 @@ func (h *handlers) sendAISDKReply(e *core.RequestEvent, stream *httpx.EventStrea
 func sendChunks(stream *httpx.EventStream, chunks []aisdk.Chunk) error {
 	var frames []byte
 	for _, chunk := range chunks {
-		data, err := json.Marshal(chunk)
+		data, err := json.Marshal(chunk, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 		if err != nil {
 			return err
 		}

@@ -78,7 +78,6 @@ func TestEveryEndIsExplained(t *testing.T) {
 		w.model.On("Cut", harness.Reply{Text: "As far as", Finish: "length"})
 		w.expect(said{From: ann, Text: "Fail"}, "no such model")
 		w.expect(said{From: bob, Text: "Cut"}, "As far as\n\nThe reply reached its length limit.")
-		w.expect(said{From: ann, Text: "What is this?", Photo: true}, "only read text")
 	})
 }
 

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
+	"maps"
 	"net/http"
 	"net/url"
 	"regexp"
@@ -28,6 +30,8 @@ type slack struct {
 	// pending are envelopes without an acknowledgement. Each new connection gets them again.
 	pending []object
 	answers []string
+	// starts are the messages of people that threads began with, by their ts.
+	starts map[string]object
 }
 
 func newSlack(t *testing.T) *slack {
@@ -65,9 +69,14 @@ func (sl *slack) event(s said) object {
 			event["type"], event["channel_type"], text = "app_mention", nil, "<@UBOT> "+text
 		}
 	}
-	if s.Photo {
-		event["subtype"], event["files"] = "file_share", []object{{"id": "F1"}}
+	var files []object
+	for _, file := range s.Files {
+		sl.locked(func() { sl.files[file.Name] = file.Content })
+		address := strings.TrimSuffix(sl.Fields["url"].(string), "api/") + "files/" + url.PathEscape(file.Name)
+		files = append(files, object{"name": file.Name, "size": file.Size, "url_private_download": address})
+		event["subtype"], event["files"] = "file_share", files
 	}
+	maps.Copy(event, s.With)
 	sl.locked(func() { event["text"], event["ts"] = text, sl.timestamp() })
 	if s.Thread != "" {
 		event["thread_ts"] = s.Thread
@@ -107,7 +116,18 @@ func (sl *slack) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		sl.serveSocket(w, r)
 		return
 	}
-	_ = r.ParseForm()
+	name, isFile := strings.CutPrefix(r.URL.Path, "/files/")
+	if isFile && r.Header.Get("Authorization") == "Bearer "+slackToken {
+		sl.download(w, r, name)
+		return
+	}
+	if upload, _, err := r.FormFile("file"); err == nil {
+		content, _ := io.ReadAll(upload)
+		sl.locked(func() { sl.pictures = append(sl.pictures, string(content)) })
+		return
+	}
+	w.Header().Set("X-OAuth-Scopes", "app_mentions:read,channels:history,chat:write,commands,files:write,"+
+		"groups:history,im:history,mpim:history,users:read")
 	method, wanted := strings.TrimPrefix(r.URL.Path, "/api/"), slackToken
 	if method == "apps.connections.open" {
 		wanted = slackAppToken
@@ -173,7 +193,17 @@ func (sl *slack) answer(method string, r *http.Request) (answer object, fault st
 		return object{"url": "ws://" + r.Host + "/socket"}, ""
 	case "users.info":
 		return object{"user": object{"real_name": "Person " + r.Form.Get("user")}}, ""
+	case "files.getUploadURLExternal":
+		return object{"upload_url": "http://" + r.Host + "/upload", "file_id": "F1"}, ""
+	case "files.completeUploadExternal":
+		return object{"files": []object{{"id": "F1"}}}, ""
+	case "chat.postEphemeral":
+		sl.whispers = append(sl.whispers, r.Form.Get("text"))
+		return object{}, ""
 	case "conversations.history", "conversations.replies":
+		if start := sl.starts[r.Form.Get("ts")]; start != nil && !r.Form.Has("oldest") {
+			return object{"messages": []object{start}}, ""
+		}
 		return sl.history(r.Form), ""
 	case "chat.postMessage":
 		if !sl.withinRate(room, time.Second) {
@@ -233,6 +263,9 @@ func (sl *slack) read(m *shown, form url.Values) (fault string) {
 	}
 	m.Text = strings.Join(sections, "\n")
 	m.Thumbs = harness.JSON{Result: m.Body}.Strs("1.elements.0.[positive_button.value,negative_button.value]")
+	if m.Body.Get("1.type").Str == "actions" {
+		m.Thumbs, m.Choices = nil, harness.JSON{Result: m.Body}.Strs("1.elements.#.value")
+	}
 	switch {
 	case m.Body.Get("0.type").Str != "rich_text" || len(sections) == 0:
 		return "invalid_blocks"

@@ -4,10 +4,12 @@ package bots
 
 import (
 	"encoding/json"
+	"io"
 	"maps"
 	"net/http"
 	"net/http/httptest"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -22,15 +24,26 @@ type said struct {
 	From, Text string
 	// Group is empty in a direct chat. There, Aside leaves out the mention of the bot.
 	Group, Thread string
-	Aside, Photo  bool
+	Aside         bool
+	Files         []sharedFile
+	// With has further fields of the messenger's message.
+	With object
 	// Edit makes it a new version of the last message.
 	Edit bool
+}
+
+// sharedFile is a file that a person sends. Size, if set, is what the messenger claims.
+type sharedFile struct {
+	Name, Content string
+	Size          int
 }
 
 // shown is a message from the bot.
 type shown struct {
 	ID, Room, Thread, Text string
 	Thumbs                 []string
+	// Choices are the values of the buttons of a request for approval.
+	Choices []string
 	// Body is the request that wrote it last.
 	Body gjson.Result
 }
@@ -57,6 +70,11 @@ type standIn struct {
 	serial   int
 	lastSaid any // the id of a person's last message
 	messages []*shown
+	// files are those that people have sent, by name, and pictures the bot's.
+	files    map[string]string
+	pictures []string
+	// whispers are the answers to presses.
+	whispers []string
 	calls    map[string][]time.Time
 	traps    []*trap
 	buckets  map[string]time.Time
@@ -70,6 +88,7 @@ func (s *standIn) base() *standIn { return s }
 
 func (s *standIn) serve(t *testing.T, handler http.Handler) (url string) {
 	s.t, s.calls, s.buckets = t, map[string][]time.Time{}, map[string]time.Time{}
+	s.files = map[string]string{}
 	server := httptest.NewServer(handler)
 	t.Cleanup(func() {
 		server.CloseClientConnections()
@@ -111,6 +130,23 @@ func (s *standIn) Calls(method string) (times []time.Time) {
 
 func (s *standIn) find(room, id string) int {
 	return slices.IndexFunc(s.messages, func(m *shown) bool { return m.Room == room && m.ID == id })
+}
+
+// download serves a file that a person has sent.
+func (s *standIn) download(w http.ResponseWriter, r *http.Request, name string) {
+	s.handle(w, r, "download", func(w http.ResponseWriter, o outcome) {
+		content, found := s.files[name]
+		switch {
+		case o == blocked:
+			http.Error(w, "no", http.StatusForbidden)
+		case strings.HasPrefix(content, "http://"):
+			http.Redirect(w, r, content, http.StatusFound)
+		case found:
+			_, _ = io.WriteString(w, content)
+		default:
+			http.NotFound(w, r)
+		}
+	})
 }
 
 // withinRate allows a request every gap, and a short burst as the services do.

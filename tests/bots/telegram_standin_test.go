@@ -3,6 +3,7 @@ package bots
 import (
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"regexp"
 	"slices"
@@ -18,6 +19,9 @@ import (
 )
 
 const telegramToken = "7000:telegram-secret"
+
+// anonymousAdmin writes in the name of a group.
+const anonymousAdmin = "555"
 
 type object = map[string]any
 
@@ -72,8 +76,25 @@ func (tg *telegram) say(s said) (room, thread string) {
 	if s.Thread != "" {
 		message["message_thread_id"], message["is_topic_message"] = number(s.Thread), true
 	}
-	if s.Photo {
-		message["text"], message["caption"], message["photo"] = nil, s.Text, []object{{"file_id": "1"}}
+	maps.Copy(message, s.With)
+	for i, file := range s.Files { // an album, with the caption on its last item
+		tg.locked(func() { tg.files[file.Name] = file.Content })
+		item := maps.Clone(message)
+		delete(item, "text")
+		described := object{"file_id": file.Name, "file_name": file.Name, "file_size": file.Size}
+		if strings.HasSuffix(file.Name, ".png") {
+			item["photo"] = []object{{"file_id": "thumbnail"}, described}
+		} else {
+			item["document"] = described
+		}
+		if len(s.Files) > 1 {
+			item["media_group_id"] = "album " + s.Text
+		}
+		if i < len(s.Files)-1 {
+			tg.push("message", item)
+		} else {
+			item["caption"], message = s.Text, item
+		}
 	}
 	if s.Edit {
 		tg.push("edited_message", message)
@@ -90,6 +111,14 @@ func (tg *telegram) press(from string, m shown, value string) {
 }
 
 func (tg *telegram) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if name, isFile := strings.CutPrefix(r.URL.Path, "/file/bot"+telegramToken+"/documents/"); isFile {
+		tg.download(w, r, name)
+		return
+	}
+	if photo, _, err := r.FormFile("photo"); err == nil {
+		content, _ := io.ReadAll(photo)
+		tg.locked(func() { tg.pictures = append(tg.pictures, string(content)) })
+	}
 	raw, _ := io.ReadAll(r.Body)
 	body := gjson.ParseBytes(raw)
 	token, method, _ := strings.Cut(strings.TrimPrefix(r.URL.Path, "/bot"), "/")
@@ -163,7 +192,13 @@ func (tg *telegram) answer(method string, body gjson.Result) (result any, status
 			return nil, http.StatusBadRequest, "Bad Request: " + fault
 		}
 		return object{"message_id": number(id)}, http.StatusOK, ""
-	case "sendChatAction", "answerCallbackQuery":
+	case "getFile":
+		return object{"file_path": "documents/" + body.Get("file_id").Str}, http.StatusOK, ""
+	case "getChatMember":
+		return object{"is_anonymous": body.Get("user_id").String() == anonymousAdmin}, http.StatusOK, ""
+	case "answerCallbackQuery":
+		tg.whispers = append(tg.whispers, body.Get("text").Str)
+	case "sendChatAction", "sendPhoto":
 	default:
 		return nil, http.StatusNotFound, "Not Found"
 	}
@@ -173,6 +208,9 @@ func (tg *telegram) answer(method string, body gjson.Result) (result any, status
 func (tg *telegram) write(method, room string, body gjson.Result) (id, fault string) {
 	m := &shown{Room: room, Thread: body.Get("message_thread_id").String(), Text: body.Get("text").Str, Body: body}
 	m.Thumbs = harness.JSON{Result: body}.Strs("reply_markup.inline_keyboard.0.#.callback_data")
+	if len(m.Thumbs) == 1 {
+		m.Thumbs, m.Choices = nil, harness.JSON{Result: body}.Strs("reply_markup.inline_keyboard.#.0.callback_data")
+	}
 	if method != "deleteMessage" {
 		if fault := tg.check(m); fault != "" {
 			return "", fault
@@ -204,7 +242,7 @@ func (tg *telegram) check(m *shown) (fault string) {
 		return "message text is empty"
 	case len(units) > tg.Limit:
 		return "message is too long"
-	case slices.ContainsFunc(m.Thumbs, func(data string) bool { return len(data) > 64 }):
+	case slices.ContainsFunc(slices.Concat(m.Thumbs, m.Choices), func(data string) bool { return len(data) > 64 }):
 		return "BUTTON_DATA_INVALID"
 	case m.Body.Get("entities.#").Int() > 100:
 		tg.t.Error("formats past the hundredth would be dropped")

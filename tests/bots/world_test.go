@@ -31,7 +31,7 @@ func onBoth(t *testing.T, test func(*testing.T, *world)) {
 	t.Run("slack", func(t *testing.T) { test(t, newWorld(t, newSlack(t))) })
 }
 
-func newWorld(t *testing.T, m messenger) *world {
+func newWorld(t *testing.T, m messenger, env ...harness.Env) *world {
 	t.Parallel()
 	// Requests to this machine pass no proxy, so any that this one gets was meant for a real service.
 	fence := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -41,9 +41,10 @@ func newWorld(t *testing.T, m messenger) *world {
 	t.Cleanup(fence.Close)
 
 	w := &world{standIn: m.base(), messenger: m, model: harness.NewModel(t)}
-	w.server = harness.Start(t, w.model.Env(), harness.Env{
+	fenced := harness.Env{
 		"HTTPS_PROXY": fence.URL, "HTTP_PROXY": fence.URL, "NO_PROXY": "127.0.0.1", "CHATKEEP_USER_TASK_LIMIT": "3",
-	})
+	}
+	w.server = harness.Start(t, append([]harness.Env{w.model.Env(), fenced}, env...)...)
 	w.owner = w.server.Owner()
 	for _, id := range []string{ann, bob} {
 		w.owner.Create("bot_people", harness.Fields{"service": w.Service, "externalId": id, "name": "Person " + id, "allowed": true}).OK()
@@ -76,7 +77,7 @@ func (w *world) count(rows string) (n int) {
 func (w *world) settle() {
 	w.t.Helper()
 	w.await("acknowledgements", func() bool { return w.unconfirmed == 0 })
-	harness.Eventually(w.t, "the deliveries to end", func() bool { return w.count("bot_deliveries") == 0 })
+	harness.Eventually(w.t, "the deliveries to end", func() bool { return w.count("bot_held")+w.count("bot_deliveries") == 0 })
 }
 
 // exchange says something, and returns the messages that the bot has added there.

@@ -2,6 +2,7 @@ package slack
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/slack-go/slack"
@@ -10,20 +11,30 @@ import (
 	"github.com/chatkeep/chatkeep/app/bots/richtext"
 )
 
-const thumbsAction = "thumbs"
+const thumbsAction, choiceAction = "thumbs", "choice"
 
 // blocks sets a part as rich text, in which a mention is an element and never a string.
 func blocks(part bots.Part) []slack.Block {
 	blocks := []slack.Block{slack.NewRichTextBlock(part.Key, sections(part.Text)...)}
+	if part.Choices != nil {
+		var buttons []slack.BlockElement
+		for i, choice := range part.Choices {
+			action := choiceAction + strconv.Itoa(i)
+			buttons = append(buttons, slack.NewButtonBlockElement(action, choice.Value, plainText(choice.Label)))
+		}
+		return append(blocks, slack.NewActionBlock("", buttons...))
+	}
 	if part.Thumbs == nil {
 		return blocks
 	}
-	button := func(label, value string) *slack.FeedbackButton {
-		return slack.NewFeedbackButton(slack.NewTextBlockObject(slack.PlainTextType, label, false, false), value)
-	}
-	up, down := button("Good reply", part.Thumbs[0]), button("Bad reply", part.Thumbs[1])
+	up := slack.NewFeedbackButton(plainText("Good reply"), part.Thumbs[0])
+	down := slack.NewFeedbackButton(plainText("Bad reply"), part.Thumbs[1])
 	thumbs := slack.NewFeedbackButtonsBlockElement(thumbsAction, up, down)
 	return append(blocks, slack.NewContextActionsBlock("", thumbs))
+}
+
+func plainText(text string) *slack.TextBlockObject {
+	return slack.NewTextBlockObject(slack.PlainTextType, text, false, false)
 }
 
 // sections groups spans into code blocks, quotations and the text between them.

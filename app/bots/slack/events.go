@@ -3,13 +3,21 @@ package slack
 import (
 	"cmp"
 	"context"
-	"regexp"
+	"slices"
 	"strings"
+	"time"
 
+	"github.com/slack-go/slack"
 	"github.com/tidwall/gjson"
 
 	"github.com/chatkeep/chatkeep/app/bots"
 )
+
+// pasteLimit is where Slack's apps cut a long message.
+const pasteLimit = 4000
+
+// writtenSubtypes are those of messages that a person has written.
+var writtenSubtypes = []string{"", "file_share", "thread_broadcast", "me_message"}
 
 // handle returns what to answer the envelope with, if anything.
 func (l *listener) handle(ctx context.Context, e envelope) (answer any, err error) {
@@ -20,7 +28,7 @@ func (l *listener) handle(ctx context.Context, e envelope) (answer any, err erro
 	case "slash_commands":
 		return l.handleCommand(ctx, payload)
 	case "interactive":
-		return nil, l.handleButton(payload)
+		return nil, l.handleButton(ctx, payload)
 	default:
 		return nil, nil
 	}
@@ -36,8 +44,8 @@ func (l *listener) handleEvent(ctx context.Context, event gjson.Result) error {
 	switch {
 	case field("type") != "message" && field("type") != "app_mention",
 		field("bot_id") != "" || field("user") == "",
-		field("subtype") != "" && field("subtype") != "file_share" && field("subtype") != "thread_broadcast",
-		!direct && (isDirect(room) || !strings.Contains(field("text"), mention)):
+		!slices.Contains(writtenSubtypes, field("subtype")),
+		!direct && isDirect(room):
 		return nil
 	}
 
@@ -45,12 +53,17 @@ func (l *listener) handleEvent(ctx context.Context, event gjson.Result) error {
 	if !direct { // in a channel, a mention opens a thread
 		place.Thread = cmp.Or(place.Thread, place.Message)
 	}
-	return l.receive(ctx, bots.Message{
+	m := bots.Message{
 		// Not the event's id: one mention can come as two events.
 		Key: place.Room + " " + place.Message, Place: place, Sender: field("user"),
-		Text:   plain(strings.ReplaceAll(field("text"), mention, "")),
-		Direct: direct, Attachment: event.Get("files.0").Exists(), Edited: event.Get("edited").Exists(),
-	})
+		Content: contentOf(event), Sent: time.Unix(int64(event.Get("ts").Float()), 0),
+		Direct: direct, Edited: event.Get("edited").Exists(),
+		InThread: place.Thread != "" && place.Thread != place.Message,
+	}
+	m.Aside = !direct && !strings.Contains(field("text"), mention) && !strings.Contains(m.Text, plain(mention))
+	m.Text = strings.ReplaceAll(m.Text, plain(mention), "")
+	m.SetLength(plain(field("text")), pasteLimit)
+	return l.receive(ctx, m)
 }
 
 // isEdit tells a person's edit from Slack's own changes to a message, such as a link's preview.
@@ -70,26 +83,40 @@ func (l *listener) handleCommand(ctx context.Context, payload gjson.Result) (ans
 	}
 	return nil, l.receive(ctx, bots.Message{
 		Key: field("trigger_id"), Place: bots.Place{Room: field("channel_id")}, Sender: field("user_id"),
-		Text: field("command") + " " + plain(field("text")), Direct: true,
+		Text: field("command") + " " + plain(field("text")), Direct: true, Sent: time.Now(),
 	})
 }
 
-func (l *listener) handleButton(payload gjson.Result) error {
+func (l *listener) handleButton(ctx context.Context, payload gjson.Result) error {
 	field := func(name string) string { return payload.Get(name).Str }
-	if field("type") != "block_actions" || field("actions.0.action_id") != thumbsAction {
+	if field("type") != "block_actions" {
 		return nil
 	}
-	_, err := l.inbox.Rate(bots.Update{
+	update := bots.Update{
 		Key:   field("user.id") + " " + field("actions.0.action_ts"),
-		Place: bots.Place{Room: field("channel.id")}, Sender: field("user.id"),
-	}, field("actions.0.value"))
+		Place: bots.Place{Room: field("channel.id"), Thread: field("message.thread_ts")}, Sender: field("user.id"),
+	}
+	answer, err := l.inbox.Press(update, field("actions.0.value"))
+	// A decision shows in the message itself, and Slack marks a thumb.
+	if err == nil && answer != bots.Decided && field("actions.0.action_id") != thumbsAction {
+		l.workers.Go(func() { l.whisper(ctx, update, answer) })
+	}
 	return err
+}
+
+// whisper shows a text to the update's sender alone. Nothing depends on it, so a failure is ignored.
+func (l *listener) whisper(ctx context.Context, to bots.Update, text string) {
+	options := []slack.MsgOption{slack.MsgOptionText(text, true)}
+	if to.Place.Thread != "" {
+		options = append(options, slack.MsgOptionTS(to.Place.Thread))
+	}
+	_, _ = l.api.PostEphemeralContext(ctx, to.Place.Room, to.Sender, options...)
 }
 
 // receive looks the sender's name up afterwards, so that it never delays an acknowledgement.
 func (l *listener) receive(ctx context.Context, m bots.Message) error {
 	err := l.inbox.Receive(ctx, m)
-	if err == nil && !l.named[m.Sender] {
+	if err == nil && !m.Aside && !l.named[m.Sender] {
 		l.named[m.Sender] = true
 		l.workers.Go(func() {
 			if user, err := l.api.GetUserInfoContext(ctx, m.Sender); err == nil {
@@ -98,30 +125,4 @@ func (l *listener) receive(ctx context.Context, m bots.Message) error {
 		})
 	}
 	return err
-}
-
-var (
-	bracketed = regexp.MustCompile(`<[^<>]*>`)
-	unescaper = strings.NewReplacer("&lt;", "<", "&gt;", ">", "&amp;", "&")
-)
-
-// plain undoes what Slack has done to the text that a person typed.
-func plain(text string) string {
-	return unescaper.Replace(bracketed.ReplaceAllStringFunc(text, func(markup string) string {
-		target, label, _ := strings.Cut(markup[1:len(markup)-1], "|")
-		_, address, _ := strings.Cut(target, ":")
-		switch {
-		case strings.HasPrefix(target, "!"):
-			return cmp.Or(label, "@"+target[1:])
-		case label == "":
-			return target
-		case strings.HasPrefix(target, "#"), strings.HasPrefix(target, "@"):
-			return target[:1] + label
-		// Slack has made a link of a bare name or address.
-		case label == target, label == strings.TrimPrefix(address, "//"):
-			return label
-		default:
-			return "[" + label + "](" + target + ")"
-		}
-	}))
 }

@@ -3,6 +3,7 @@ package slack
 import (
 	"context"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/slack-go/slack"
@@ -63,7 +64,7 @@ func (m *messenger) Find(ctx context.Context, place bots.Place, key string) (str
 	for {
 		messages, next, err := m.page(ctx, place, cursor)
 		for _, message := range messages {
-			if blocks := message.Blocks.BlockSet; len(blocks) > 0 && blocks[0].ID() == key {
+			if hasKey(message, key) {
 				return message.Timestamp, nil
 			}
 		}
@@ -73,6 +74,13 @@ func (m *messenger) Find(ctx context.Context, place bots.Place, key string) (str
 		}
 		cursor = next
 	}
+}
+
+func hasKey(message slack.Message, key string) bool {
+	if blocks := message.Blocks.BlockSet; len(blocks) > 0 && blocks[0].ID() == key {
+		return true
+	}
+	return len(message.Files) > 0 && strings.HasPrefix(message.Files[0].Name, key+".")
 }
 
 func (m *messenger) page(ctx context.Context, place bots.Place, cursor string) ([]slack.Message, string, error) {

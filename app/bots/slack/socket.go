@@ -55,6 +55,7 @@ func (m *messenger) Listen(ctx context.Context, inbox *bots.Inbox) error {
 	if me.UserID == "" { // the library takes any JSON that names no error for success
 		return errors.New("the API URL does not lead to Slack's API")
 	}
+	inbox.LacksScopes(missingScopes(me.Header))
 	l := &listener{messenger: m, inbox: inbox, me: me, named: map[string]bool{}}
 	defer l.workers.Wait()
 	ctx, cancel := context.WithCancel(ctx)

@@ -22,13 +22,19 @@ const (
 	pollSeconds = 25
 )
 
-var client = &http.Client{Timeout: (pollSeconds + 15) * time.Second}
-
-type messenger struct{ base string }
+type messenger struct {
+	// base is followed by a method, and fileBase by a file's path.
+	base, fileBase   string
+	client, transfer *http.Client
+}
 
 // New returns a Messenger that makes no request until it is used.
 func New(s bots.Settings) bots.Messenger {
-	return &messenger{cmp.Or(s.URL, publicURL) + "/bot" + s.Token + "/"}
+	api := cmp.Or(s.URL, publicURL)
+	return &messenger{
+		base: api + "/bot" + s.Token + "/", fileBase: api + "/file/bot" + s.Token + "/",
+		client: bots.NewClient(api, (pollSeconds+15)*time.Second), transfer: bots.NewClient(api, bots.TransferTimeout),
+	}
 }
 
 type object = map[string]any
@@ -44,6 +50,10 @@ func (m *messenger) call(ctx context.Context, method string, params object, resu
 		return err
 	}
 	request.Header.Set("Content-Type", "application/json")
+	return do(m.client, method, request, result)
+}
+
+func do(client *http.Client, method string, request *http.Request, result any) error {
 	response, err := client.Do(request)
 	if err != nil {
 		return fmt.Errorf("cannot reach Telegram: %w", err)

@@ -2,12 +2,9 @@ package telegram
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"regexp"
-	"slices"
-	"strconv"
-	"strings"
+	"time"
 
 	"github.com/chatkeep/chatkeep/app/bots"
 )
@@ -25,49 +22,6 @@ type buttonPress struct {
 	ID, Data string
 	From     user
 	Message  message
-}
-
-type message struct {
-	ID   json.Number `json:"message_id"`
-	From user
-	Chat struct {
-		ID   json.Number
-		Type string
-	}
-	Thread  json.Number `json:"message_thread_id"`
-	InTopic bool        `json:"is_topic_message"`
-	ReplyTo *message    `json:"reply_to_message"`
-	MovedTo json.Number `json:"migrate_to_chat_id"`
-
-	Text, Caption                                 string
-	Photo, Document, Voice, Audio, Video, Sticker json.RawMessage
-	VideoNote                                     json.RawMessage `json:"video_note"`
-}
-
-type user struct {
-	ID        int64
-	IsBot     bool   `json:"is_bot"`
-	FirstName string `json:"first_name"`
-	LastName  string `json:"last_name"`
-	Username  string
-}
-
-func (u user) update(key string, place bots.Place) bots.Update {
-	name := strings.TrimSpace(u.FirstName + " " + u.LastName)
-	return bots.Update{Key: key, Place: place, Sender: strconv.FormatInt(u.ID, 10), Name: name}
-}
-
-func (m *message) place() bots.Place {
-	place := bots.Place{Room: m.Chat.ID.String(), Message: m.ID.String()}
-	if m.InTopic { // a chain of replies has a thread id too
-		place.Thread = m.Thread.String()
-	}
-	return place
-}
-
-func (m *message) hasAttachment() bool {
-	attachments := []json.RawMessage{m.Photo, m.Document, m.Voice, m.Audio, m.Video, m.Sticker, m.VideoNote}
-	return slices.ContainsFunc(attachments, func(field json.RawMessage) bool { return len(field) > 0 })
 }
 
 // listener is one run of polls.
@@ -103,7 +57,10 @@ func (m *messenger) Listen(ctx context.Context, inbox *bots.Inbox) error {
 		// An offset confirms all before it. It is not kept beyond that, because after an
 		// idle week the ids start afresh, and it would confirm updates unseen.
 		offset = 0
-		for _, u := range updates {
+		for i, u := range updates {
+			if i+1 < len(updates) {
+				u.Message.noteNext(updates[i+1].Message)
+			}
 			if err := l.handle(ctx, u); err != nil {
 				return fmt.Errorf("store an update: %w", err)
 			}
@@ -116,7 +73,7 @@ func (l *listener) handle(ctx context.Context, u update) error {
 	switch {
 	case u.Press != nil:
 		return l.handleButton(ctx, u.Press)
-	case u.Edited != nil && u.Edited.Text+u.Edited.Caption != "": // a live location comes as edits too
+	case u.Edited != nil && u.Edited.hasText(): // a live location comes as edits too
 		return l.receive(ctx, u.Edited, true)
 	case u.Message == nil:
 		return nil
@@ -128,33 +85,55 @@ func (l *listener) handle(ctx context.Context, u update) error {
 }
 
 func (l *listener) handleButton(ctx context.Context, press *buttonPress) error {
-	counted, err := l.inbox.Rate(press.From.update(press.ID, press.Message.place()), press.Data)
+	update := press.From.update(press.ID, press.Message.place())
+	answer, err := l.inbox.Press(update, press.Data)
+	if err == nil && answer == bots.NotYours && l.isAnonymousAdmin(ctx, press) {
+		// Their messages come from the group, but their presses from themselves.
+		update.Sender = update.Place.Room
+		answer, err = l.inbox.Press(update, press.Data)
+	}
 	if err != nil {
 		return err
 	}
-	text := "This rating was not saved."
-	if counted {
-		text = "Thanks for the feedback."
-	}
 	// The answer only ends the button's spinner, and is refused for a press that has waited long.
-	_ = l.call(ctx, "answerCallbackQuery", object{"callback_query_id": press.ID, "text": text}, nil)
+	_ = l.call(ctx, "answerCallbackQuery", object{"callback_query_id": press.ID, "text": answer}, nil)
 	return nil
+}
+
+func (l *listener) isAnonymousAdmin(ctx context.Context, press *buttonPress) bool {
+	var member struct {
+		IsAnonymous bool `json:"is_anonymous"`
+	}
+	err := l.call(ctx, "getChatMember", object{"chat_id": press.Message.Chat.ID, "user_id": press.From.ID}, &member)
+	return err == nil && member.IsAnonymous
 }
 
 // bareCommand matches a command that names no bot.
 var bareCommand = regexp.MustCompile(`^/(new|stop|link|help|start)(\s|$)`)
 
 func (l *listener) receive(ctx context.Context, m *message, edited bool) error {
-	text, direct := m.Text+m.Caption, m.Chat.Type == "private"
-	attached := m.hasAttachment()
-	repliesToBot := m.ReplyTo != nil && m.ReplyTo.From.ID == l.me.ID
-	addressed := direct || repliesToBot || l.mention.MatchString(text) || bareCommand.MatchString(text)
-	if !addressed || m.From.IsBot || text == "" && !attached {
+	content := contentOf(m.raw)
+	if content.IsEmpty() || m.From.IsBot && m.SenderChat == nil {
 		return nil
 	}
-	return l.inbox.Receive(ctx, bots.Message{
+	received := bots.Message{
 		// In a private chat, each bot numbers the messages in its own way.
-		Update: m.From.update(fmt.Sprint(l.me.ID, " ", m.Chat.ID, " ", m.ID), m.place()),
-		Text:   l.mention.ReplaceAllString(text, "$1"), Direct: direct, Attachment: attached, Edited: edited,
-	})
+		Update: m.update(fmt.Sprint(l.me.ID, " ", m.Chat.ID, " ", m.ID)),
+		Sent:   time.Unix(m.Date, 0), Direct: m.Chat.Type == "private", Anonymous: m.SenderChat != nil,
+		Edited: edited, Album: m.Album, Forwarded: m.isForwarded(), Comment: m.isComment,
+	}
+	received.SetLength(m.Text, maxLength)
+	repliesToBot := m.ReplyTo != nil && m.ReplyTo.From.ID == l.me.ID
+	isCommand := !received.Forwarded && bareCommand.MatchString(content.Text)
+	received.Aside = !received.Direct && !repliesToBot && !isCommand && !l.mention.MatchString(content.Text)
+
+	if received.Forwarded {
+		heading := "Forwarded from " + nameOf(m.raw.Get("forward_origin"))
+		received.AddQuoted(bots.Quote{Heading: heading}, content)
+	} else {
+		content.Text = l.mention.ReplaceAllString(content.Text, "$1")
+		received.Content = content
+	}
+	addAnswered(&received.Content, m.raw, repliesToBot)
+	return l.inbox.Receive(ctx, received)
 }

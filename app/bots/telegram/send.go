@@ -11,7 +11,9 @@ import (
 	"github.com/chatkeep/chatkeep/app/bots/richtext"
 )
 
-func (*messenger) MaxLength() int { return 4096 }
+const maxLength = 4096
+
+func (*messenger) MaxLength() int { return maxLength }
 
 // RateLimits stay just under a message a second in a chat, twenty a minute in a group and
 // thirty a second in all. Edits count as messages.
@@ -80,7 +82,7 @@ func withPlace(place bots.Place, params object) object {
 func content(part bots.Part) object {
 	params := object{
 		"text": part.Text.String(), "entities": entities(part.Text),
-		// A preview would have Telegram fetch any address that the model was talked withPlace writing.
+		// A preview would have Telegram fetch any address that the model was talked into writing.
 		"link_preview_options": object{"is_disabled": true},
 	}
 	if part.Thumbs != nil {
@@ -88,6 +90,13 @@ func content(part bots.Part) object {
 			{"text": "👍", "callback_data": part.Thumbs[0]},
 			{"text": "👎", "callback_data": part.Thumbs[1]},
 		}}}
+	}
+	if part.Choices != nil {
+		var rows [][]object
+		for _, choice := range part.Choices {
+			rows = append(rows, []object{{"text": choice.Label, "callback_data": choice.Value}})
+		}
+		params["reply_markup"] = object{"inline_keyboard": rows}
 	}
 	return params
 }

@@ -71,6 +71,12 @@
       <Alert message="Cause: {status.error}" />
       <p class="muted">It tries again at {parseDate(status.retryAt).toLocaleTimeString()}.</p>
     {/if}
+    {#if bot && status?.missingScopes}
+      {@const scopes = status.missingScopes.join(', ')}
+      <Alert
+        message="The Slack app lacks these scopes: {scopes}. Add them under OAuth & Permissions, and reinstall it."
+      />
+    {/if}
     {#if bot && status?.deliveryError}<Alert
         message="A reply did not get through: {status.deliveryError}"
       />{/if}

@@ -31,6 +31,7 @@ export interface Status {
   error: string;
   retryAt: DateString;
   deliveryError: string;
+  missingScopes?: string[];
 }
 
 /** A bot whose agent is deleted, or has lost its provider, answers nobody until it is given another. */
