@@ -12,6 +12,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/chatkeep/chatkeep/app/extract"
 	"github.com/chatkeep/chatkeep/app/extract/extracttest"
@@ -92,20 +93,20 @@ func (i image) serve(t *testing.T, profile string) *harness.Server {
 // readLargePDF uploads a PDF too large to wait in memory, and reports whether the engine was compiled for it.
 func readLargePDF(t *testing.T, server *harness.Server) (compiled bool) {
 	owner := server.Owner()
-	padding := strings.Repeat(" ", 20<<20)
-	file := extracttest.PDF(extracttest.Text(50, 700, "Herons fish at dawn") + padding)
+	file := extracttest.File{Pages: []string{extracttest.Text(50, 700, "Herons fish at dawn")}, Padding: 20 << 20}.Bytes()
 	workspace := owner.Create("workspaces", harness.Fields{"name": "Birds"}).OK().Str("id")
 	id := owner.Create("documents", harness.Form{
 		Fields: map[string]string{"workspace": workspace},
 		Files:  []harness.File{{Field: "file", Name: "birds.pdf", Data: file}},
 	}).OK().Str("id")
-	harness.Eventually(t, "the document to be read", func() bool {
+	// The reader yields to all else, so on a busy machine only its own time limit bounds this wait.
+	for status := ""; status != "ready"; time.Sleep(100 * time.Millisecond) {
 		document := owner.View("documents", id).OK()
-		if document.Str("status") == "failed" {
+		status = document.Str("status")
+		if status == "failed" {
 			t.Fatal(document.Str("error"))
 		}
-		return document.Str("status") == "ready"
-	})
+	}
 	found := owner.Get("/api/chat/documents/search?q=herons&workspace=" + workspace).OK()
 	if found.Str("items.0.text") != "Herons fish at dawn" {
 		t.Errorf("the search gives %s", found.Body)

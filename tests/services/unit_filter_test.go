@@ -52,7 +52,10 @@ func seccompProfile(t *testing.T, unit string) string {
 		allowOnlyIf("mmap", 2, syscall.PROT_WRITE, 0)
 	}
 	rules = append(rules, object{"names": allowed, "action": "SCMP_ACT_ALLOW"})
-	profile, err := json.Marshal(object{"defaultAction": "SCMP_ACT_ERRNO", "syscalls": rules})
+	// Without a number, buildah has a refused call report success.
+	profile, err := json.Marshal(object{
+		"defaultAction": "SCMP_ACT_ERRNO", "defaultErrnoRet": int(syscall.EPERM), "syscalls": rules,
+	})
 	if err != nil {
 		t.Fatal(err)
 	}

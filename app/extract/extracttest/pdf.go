@@ -29,6 +29,8 @@ type File struct {
 	Field string
 	// Trailer is more entries for the trailer.
 	Trailer string
+	// Padding is a number of bytes that only make the file larger.
+	Padding int
 }
 
 // PDF returns a file with these pages.
@@ -58,7 +60,7 @@ func (f File) Bytes() []byte {
 		annotations = ""
 	}
 
-	file := bytes.NewBufferString("%PDF-1.4\n")
+	file := bytes.NewBufferString("%PDF-1.4\n" + strings.Repeat(" ", f.Padding))
 	var index strings.Builder
 	for i, object := range objects {
 		fmt.Fprintf(&index, "%010d 00000 n \n", file.Len())
