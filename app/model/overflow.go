@@ -13,8 +13,8 @@ import (
 // overflow on evidence: a much shorter request is taken, and the long one is then refused as before.
 
 const (
-	// shortTextBytes is what the shorter request keeps of a message.
-	shortTextBytes = 200
+	// shortTextRunes is what the shorter request keeps of a message.
+	shortTextRunes = 200
 	// minSurplusBytes is the least by which it must be shorter. No model's context is as small as that.
 	minSurplusBytes = 1000
 	// faultsBeforeProof lets a server's passing errors pass.
@@ -86,8 +86,8 @@ func (r *refusals) isProvedOverflow(failure *Error) bool {
 // takesShorter reports whether the model starts to answer a much shorter form of req. It hangs up at once.
 func (r *remote) takesShorter(ctx context.Context, req Request) bool {
 	shorter := req
-	shorter.Messages = shortened(req.Messages)
-	if textBytes(req.Messages)-textBytes(shorter.Messages) < minSurplusBytes {
+	shorter.System, shorter.Messages = firstRunes(req.System, shortTextRunes), shortened(req.Messages)
+	if textBytes(req)-textBytes(shorter) < minSurplusBytes {
 		return false
 	}
 	ctx, cancel := context.WithCancel(ctx)
@@ -109,12 +109,13 @@ func shortened(messages []Message) []Message {
 			last.Images = append(last.Images, m.Images...)
 		}
 	}
-	last.Text = strings.ToValidUTF8(last.Text[:min(len(last.Text), shortTextBytes)], "")
+	last.Text = firstRunes(last.Text, shortTextRunes)
 	return []Message{last}
 }
 
-func textBytes(messages []Message) (total int) {
-	for _, m := range messages {
+func textBytes(req Request) int {
+	total := len(req.System)
+	for _, m := range req.Messages {
 		total += len(m.Text)
 		for _, call := range m.ToolCalls {
 			total += len(call.Arguments) + len(call.Result.Text)

@@ -27,11 +27,11 @@ const (
 
 // retryPolicy decides whether, and when, a failed call is made again.
 type retryPolicy struct {
-	unreachableTimeout time.Duration
-	unreachableSince   time.Time
-	limitedSince       time.Time
-	faults, resumes    int
-	pauses             *backoff.ExponentialBackOff
+	unreachableTimeout      time.Duration
+	unreachableSince        time.Time
+	limitedSince            time.Time
+	faults, resumes, limits int
+	pauses                  *backoff.ExponentialBackOff
 }
 
 func newRetryPolicy(unreachableTimeout time.Duration) *retryPolicy {
@@ -61,18 +61,19 @@ func (p *retryPolicy) after(fault *model.Error, madeProgress bool) (time.Duratio
 	pause := resumePause
 	switch {
 	case madeProgress:
-		p.faults, p.limitedSince = 0, time.Time{}
+		p.faults, p.limits = 0, 0
 		p.pauses.Reset()
 		p.resumes++
 		if p.resumes > maxResumes {
 			return giveUp("the reply broke off %d times", p.resumes)
 		}
 	case fault.RateLimited:
-		if p.limitedSince.IsZero() {
+		if p.limits == 0 {
 			p.limitedSince = time.Now()
 		}
+		p.limits++
 		waited := time.Since(p.limitedSince)
-		if waited >= rateLimitWait {
+		if waited >= rateLimitWait && p.limits >= maxFaults {
 			return giveUp("rate-limited for %s", waited.Round(time.Second))
 		}
 		pause = p.pauses.NextBackOff()
