@@ -8,7 +8,8 @@ import (
 	"github.com/pocketbase/pocketbase/tools/types"
 )
 
-// Providers gain APIs, presets and a memory of the fields that their models refuse. Agents gain tools.
+// Providers gain APIs, presets, an automatic way to continue, and a memory of the fields
+// that their models refuse. Agents gain tools.
 func init() {
 	migrations.Register(func(app core.App) error {
 		providers, err := app.FindCollectionByNameOrId("providers")
@@ -19,6 +20,8 @@ func init() {
 		api.Values = append(api.Values, "responses", "ollama")
 		preset := providers.Fields.GetByName("preset").(*core.SelectField)
 		preset.Values = append(preset.Values, "mistral", "groq", "azure", "lmstudio")
+		continuation := providers.Fields.GetByName("continue").(*core.SelectField)
+		continuation.Values = append(continuation.Values, "auto")
 		providers.Fields.Add(&core.JSONField{Name: "withdrawn"})
 		if err := app.Save(providers); err != nil {
 			return fmt.Errorf("save providers: %w", err)

@@ -72,7 +72,7 @@ func (g *Gateway) Client(agentID string, readDelay func() time.Duration) (*Clien
 	address.ReadDelay, address.Memory = readDelay, g.memories.of(g.app, provider)
 
 	request := model.Request{Model: agent.Model(), MaxTokens: agent.MaxTokens(), Options: options}
-	return &Client{
+	client := &Client{
 		AgentID:      agent.Id,
 		ProviderID:   provider.Id,
 		Request:      request,
@@ -85,7 +85,11 @@ func (g *Gateway) Client(agentID string, readDelay func() time.Duration) (*Clien
 		MaxSteps:     agent.MaxSteps(),
 		model:        model.New(address),
 		limit:        g.limits.of(provider),
-	}, nil
+	}
+	if client.Continuation == continueAuto {
+		client.Continuation, client.mayChoose = ContinueInstruct, true
+	}
+	return client, nil
 }
 
 // Ask is Client.Ask for the agent that the question names.

@@ -3,6 +3,7 @@ package agent
 import (
 	"cmp"
 	"context"
+	"errors"
 	"strings"
 
 	"golang.org/x/sync/semaphore"
@@ -18,6 +19,8 @@ const (
 	ContinuePrefill = "prefill"
 	// ContinueOff never asks.
 	ContinueOff = "off"
+	// continueAuto prefills where that is known to work, and instructs elsewhere.
+	continueAuto = "auto"
 )
 
 // Client is an agent with its provider, ready to be called. Each caller gets its own.
@@ -39,8 +42,10 @@ type Client struct {
 	Tools []string
 	// MaxSteps is how many calls to the model one reply may take.
 	MaxSteps int
-	// Continuation is ContinueInstruct, ContinuePrefill or ContinueOff.
+	// Continuation is ContinueInstruct, ContinuePrefill or ContinueOff. ChooseContinuation may change it.
 	Continuation string
+	// mayChoose says that the provider leaves Continuation to Chatkeep.
+	mayChoose bool
 
 	model model.Model
 	limit *semaphore.Weighted // nil if the provider has no limit
@@ -57,11 +62,29 @@ func (c *Client) AskContextSize(ctx context.Context) {
 	}
 }
 
+// ChooseContinuation comes before each call that has text to go on from. The server
+// is asked every time, since it may have been down the time before.
+func (c *Client) ChooseContinuation(ctx context.Context) {
+	if !c.mayChoose {
+		return
+	}
+	c.Continuation = ContinueInstruct
+	if c.model.TakesPrefill(ctx, c.Request) {
+		c.Continuation = ContinuePrefill
+	}
+}
+
 // Stream makes one call, for which the caller holds a Slot. Every call that can use tokens
 // passes through here, so this is the place to record usage and to check budgets.
 // It does not wrap errors, since users see a *model.Error's words.
 func (c *Client) Stream(ctx context.Context, request model.Request, emit func(model.Delta)) (model.Result, error) {
-	return c.model.Stream(ctx, request, emit)
+	result, err := c.model.Stream(ctx, request, emit)
+	failure, isFailure := errors.AsType[*model.Error](err)
+	if isFailure && failure.Fault == model.Refused && c.mayChoose && c.Continuation == ContinuePrefill {
+		// Older builds of llama.cpp refuse to prefill a thinking model. The next try instructs.
+		c.mayChoose, c.Continuation, failure.Fault = false, ContinueInstruct, model.Broken
+	}
+	return result, err
 }
 
 // Question is a one-off request to an agent's model, outside any chat's history.

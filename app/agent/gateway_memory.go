@@ -46,7 +46,7 @@ func saveWithdrawn(app core.App, id, updated string, withdrawn map[string][]stri
 	if err != nil {
 		return err
 	}
-	_, err = app.DB().NewQuery(`UPDATE providers SET withdrawn = {:withdrawn} WHERE id = {:id} AND updated = {:updated}`).
-		Bind(dbx.Params{"withdrawn": string(encoded), "id": id, "updated": updated}).Execute()
+	unedited := dbx.HashExp{"id": id, "updated": updated}
+	_, err = app.DB().Update(Providers, dbx.Params{"withdrawn": string(encoded)}, unedited).Execute()
 	return err
 }

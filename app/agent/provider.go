@@ -24,7 +24,7 @@ func PrepareProvider(provider *Provider) error {
 	provider.SetHasKey(key != "")
 	provider.SetURL(address)
 	provider.SetAPI(cmp.Or(provider.API(), "openai"))
-	provider.SetContinue(cmp.Or(provider.Continue(), "instruct"))
+	provider.SetContinue(cmp.Or(provider.Continue(), continueAuto))
 
 	if address == "" || config.HTTPURL.Validate(address) != nil {
 		return problem.Invalid("url", "the URL must start with http:// or https://")

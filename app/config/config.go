@@ -36,7 +36,7 @@ type Config struct {
 	Model         string `env:"CHATKEEP_MODEL"`
 	ModelKey      string `env:"CHATKEEP_MODEL_KEY"`
 	ModelAPI      string `env:"CHATKEEP_MODEL_API" envDefault:"openai"`
-	ModelContinue string `env:"CHATKEEP_MODEL_CONTINUE" envDefault:"instruct"`
+	ModelContinue string `env:"CHATKEEP_MODEL_CONTINUE" envDefault:"auto"`
 	ModelContext  int    `env:"CHATKEEP_MODEL_CONTEXT"`
 
 	StallTimeout       time.Duration `env:"CHATKEEP_MODEL_STALL_TIMEOUT" envDefault:"5m"`
@@ -145,7 +145,7 @@ func (c Config) validate() error {
 		"CHATKEEP_MODEL_URL":      check(c.ModelURL, neededBy("CHATKEEP_MODEL", c.Model), HTTPURL),
 		"CHATKEEP_MODEL":          check(c.Model, neededBy("CHATKEEP_MODEL_URL", c.ModelURL)),
 		"CHATKEEP_MODEL_API":      check(c.ModelAPI, oneOf("openai", "anthropic", "responses", "ollama")),
-		"CHATKEEP_MODEL_CONTINUE": check(c.ModelContinue, oneOf("instruct", "prefill", "off")),
+		"CHATKEEP_MODEL_CONTINUE": check(c.ModelContinue, oneOf("auto", "instruct", "prefill", "off")),
 		"CHATKEEP_MODEL_CONTEXT":  check(c.ModelContext, notNegative),
 
 		"CHATKEEP_MODEL_STALL_TIMEOUT":       check(c.StallTimeout, positive...),

@@ -30,7 +30,7 @@ func Embed(ctx context.Context, p Provider, name string, texts []string) ([][]fl
 	}
 	for _, vector := range vectors {
 		if len(vector) == 0 || len(vector) != len(vectors[0]) {
-			return nil, e.fail(Refused, "The embedding model left a text without a vector, or gave vectors of different lengths.")
+			return nil, e.fail(Refused, "The embedding model gave an empty vector, or vectors of different lengths.")
 		}
 	}
 	return vectors, nil

@@ -35,6 +35,8 @@ func (guide) List(context.Context) ([]Info, error) { return []Info{{ID: "guide"}
 
 func (guide) ContextSize(context.Context, Request) int { return 0 }
 
+func (guide) TakesPrefill(context.Context, Request) bool { return true }
+
 func (g guide) Stream(ctx context.Context, req Request, emit func(Delta)) (Result, error) {
 	m, err := g.manual()
 	if err != nil {

@@ -120,7 +120,8 @@ func redraw(open func(key string) (io.ReadCloser, error), key string) ([]byte, e
 
 	small := imaging.Fit(decoded, redrawnSide, redrawnSide, imaging.Linear)
 	paper := imaging.New(small.Rect.Dx(), small.Rect.Dy(), color.White) // JPEG has no transparency
+	opaque := imaging.Overlay(paper, small, image.Point{}, 1)
 	var encoded bytes.Buffer
-	err = imaging.Encode(&encoded, imaging.Overlay(paper, small, image.Point{}, 1), imaging.JPEG, imaging.JPEGQuality(85))
+	err = imaging.Encode(&encoded, opaque, imaging.JPEG, imaging.JPEGQuality(85))
 	return encoded.Bytes(), err
 }

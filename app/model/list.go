@@ -50,6 +50,7 @@ func listedModel(item gjson.Result) Info {
 	if item.Get("owned_by").Str == "google" { // Gemini lists "models/x" for the model that it calls "x"
 		id = strings.TrimPrefix(id, "models/")
 	}
-	size := item.Get("[meta.n_ctx,max_model_len,context_length,max_context_length,context_window,max_input_tokens].#(>0)")
+	const sizes = "[meta.n_ctx,max_model_len,context_length,max_context_length,context_window,max_input_tokens]"
+	size := item.Get(sizes + ".#(>0)")
 	return Info{ID: id, ContextSize: int(size.Int())}
 }

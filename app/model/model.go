@@ -25,6 +25,8 @@ type Model interface {
 	List(ctx context.Context) ([]Info, error)
 	// ContextSize is how many tokens the server would give req now, or zero if it does not say.
 	ContextSize(ctx context.Context, req Request) int
+	// TakesPrefill reports whether the model is known to carry on an assistant's text that ends req.
+	TakesPrefill(ctx context.Context, req Request) bool
 }
 
 // maxAnswerBytes ends a Complete whose model never does.

@@ -32,7 +32,9 @@ func (ollama) body(d *draft) object {
 // An agent's options may be written for either of Ollama's APIs. These are the ones that are no setting of the model.
 var (
 	ollamaOwnFields   = []string{"format", "think", "keep_alive", "tools", "truncate", "shift"}
-	ollamaOtherFields = []string{"options", "response_format", "reasoning_effort", "reasoning", "stream_options", "user"}
+	ollamaOtherFields = []string{
+		"options", "response_format", "reasoning_effort", "reasoning", "stream_options", "user",
+	}
 )
 
 // ollamaFields are the options that belong in the body itself.
@@ -50,7 +52,8 @@ func ollamaFields(options object) object {
 			fields["think"] = effort
 		}
 	}
-	if format, _ := options["response_format"].(object); formatOf("response_format", options["response_format"]) == JSON {
+	if formatOf("response_format", options["response_format"]) == JSON {
+		format, _ := options["response_format"].(object)
 		fields["format"] = "json"
 		if named, _ := format["json_schema"].(object); named["schema"] != nil {
 			fields["format"] = named["schema"]

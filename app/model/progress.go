@@ -87,7 +87,8 @@ func (c *call) readUsage(usage gjson.Result) {
 	}
 	count := func(name string) int { return int(usage.Get(name).Int()) }
 	input := count("input_tokens") + count("cache_read_input_tokens") + count("cache_creation_input_tokens")
+	output := max(count("output_tokens"), count("completion_tokens"), count("eval_count"))
 	total := &c.result.Usage
 	total.InputTokens = max(total.InputTokens, input, count("prompt_tokens"), count("prompt_eval_count"))
-	total.OutputTokens = max(total.OutputTokens, count("output_tokens"), count("completion_tokens"), count("eval_count"))
+	total.OutputTokens = max(total.OutputTokens, output)
 }

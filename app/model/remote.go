@@ -60,15 +60,11 @@ func (r *remote) negotiate(ctx context.Context, req Request, emit func(Delta)) (
 		d := r.newDraft(req, server, withdrawn)
 		result, err := d.send(ctx, emit)
 		result.ToolsWithdrawn = len(req.Tools) > 0 && slices.Contains(withdrawn, fieldTools)
-		failure := asError(err)
-		if failure == nil || failure.report == "" || failure.Fault == Overflow {
-			if d.answered {
-				r.provider.Memory.withdraw(req.Model, learned)
-			}
+		if d.answered {
+			r.provider.Memory.withdraw(req.Model, learned)
 			return result, err
 		}
-
-		fields, lasting := d.refusedFields(failure)
+		fields, lasting := d.refusedFields(asError(err))
 		if len(fields) == 0 {
 			return result, err
 		}

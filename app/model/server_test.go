@@ -30,3 +30,30 @@ func TestServersAreAskedForTheirContextSize(t *testing.T) {
 		server.Close()
 	}
 }
+
+func TestPrefillIsChosenOnlyWhereItIsKnownToWork(t *testing.T) {
+	const list = `{"data":[{"id":"m:latest"}]}`
+	rendering := func(template string) string { return `{"_debug_info":{"rendered_template":"` + template + `"}}` }
+	for name, c := range map[string]struct {
+		routes map[string]string
+		want   bool
+	}{
+		"llama.cpp":       {map[string]string{"/props": `{"default_generation_settings":{"n_ctx":512}}`}, true},
+		"vllm":            {map[string]string{"/v1/models": `{"data":[{"id":"m","owned_by":"vllm"}]}`}, true},
+		"any other":       {map[string]string{"/v1/models": list}, false},
+		"an open turn":    {map[string]string{"/api/ps": `{"models":[]}`, "/api/chat": rendering("a\\n" + samplePrefill)}, true},
+		"a closed turn":   {map[string]string{"/api/ps": `{"models":[]}`, "/api/chat": rendering(samplePrefill + "<end>")}, false},
+		"an older ollama": {map[string]string{"/api/ps": `{"models":[]}`, "/api/chat": `{"done":true}`}, false},
+	} {
+		routes := http.NewServeMux()
+		for path, answer := range c.routes {
+			routes.Handle(path, answering(200, answer))
+		}
+		server := httptest.NewServer(routes)
+		m := New(Provider{URL: server.URL + "/v1", Memory: NewMemory(nil, nil)})
+		if got := m.TakesPrefill(t.Context(), hello); got != c.want {
+			t.Errorf("%s: %v", name, got)
+		}
+		server.Close()
+	}
+}

@@ -10,7 +10,11 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-const maxSources = 200
+const (
+	maxSources = 200
+	// maxSourceRunes bounds a source's address and its passage.
+	maxSourceRunes = 2000
+)
 
 // sources collects what a reply drew on. Providers tell of one source in several fields, and again in every chunk.
 type sources struct {
@@ -94,7 +98,7 @@ func sourceOf(item gjson.Result) Source {
 		title, address = cmp.Or(title, address), ""
 	}
 	text := first("cited_text,snippet,content,text")
-	return Source{Title: firstRunes(title, 300), URL: address, Text: firstRunes(text, 2000)}
+	return Source{Title: firstRunes(title, 300), URL: address, Text: firstRunes(text, maxSourceRunes)}
 }
 
 func firstRunes(text string, n int) string {
@@ -103,5 +107,8 @@ func firstRunes(text string, n int) string {
 
 func isWebAddress(text string) bool {
 	address, err := url.Parse(text)
-	return err == nil && len(text) <= 2000 && address.Host != "" && (address.Scheme == "http" || address.Scheme == "https")
+	if err != nil || len(text) > maxSourceRunes {
+		return false
+	}
+	return address.Host != "" && (address.Scheme == "http" || address.Scheme == "https")
 }

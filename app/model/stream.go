@@ -155,7 +155,8 @@ func (c *call) readEvent(data []byte) (last bool, err error) {
 		}
 		return true, nil
 	case !jsontext.Value(data).IsValid(lenient):
-		return false, c.fail(Broken, "The model sent an event that cannot be read: "+text[:min(len(text), maxErrorBody)])
+		beginning := text[:min(len(text), maxErrorBody)]
+		return false, c.fail(Broken, "The model sent an event that cannot be read: "+beginning)
 	}
 	event := gjson.Parse(text)
 	if event.IsArray() || event.Get("error").Type != gjson.Null { // Gemini wraps errors in an array

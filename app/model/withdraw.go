@@ -29,8 +29,8 @@ var (
 		`unknown|unrecogni[sz]ed|unexpected|extra_forbidden|not available`)
 	saysUnknownField = regexp.MustCompile(`(?i)(unknown|unrecogni[sz]ed|unexpected|unsupported|extra|additional)\W` +
 		`.{0,20}(field|param|propert|argument|input|key)`)
-	saysOutOfRange = regexp.MustCompile(`(?i)less than|greater than|at (most|least)|range|m(ax|in)imum|too (large|high)|` +
-		`exceed|[<>]|\\u003[ce]`)
+	saysOutOfRange = regexp.MustCompile(`(?i)less than|greater than|at (most|least)|range|m(ax|in)imum|` +
+		`too (large|high)|exceed|[<>]|\\u003[ce]`)
 	// saysSpeaker finds "user" where it means a message's role and not the field.
 	saysSpeaker = regexp.MustCompile(`(?i)role\W{1,6}user|user\W{0,2}(role|message|turn|assistant)`)
 )
@@ -48,6 +48,9 @@ var fieldAliases = map[string][]string{
 // refusedFields returns what a failure blames among the things that Chatkeep added, and
 // whether that would be so in any request.
 func (d *draft) refusedFields(failure *Error) (fields []string, lasting bool) {
+	if failure == nil || failure.report == "" || failure.Fault == Overflow {
+		return nil, false
+	}
 	if saysNoCredit.MatchString(failure.report) || failure.RateLimited || deniesAccess(failure) {
 		return nil, false
 	}

@@ -70,7 +70,7 @@ func TestEnvironmentsFieldsRefuseEditsWhileTheyAreSet(t *testing.T) {
 	wantRefusal(t, owner.Update("providers", envProvider, h.Fields{"clearKey": true}), "key", "CHATKEEP_MODEL_KEY")
 
 	restart(server, h.Env{"CHATKEEP_MODEL_KEY": "", "CHATKEEP_MODEL_CONTINUE": ""})
-	want(t, "without their variables", owner.View("providers", envProvider).Str("[hasKey,continue]"), `[false,"instruct"]`)
+	want(t, "without their variables", owner.View("providers", envProvider).Str("[hasKey,continue]"), `[false,"auto"]`)
 
 	restart(server, h.Env{"CHATKEEP_MODEL_KEY": "sk-env"})
 	restart(server, h.Env{"CHATKEEP_MODEL": "", "CHATKEEP_MODEL_URL": "", "CHATKEEP_MODEL_KEY": ""})

@@ -46,7 +46,7 @@ export interface Provider extends BaseRecord {
   hasKey: boolean;
   /** The headers' values are write-only, like the key. */
   headerNames: string[] | null;
-  continue: 'instruct' | 'prefill' | 'off';
+  continue: 'auto' | 'instruct' | 'prefill' | 'off';
   concurrency: number;
   /** By model, the fields that are no longer sent because they were refused. */
   withdrawn: Record<string, string[]> | null;

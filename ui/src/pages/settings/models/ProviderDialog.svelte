@@ -35,6 +35,7 @@
     { value: 'ollama', label: 'Ollama' },
   ] as const;
   const continuations = [
+    { value: 'auto', label: 'Automatic' },
     { value: 'instruct', label: 'Ask the model to go on' },
     { value: 'prefill', label: 'Prefill the saved text (the model must support it)' },
     { value: 'off', label: 'Keep the text and stop' },

@@ -11,7 +11,7 @@ const preset = (preset: Provider['preset'], name: string, url: string, rest?: Pa
   ...rest,
 });
 
-export const firstPreset = preset('ollama', 'Ollama', 'http://localhost:11434/v1');
+export const firstPreset = preset('ollama', 'Ollama', 'http://localhost:11434/v1', { continue: 'auto' });
 
 /** Prefill is chosen only where it works with every model. */
 export const presets = [
@@ -27,7 +27,7 @@ export const presets = [
   preset('deepseek', 'DeepSeek', 'https://api.deepseek.com/v1'),
   preset('mistral', 'Mistral', 'https://api.mistral.ai/v1'),
   preset('groq', 'Groq', 'https://api.groq.com/openai/v1'),
-  preset('', 'Other', ''),
+  preset('', 'Other', '', { continue: 'auto' }),
 ];
 
 /** These servers are asked for their context size at every reply. A saved one would go stale. */
