@@ -27,6 +27,9 @@ func (t *task) call(conversation *conversation) (model.Result, error) {
 	if client.IsStructured() {
 		text = ""
 	}
+	if text != "" {
+		client.ChooseContinuation(ctx)
+	}
 	textSeam := newSeam(text, client.Continuation == agent.ContinuePrefill)
 	reasoningSeam := newSeam(reasoning, false)
 	cited := &citations{task: t, earlier: len(t.sources), inCode: strings.Count(text, "`")%2 == 1}
