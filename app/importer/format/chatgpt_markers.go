@@ -119,5 +119,6 @@ func chatGPTSources(reference gjson.Result) (sources []chat.Source) {
 
 func chatGPTSource(page gjson.Result) chat.Source {
 	fields := page.Map()
-	return source(first(fields, "title", "name", "attribution").Str, fields["url"].Str, first(fields, "snippet", "text").Str)
+	title := first(fields, "title", "name", "attribution").Str
+	return source(title, fields["url"].Str, first(fields, "snippet", "text").Str)
 }
