@@ -48,7 +48,7 @@
 <form bind:this={form} class="card" aria-labelledby={id} {onsubmit}>
   <p {id} class="row">
     <Wrench size={16} color="var(--warning)" />
-    <span>Allow <strong><bdi>{call.name}</bdi></strong> of {call.server} to run?</span>
+    <span>Allow <strong><bdi>{call.name}</bdi></strong> ({call.server}) to run?</span>
   </p>
   <Arguments value={call.arguments} />
   {#if call.warning}<p class="warning" role="note">{call.warning}</p>{/if}
