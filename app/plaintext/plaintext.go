@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/net/html/charset"
+	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -25,7 +26,7 @@ func Decode(content []byte) (text, assumed string) {
 // Reader is Decode for a stream.
 //
 // The library judges by the first kilobyte that it is shown, and in many files that is plain
-// ASCII, which tells nothing. So it is shown the first bytes that are not.
+// ASCII, which tells nothing. So it is shown some of the first bytes that are not.
 type Reader struct {
 	source  *bufio.Reader
 	decoded io.Reader // nil while all has been ASCII
@@ -50,13 +51,42 @@ func (r *Reader) Read(p []byte) (int, error) {
 		return r.source.Read(p[:min(len(p), len(firstRun(ahead)))])
 	}
 
-	// The space keeps the library from taking the last character for one that was cut off.
-	encoding, name, certain := charset.DetermineEncoding(slices.Concat(firstRun(ahead), []byte(" ")), "")
+	found, name, certain := judge(firstRun(ahead))
+	if !certain {
+		found, name, certain = judge(typicalRun(ahead))
+	}
 	if !certain && name != "utf-8" {
 		r.assumed = name
 	}
-	r.decoded = transform.NewReader(r.source, unicode.BOMOverride(encoding.NewDecoder()))
+	r.decoded = transform.NewReader(r.source, unicode.BOMOverride(found.NewDecoder()))
 	return r.decoded.Read(p)
+}
+
+func judge(run []byte) (e encoding.Encoding, name string, certain bool) {
+	// The space keeps the library from taking the last character for one that was cut off.
+	return charset.DetermineEncoding(slices.Concat(run, []byte(" ")), "")
+}
+
+// typicalRun returns a run of bytes beyond ASCII that is valid UTF-8 if most of those in b are, and otherwise one
+// that is not. The first alone can mislead: UTF-8 may have a stray byte, and "ß“" in Windows-1252 is valid UTF-8.
+func typicalRun(b []byte) []byte {
+	first := firstRun(b)
+	var agreeing, others [][]byte
+	for len(b) > 0 {
+		run := firstRun(b)
+		b = b[len(run):]
+		switch {
+		case isASCII(run[0]):
+		case utf8.Valid(run) == utf8.Valid(first):
+			agreeing = append(agreeing, run)
+		default:
+			others = append(others, run)
+		}
+	}
+	if len(others) > len(agreeing) {
+		return others[0]
+	}
+	return first
 }
 
 // firstRun returns the leading bytes that are all ASCII, or all not.
