@@ -20,6 +20,8 @@ import (
 // fault answers the call with this JSON-RPC id.
 type fault func(w http.ResponseWriter, id string)
 
+func hangUp(http.ResponseWriter, string) { panic(http.ErrAbortHandler) }
+
 func status(code int) fault {
 	return func(w http.ResponseWriter, _ string) {
 		w.Header().Set("Location", "/elsewhere")
@@ -49,7 +51,7 @@ func TestNoFaultSendsACallTwice(t *testing.T) {
 		want  error // nil for a result that is an error
 		words string
 	}{
-		"a reused connection closes": {func(http.ResponseWriter, string) { panic(http.ErrAbortHandler) }, tool.ErrUnknown, "ended"},
+		"a reused connection closes": {hangUp, tool.ErrUnknown, "ended"},
 		"the stream ends":            {streamOf(": nothing\n\n"), tool.ErrUnknown, "ended"},
 		"resuming fails":             {streamOf("id: 1\nretry: 1\ndata:\n\n"), tool.ErrUnknown, "ended"},
 		"the answer is too large":    {streamOf("id: 1\ndata:\n\ndata: " + huge), tool.ErrUnknown, "32 MB"},

@@ -32,6 +32,11 @@ func (e entry) command() (*exec.Cmd, error) {
 	for name, value := range e.Env {
 		command.Env = append(command.Env, name+"="+string(value))
 	}
+	// Without a PATH to extend, npx cannot find the package that it has installed. This one is made
+	// up of Node's folder and the system's, and so still passes on nothing of Chatkeep's.
+	if _, named := e.Env["PATH"]; !named && filepath.Base(path) == "npx" {
+		command.Env = append(command.Env, "PATH="+filepath.Dir(command.Path)+":/usr/bin:/bin")
+	}
 	return command, nil
 }
 

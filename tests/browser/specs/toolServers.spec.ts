@@ -13,7 +13,11 @@ const test = base.extend<{ notes: NotesServer }>({
   },
 });
 
-test('an admin adds a tool server, mends its key and confirms what only reads', async ({ page, notes, visit }) => {
+test('an admin adds a tool server, mends its key and confirms what only reads', async ({
+  page,
+  notes,
+  visit,
+}) => {
   notes.authorization = 'Bearer key';
   const dialog = page.getByRole('dialog');
   const tool = (name: string) => dialog.getByRole('checkbox', { name });
@@ -62,12 +66,17 @@ test('an admin gives an agent servers and single tools', async ({ page, notes, o
   await expect(page.getByRole('checkbox', { name: /^Notes/ })).toBeChecked({ indeterminate: true });
   await expectAccessible(page);
   await saveDialog(page, { 'Most steps': '5' });
-  expect(await agent()).toMatchObject({ tools: ['history', 'notes/find_note', 'notes/list_folders'], maxSteps: 5 });
+  expect(await agent()).toMatchObject({
+    tools: ['history', 'notes/find_note', 'notes/list_folders'],
+    maxSteps: 5,
+  });
 });
 
 test('a member connects to a tool server and disconnects', async ({ page, notes, owner, server, visit }) => {
   notes.authorization = 'Bearer granted';
-  await owner.collection('tool_servers').create({ name: 'Notes', slug: 'notes', url: notes.url, auth: 'oauth' });
+  await owner
+    .collection('tool_servers')
+    .create({ name: 'Notes', slug: 'notes', url: notes.url, auth: 'oauth' });
   const agent = await owner.collection('agents').getFirstListItem('default = true');
   await owner.collection('agents').update(agent.id, { tools: ['notes'] });
 

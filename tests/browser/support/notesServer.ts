@@ -51,6 +51,10 @@ export class NotesServer {
       'tools/list': { tools: this.tools.map((tool) => ({ ...tool, inputSchema: { type: 'object' } })) },
     }[method];
     if (id === undefined) return response.writeHead(202).end();
-    return send({ jsonrpc: '2.0', id, ...(result ? { result } : { error: { code: -32601, message: method } }) });
+    return send({
+      jsonrpc: '2.0',
+      id,
+      ...(result ? { result } : { error: { code: -32601, message: method } }),
+    });
   }
 }

@@ -128,7 +128,10 @@
         placeholder="Not set"
       />
     </div>
-    <ToolPicker bind:chosen={() => tools, (chosen) => (fields.tools = JSON.stringify(chosen))} error={form.errors.tools} />
+    <ToolPicker
+      bind:chosen={() => tools, (chosen) => (fields.tools = JSON.stringify(chosen))}
+      error={form.errors.tools}
+    />
     {#if tools.length}
       <Field
         label="Most steps"

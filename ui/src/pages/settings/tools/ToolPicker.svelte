@@ -10,14 +10,24 @@
   const builtIn = [
     { slug: 'web', name: 'Web', detail: 'Searches and reads pages', tools: ['search', 'fetch'] },
     { slug: 'history', name: 'History', detail: 'Searches the user’s own chats', tools: [] },
-    { slug: 'documents', name: 'Documents', detail: 'Searches the user’s and the agent’s documents', tools: [] },
+    {
+      slug: 'documents',
+      name: 'Documents',
+      detail: 'Searches the user’s and the agent’s documents',
+      tools: [],
+    },
   ];
 
   const servers = new Records<ToolServer>('tool_servers');
   const sources = $derived([...builtIn, ...(servers.items ?? []).map(describe)]);
 
   function describe({ slug, name, error, tools }: ToolServer) {
-    return { slug, name, detail: error ? 'Not available now' : '', tools: tools?.map(({ name }) => name) ?? [] };
+    return {
+      slug,
+      name,
+      detail: error ? 'Not available now' : '',
+      tools: tools?.map(({ name }) => name) ?? [],
+    };
   }
 
   const singleTools = (slug: string) =>
@@ -46,7 +56,9 @@
     </label>
     {#if names.length}
       <details>
-        <summary class="muted">{given.length} of {names.length} tools<span class="visually-hidden"> of {name}</span></summary>
+        <summary class="muted">
+          {given.length} of {names.length} tools<span class="visually-hidden"> of {name}</span>
+        </summary>
         {#each names as tool (tool)}
           <label class="row">
             <input
@@ -84,6 +96,7 @@
   summary {
     width: fit-content;
     padding-block: 0.2rem;
+    font-size: var(--text-sm);
     cursor: pointer;
   }
 

@@ -22,7 +22,8 @@
   }
 
   function describe(server: ToolServer): Row {
-    const consequence = 'Agents lose its tools, and users their sign-ins to it. Past calls stay in their chats.';
+    const consequence =
+      'Agents lose its tools, and users their sign-ins to it. Past calls stay in their chats.';
     return {
       title: server.name,
       badge: server.fromFile ? 'Config file' : undefined,
@@ -39,7 +40,10 @@
   }
 </script>
 
-<Section title="Tool servers" lead="MCP servers let agents look things up and act. Give them to agents under Models.">
+<Section
+  title="Tool servers"
+  lead="MCP servers let agents look things up and act. Give them to agents under Models."
+>
   {#snippet action()}
     <Button icon={Plus} onclick={() => (edited = {})}>Add server</Button>
   {/snippet}
@@ -53,7 +57,12 @@
 <WebSearch />
 
 {#if edited}
-  <ServerDialog {servers} server={edited} onadded={(id) => (reviewedId = id)} onclose={() => (edited = undefined)} />
+  <ServerDialog
+    {servers}
+    server={edited}
+    onadded={(id) => (reviewedId = id)}
+    onclose={() => (edited = undefined)}
+  />
 {:else if reviewed}
   <ToolsDialog {servers} server={reviewed} onclose={() => (reviewedId = '')} />
 {/if}

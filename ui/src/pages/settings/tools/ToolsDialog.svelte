@@ -63,8 +63,8 @@
     <fieldset class="stack">
       <legend>Tools that only read</legend>
       <p class="muted">
-        Tick those that change nothing and send nothing to others. They may also be called again after a crash.
-        A tool loses its tick when its server changes it.
+        Tick those that change nothing and send nothing to others. They may also be called again after a
+        crash. A tool loses its tick when its server changes it.
       </p>
       {#each tools as tool (tool.name)}
         <div>

@@ -64,7 +64,9 @@
             autocomplete="new-password"
             bind:value={key}
             error={form.errors.key}
-            hint={saved.data.hasKey ? 'A key is saved. Leave this empty to keep it.' : 'It is not shown again.'}
+            hint={saved.data.hasKey
+              ? 'A key is saved. Leave this empty to keep it.'
+              : 'It is not shown again.'}
             required={!saved.data.hasKey}
           />
         {/if}
