@@ -10,12 +10,15 @@ linters:
       rules:
         base:
           list-mode: lax
-          files: ["**/app/{model,journal,search,markup,sqlite,config,logs,problem,records,writequeue,disk,bodies,streams,quota}/**", "!$test", "!**/chattest/**"]
+          files: ["**/app/{model,journal,search,markup,plaintext,extract,outbound,sqlite,config,logs,problem,records,writequeue,disk,bodies,streams,quota}/**", "!$test", "!**/chattest/**"]
           allow:
             - github.com/chatkeep/chatkeep/app/model
             - github.com/chatkeep/chatkeep/app/journal
             - github.com/chatkeep/chatkeep/app/search
             - github.com/chatkeep/chatkeep/app/markup
+            - github.com/chatkeep/chatkeep/app/plaintext
+            - github.com/chatkeep/chatkeep/app/extract
+            - github.com/chatkeep/chatkeep/app/outbound
             - github.com/chatkeep/chatkeep/app/sqlite
             - github.com/chatkeep/chatkeep/app/config
             - github.com/chatkeep/chatkeep/app/logs
@@ -37,6 +40,9 @@ linters:
             - github.com/chatkeep/chatkeep/app/journal
             - github.com/chatkeep/chatkeep/app/search
             - github.com/chatkeep/chatkeep/app/markup
+            - github.com/chatkeep/chatkeep/app/plaintext
+            - github.com/chatkeep/chatkeep/app/extract
+            - github.com/chatkeep/chatkeep/app/outbound
             - github.com/chatkeep/chatkeep/app/sqlite
             - github.com/chatkeep/chatkeep/app/config
             - github.com/chatkeep/chatkeep/app/logs
@@ -59,6 +65,9 @@ linters:
             - github.com/chatkeep/chatkeep/app/journal
             - github.com/chatkeep/chatkeep/app/search
             - github.com/chatkeep/chatkeep/app/markup
+            - github.com/chatkeep/chatkeep/app/plaintext
+            - github.com/chatkeep/chatkeep/app/extract
+            - github.com/chatkeep/chatkeep/app/outbound
             - github.com/chatkeep/chatkeep/app/sqlite
             - github.com/chatkeep/chatkeep/app/config
             - github.com/chatkeep/chatkeep/app/logs
@@ -71,7 +80,6 @@ linters:
             - github.com/chatkeep/chatkeep/app/quota
             - github.com/chatkeep/chatkeep/app/access
             - github.com/chatkeep/chatkeep/app/agent
-            - github.com/chatkeep/chatkeep/docs
           deny:
             - pkg: github.com/chatkeep/chatkeep/app
             - pkg: github.com/chatkeep/chatkeep/hooks
@@ -83,6 +91,9 @@ linters:
             - github.com/chatkeep/chatkeep/app/journal
             - github.com/chatkeep/chatkeep/app/search
             - github.com/chatkeep/chatkeep/app/markup
+            - github.com/chatkeep/chatkeep/app/plaintext
+            - github.com/chatkeep/chatkeep/app/extract
+            - github.com/chatkeep/chatkeep/app/outbound
             - github.com/chatkeep/chatkeep/app/sqlite
             - github.com/chatkeep/chatkeep/app/config
             - github.com/chatkeep/chatkeep/app/logs
@@ -99,14 +110,17 @@ linters:
           deny:
             - pkg: github.com/chatkeep/chatkeep/app
             - pkg: github.com/chatkeep/chatkeep/hooks
-        replies:
+        tools:
           list-mode: lax
-          files: ["**/app/reply/**", "!$test", "!**/chattest/**"]
+          files: ["**/app/tool/**", "!$test", "!**/chattest/**"]
           allow:
             - github.com/chatkeep/chatkeep/app/model
             - github.com/chatkeep/chatkeep/app/journal
             - github.com/chatkeep/chatkeep/app/search
             - github.com/chatkeep/chatkeep/app/markup
+            - github.com/chatkeep/chatkeep/app/plaintext
+            - github.com/chatkeep/chatkeep/app/extract
+            - github.com/chatkeep/chatkeep/app/outbound
             - github.com/chatkeep/chatkeep/app/sqlite
             - github.com/chatkeep/chatkeep/app/config
             - github.com/chatkeep/chatkeep/app/logs
@@ -120,6 +134,65 @@ linters:
             - github.com/chatkeep/chatkeep/app/access
             - github.com/chatkeep/chatkeep/app/agent
             - github.com/chatkeep/chatkeep/app/chat
+            - github.com/chatkeep/chatkeep/app/tool
+          deny:
+            - pkg: github.com/chatkeep/chatkeep/app
+            - pkg: github.com/chatkeep/chatkeep/hooks
+        documents:
+          list-mode: lax
+          files: ["**/app/document/**", "!$test", "!**/chattest/**"]
+          allow:
+            - github.com/chatkeep/chatkeep/app/model
+            - github.com/chatkeep/chatkeep/app/journal
+            - github.com/chatkeep/chatkeep/app/search
+            - github.com/chatkeep/chatkeep/app/markup
+            - github.com/chatkeep/chatkeep/app/plaintext
+            - github.com/chatkeep/chatkeep/app/extract
+            - github.com/chatkeep/chatkeep/app/outbound
+            - github.com/chatkeep/chatkeep/app/sqlite
+            - github.com/chatkeep/chatkeep/app/config
+            - github.com/chatkeep/chatkeep/app/logs
+            - github.com/chatkeep/chatkeep/app/problem
+            - github.com/chatkeep/chatkeep/app/records
+            - github.com/chatkeep/chatkeep/app/writequeue
+            - github.com/chatkeep/chatkeep/app/disk
+            - github.com/chatkeep/chatkeep/app/bodies
+            - github.com/chatkeep/chatkeep/app/streams
+            - github.com/chatkeep/chatkeep/app/quota
+            - github.com/chatkeep/chatkeep/app/access
+            - github.com/chatkeep/chatkeep/app/agent
+            - github.com/chatkeep/chatkeep/app/chat
+            - github.com/chatkeep/chatkeep/app/tool
+            - github.com/chatkeep/chatkeep/app/document
+          deny:
+            - pkg: github.com/chatkeep/chatkeep/app
+            - pkg: github.com/chatkeep/chatkeep/hooks
+        replies:
+          list-mode: lax
+          files: ["**/app/reply/**", "!$test", "!**/chattest/**"]
+          allow:
+            - github.com/chatkeep/chatkeep/app/model
+            - github.com/chatkeep/chatkeep/app/journal
+            - github.com/chatkeep/chatkeep/app/search
+            - github.com/chatkeep/chatkeep/app/markup
+            - github.com/chatkeep/chatkeep/app/plaintext
+            - github.com/chatkeep/chatkeep/app/extract
+            - github.com/chatkeep/chatkeep/app/outbound
+            - github.com/chatkeep/chatkeep/app/sqlite
+            - github.com/chatkeep/chatkeep/app/config
+            - github.com/chatkeep/chatkeep/app/logs
+            - github.com/chatkeep/chatkeep/app/problem
+            - github.com/chatkeep/chatkeep/app/records
+            - github.com/chatkeep/chatkeep/app/writequeue
+            - github.com/chatkeep/chatkeep/app/disk
+            - github.com/chatkeep/chatkeep/app/bodies
+            - github.com/chatkeep/chatkeep/app/streams
+            - github.com/chatkeep/chatkeep/app/quota
+            - github.com/chatkeep/chatkeep/app/access
+            - github.com/chatkeep/chatkeep/app/agent
+            - github.com/chatkeep/chatkeep/app/chat
+            - github.com/chatkeep/chatkeep/app/tool
+            - github.com/chatkeep/chatkeep/app/document
             - github.com/chatkeep/chatkeep/app/reply
           deny:
             - pkg: github.com/chatkeep/chatkeep/app
@@ -132,6 +205,9 @@ linters:
             - github.com/chatkeep/chatkeep/app/journal
             - github.com/chatkeep/chatkeep/app/search
             - github.com/chatkeep/chatkeep/app/markup
+            - github.com/chatkeep/chatkeep/app/plaintext
+            - github.com/chatkeep/chatkeep/app/extract
+            - github.com/chatkeep/chatkeep/app/outbound
             - github.com/chatkeep/chatkeep/app/sqlite
             - github.com/chatkeep/chatkeep/app/config
             - github.com/chatkeep/chatkeep/app/logs
@@ -145,6 +221,8 @@ linters:
             - github.com/chatkeep/chatkeep/app/access
             - github.com/chatkeep/chatkeep/app/agent
             - github.com/chatkeep/chatkeep/app/chat
+            - github.com/chatkeep/chatkeep/app/tool
+            - github.com/chatkeep/chatkeep/app/document
             - github.com/chatkeep/chatkeep/app/reply
             - github.com/chatkeep/chatkeep/app/live
             - github.com/chatkeep/chatkeep/app/review
@@ -153,7 +231,7 @@ linters:
             - pkg: github.com/chatkeep/chatkeep/hooks
         edges:
           list-mode: lax
-          files: ["**/app/{aisdk,bots,ingest,importer,export,share,insight,expiry,backup}/**", "!$test", "!**/chattest/**"]
+          files: ["**/app/{aisdk,bots,ingest,importer,export,share,insight,expiry,backup,history}/**", "!$test", "!**/chattest/**"]
           deny:
             - pkg: github.com/chatkeep/chatkeep/hooks
             - pkg: github.com/chatkeep/chatkeep/app$

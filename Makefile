@@ -50,7 +50,7 @@ test-race: ## Run the unit tests and the busiest servers under the race detector
 	CHATKEEP_TEST_BINARY=$(CURDIR)/.tools/chatkeep-race go test $(RACE) -timeout 30m ./tests/chaos ./tests/bots ./tests/aisdk
 
 test-services bench: export PATH := $(CURDIR)/$(SERVICES)/bin:$(PATH)
-test-services: build $(NPM) browser engines $(SERVICES) ## Test against real servers, and in Firefox and WebKit
+test-services: build $(NPM) tests/services/mcp/node_modules browser engines $(SERVICES) ## Test against real servers, and in Firefox and WebKit
 	go test -timeout 20m -tags services ./tests/services/...
 	npm --prefix tests/browser run test:services
 	npm --prefix tests/browser run test:engines
