@@ -20,7 +20,7 @@ import (
 
 var (
 	seed    = flag.Uint64("seed", 1, "chooses the cuts")
-	slots   = flag.Int("slots", 10, "how many replies the model writes at once")
+	slots   = flag.Int("slots", 100, "how many replies the model writes at once")
 	results = flag.String("results", "", "a file for every reply, as JSON")
 )
 
@@ -46,8 +46,11 @@ type outcome struct {
 }
 
 func BenchmarkSeam(b *testing.B) {
-	proxy := newCutter(b, trained.LlamaServer(b, 512, *slots))
-	server := h.Start(b, h.Env{"CHATKEEP_MODEL_URL": proxy.URL + "/v1", "CHATKEEP_MODEL": trained.Name})
+	proxy := newCutter(b, trained.LlamaServer(b, 256, *slots))
+	server := h.Start(b, h.Env{
+		"CHATKEEP_MODEL_URL": proxy.URL + "/v1", "CHATKEEP_MODEL": trained.Name, "CHATKEEP_USER_TASK_LIMIT": "0",
+		"CHATKEEP_MODEL_STALL_TIMEOUT": "1h",
+	})
 	owner := server.Owner()
 	agent := owner.List("agents", "default = true").OK().At("items.0")
 	owner.Update("agents", agent.Str("id"), h.Fields{"maxTokens": replyTokens, "options": h.Fields{"temperature": 0}}).OK()
@@ -95,12 +98,12 @@ func BenchmarkSeam(b *testing.B) {
 func askAll(user *h.Client, prompts []string) []h.Response {
 	replies := make([]h.Response, len(prompts))
 	var asking errgroup.Group
-	asking.SetLimit(*slots + 4)
+	asking.SetLimit(*slots)
 	for i, prompt := range prompts {
 		asking.Go(func() error {
 			task := user.Send("", prompt).Task
 			for user.Status(task).Str("completedAt") == "" {
-				time.Sleep(500 * time.Millisecond)
+				time.Sleep(2 * time.Second)
 			}
 			replies[i] = user.View("messages", task).OK()
 			return nil

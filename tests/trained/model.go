@@ -44,7 +44,8 @@ func weights(t testing.TB) string {
 	ollama.create(t, "FROM "+source)
 	blob := blobOfLine.FindStringSubmatch(ollama.run(t, "show", Name, "--modelfile"))[1]
 	check(t, os.MkdirAll(filepath.Dir(path), 0o750))
-	check(t, exec.Command("cp", blob, path+".part").Run())
+	// conda-forge's llama.cpp is built for any x86 processor, and so is slowest with Ollama's 16-bit numbers.
+	check(t, exec.Command("llama-quantize", blob, path+".part", "F32").Run())
 	check(t, os.Rename(path+".part", path))
 	return path
 }
