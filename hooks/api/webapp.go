@@ -61,7 +61,8 @@ func isOptionsForUnknownPath(routes http.Handler, r *http.Request) bool {
 	if r.Method != http.MethodOptions || isPreflight || !isMux || !isForPrograms(r) {
 		return false
 	}
-	for _, method := range []string{http.MethodGet, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete} {
+	methods := []string{http.MethodGet, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete}
+	for _, method := range methods {
 		_, pattern := mux.Handler(&http.Request{Method: method, URL: r.URL})
 		if strings.Contains(pattern, " /api/") || strings.Contains(pattern, " /v1/") {
 			return false
