@@ -33,7 +33,7 @@ func init() {
 			return err
 		}
 		// Telegram's anonymous admins write under their group's id, which is negative.
-		people.Fields.GetByName("externalId").(*core.TextField).Pattern = `^-?\w+$`
+		people.Fields.GetByName("externalId").(*core.TextField).Pattern = `^-?[0-9A-Z]+$`
 		if err := app.Save(people); err != nil {
 			return err
 		}

@@ -54,7 +54,9 @@ export function Chat({ pb, id, history }: { pb: PocketBase; id: string; history:
     if (text) void sendMessage({ text, messageId });
   };
 
-  const asking = messages.at(-1)?.parts.some((part) => 'state' in part && part.state === 'approval-requested');
+  const asking = messages
+    .at(-1)
+    ?.parts.some((part) => 'state' in part && part.state === 'approval-requested');
   const busy = status === 'submitted' || status === 'streaming' || asking;
   return (
     <>
