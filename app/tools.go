@@ -20,6 +20,7 @@ func (a *App) buildTools() {
 	guarded := outbound.NewClient(a.Config.OutboundAllow)
 	a.ToolServers = mcp.NewRegistry(a.PocketBase, guarded.Transport)
 	a.Tools = tool.NewExecutor(a.ToolServers, a.Config.ToolTimeout)
+	a.Tools.Register(tool.Documents, a.Documents)
 	a.Web = web.New(a.PocketBase, web.Options{SearXNGURL: a.Config.SearXNGURL, Guarded: guarded, Reader: a.Extractor})
 	a.Tools.Register(tool.Web, a.Web)
 	a.Tools.Register(tool.History, history.New(a.Chats, a.Review))

@@ -28,7 +28,8 @@ const (
 func (l *Library) AttachedFiles(chats *chat.Store, session string) (map[string][]chat.Attachment, error) {
 	messages, err := records.All[chat.Message](l.app, dbx.NewExp(`
 		session = {:session} AND files != '[]' AND role = 'user' AND EXISTS (
-			SELECT 1 FROM json_each(files) WHERE lower(substr(value, -4)) NOT IN ('.png', '.jpg', 'jpeg', '.gif', 'webp'))`,
+			SELECT 1 FROM json_each(files)
+			WHERE lower(substr(value, -4)) NOT IN ('.png', '.jpg', 'jpeg', '.gif', 'webp'))`,
 		dbx.Params{"session": session}))
 	if err != nil {
 		return nil, err
@@ -40,7 +41,7 @@ func (l *Library) AttachedFiles(chats *chat.Store, session string) (map[string][
 			return nil, err
 		}
 		for _, file := range files {
-			if file.Kind == chat.TextFile || file.Kind == chat.OtherFile {
+			if file.Kind == chat.TextFile || file.Kind == chat.DocumentFile {
 				attached[message.Id] = append(attached[message.Id], file)
 			}
 		}
@@ -61,7 +62,8 @@ func (l *Library) QueueAttachment(ctx context.Context, owner, message string, fi
 		return execute(tx, params, `
 			INSERT INTO document_texts (state, file, library, message, name, owner, large)
 			SELECT 'queued', {:key}, {:key}, id, {:name}, {:owner}, {:large} FROM messages
-			WHERE id = {:message} AND NOT EXISTS (SELECT 1 FROM document_texts WHERE library = {:key} AND state != 'dropped')`)
+			WHERE id = {:message}
+				AND NOT EXISTS (SELECT 1 FROM document_texts WHERE library = {:key} AND state != 'dropped')`)
 	})
 	l.Wake()
 	return problem.Wrap(err, "queue an attached file")
@@ -110,7 +112,8 @@ func (l *Library) Pages(t Text) ([]Page, error) {
 // passagesFrom returns some of a text's passages in order. A negative limit is none.
 func (l *Library) passagesFrom(t Text, position, limit int) (passages []passage, err error) {
 	err = l.app.DB().NewQuery(`
-		SELECT page, overlap, text FROM document_passages WHERE id >= {:from} AND id < {:end} ORDER BY id LIMIT {:limit}`).
+		SELECT page, overlap, text FROM document_passages
+		WHERE id >= {:from} AND id < {:end} ORDER BY id LIMIT {:limit}`).
 		Bind(dbx.Params{"from": t.passageID(position), "end": t.passageID(1 << positionBits), "limit": limit}).
 		All(&passages)
 	return passages, problem.Wrap(err, "read a file's text")

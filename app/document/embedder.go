@@ -136,7 +136,8 @@ func (e *embedder) takeTurn(ctx context.Context) (bool, error) {
 		if err != nil {
 			return false, err
 		}
-		if err := transact(func(tx dbx.Builder) error { return index.SaveVectors(tx, chosen.id, ids, vectors) }); err != nil {
+		err = transact(func(tx dbx.Builder) error { return index.SaveVectors(tx, chosen.id, ids, vectors) })
+		if err != nil {
 			return false, err
 		}
 	}

@@ -105,7 +105,8 @@ func (l *Library) checkChoice(ctx context.Context, choice EmbeddingChoice) error
 	}
 	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
 	defer cancel()
-	_, err := l.opts.Gateway.Embed(ctx, agent.EmbeddingModel{Provider: choice.Provider, Model: choice.Model}, []string{probe})
+	chosen := agent.EmbeddingModel{Provider: choice.Provider, Model: choice.Model}
+	_, err := l.opts.Gateway.Embed(ctx, chosen, []string{probe})
 	if fault, isFault := errors.AsType[*model.Error](err); isFault {
 		return problem.Invalid("model", "%s", fault.Message)
 	}

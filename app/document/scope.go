@@ -82,8 +82,10 @@ type Counts struct {
 // Count counts a scope's documents. One that has been replaced counts by its new file.
 func (l *Library) Count(scope Scope) (counts Counts, err error) {
 	err = l.app.DB().NewQuery(`
-		SELECT count(*) FILTER (WHERE status = 'queued') AS queued, count(*) FILTER (WHERE status = 'reading') AS reading,
-			count(*) FILTER (WHERE status = 'ready') AS ready, count(*) FILTER (WHERE status = 'failed') AS failed
+		SELECT count(*) FILTER (WHERE status = 'queued') AS queued,
+			count(*) FILTER (WHERE status = 'reading') AS reading,
+			count(*) FILTER (WHERE status = 'ready') AS ready,
+			count(*) FILTER (WHERE status = 'failed') AS failed
 		FROM documents
 		WHERE workspace IN (SELECT substr(value, 11) FROM json_each({:scope}) WHERE value GLOB 'workspace/*')
 			OR agent IN (SELECT substr(value, 7) FROM json_each({:scope}) WHERE value GLOB 'agent/*')`).

@@ -34,7 +34,7 @@ var tools = []tool.Tool{{
 	InputSchema: json.RawMessage(`{"type": "object", "required": ["document"], "properties": {
 		"document": {"type": "string", "description": "The id that a search gave, or the file's name"},
 		"page": {"type": "integer", "minimum": 1},
-		"passage": {"type": "integer", "minimum": 1, "description": "A passage's number, as search and read give it"}}}`),
+		"passage": {"type": "integer", "minimum": 1, "description": "A number that search or read gave"}}}`),
 	ReadOnly: true,
 }}
 
@@ -94,7 +94,8 @@ func (l *Library) searchForModel(ctx context.Context, scope Scope, query string)
 		id := cmp.Or(p.Document, fmt.Sprint("file-", textOf(p.ID)))
 		place := fmt.Sprintf(" id=%q passage=\"%d\"", id, positionOf(p.ID)+1)
 		result.Text += "\n\n" + Quote(p.Name, p.Page, place, p.Text)
-		result.Sources = append(result.Sources, tool.Source{Title: p.Name, Text: p.Text, Document: p.Document, Page: p.Page})
+		source := tool.Source{Title: p.Name, Text: p.Text, Document: p.Document, Page: p.Page}
+		result.Sources = append(result.Sources, source)
 	}
 	return result, nil
 }
@@ -103,7 +104,8 @@ func (l *Library) readForModel(scope Scope, args toolArguments) (tool.Result, er
 	params := scope.params()
 	params["name"] = args.Document
 	texts, err := findTexts(l.app.DB(),
-		inScope+` AND state = 'ready' AND {:name} IN (nullif(document, ''), 'file-' || id, name) ORDER BY id DESC LIMIT 1`, params)
+		inScope+` AND state = 'ready' AND {:name} IN (nullif(document, ''), 'file-' || id, name)
+		ORDER BY id DESC LIMIT 1`, params)
 	if err != nil || len(texts) == 0 {
 		return tool.Failure("There is no such document. Use search to find one."), err
 	}

@@ -19,6 +19,7 @@ import (
 	"github.com/chatkeep/chatkeep/app/access"
 	"github.com/chatkeep/chatkeep/app/agent"
 	"github.com/chatkeep/chatkeep/app/chat"
+	"github.com/chatkeep/chatkeep/app/document"
 	"github.com/chatkeep/chatkeep/app/journal"
 	"github.com/chatkeep/chatkeep/app/problem"
 	"github.com/chatkeep/chatkeep/app/tool"
@@ -37,7 +38,8 @@ type Options struct {
 	// ModelTitles has the model name a chat that was given no title.
 	ModelTitles bool
 
-	Tools *tool.Executor
+	Documents *document.Library
+	Tools     *tool.Executor
 	// ApprovalTimeout is how long a call may be pending before it is denied.
 	ApprovalTimeout time.Duration
 }

@@ -45,12 +45,14 @@ var languages = []language{
 		them then there these they this those to was we were what when where which who why will with would you your`},
 	{"de:", snowball(german.Stem), `aber auch auf aus bei das dass dem der des ein eine einem einen einer es fur ich im
 		in ist nach nicht oder sich sie sind und vom von wann was welche wer werden wie wir wird wo zu zum zur`},
-	{"fr:", withoutPlural(french.Stem), `a au aux avec ce cette d dans de des du elle en est et il je l la le les ne nous
-		ou pas qu que quel quelle qui sont sur un une vous`},
+	{"fr:", withoutPlural(french.Stem), `a au aux avec ce cette d dans de des du elle en est et il je l la le les
+		ne nous ou pas qu que quel quelle qui sont sur un une vous`},
 	{"es:", withoutPlural(spanish.Stem), `a al como cual cuando de del donde el en es esta este la las lo los para pero
 		por que se su sus un una y`},
-	{"it:", snowball(italian.Stem), `a che da dei del della delle di e gli i il in la le nel nella non quale sono un una`},
-	{"pt:", withoutPlural(portuguese.Stem), `a ao as como da das de do dos e em na nao o os para por qual que sao se um uma`},
+	{"it:", snowball(italian.Stem), `a che da dei del della delle di e gli i il in la le nel nella non
+		quale sono un una`},
+	{"pt:", withoutPlural(portuguese.Stem), `a ao as como da das de do dos e em na nao o os para por
+		qual que sao se um uma`},
 	{"nl:", snowball(dutch.Stem), `aan bij dat de een en het hoe ik in is naar niet ook op te voor wat wordt zijn`},
 	{"sv:", snowball(swedish.Stem), `ar att av det en ett fran har hur i inte jag med och pa som vad`},
 	{"da:", snowball(danish.Stem), `af av det en er et fra har hva hvad i ikke jeg med og pa som til`}, // and Norwegian

@@ -41,7 +41,8 @@ func stemByScript(term, written string) string {
 	case unicode.Is(unicode.Tamil, first):
 		return stemTamil(norm.NFC.String(term))
 	case unicode.Is(unicode.Greek, first):
-		return cutEnding(term, "εων", "εισ", "ουσ", "οσ", "ου", "ων", "οι", "εσ", "ησ", "ασ", "α", "ε", "η", "ι", "ο")
+		return cutEnding(term,
+			"εων", "εισ", "ουσ", "οσ", "ου", "ων", "οι", "εσ", "ησ", "ασ", "α", "ε", "η", "ι", "ο")
 	case unicode.Is(unicode.Hebrew, first):
 		word := cutStart(plainHebrew.Replace(term), "וה", "ו", "ה", "ב", "ל")
 		return cutEnding(word, "ימ", "ות", "ה")
