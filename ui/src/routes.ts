@@ -1,6 +1,7 @@
 import type { LucideIcon } from '@lucide/svelte';
 import ChartColumn from '@lucide/svelte/icons/chart-column';
 import History from '@lucide/svelte/icons/history';
+import LibraryBig from '@lucide/svelte/icons/library-big';
 import MessagesSquare from '@lucide/svelte/icons/messages-square';
 import Settings from '@lucide/svelte/icons/settings';
 import type { Component } from 'svelte';
@@ -27,6 +28,7 @@ export interface SidebarLink {
 const chat = async () => ({ default: Chat });
 const review = () => import('./pages/history/Review.svelte');
 const agent = () => import('./pages/history/Agent.svelte');
+const library = () => import('./pages/library/Library.svelte');
 const settings = () => import('./pages/settings/Settings.svelte');
 
 export const routes: Route[] = [
@@ -34,6 +36,8 @@ export const routes: Route[] = [
   { path: '/c/:id', load: chat },
   { path: '/history', load: () => import('./pages/history/History.svelte') },
   { path: '/history/:id', load: review },
+  { path: '/library', load: library },
+  { path: '/library/:agent', load: library },
   { path: '/chats', load: () => import('./pages/history/Chats.svelte'), access: 'admin' },
   { path: '/chats/:id', load: review, access: 'admin' },
   { path: '/overview', load: () => import('./pages/history/Overview.svelte'), access: 'admin' },
@@ -46,6 +50,7 @@ export const routes: Route[] = [
 ];
 
 export const sidebarLinks: SidebarLink[] = [
+  { href: '/library', label: 'Library', icon: LibraryBig },
   { href: '/history', label: 'My history', icon: History },
   { href: '/chats', label: 'Chats', icon: MessagesSquare, admin: true },
   { href: '/overview', label: 'Overview', icon: ChartColumn, admin: true },

@@ -1,4 +1,5 @@
 import type { Component } from 'svelte';
+import EmbeddingSettings from '../library/EmbeddingSettings.svelte';
 import Account from './Account.svelte';
 import Import from './import/Import.svelte';
 import Bots from './bots/Bots.svelte';
@@ -26,4 +27,5 @@ export const sections: Section[] = [
   { name: 'users', label: 'Users', admin: true, Content: Users },
   { name: 'bots', label: 'Bots', admin: true, Content: Bots },
   { name: 'outside', label: 'Outside agents', admin: true, Content: OutsideAgents },
+  { name: 'documents', label: 'Documents', admin: true, Content: EmbeddingSettings },
 ];

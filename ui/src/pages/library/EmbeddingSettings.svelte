@@ -1,0 +1,92 @@
+<!-- @component An admin's choice of embedding model, and how far it has come. -->
+<script lang="ts">
+  import Alert from '../../components/Alert.svelte';
+  import Button from '../../components/Button.svelte';
+  import Field from '../../components/Field.svelte';
+  import Form from '../../components/Form.svelte';
+  import Select from '../../components/Select.svelte';
+  import { Submission } from '../../components/submission.svelte';
+  import { pb, slowRequest, type Provider } from '../../lib/api';
+  import { useQuery, useRecords } from '../../sync/query.svelte';
+  import { counted } from '../history/tools/words';
+  import Section from '../settings/Section.svelte';
+  import Progress from './Progress.svelte';
+
+  interface Embedding {
+    provider: string;
+    model: string;
+    fromEnvironment: boolean;
+    passages: number;
+    embedded: number;
+    error: string;
+  }
+
+  const path = '/api/chat/documents/embedding';
+  const status = useQuery<Embedding>(
+    () => path,
+    () => 1500,
+  );
+  const providers = useRecords<Provider>('providers');
+  const submission = new Submission('provider', 'model');
+
+  // The fields follow what is saved only when that changes, so that a poll does not undo typing.
+  const savedProvider = $derived(status.data?.provider ?? '');
+  const savedModel = $derived(status.data?.model ?? '');
+  let provider = $derived(savedProvider);
+  let model = $derived(savedModel);
+
+  const options = $derived([
+    { value: '', label: 'None: search by words alone' },
+    ...(providers.data ?? []).map(({ id, name }) => ({ value: id, label: name })),
+  ]);
+
+  const save = () =>
+    submission.run(async () => {
+      await pb.send(path, { method: 'PATCH', body: { provider, model: provider && model }, ...slowRequest() });
+      await status.reload();
+    });
+</script>
+
+<Section
+  title="Search in documents"
+  lead="Passages are found by their words. With an embedding model, they are also found by their meaning."
+>
+  <Alert message={status.error} />
+  {#if status.data}
+    {const { fromEnvironment, passages, embedded, error } = $derived(status.data)}
+    <div class="card stack">
+      {#if fromEnvironment}
+        <p>The embedding model is <strong>{savedModel}</strong>, set by CHATKEEP_EMBEDDING_MODEL.</p>
+      {:else}
+        <Form onsubmit={save}>
+          <Select label="Embedding provider" bind:value={provider} {options} error={submission.errors.provider} />
+          {#if provider}
+            <Field
+              label="Embedding model"
+              required
+              placeholder="nomic-embed-text"
+              hint="It is sent the text of everyone's documents. After a change, all are embedded again."
+              bind:value={model}
+              error={submission.errors.model}
+            />
+          {/if}
+          <Alert message={submission.failure} />
+          <div>
+            <Button
+              type="submit"
+              variant="primary"
+              busy={submission.busy}
+              disabled={provider === savedProvider && model === savedModel}>Save</Button
+            >
+          </div>
+        </Form>
+      {/if}
+      {#if savedModel && embedded < passages}
+        <Progress label="Passages embedded" done={embedded} total={passages} />
+        <Alert message={error && `Embedding is held up, and search goes by words meanwhile. ${error}`} />
+      {:else if savedModel}
+        <p class="muted" role="status">Up to date: {counted(passages, 'passage')} embedded.</p>
+      {/if}
+    </div>
+  {/if}
+</Section>

@@ -1,0 +1,80 @@
+<!-- @component The passages of a library that answer a question. -->
+<script lang="ts">
+  import { untrack } from 'svelte';
+  import Alert from '../../components/Alert.svelte';
+  import Button from '../../components/Button.svelte';
+  import { useQuery } from '../../sync/query.svelte';
+  import { pageNoun, type FoundPassage, type Holder } from './documents';
+  import { excerpt, marked } from './excerpt';
+  import { openDocument } from './open';
+
+  /** The search is made again when the number of `ready` documents changes. */
+  let { holder, words, ready }: { holder: Holder; words: string; ready: number } = $props();
+
+  const found = useQuery<{ items: FoundPassage[] }>(
+    () => `/api/chat/documents/search?${new URLSearchParams({ [holder.field]: holder.id, q: words, limit: '20' })}`,
+  );
+  let expanded = $state('');
+
+  let searched = untrack(() => ready);
+  $effect(() => {
+    if (ready !== searched) untrack(found.reload);
+    searched = ready;
+  });
+</script>
+
+<Alert message={found.error} />
+{#if found.data}
+  <section class="stack" aria-label="Passages" aria-busy={found.loading}>
+    {#each found.data.items as { document, name, page, text }, i (i)}
+      {const noun = $derived(pageNoun(name))}
+      {const whole = $derived(expanded === text)}
+      {const part = $derived(excerpt(text, words))}
+      <article class="card">
+        <header class="row">
+          <h2 class="truncate"><bdi>{name}</bdi></h2>
+          <span class="muted">{noun && `${noun} ${page}`}</span>
+          {#if part.startsWith('…') || part.endsWith('…')}
+            <Button small variant="ghost" aria-expanded={whole} onclick={() => (expanded = whole ? '' : text)}>
+              {whole ? 'Less' : 'More'}
+            </Button>
+          {/if}
+          <Button small aria-label="Open {name}" onclick={() => openDocument(document, name, page)}>Open</Button>
+        </header>
+        <p dir="auto">
+          {#each marked(whole ? text : part, words) as piece, j (j)}{#if j % 2}<mark>{piece}</mark>{:else}{piece}{/if}{/each}
+        </p>
+      </article>
+    {:else}
+      <p class="muted" role="status">No passage matches.</p>
+    {/each}
+  </section>
+{/if}
+
+<style>
+  section {
+    gap: 0.6rem;
+  }
+  article {
+    padding: 0.6rem 0.75rem 0.8rem 1rem;
+  }
+  h2 {
+    font-size: var(--text-sm);
+    font-weight: 600;
+  }
+  span {
+    flex: 1 0 auto;
+  }
+  article p {
+    margin-top: 0.3rem;
+    font-size: var(--text-sm);
+    overflow-wrap: anywhere;
+    white-space: pre-line;
+  }
+  mark {
+    border-radius: 3px;
+    background: var(--accent-soft);
+    color: inherit;
+    font-weight: 600;
+  }
+</style>
