@@ -11,20 +11,14 @@ const (
 	// minOverlap is the shortest repetition, in bytes, that is taken for one.
 	// Anything shorter may well be chance, as in "that that".
 	minOverlap = 16
-	// endingLength is how much of the saved text's end is looked for in a retelling.
-	endingLength = 32
 	// maxLeadingSpace bounds the white space that is held back to see what follows it.
 	maxLeadingSpace = 1 << 10
 	// minLoneWord is the length of a word that is seldom said twice with nothing between, unlike "ha" or "cous".
 	minLoneWord = 5
 )
 
-var (
-	sentenceEnd      = regexp.MustCompile(`\n|[.!?]\s|[。！？]`)
-	betweenSentences = regexp.MustCompile(`(` + sentenceEnd.String() + `)$`)
-	// openingWords are at least three words of prose, the first with a capital.
-	openingWords = regexp.MustCompile(`^\p{Lu}\S* \pL\S* \pL`)
-)
+// openingWords are at least three words of prose, the first with a capital.
+var openingWords = regexp.MustCompile(`^\p{Lu}\S* \pL\S* \pL`)
 
 // seam joins a model's new output to the text that was already shown. Asked to go
 // on, models often repeat their last words or start over. A seam holds output
@@ -43,7 +37,11 @@ type seam struct {
 	// retold counts the bytes for which the output followed saved from its very
 	// beginning before it took another course.
 	retold int
-	joined bool
+	// retelling says that the output does that, or begins as a reply would.
+	retelling bool
+	// sharesSentence says that such a beginning has gone on with a sentence from saved.
+	sharesSentence bool
+	joined         bool
 }
 
 func newSeam(saved string, prefill bool) *seam {
@@ -80,19 +78,16 @@ func (s *seam) push(piece string) string {
 			return s.join(s.held.String())
 		}
 	}
-	if s.retold == 0 {
+	mayStartAnew := !s.prefill && indent == "" && s.endsInLine()
+	switch {
+	case s.retold > 0, mayStartAnew && newStart.MatchString(output):
+		s.retelling = true
+		return s.pushRetelling(output)
+	case mayStartAnew && partOfNewStart.MatchString(output):
+		return ""
+	default:
 		return s.join(s.held.String())
 	}
-
-	// A retelling in other words may still reach the point where saved ends.
-	ending := s.saved[max(0, len(s.saved)-endingLength):]
-	if _, rest, found := strings.Cut(output, ending); found {
-		return s.join(rest)
-	}
-	if len(output) > 2*len(s.saved) {
-		return s.flush()
-	}
-	return ""
 }
 
 // flush returns what is new in the held output, now that no more will come.
@@ -102,13 +97,8 @@ func (s *seam) flush() string {
 	}
 	output := trimLeft(s.held.String())
 	switch {
-	case s.retold > 0:
-		// What differs has to be kept, from its sentence's beginning.
-		fresh := trimLeft(output[lastSentenceStart(output[:s.retold+1]):])
-		if !betweenSentences.MatchString(s.saved) {
-			fresh = "\n\n" + fresh
-		}
-		return s.join(fresh)
+	case s.retelling:
+		return s.endRetelling(output)
 	case s.at == 0 && len(output) >= minOverlap && !isPeriodic(s.saved) && !s.mayGoOnWith(output):
 		return s.join("") // it started over, and stopped short
 	default:
@@ -137,14 +127,6 @@ func (s *seam) mayGoOnWith(opening string) bool {
 	last, _ := utf8.DecodeLastRuneInString(s.saved)
 	isNewStart := unicode.IsLower(last) && openingWords.MatchString(opening)
 	return s.prefill && !isNewStart
-}
-
-func lastSentenceStart(text string) int {
-	ends := sentenceEnd.FindAllStringIndex(text, -1)
-	if len(ends) == 0 {
-		return 0
-	}
-	return ends[len(ends)-1][1]
 }
 
 // mayComeTwice reports whether a true continuation could well begin with all of text once more,

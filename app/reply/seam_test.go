@@ -47,6 +47,12 @@ func TestSeam(t *testing.T) {
 		"retells and catches up": {story, retelling, story + " too."},
 		"retells in Chinese":     {"我们一定要保护环境。", "我们一定要保护动物。", "我们一定要保护环境。我们一定要保护动物。"},
 		"a dot ends no link":     {"https://example.com/a\n", "https://example.com/b", "https://example.com/a\nhttps://example.com/b"},
+		"tells a sentence anew":  {story, "The fox lived under the old oak by the river, alone.", story + ", alone."},
+		"starts over in quotes":  {story, `"` + story + " too.", story + " too."},
+		"lacks only a space":     {"It lies in", "Paris on the Seine.", "It lies in Paris on the Seine."},
+		"goes on in a name":      {"Call get", "Element(id)", "Call getElement(id)"},
+		"opens a block":          {"Run this:", "```sh\nls\n```", "Run this:\n\n```sh\nls\n```"},
+		"repeats a sentence":     {story, "Here it is. Once upon a time there was a fox. It slept.", story + "\n\nIt slept."},
 		"retells otherwise": {
 			story, "Once upon a time there was a fox. It lived alone.", story + "\n\nIt lived alone.",
 		},
@@ -121,7 +127,7 @@ func FuzzSeam(f *testing.F) {
 			t.Skip()
 		}
 		for _, got := range []string{joinAtSeam(saved, first, second), joinAfterPrefill(saved, first, second)} {
-			added := strings.TrimPrefix(got[len(saved):], "\n\n")
+			added := strings.TrimPrefix(strings.TrimPrefix(got[len(saved):], "\n\n"), " ")
 			if !utf8.ValidString(got) || !strings.HasSuffix(first+second, added) {
 				t.Fatalf("%q then %q gave %q", saved, first+second, got)
 			}

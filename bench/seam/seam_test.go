@@ -20,11 +20,15 @@ import (
 
 var (
 	seed    = flag.Uint64("seed", 1, "chooses the cuts")
-	slots   = flag.Int("slots", 100, "how many replies the model writes at once")
+	slots   = flag.Int("slots", 50, "how many replies the model writes at once")
 	results = flag.String("results", "", "a file for every reply, as JSON")
 )
 
-const replyTokens = 64
+// maxTokens caps the uncut reply, and a prefill's rest. Told to go on, a model often starts over, and needs more.
+var maxTokens = map[string]int{"prefill": 40, "instruct": 64}
+
+// exactNumbers keep llama.cpp's rounding, which differs with the size of a batch, from changing a greedy choice.
+var exactNumbers = []string{"--flash-attn", "off", "--cache-type-k", "f32", "--cache-type-v", "f32"}
 
 var (
 	tasks = []string{
@@ -46,14 +50,17 @@ type outcome struct {
 }
 
 func BenchmarkSeam(b *testing.B) {
-	proxy := newCutter(b, trained.LlamaServer(b, 256, *slots))
+	proxy := newCutter(b, trained.LlamaServer(b, 256, *slots, exactNumbers...))
 	server := h.Start(b, h.Env{
 		"CHATKEEP_MODEL_URL": proxy.URL + "/v1", "CHATKEEP_MODEL": trained.Name, "CHATKEEP_USER_TASK_LIMIT": "0",
 		"CHATKEEP_MODEL_STALL_TIMEOUT": "1h",
 	})
 	owner := server.Owner()
 	agent := owner.List("agents", "default = true").OK().At("items.0")
-	owner.Update("agents", agent.Str("id"), h.Fields{"maxTokens": replyTokens, "options": h.Fields{"temperature": 0}}).OK()
+	use := func(mode string) {
+		owner.Update("providers", agent.Str("provider"), h.Fields{"continue": mode}).OK()
+		owner.Update("agents", agent.Str("id"), h.Fields{"maxTokens": maxTokens[mode], "options": h.Fields{"temperature": 0}}).OK()
+	}
 
 	var prompts []string
 	for _, task := range tasks {
@@ -61,6 +68,7 @@ func BenchmarkSeam(b *testing.B) {
 			prompts = append(prompts, fmt.Sprintf(task, subject))
 		}
 	}
+	use("prefill")
 	uncut := askAll(owner, prompts)
 	random := rand.New(rand.NewPCG(*seed, 0))
 	for _, prompt := range prompts {
@@ -71,7 +79,7 @@ func BenchmarkSeam(b *testing.B) {
 	var all []outcome
 	measure.Table("Mode", "Cuts", "Identical", "Repeat", "Skip", "Broken word", "Broken fence", "Other words")
 	for _, mode := range []string{"prefill", "instruct"} {
-		owner.Update("providers", agent.Str("provider"), h.Fields{"continue": mode}).OK()
+		use(mode)
 		var counts tally
 		for i, result := range askAll(owner, prompts) {
 			reply := proxy.recording(prompts[i])
@@ -103,7 +111,7 @@ func askAll(user *h.Client, prompts []string) []h.Response {
 		asking.Go(func() error {
 			task := user.Send("", prompt).Task
 			for user.Status(task).Str("completedAt") == "" {
-				time.Sleep(2 * time.Second)
+				time.Sleep(3 * time.Second)
 			}
 			replies[i] = user.View("messages", task).OK()
 			return nil

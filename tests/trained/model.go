@@ -45,7 +45,8 @@ func weights(t testing.TB) string {
 	blob := blobOfLine.FindStringSubmatch(ollama.run(t, "show", Name, "--modelfile"))[1]
 	check(t, os.MkdirAll(filepath.Dir(path), 0o750))
 	// conda-forge's llama.cpp is built for any x86 processor, and so is slowest with Ollama's 16-bit numbers.
-	check(t, exec.Command("llama-quantize", blob, path+".part", "F32").Run())
+	// And Ollama does not know how this model cuts text into tokens, so a prefill would not be read as it was written.
+	check(t, exec.Command("llama-quantize", "--override-kv", "tokenizer.ggml.pre=str:smollm", blob, path+".part", "F32").Run())
 	check(t, os.Rename(path+".part", path))
 	return path
 }
