@@ -180,6 +180,15 @@ func (s *Store) callsByID(states []CallState) (map[string]*ToolCall, error) {
 	return byID, err
 }
 
+// callBytes measures a reply's calls without reading them.
+func (s *Store) callBytes(reply string) (bytes int, err error) {
+	err = s.app.DB().NewQuery(withContinued + `
+		SELECT coalesce(sum(octet_length(arguments) + octet_length(result) + octet_length(error)), 0)
+		FROM runs CROSS JOIN tool_calls USING (task)`).
+		Bind(dbx.Params{"replies": records.JSONList([]string{reply})}).Row(&bytes)
+	return bytes, problem.Wrap(err, "measure the reply's tool calls")
+}
+
 // OpenCalls lists a task's calls that have yet to end.
 func (s *Store) OpenCalls(task string) ([]*ToolCall, error) {
 	open := dbx.And(dbx.HashExp{"task": task}, records.In("status", openStatuses))

@@ -50,7 +50,14 @@ func (s *Store) Transcript(actor access.Actor, sessionID string, w Window) (*Tra
 	if err != nil {
 		return nil, err
 	}
-	p := pager{s, &Transcript{Session: session, Items: []*Message{}}, w.Tools && actor.CanSeeRole(RoleTool)}
+	hasCalls, err := s.HasToolCalls(session.Id)
+	if err != nil {
+		return nil, err
+	}
+	p := pager{
+		store: s, Transcript: &Transcript{Session: session, Items: []*Message{}},
+		tools: w.Tools && actor.CanSeeRole(RoleTool), hasCalls: hasCalls,
+	}
 	limit := PageSize(w.Limit)
 
 	var anchor *Message
@@ -93,7 +100,7 @@ func (s *Store) Transcript(actor access.Actor, sessionID string, w Window) (*Tra
 type pager struct {
 	store *Store
 	*Transcript
-	tools bool
+	tools, hasCalls bool
 }
 
 func (p pager) shows(node *Message) bool { return p.tools || !access.IsAdminOnly(node.Role()) }
@@ -114,7 +121,11 @@ func (p pager) back(from string, limit int) error {
 			break
 		}
 		older = append(older, node)
-		size += sizeOf(node)
+		calls, err := p.sizeOfCalls(node)
+		if err != nil {
+			return err
+		}
+		size += sizeOf(node) + calls
 	}
 	slices.Reverse(older)
 	p.Items = slices.Insert(p.Items, 0, older...)
@@ -136,12 +147,23 @@ func (p pager) forward(after string, limit int) error {
 			break
 		}
 		p.Items, after = append(p.Items, node), node.Id
-		size += sizeOf(node)
+		calls, err := p.sizeOfCalls(node)
+		if err != nil {
+			return err
+		}
+		size += sizeOf(node) + calls
 	}
 	return nil
 }
 
 func sizeOf(m *Message) int { return len(m.Content()) + len(m.Reasoning()) + len(m.Data()) }
+
+func (p pager) sizeOfCalls(node *Message) (int, error) {
+	if !p.hasCalls || node.Role() != RoleAssistant {
+		return 0, nil
+	}
+	return p.store.callBytes(node.Id)
+}
 
 // addToolMessages puts each reply's own tool messages in front of it.
 func (p pager) addToolMessages() error {

@@ -3,10 +3,7 @@ package reply
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
-
-	"github.com/pocketbase/pocketbase/tools/filesystem"
 
 	"github.com/chatkeep/chatkeep/app/chat"
 	"github.com/chatkeep/chatkeep/app/journal"
@@ -30,12 +27,13 @@ func (t *task) reply() journal.Reply {
 
 // ending describes how the task ends after work has returned err.
 func (t *task) ending(err error) chat.Ending {
+	files := t.pictureFiles()
 	reply, leftOut := t.reply(), t.omissions()
 	// What the request lacked is of no interest if the task failed or was stopped before its first word.
 	if err != nil && reply.Size() == 0 && t.opening.lastStep == 0 {
 		leftOut = nil
 	}
-	end := chat.Ending{Attempts: t.attempts, Files: t.pictureFiles(), Fill: func(message *chat.Message) {
+	end := chat.Ending{Attempts: t.attempts, Files: files, Fill: func(message *chat.Message) {
 		message.SetContent(reply.Text)
 		message.SetReasoning(reply.Reasoning)
 		message.SetResumedAt(resumedAt(reply))
@@ -75,27 +73,4 @@ func (t *task) explainFinish(result model.Result) {
 
 func (t *task) isBlank() bool {
 	return strings.TrimSpace(t.reply().Text) == "" && len(t.pictures)+len(t.opening.pictures) == 0
-}
-
-// addPictures keeps those of a call's pictures that a message has room for.
-func (t *task) addPictures(pictures []model.Picture) {
-	for _, picture := range pictures {
-		if len(picture.Data) > chat.MaxFileBytes || len(t.opening.pictures)+len(t.pictures) == chat.MaxFiles {
-			const detail = "Some of the model's pictures were not kept: a reply holds %d of up to %d MB."
-			t.note(outputOmitted, fmt.Sprintf(detail, chat.MaxFiles, chat.MaxFileBytes>>20))
-			continue
-		}
-		t.pictures = append(t.pictures, picture)
-	}
-}
-
-func (t *task) pictureFiles() (files []*filesystem.File) {
-	for i, picture := range slices.Concat(t.opening.pictures, t.pictures) {
-		name := fmt.Sprintf("picture-%d.%s", i+1, strings.TrimPrefix(picture.MediaType, "image/"))
-		file, err := filesystem.NewFileFromBytes(picture.Data, name)
-		if err == nil { // else it is empty
-			files = append(files, file)
-		}
-	}
-	return files
 }

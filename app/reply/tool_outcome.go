@@ -16,7 +16,7 @@ import (
 	"github.com/chatkeep/chatkeep/app/tool"
 )
 
-// earlyBreak is how soon a read must break off to be sent once more. One that took longer would keep the user waiting.
+// earlyBreak is how soon a read must break off to be sent once more, rather than keep the user waiting twice.
 const earlyBreak = time.Second
 
 // outcome is what came of sending a call.

@@ -53,7 +53,8 @@ func (t *Turn) parseTools(message gjson.Result) {
 		case "tool_result":
 			content := parseTurn(part)
 			t.Images = append(t.Images, content.Images...)
-			t.Results = append(t.Results, ToolResult{part.Get("tool_use_id").Str, content.Text, part.Get("is_error").Bool()})
+			result := ToolResult{part.Get("tool_use_id").Str, content.Text, part.Get("is_error").Bool()}
+			t.Results = append(t.Results, result)
 		}
 	}
 }
@@ -81,7 +82,8 @@ func (o wire) toolUse(step, index int, use ToolUse, between func()) {
 	first, second := quote(string([]rune(use.Arguments)[:half])), quote(string([]rune(use.Arguments)[half:]))
 	if !o.anthropic {
 		const call = `"tool_calls":[{"index":%d,%s"function":{%s"arguments":%s}}]`
-		o.choice(fmt.Sprintf(call, index, `"id":`+id+`,"type":"function",`, `"name":`+quote(use.Name)+`,`, first), "null")
+		opening, name := `"id":`+id+`,"type":"function",`, `"name":`+quote(use.Name)+`,`
+		o.choice(fmt.Sprintf(call, index, opening, name, first), "null")
 		between()
 		o.choice(fmt.Sprintf(call, index, "", "", second), "null")
 		return

@@ -42,7 +42,8 @@ func NewToolServer(t testing.TB) *ToolServer {
 		server.AddTool(&mcp.Tool{Name: name, InputSchema: json.RawMessage(`{"type":"object"}`)}, s.call)
 	}
 	options := &mcp.StreamableHTTPOptions{Stateless: true}
-	s.http = httptest.NewServer(mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, options))
+	handler := mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, options)
+	s.http = httptest.NewServer(handler)
 	s.URL = s.http.URL
 	t.Cleanup(s.Close)
 	return s

@@ -71,6 +71,7 @@ func TestAReplyEndsAsWhatItIs(t *testing.T) {
 		finished("content_filter", delta(`"content":"Half"`)),
 		finished("stop", delta(`"content":" "`)),
 		finished("stop", delta(image)),
+		finished("stop", delta(`"content":"A square."`)),
 		finished("stop", delta(`"content":"Hm, a greeting."`), delta(`"content":"</think>\n\nHello"`)),
 	).Member()
 	ask := func() h.Response { return ann.View("messages", ann.Ask("", "Hi").Task).OK() }
@@ -79,8 +80,13 @@ func TestAReplyEndsAsWhatItIs(t *testing.T) {
 			t.Errorf("not %s: %s", reason, reply.Body)
 		}
 	}
-	if reply := ask(); reply.Str("finishReason") != "stop" || ann.Attachment(reply.JSON) != string(picture()) {
-		t.Errorf("the picture is lost: %s", reply.Body)
+	drawn := ask()
+	continued := ann.Create("tasks", h.Fields{"continues": drawn.Str("id")}).OK().Str("id")
+	ann.Wait(continued)
+	for _, reply := range []h.Response{drawn, ann.View("messages", continued).OK()} {
+		if reply.Str("finishReason") != "stop" || ann.Attachment(reply.JSON) != string(picture()) {
+			t.Errorf("the picture is lost: %s", reply.Body)
+		}
 	}
 	if reply := ask(); reply.Str("content") != "Hello" || reply.Str("reasoning") != "Hm, a greeting." {
 		t.Errorf("the thought is not moved: %s", reply.Body)
