@@ -27,12 +27,17 @@ var (
 	saysOneTool     = regexp.MustCompile(`(?i)tools(\[|\.|\W+)\d|schema|function_declarations|too (many|long)|failed`)
 	saysUnsupported = regexp.MustCompile(`(?i)(un|n.t |no .{0,40})support|requires|not (permitted|allowed|enabled)|` +
 		`unknown|unrecogni[sz]ed|unexpected|extra_forbidden|not available`)
+	// saysMishap finds the words of saysUnsupported where they tell of a fault in the server.
+	saysMishap       = regexp.MustCompile(`(?i)(unknown|unexpected) (\w+ )?(error|exception|failure)`)
 	saysUnknownField = regexp.MustCompile(`(?i)(unknown|unrecogni[sz]ed|unexpected|unsupported|extra|additional)\W` +
-		`.{0,20}(field|param|propert|argument|input|key)`)
+		`((request|body|json|keyword|top.level|or \w+)\W){0,2}(field|param|propert|argument|key)|extra.inputs`)
 	saysOutOfRange = regexp.MustCompile(`(?i)less than|greater than|at (most|least)|range|m(ax|in)imum|` +
-		`too (large|high)|exceed|[<>]|\\u003[ce]`)
+		`too (large|high|big|small|low)|exceed|[<>]|\\u003[ce]|(between|than|above|over|up to) \d|above .{0,30}limit`)
 	// saysSpeaker finds "user" where it means a message's role and not the field.
 	saysSpeaker = regexp.MustCompile(`(?i)role\W{1,6}user|user\W{0,2}(role|message|turn|assistant)`)
+	// saysPerson finds "user" where it means the person. Leaving the field out would get them past a ban.
+	saysPerson = regexp.MustCompile(`(?i)\b(blocked|banned|suspended|budget|quota|abuse)\b|` +
+		`\buser\W+(has|have|was|does|may|not found|is not authori[sz]ed|request|account|input|content|prompt)\b`)
 )
 
 // fieldAliases are the other words by which providers name a field that they refuse.
@@ -56,7 +61,7 @@ func (d *draft) refusedFields(failure *Error) (fields []string, lasting bool) {
 	}
 	words := complaint(failure.report)
 	has := func(field string) bool { return slices.Contains(d.added, field) }
-	isRefusal := failure.Fault == Refused || saysUnsupported.MatchString(words)
+	isRefusal := failure.Fault == Refused || saysUnsupported.MatchString(saysMishap.ReplaceAllString(words, ""))
 	lacksRoute := failure.Status == http.StatusNotFound && !strings.Contains(words, d.req.Model)
 	switch {
 	case !isRefusal:
@@ -74,10 +79,19 @@ func (d *draft) refusedFields(failure *Error) (fields []string, lasting bool) {
 	if has(fieldTools) && saysTools.MatchString(words) {
 		return []string{fieldTools}, saysUnsupported.MatchString(words) && !saysOneTool.MatchString(words)
 	}
-	if saysUnknownField.MatchString(words) { // but not which
+	if saysUnknownField.MatchString(words) && !d.namesOption(words) { // but not which
 		return slices.DeleteFunc(slices.Clone(d.added), isNeeded), true
 	}
 	return nil, false
+}
+
+func (d *draft) namesOption(words string) bool {
+	for name := range d.req.Options {
+		if hasWord(words, name) {
+			return true
+		}
+	}
+	return false
 }
 
 // isNeeded reports whether a reply would be another without the field, so that only its name withdraws it.
@@ -95,6 +109,7 @@ func (d *draft) fieldsNamedIn(words string) (named []string) {
 		isNamed := func(alias string) bool { return hasWord(words, alias) }
 		switch {
 		case field == fieldTools, strings.ContainsAny(field, "/ "):
+		case (field == d.userField || field == "metadata") && saysPerson.MatchString(words):
 		case isCap(field) && outOfRange != isOwnValue: // only a cap that Chatkeep chose is lowered
 		case isNamed(name), slices.ContainsFunc(fieldAliases[name], isNamed):
 			named = append(named, field)
