@@ -64,10 +64,14 @@ var (
 		`(prompt|input|request) (is )?too (long|large)|maximum number of tokens|too many tokens|` +
 		`exceed.{0,40}context|context (length|size|window|limit).{0,40}(exceed|is only)`)
 	// saysAmounts finds a limit and what was asked of it. No wait helps a request that is over it by itself.
-	saysAmounts  = regexp.MustCompile(`(?i)\blimit:? (\d+)\b.{0,60}\brequested:? (\d+)`)
+	saysAmounts = regexp.MustCompile(`(?i)\blimit:? (\d+(?:,\d{3})*)\b.{0,60}\brequested:? (\d+(?:,\d{3})*)`)
+	// saysTooLarge is the part of saysOverflow that holds in a 429 too, where "too many tokens" means in a minute.
+	saysTooLarge = regexp.MustCompile(`(?i)(prompt|request) (is )?too (long|large)|tokens must be reduced|` +
+		`context_length_exceeded|maximum context length`)
 	saysLoading  = regexp.MustCompile(`(?i)loading model|model is (currently |still )?loading`)
 	saysBusy     = regexp.MustCompile(`overloaded|rate_limit`)
 	saysDaily    = regexp.MustCompile(`(?i)per.?day|daily`)
+	saysMinute   = regexp.MustCompile(`(?i)(per|/).?min|\b[RT]PM\b`)
 	saysNoCredit = regexp.MustCompile(`(?i)insufficient.(quota|balance|credit|funds)|spend(ing)?.(limit|cap)|` +
 		`hard.limit|credit balance|budget.(has been )?exceeded|out of credits`)
 	saysFiltered  = regexp.MustCompile(`(?i)"content_filter"|content_policy_violation|"flagged_input"`)
@@ -151,7 +155,8 @@ func (e *endpoint) reported(status int, body []byte, message string) *Error {
 	text := string(body)
 	err := e.fail(faultOf(status, text), message)
 	limited := status == http.StatusTooManyRequests || strings.Contains(text, "rate_limit")
-	err.RateLimited = err.Fault == Busy && limited && !saysDaily.MatchString(text)
+	isDaily := saysDaily.MatchString(text) && !saysMinute.MatchString(text)
+	err.RateLimited = err.Fault == Busy && limited && !isDaily
 	err.report = cmp.Or(text, err.Message)
 	return err
 }
@@ -181,7 +186,9 @@ func faultOf(status int, text string) Fault {
 func asksMoreThanLimit(text string) bool {
 	amounts := saysAmounts.FindStringSubmatch(text)
 	if amounts == nil {
-		return strings.Contains(strings.ToLower(text), "request too large")
+		return saysTooLarge.MatchString(text)
 	}
-	return cast.ToInt(amounts[2]) > cast.ToInt(amounts[1]) && cast.ToInt(amounts[1]) > 0
+	number := func(digits string) int { return cast.ToInt(strings.ReplaceAll(digits, ",", "")) }
+	limit, requested := number(amounts[1]), number(amounts[2])
+	return requested > limit && limit > 0
 }
