@@ -14,10 +14,16 @@ func CutThought(text string) (thought, answer string) {
 		return "", text
 	}
 	before, after := text[:start], text[start+len(first.text):]
-	if isBlank(before) || isQuoted(before, after) {
+	if isBlank(before) || isQuoted(before, after) || closesElement(before, first) {
 		return "", text
 	}
 	return before, strings.TrimLeft(after, " \t\r\n")
+}
+
+// closesElement reports whether the tag belongs to an XML element with attributes within the answer.
+func closesElement(before string, closing tag) bool {
+	opening := "<" + strings.Trim(closing.text, "</>") + " "
+	return strings.Index(strings.TrimSpace(before), opening) > 0
 }
 
 // isQuoted tells, by what surrounds it, a tag that a reply talks about from one that ends a thought.
@@ -30,5 +36,5 @@ func isQuoted(before, after string) bool {
 
 var (
 	endsMidSentence   = regexp.MustCompile(`[\pL,:] $`)
-	goesOnMidSentence = regexp.MustCompile(`^(?: \p{Ll}|[.,;:)])`)
+	goesOnMidSentence = regexp.MustCompile(`^(?: \p{Ll}|[.,;:)]|\s*$)`)
 )

@@ -5,6 +5,9 @@ import "strings"
 // maxSpaceBeforeTag bounds the white space that is held back in case a tag follows.
 const maxSpaceBeforeTag = 1 << 10
 
+// maxDoubtfulBytes bounds the text that is held back until a closing tag shows it to be a thought.
+const maxDoubtfulBytes = 8 << 10
+
 // A thoughtSplitter moves a leading tagged thought from the text to the
 // reasoning, however the tags are cut into chunks.
 //
@@ -57,6 +60,9 @@ func (s *thoughtSplitter) start(text string) string {
 	switch {
 	case found && t.closes:
 		s.place, s.afterTag = inAnswer, true
+	case found && t.mayBeProse() && len(lead) <= maxDoubtfulBytes && !strings.Contains(lead, t.closing()):
+		s.held = text
+		return ""
 	case found:
 		s.place, s.closing, s.afterTag = inThought, t.closing(), true
 	case mayBecomeTag(lead):

@@ -35,6 +35,9 @@ type tag struct {
 	closes bool
 }
 
+// mayBeProse is true of a word in square brackets, as in a link or a stage direction. Only Mistral's is surely a tag.
+func (t tag) mayBeProse() bool { return t.text[0] == '[' && t.text != "[THINK]" }
+
 // tagAt returns the tag that text begins with.
 func tagAt(text string) (tag, bool) {
 	for opening, closing := range channelTags {
