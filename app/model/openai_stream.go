@@ -14,13 +14,13 @@ type chatReader struct {
 }
 
 func (r *chatReader) read(c *call, chunk gjson.Result) (last bool, err error) {
-	var choice gjson.Result
+	var choice, usage gjson.Result
 	for field, value := range chunk.ForEach {
 		switch field.Str {
 		case "choices":
 			choice = value.Get("0")
 		case "usage":
-			c.readUsage(value)
+			usage = value
 		case "x_groq":
 			c.readUsage(value.Get("usage"))
 		default:
@@ -28,9 +28,24 @@ func (r *chatReader) read(c *call, chunk gjson.Result) (last bool, err error) {
 		}
 	}
 
-	delta := choice.Get("delta")
+	c.readUsage(usage)
+	c.counted = usage.IsObject() && !choice.Exists()
+
+	var delta, message gjson.Result
+	for field, value := range choice.ForEach {
+		switch field.Str {
+		case "delta":
+			delta = value
+		case "message":
+			message = value
+		default:
+			readSources(c, field.Str, value)
+		}
+	}
 	if !delta.Exists() && !c.started { // a server that does not stream
-		delta = choice.Get("message")
+		delta = message
+	} else {
+		readSourcesIn(c, message)
 	}
 	r.readDelta(c, delta)
 
@@ -97,13 +112,29 @@ func (r *chatReader) readDelta(c *call, delta gjson.Result) {
 	c.write(content.text, reasoning)
 }
 
-// readSources takes a field of a chunk or of its delta, if it is one that lists sources.
+// readSources takes a field of a chunk, its choice or its delta, if it is one that lists sources.
 func readSources(c *call, field string, value gjson.Result) {
 	switch field {
 	case "citations":
 		c.sources.number(value)
 	case "search_results", "annotations", "web_search":
 		c.sources.add(value)
+	case "groundingMetadata": // Gemini's, as gateways pass it on
+		c.sources.add(value.Get("groundingChunks.#.web"))
+	case "vertex_ai_grounding_metadata":
+		c.sources.add(value.Get("#.groundingChunks.#.web|@flatten"))
+	case "provider_specific_fields": // LiteLLM's
+		c.sources.number(value.Get("citations"))
+		c.sources.add(value.Get("[citation,search_results]|@flatten"))
+	}
+}
+
+func readSourcesIn(c *call, message gjson.Result) {
+	if !message.IsObject() {
+		return
+	}
+	for field, value := range message.ForEach {
+		readSources(c, field.Str, value)
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"time"
 
@@ -53,6 +54,7 @@ type call struct {
 	calls         []*partialCall
 	argumentBytes int
 	isCutOff      bool
+	counted       bool // the latest chunk had a count of tokens, if only of none, and no choice
 	sources       sources
 
 	// watchdog ends the call when the model goes quiet. Only its own work
@@ -150,7 +152,7 @@ func (c *call) readEvent(data []byte) (last bool, err error) {
 		return false, nil
 	case strings.HasPrefix(text, "[DONE]"):
 		// This follows errors too, so without a finish reason it ends a reply only after the final count.
-		if c.result.Usage != (Usage{}) && c.started {
+		if (c.counted || c.result.Usage != Usage{}) && c.started {
 			c.finish(FinishStop)
 		}
 		return true, nil
@@ -159,12 +161,17 @@ func (c *call) readEvent(data []byte) (last bool, err error) {
 		return false, c.fail(Broken, "The model sent an event that cannot be read: "+beginning)
 	}
 	event := gjson.Parse(text)
-	if event.IsArray() || event.Get("error").Type != gjson.Null { // Gemini wraps errors in an array
+	if event.IsArray() || hasError(event) { // Gemini wraps errors in an array
 		c.readUsage(event.Get("usage"))
 		return false, c.streamError(data)
 	}
 	defer c.sendSources()
 	return c.reader.read(c, event)
+}
+
+// hasError passes over the empty field that some servers put in every event.
+func hasError(event gjson.Result) bool {
+	return !slices.Contains([]string{"", "null", "false", `""`, "{}"}, event.Get("error").Raw)
 }
 
 func (c *call) cutShort(cause error) error {
