@@ -92,15 +92,6 @@ func (g *Gateway) Client(agentID string, readDelay func() time.Duration) (*Clien
 	return client, nil
 }
 
-// Ask is Client.Ask for the agent that the question names.
-func (g *Gateway) Ask(ctx context.Context, q Question) (string, error) {
-	client, err := g.Client(q.Agent, nil)
-	if err != nil {
-		return "", err
-	}
-	return client.Ask(ctx, q)
-}
-
 // Check lists a provider's models and proves that it takes the key. The provider need not be
 // saved. A failure of the provider's is a *model.Error, whose words are fit for users.
 func (g *Gateway) Check(ctx context.Context, provider *Provider) ([]model.Info, error) {

@@ -89,8 +89,6 @@ func (c *Client) Stream(ctx context.Context, request model.Request, emit func(mo
 
 // Question is a one-off request to an agent's model, outside any chat's history.
 type Question struct {
-	// Agent is the id of the agent that Gateway.Ask puts the question to.
-	Agent string
 	// User is the stable id by which a provider can tell one user from another.
 	User         string
 	System, Text string

@@ -106,17 +106,19 @@ func TestAskWaitsForASlotAndGivesItBack(t *testing.T) {
 	g.setConcurrency(1)
 	held := g.newSlot()
 	g.Must(held.Acquire(t.Context(), func() {}))
-	question := agent.Question{Agent: g.agent.Id, Text: "Well?"}
+	client, err := g.gateway.Client(g.agent.Id, nil)
+	g.Must(err)
+	question := agent.Question{Text: "Well?"}
 
 	ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
 	defer cancel()
-	_, err := g.gateway.Ask(ctx, question)
+	_, err = client.Ask(ctx, question)
 	if !errors.Is(err, context.DeadlineExceeded) || len(g.requests) > 0 {
 		t.Fatalf("with the only slot held: %d calls, %v", len(g.requests), err)
 	}
 
 	held.Release()
-	answer, err := g.gateway.Ask(t.Context(), question)
+	answer, err := client.Ask(t.Context(), question)
 	if answer != "Yes" || err != nil {
 		t.Fatalf("with the slot free: %q, %v", answer, err)
 	}
@@ -131,8 +133,10 @@ func TestAskKeepsTheAgentsOptionsButNotItsFormat(t *testing.T) {
 	g.agent.SetInstructions("Talk like a pirate.")
 	g.Must(g.App.Save(g.agent))
 
-	question := agent.Question{Agent: g.agent.Id, User: "u1", System: "Be brief.", Text: "Well?", MaxTokens: 9}
-	_, err := g.gateway.Ask(t.Context(), question)
+	client, err := g.gateway.Client(g.agent.Id, nil)
+	g.Must(err)
+	question := agent.Question{User: "u1", System: "Be brief.", Text: "Well?", MaxTokens: 9}
+	_, err = client.Ask(t.Context(), question)
 	g.Must(err)
 	got := gjson.Get(<-g.requests, "[model,user,max_tokens,temperature,response_format,messages.#.content]").Raw
 	if want := `["test","u1",9,0.5,["Be brief.","Well?"]]`; got != want {
@@ -144,7 +148,7 @@ func TestAnAgentWithoutItsRecordsIsDeleted(t *testing.T) {
 	g := newGatewayTest(t)
 	g.Must(g.App.Delete(g.provider))
 	for _, id := range []string{g.agent.Id, "nosuchagent0000", ""} {
-		_, err := g.gateway.Ask(t.Context(), agent.Question{Agent: id, Text: "Well?"})
+		_, err := g.gateway.Client(id, nil)
 		if !errors.Is(err, agent.ErrDeleted) {
 			t.Errorf("agent %q: %v", id, err)
 		}

@@ -108,7 +108,12 @@ func (a *Analyst) summarize(ctx context.Context, writer *agent.Agent, sessionID 
 func (a *Analyst) ask(ctx context.Context, writer *agent.Agent, outline *chat.Outline) (findings, error) {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
-	inputBytes, outputTokens := budget(writer)
+	client, err := a.gateway.Client(writer.Id, nil)
+	if err != nil {
+		return findings{}, ModelError{err}
+	}
+	client.AskContextSize(ctx)
+	inputBytes, outputTokens := budget(client)
 	for {
 		text, err := transcript(a.chats, outline, inputBytes)
 		if err != nil {
@@ -117,8 +122,8 @@ func (a *Analyst) ask(ctx context.Context, writer *agent.Agent, outline *chat.Ou
 		if text == "" {
 			return findings{}, errNothingSaid
 		}
-		answer, err := a.gateway.Ask(ctx, agent.Question{
-			Agent: writer.Id, User: cmp.Or(outline.Session.Owner(), outline.Session.Id),
+		answer, err := client.Ask(ctx, agent.Question{
+			User: cmp.Or(outline.Session.Owner(), outline.Session.Id),
 			System: instructions, Text: text, MaxTokens: outputTokens,
 		})
 		if isTooLong(err) && inputBytes/2 >= minInputBytes {

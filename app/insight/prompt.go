@@ -33,9 +33,9 @@ const (
 )
 
 // budget shares an agent's context between the transcript and the answer.
-func budget(writer *agent.Agent) (inputBytes, outputTokens int) {
-	outputTokens = max(minOutputTokens, writer.MaxTokens())
-	contextSize := writer.ContextSize()
+func budget(writer *agent.Client) (inputBytes, outputTokens int) {
+	outputTokens = max(minOutputTokens, writer.Request.MaxTokens)
+	contextSize := writer.ContextSize
 	if contextSize == 0 {
 		return maxInputBytes, outputTokens
 	}
