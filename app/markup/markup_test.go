@@ -41,9 +41,9 @@ func TestAFormulaKeepsEveryCharacter(t *testing.T) {
 		`\(\{x\} <b>\) and $$a\\b$$`: `<p><code>\(\{x\} &lt;b&gt;\)</code> and <code>$$a\\b$$</code></p>` + "\n",
 		"So\n\\[\na\n=\n- b\n\\]\n*on*": "<p>So</p>\n<pre><code>\\[\na\n=\n- b\n\\]\n</code></pre>\n" +
 			"<p><em>on</em></p>\n",
-		"$$\n\n*stray*":                "<p>$$</p>\n<p><em>stray</em></p>\n",
+		"$$\n\n*stray*":                 "<p>$$</p>\n<p><em>stray</em></p>\n",
 		`\[1\] \$x$, $5 *or* $7, $8-$9`: "<p>[1] $x$, $5 <em>or</em> $7, $8-$9</p>\n",
-		"$HOME/`a$` `$b$`":             "<p>$HOME/<code>a$</code> <code>$b$</code></p>\n",
+		"$HOME/`a$` `$b$`":              "<p>$HOME/<code>a$</code> <code>$b$</code></p>\n",
 	} {
 		if got := render(t, source); got != want {
 			t.Errorf("%q gives %q, want %q", source, got, want)
