@@ -32,7 +32,7 @@ type Document struct {
 	Pages []Page
 	// Paged is false for a format with no fixed pages, such as DOCX or CSV. All its text is one Page.
 	Paged bool
-	// Scanned has the numbers of a PDF's pages that show a picture or drawing but have no text.
+	// Scanned has the numbers of a PDF's pages that show a picture or drawing but have no text, or only a stamp.
 	Scanned []int
 }
 
@@ -107,7 +107,7 @@ func Extensions() []string { return slices.Sorted(maps.Keys(formats)) }
 func Supports(name string) bool { return formats[extension(name)] != "" }
 
 // Check returns the *Error for a file that can be refused by its name and size alone, or nil.
-// Reader.Read also takes other names, such as main.go, if the content is text.
+// Reader.Read also takes other names, such as main.go, and then goes by the content.
 func Check(name string, size int64) error {
 	ending := extension(name)
 	switch {

@@ -2,6 +2,7 @@ package extract
 
 import (
 	"errors"
+	"slices"
 	"strings"
 )
 
@@ -50,7 +51,8 @@ func (r *fileReader) read(file source) (Document, error) {
 		page := &document.Pages[i]
 		page.Number = i + 1
 		size += len(page.Text)
-		blank = blank && strings.TrimSpace(page.Text) == ""
+		_, isScanned := slices.BinarySearch(document.Scanned, page.Number)
+		blank = blank && (isScanned || strings.TrimSpace(page.Text) == "")
 	}
 	switch {
 	case size > MaxTextSize:

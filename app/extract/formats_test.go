@@ -49,6 +49,25 @@ func TestCSVAsPeopleSaveIt(t *testing.T) {
 		"| Title |\n| a | b | c |\n| 1 |\n| 1 | 2 | 3 | 4 |\n| 5\" nail | two lines | 3 |")
 }
 
+func TestCSVKeepsItsRowsWhateverTheQuotes(t *testing.T) {
+	for content, want := range map[string]string{
+		"Song\tSales\n\"Heroes\" live\t5\nLow\t6\n\"Fame\"\t7": `Song | Sales / "Heroes" live | 5 / Low | 6 / Fame | 7`,
+		"Song,Sales\n\"Heroes,5\nLow,6\n":                      `Song | Sales / "Heroes | 5 / Low | 6`,
+		"\"a \"\"b\"\"\" , \"c\" \n\"\",\"\"\"\"\n":            `a "b" | c /  | "`,
+		"1,\"a;b;c\"\n2,\"d;e;f\"\n":                           `1 | a;b;c / 2 | d;e;f`,
+		"5\" nail;2\n6\" nail;3\n":                             `5" nail | 2 / 6" nail | 3`,
+	} {
+		wantText(t, mustRead(t, "a.csv", []byte(content)), "| "+strings.ReplaceAll(want, " / ", " |\n| ")+" |")
+	}
+}
+
+func TestNameWithNoKnownEndingGoesByTheContent(t *testing.T) {
+	wantText(t, mustRead(t, "2301.12345v2", extracttest.PDF(draw(50, 700, "A paper"))), "A paper")
+	wantText(t, mustRead(t, "attachment", docx("<w:p><w:r><w:t>A letter</w:t></w:r></w:p>")), "A letter")
+	_, err := tryRead("attachment", parts{"a.txt": "Packed"}.zipped())
+	wantRefusal(t, err, Unsupported, "not supported")
+}
+
 func TestMarkdownStaysAsItIs(t *testing.T) {
 	const text = "# A  title\n\n| a | b |\n|---|:-:|\n| 1 | 2 |\n\n    code\n"
 	document := mustRead(t, "a.md", []byte(strings.ReplaceAll(text, "\n", "\r\n")))

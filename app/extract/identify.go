@@ -18,7 +18,7 @@ type source struct {
 	archive *archive // for the formats that are ZIP files
 }
 
-// identify checks that content is what the ending of its name promises. An unknown ending promises text.
+// identify checks that content is what the ending of its name promises. An unknown ending promises nothing.
 func identify(ending string, content []byte) (source, error) {
 	if len(content) == 0 {
 		return source{}, errEmpty
@@ -43,7 +43,7 @@ func identify(ending string, content []byte) (source, error) {
 	case named.isText() && looksLikeText(content):
 		found.format = named
 	}
-	if found.format != named {
+	if found.format == "" || found.format != named && formats[ending] != "" {
 		return source{}, refuseMismatch(ending, named, found)
 	}
 	return found, nil

@@ -3,6 +3,7 @@ package extract
 import (
 	"bytes"
 	"cmp"
+	"slices"
 	"strings"
 	"unicode/utf16"
 
@@ -29,7 +30,7 @@ func (e *pdfEngine) read(content []byte) (Document, error) {
 
 	document := Document{Paged: true, Pages: make([]Page, file.pages)}
 	var loaded []references.FPDF_PAGE
-	hyphens := hyphenation{}
+	hyphens, stamped := hyphenation{}, stamps{}
 	size := 0
 	for index := range document.Pages {
 		page, err := file.FPDF_LoadPage(&requests.FPDF_LoadPage{Document: file.document, Index: index})
@@ -53,15 +54,14 @@ func (e *pdfEngine) read(content []byte) (Document, error) {
 			return Document{}, errMalformed
 		case text.Text == "" && !file.isBlank(reference):
 			document.Scanned = append(document.Scanned, index+1)
+		case len(text.Text) <= maxStampBytes && file.isCoveredByPicture(reference):
+			stamped.add(text.Text, index+1)
 		}
 		document.Pages[index] = text
 	}
+	document.Scanned = append(document.Scanned, stamped.pages()...)
+	slices.Sort(document.Scanned)
 	return document, nil
-}
-
-func (f *pdfFile) isBlank(page requests.Page) bool {
-	objects, err := f.FPDFPage_CountObjects(&requests.FPDFPage_CountObjects{Page: page})
-	return err == nil && objects.Count == 0
 }
 
 func (f *pdfFile) readPage(page requests.Page, hyphens hyphenation) (Page, error) {

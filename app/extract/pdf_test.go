@@ -90,6 +90,21 @@ func TestPartlyScannedPDFNamesItsPages(t *testing.T) {
 	}
 }
 
+func TestStampDoesNotMakeAScanText(t *testing.T) {
+	const sheet = "q 2 0 0 2.5 0 0 cm " + extracttest.Picture + "Q\n"
+	first, second := draw(50, 20, "Scanned with an app, 1/2"), draw(50, 20, "Scanned with an app, 2/2")
+	_, err := tryRead("a.pdf", extracttest.PDF(sheet+first, sheet+second))
+	if pages := wantRefusal(t, err, NoText, "no text").Pages; pages != 2 {
+		t.Errorf("it has %d pages", pages)
+	}
+
+	slide, logo := sheet+draw(50, 700, "A title over a photo"), extracttest.Picture+first
+	document := mustRead(t, "a.pdf", extracttest.PDF(slide, sheet+first, logo, logo, sheet+second, extracttest.Picture))
+	if !slices.Equal(document.Scanned, []int{2, 5, 6}) || document.Pages[1].Text == "" {
+		t.Errorf("got %+v", document)
+	}
+}
+
 func TestScanIsRefusedAndCanBeShown(t *testing.T) {
 	reader := newTestReader(t)
 	scan := bytes.NewReader(extracttest.PDF(extracttest.Picture, extracttest.Picture))

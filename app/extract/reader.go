@@ -59,7 +59,7 @@ func NewReader(dataDir string) *Reader {
 	}
 }
 
-// Read returns the text of a file. The ending of its name says what format to expect.
+// Read returns the text of a file. The ending of its name says what format to expect, if it is known.
 // A fault of the file is an *Error.
 func (r *Reader) Read(ctx context.Context, name string, content io.ReadSeeker) (Document, error) {
 	answer, err := r.run(ctx, request{Extension: extension(name)}, content)
