@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strings"
 
 	"github.com/pocketbase/pocketbase/tools/types"
 
@@ -18,7 +17,7 @@ import (
 )
 
 // WriteHistory writes the current branch of a chat as a JSON list of messages, which is
-// empty if the chat is new. It holds only a few messages at a time, and no image.
+// empty if the chat is new. It holds only a few messages at a time, and no file.
 // A reply under way at the end is left out: resuming brings it from its start. One that waits
 // for approval is there, since it will not change until the page has shown its request.
 func (s *Service) WriteHistory(w io.Writer, user access.Actor, chatID string) error {
@@ -117,35 +116,26 @@ func (s *Service) partsOf(record *chat.Message) (parts []Part, err error) {
 // writeFile writes a data URL, which never expires, and comes back as it went when a message is edited.
 // It passes over a file that could not be sent again.
 func (s *Service) writeFile(out *listWriter, file chat.Attachment) error {
-	var content io.Reader
-	switch file.Kind {
-	case chat.ImageFile, chat.DocumentFile:
-		stored, err := s.chats.OpenAttachment(file.Key)
-		if err != nil {
-			return err
-		}
-		defer stored.Close()
-		content = stored
-		file.MediaType = cmp.Or(file.MediaType, mediaTypeOf(file.Name))
-	case chat.TextFile:
-		text, err := s.chats.AttachmentText(file)
+	if file.Kind == chat.OtherFile || file.Kind == chat.MissingFile {
+		return nil
+	}
+	if file.Kind == chat.TextFile { // it is read twice, since it may be too large to hold
+		err := s.chats.CopyAttachment(io.Discard, file)
 		if errors.Is(err, chat.ErrNotText) {
 			return nil
 		}
 		if err != nil {
 			return err
 		}
-		content = strings.NewReader(text)
-	default:
-		return nil
 	}
 
+	file.MediaType = cmp.Or(file.MediaType, mediaTypeOf(file.Name))
 	part := Part{Type: "file", Filename: file.Name, MediaType: file.MediaType}
 	if err := out.openObject(part, `"url":"data:`+file.MediaType+";base64,"); err != nil {
 		return err
 	}
 	encoder := base64.NewEncoder(base64.StdEncoding, out)
-	_, err := io.Copy(encoder, content)
+	err := s.chats.CopyAttachment(encoder, file)
 	err = errors.Join(err, encoder.Close())
 	out.close(`"}`)
 	return err
