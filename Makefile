@@ -4,6 +4,7 @@ GO_FLAGS := -trimpath -tags no_default_driver
 LINTER   := .tools/bin/golangci-lint-v2.15.0
 SERVICES := .tools/services
 NPM      := ui/node_modules examples/node_modules tests/browser/node_modules
+CLIENTS  := tests/services/clients
 PEERS    := bench/replies/peers
 
 # The race detector would make SQLite and bcrypt crawl, and neither is what it is here to check.
@@ -12,7 +13,7 @@ RACE := $(GO_FLAGS) -race $(foreach package,github.com/ncruces/go-sqlite3-wasm/.
 # What make release and make fixture call this release.
 VERSION ?= $(shell git describe --tags --always --dirty)
 
-.PHONY: run build ui test test-quick test-go test-ui test-browser test-race test-services lint format check-ui browser engines bench release fixture
+.PHONY: run build ui test test-quick test-go test-ui test-browser test-race test-services lint format check-ui browser engines clients bench release fixture
 
 run: build ## Build and serve on http://127.0.0.1:8090; needs only Go
 	./chatkeep serve $(ARGS)
@@ -50,7 +51,7 @@ test-race: ## Run the unit tests and the busiest servers under the race detector
 	CHATKEEP_TEST_BINARY=$(CURDIR)/.tools/chatkeep-race go test $(RACE) -timeout 30m ./tests/chaos ./tests/bots ./tests/aisdk
 
 test-services bench: export PATH := $(CURDIR)/$(SERVICES)/bin:$(PATH)
-test-services: build $(NPM) tests/services/mcp/node_modules browser engines $(SERVICES) ## Test against real servers, and in Firefox and WebKit
+test-services: build $(NPM) tests/services/mcp/node_modules browser engines $(SERVICES) clients ## Test against real servers, and in Firefox and WebKit
 	go test -timeout 20m -tags services ./tests/services/...
 	npm --prefix tests/browser run test:services
 	npm --prefix tests/browser run test:engines
@@ -90,6 +91,13 @@ browser: tests/browser/node_modules
 
 engines:
 	@tests/browser/install-engines.sh
+
+clients: $(CLIENTS)/node_modules .tools/clients/installed
+
+.tools/clients/installed: $(CLIENTS)/requirements.txt
+	python3 -m venv $(@D)
+	$(@D)/bin/pip install --quiet --requirement $<
+	@touch $@
 
 %/node_modules: %/package-lock.json
 	npm --prefix $* ci
