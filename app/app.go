@@ -22,6 +22,7 @@ import (
 	"github.com/chatkeep/chatkeep/app/importer"
 	"github.com/chatkeep/chatkeep/app/ingest"
 	"github.com/chatkeep/chatkeep/app/insight"
+	"github.com/chatkeep/chatkeep/app/keys"
 	"github.com/chatkeep/chatkeep/app/live"
 	"github.com/chatkeep/chatkeep/app/reply"
 	"github.com/chatkeep/chatkeep/app/review"
@@ -55,9 +56,10 @@ type App struct {
 	Insights   *insight.Analyst
 
 	Setup   *access.Setup
+	Keys    *keys.Service
 	Streams *streams.Places
 	Backups *backup.Status
-	// LoginChanges counts the changes to users and superusers, so that an open
+	// LoginChanges counts the changes to users, superusers and keys, so that an open
 	// stream knows when to check its reader again.
 	LoginChanges atomic.Int64
 
@@ -103,6 +105,7 @@ func New(c config.Config) *App {
 	})
 
 	a.Setup = access.NewSetup(pb)
+	a.Keys = keys.New(pb, a.Chats, a.Writes, a.Go)
 	a.Streams = streams.New(c.StreamLimit)
 	a.Backups = backup.NewStatus(pb)
 	return a

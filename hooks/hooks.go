@@ -23,6 +23,7 @@ func Bind(a *app.App, webApp fs.FS) {
 	bindNameTrimming(a)
 
 	bindUsers(a)
+	bindKeys(a)
 	bindWorkspaces(a)
 	bindAgents(a)
 	bindTools(a)

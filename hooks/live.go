@@ -29,13 +29,17 @@ func bindLiveUpdates(a *app.App) {
 	onAnyCommit(a, a.Live.ResyncAll, agent.Agents)
 	onAnyCommit(a, a.Live.ResyncAdmins, agent.Providers, bots.Bots)
 
-	resyncAdmins := afterCommit(func(*core.Record) { a.Live.ResyncAdmins() })
-	a.OnRecordAfterCreateSuccess(access.Users).BindFunc(resyncAdmins)
-	a.OnRecordAfterDeleteSuccess(access.Users).BindFunc(resyncAdmins)
+	resyncAdmins := func(user *core.Record) {
+		if !access.ActorOf(user).IsVisitor() { // those are many, and in no list of users
+			a.Live.ResyncAdmins()
+		}
+	}
+	a.OnRecordAfterCreateSuccess(access.Users).BindFunc(afterCommit(resyncAdmins))
+	a.OnRecordAfterDeleteSuccess(access.Users).BindFunc(afterCommit(resyncAdmins))
 	// Most updates of a user only note their workspace, which concerns nobody else.
 	a.OnRecordAfterUpdateSuccess(access.Users).BindFunc(afterCommit(func(user *core.Record) {
 		if len(records.Changed(user, user.Original(), "name", "email", "role", "externalId")) > 0 {
-			a.Live.ResyncAdmins()
+			resyncAdmins(user)
 		}
 	}))
 }

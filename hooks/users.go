@@ -11,6 +11,7 @@ import (
 	"github.com/chatkeep/chatkeep/app"
 	"github.com/chatkeep/chatkeep/app/access"
 	"github.com/chatkeep/chatkeep/app/bots"
+	"github.com/chatkeep/chatkeep/app/keys"
 	"github.com/chatkeep/chatkeep/app/share"
 	"github.com/chatkeep/chatkeep/hooks/httpx"
 )
@@ -82,6 +83,9 @@ func showEmailToAdmins(e *core.RecordEnrichEvent) error {
 func bindPasswordChange(a *app.App) {
 	endAccess := afterWrite(func(tx core.App, user *core.Record) error {
 		if err := share.RevokeFeeds(tx, user.Id); err != nil {
+			return err
+		}
+		if err := keys.RevokeAll(tx, user.Id); err != nil {
 			return err
 		}
 		return bots.UnlinkAll(tx, user.Id)

@@ -2,13 +2,20 @@
 // accounts, the policy for chats, and the rows that a caller's filter may see.
 package access
 
-import "github.com/pocketbase/pocketbase/core"
+import (
+	"slices"
+	"strings"
+
+	"github.com/pocketbase/pocketbase/core"
+)
 
 // Users' roles.
 const (
 	Owner  = "owner"
 	Admin  = "admin"
 	Member = "member"
+	// Visitor is an end user of a product that holds a key. Nobody else can be given this role.
+	Visitor = "visitor"
 
 	superuser = "superuser"
 )
@@ -18,6 +25,13 @@ type Actor struct {
 	// ID is a user's id. Guests and the server have none.
 	ID   string
 	Role string
+	// Key is the id of the API key that the actor uses, or is a visitor of. With one, nobody is more than a member.
+	Key string
+	// ExternalID is what the key's holder calls a visitor.
+	ExternalID string
+
+	// agents are the ids of those that the key is limited to. They are one text, so that actors can be compared.
+	agents string
 }
 
 // Server is Chatkeep itself, or a PocketBase superuser. It may do anything that
@@ -26,6 +40,9 @@ var Server = Actor{Role: superuser}
 
 // ActorOf returns the actor behind an auth record, which may be nil.
 func ActorOf(auth *core.Record) Actor {
+	if grant, ok := GrantOf(auth); ok {
+		return grant.Actor
+	}
 	switch {
 	case auth == nil:
 		return Actor{}
@@ -43,3 +60,17 @@ func (a Actor) IsAdmin() bool { return a.Role == Admin || a.IsOwner() }
 
 // IsOwner includes the server.
 func (a Actor) IsOwner() bool { return a.Role == Owner || a == Server }
+
+// IsVisitor reports whether the actor has their own chats and nothing else.
+func (a Actor) IsVisitor() bool { return a.Role == Visitor }
+
+// LimitedTo returns the actor who may use these agents alone. An empty list is no limit.
+func (a Actor) LimitedTo(agentIDs []string) Actor {
+	a.agents = strings.Join(agentIDs, " ")
+	return a
+}
+
+// CanUse reports whether the actor may have an agent reply.
+func (a Actor) CanUse(agentID string) bool {
+	return a.agents == "" || slices.Contains(strings.Fields(a.agents), agentID)
+}

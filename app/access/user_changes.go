@@ -13,6 +13,9 @@ import (
 // whatever the collection's rules are, so that opening sign-up opens nothing else.
 func (a Actor) CheckUserChange(user *User) error {
 	before := user.Stored()
+	if user.Role() != before.Role() && (user.Role() == Visitor || before.Role() == Visitor) {
+		return problem.Invalid("role", "only a key makes visitors, and they cannot be given another role")
+	}
 	if !a.IsOwner() && user.Role() != before.Role() {
 		return problem.ForbiddenError("only an owner can give or change a role")
 	}

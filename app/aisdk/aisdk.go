@@ -143,8 +143,7 @@ func (s *Service) Stop(ctx context.Context, user access.Actor, chatID, only stri
 func openSession(tx core.App, chats *chat.Store, user access.Actor, r Request) (*chat.Session, error) {
 	session, err := findSession(tx, user, r.ID)
 	if errors.Is(err, problem.ErrNotFound) {
-		return chats.CreateSession(func(session *chat.Session) {
-			session.SetOwner(user.ID)
+		return chats.CreateSessionFor(user, func(session *chat.Session) {
 			session.SetSessionKey(r.ID)
 			session.SetAgent(r.Agent)
 		})

@@ -21,7 +21,7 @@ func (e *Edit) admit(actor access.Actor, r TaskRequest) (*Task, error) {
 	if err := e.checkSender(actor); err != nil {
 		return nil, err
 	}
-	replying, err := e.replyingAgent(r.Agent)
+	replying, err := e.replyingAgent(actor, r.Agent)
 	if err != nil {
 		return nil, err
 	}
@@ -79,11 +79,17 @@ func (e *Edit) checkTaskLimit() error {
 
 // replyingAgent never falls back on the default agent, which could send a chat that was
 // held with a local model to a hosted one.
-func (e *Edit) replyingAgent(named string) (*agent.Agent, error) {
+func (e *Edit) replyingAgent(actor access.Actor, named string) (*agent.Agent, error) {
 	reason := "that agent cannot reply; choose another"
 	if named == "" {
 		named, reason = e.Session.Agent(), "this chat's agent can no longer reply; choose another"
 	}
 	found, err := agent.FindReplying(e.app, named)
+	if err == nil && !actor.CanUse(found.Id) {
+		err = problem.ErrNotFound
+		if named == e.Session.Agent() {
+			reason = "this key cannot use this chat's agent; choose another"
+		}
+	}
 	return found, problem.NotFoundAsInvalid(err, "agent", reason)
 }

@@ -46,7 +46,7 @@ func (s *Store) Decide(actor access.Actor, id string, d Decision) (call *ToolCal
 		if err != nil {
 			return err
 		}
-		if err := tx.checkDecider(actor, call.Session()); err != nil {
+		if err := tx.checkDecider(actor, call); err != nil {
 			return err
 		}
 		if call.Status() != CallPending {
@@ -64,13 +64,22 @@ func (s *Store) Decide(actor access.Actor, id string, d Decision) (call *ToolCal
 	return call, err
 }
 
-func (s *Store) checkDecider(actor access.Actor, sessionID string) error {
-	session, err := s.Session(actor, sessionID)
+func (s *Store) checkDecider(actor access.Actor, call *ToolCall) error {
+	session, err := s.Session(actor, call.Session())
 	if err != nil {
 		return err
 	}
 	if session.IsInMessenger() && session.Owner() == "" && actor != access.Server {
 		return errNotTheSender
+	}
+	if actor.Key != "" {
+		task, err := s.Task(actor, call.Task())
+		if err != nil {
+			return err
+		}
+		if !actor.CanUse(task.Agent()) {
+			return problem.ForbiddenError("this key cannot use the agent that made this call")
+		}
 	}
 	return actor.CheckChange(session.Access())
 }

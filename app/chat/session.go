@@ -3,6 +3,7 @@ package chat
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/pocketbase/pocketbase/tools/types"
 	"github.com/spf13/cast"
@@ -22,26 +23,41 @@ const (
 var (
 	userFields = []string{
 		"title", "workspace", "agent", "quick", "pinned", "archived", "origin", "workflow", "toolsOff",
+		"metadata", "unlisted",
 	}
-	serverFields = append([]string{
+	visitorFields = []string{"title", "agent", "quick", "pinned", "archived", "metadata"}
+	serverFields  = append([]string{
 		"owner", "channel", "reported", "forAdmins", "sessionKey", "externalUser",
 		"lastActivity", "summary", "insights", "summaryAt",
 	}, userFields...)
 )
 
 func writableFields(actor access.Actor) []string {
-	if actor == access.Server {
+	switch {
+	case actor == access.Server:
 		return serverFields
+	case actor.IsVisitor():
+		return visitorFields
+	default:
+		return userFields
 	}
-	return userFields
 }
 
 // CreateSession creates a chat on the server's own authority. fill sets its fields.
 func (s *Store) CreateSession(fill func(*Session)) (*Session, error) {
+	return s.CreateSessionFor(access.Server, fill)
+}
+
+// CreateSessionFor creates a chat of the actor's own, with an agent that they may use. fill sets its other fields.
+func (s *Store) CreateSessionFor(actor access.Actor, fill func(*Session)) (*Session, error) {
 	session, err := records.New[Session](s.app)
 	if err != nil {
 		return nil, err
 	}
+	session.SetOwner(actor.ID)
+	session.SetKey(actor.Key)
+	session.SetExternalUser(actor.ExternalID)
+	session.SetUnlisted(actor.Key != "")
 	fill(session)
 	session.SetChannel(cmp.Or(session.Channel(), "api"))
 	if session.LastActivity().IsZero() {
@@ -49,7 +65,7 @@ func (s *Store) CreateSession(fill func(*Session)) (*Session, error) {
 	}
 	return session, s.Transact(func(tx *Store) error {
 		e := &Edit{Store: tx, Session: session}
-		if err := e.fillDefaults(); err != nil {
+		if err := e.fillDefaults(actor); err != nil {
 			return err
 		}
 		return e.save()
@@ -68,9 +84,8 @@ func (s *Store) StartSession(actor access.Actor, submitted records.Fields) (sess
 		if actor != access.Server && !slices.Contains([]any{nil, "", "web", "api"}, channel) {
 			return problem.Invalid("channel", "the channel must be web or api")
 		}
-		session, err = tx.CreateSession(func(session *Session) {
+		session, err = tx.CreateSessionFor(actor, func(session *Session) {
 			session.Id = id
-			session.SetOwner(actor.ID)
 			session.SetChannel(cast.ToString(channel))
 			session.apply(submitted, writableFields(actor))
 		})
@@ -109,7 +124,7 @@ func (s *Store) UpdateSession(actor access.Actor, id string, submitted records.F
 		if actor.Owns(session.Access()) {
 			session.SetEditedAt(types.NowDateTime())
 		}
-		return e.fillDefaults()
+		return e.fillDefaults(actor)
 	})
 	return session, err
 }
@@ -169,12 +184,15 @@ func (e *Edit) switchBranch(actor access.Actor) error {
 }
 
 // fillDefaults fills in what the session lacks, and checks what it newly points at.
-func (e *Edit) fillDefaults() error {
+func (e *Edit) fillDefaults(actor access.Actor) error {
 	e.Session.SetOrigin(cmp.Or(e.Session.Origin(), "user"))
 	if err := e.checkWorkspace(); err != nil {
 		return err
 	}
-	return e.checkAgent()
+	if metadata := e.Session.Metadata(); metadata != "" && !strings.HasPrefix(metadata, "{") {
+		return problem.Invalid("metadata", "metadata must be a JSON object")
+	}
+	return e.checkAgent(actor)
 }
 
 // checkWorkspace moves the chat to its owner's first workspace, unless it is in one of theirs.
@@ -193,12 +211,12 @@ func (e *Edit) checkWorkspace() error {
 }
 
 // checkAgent turns a newly chosen slug into an id, and the choice of none into the default agent.
-func (e *Edit) checkAgent() error {
+func (e *Edit) checkAgent(actor access.Actor) error {
 	wanted := e.Session.Agent()
 	if e.Session.Reported() || (!e.Session.IsNew() && wanted == e.Session.Stored().Agent()) {
 		return nil
 	}
-	chosen, err := agent.ReplyingOrDefault(e.app, wanted)
+	chosen, err := agent.FindFor(e.app, actor, wanted)
 	if err != nil {
 		return problem.NotFoundAsInvalid(err, "agent", "there is no such agent that can reply")
 	}

@@ -1,6 +1,8 @@
 package chat
 
 import (
+	"strings"
+
 	"github.com/pocketbase/pocketbase/core"
 	"github.com/pocketbase/pocketbase/tools/types"
 
@@ -96,6 +98,24 @@ func (s *Session) Waiting() bool { return s.GetBool("waiting") }
 
 func (s *Session) SetToolsOff(v bool) { s.SetRaw("toolsOff", v) }
 func (s *Session) SetWaiting(v bool)  { s.SetRaw("waiting", v) }
+
+// Key is the id of the API key with which the chat was started, by its bearer or by a visitor.
+func (s *Session) Key() string { return s.GetString("key") }
+
+// Unlisted keeps the chat out of the sidebar, unless it is pinned.
+func (s *Session) Unlisted() bool { return s.GetBool("unlisted") }
+
+// Metadata is a JSON object of the caller's own, or empty.
+func (s *Session) Metadata() string {
+	if text := strings.TrimSpace(s.GetString("metadata")); text != "null" {
+		return text
+	}
+	return ""
+}
+
+func (s *Session) SetKey(v string)    { s.SetRaw("key", v) }
+func (s *Session) SetUnlisted(v bool) { s.SetRaw("unlisted", v) }
+func (s *Session) SetMetadata(v any)  { s.Set("metadata", v) }
 
 // IsInMessenger reports whether the chat is held with a bot.
 func (s *Session) IsInMessenger() bool { return s.Channel() == "telegram" || s.Channel() == "slack" }

@@ -45,6 +45,16 @@ func (s *Store) ImportWorkspace(owner, name, instructions string) (id string, er
 	return workspace.Id, problem.Wrap(err, "save the workspace")
 }
 
+// InstructFirstWorkspace sets the instructions of a user's oldest workspace.
+func (s *Store) InstructFirstWorkspace(owner, instructions string) error {
+	workspace, err := records.First[Workspace](s.app, dbx.HashExp{"owner": owner}, "rowid")
+	if err != nil || workspace.Instructions() == instructions {
+		return err
+	}
+	workspace.SetInstructions(instructions)
+	return problem.Wrap(s.app.Save(workspace), "save the workspace")
+}
+
 // EmptyWorkspace moves a workspace's chats to its owner's first other one, and
 // refuses if there is none. A workspace may go with its owner, though.
 func (s *Store) EmptyWorkspace(workspace *Workspace) error {

@@ -30,6 +30,11 @@ type ForbiddenError string
 
 func (e ForbiddenError) Error() string { return string(e) }
 
+// UnauthorizedError says why a login is no good.
+type UnauthorizedError string
+
+func (e UnauthorizedError) Error() string { return string(e) }
+
 // NotFoundAsInvalid turns ErrNotFound into the fault of the field that named the record.
 func NotFoundAsInvalid(err error, field, reason string) error {
 	if errors.Is(err, ErrNotFound) {

@@ -24,6 +24,13 @@ func agentOrNone(agent string) string {
 
 var notInternal = dbx.NewExp("channel != 'internal'")
 
+// hasMetadata compares a number, true, false and null as JSON spells them.
+const hasMetadata = `sessions.metadata IS NOT NULL AND NOT EXISTS (
+	SELECT wanted.key, wanted.atom FROM json_each(%s) AS wanted
+	EXCEPT
+	SELECT has.key, iif(has.type IN ('true', 'false', 'null'), has.type, CAST(has.atom AS TEXT))
+	FROM json_each(iif(json_valid(sessions.metadata), sessions.metadata, NULL)) AS has)`
+
 // Filter picks sessions. An empty or nil field allows everything.
 type Filter struct {
 	// All widens the list from the actor's own chats to everyone's, for admins.
@@ -32,6 +39,13 @@ type Filter struct {
 	Owner                     string
 	Workspace, Agent, Channel string
 	Archived, Quick, Pinned   *bool
+	Unlisted                  *bool
+	// ExternalUser is a visitor's external id, or someone's id at a messenger or an outside agent.
+	ExternalUser string
+	// Key is the id of the API key with which the chat was started.
+	Key string
+	// Metadata is a JSON object of texts, each of which the chat's metadata must have. As a map it could not be compared.
+	Metadata string
 	// Internal includes the internal channel, which is otherwise left out.
 	Internal bool
 	// Query is a search, as typed.
@@ -63,7 +77,8 @@ func (f Filter) Condition(actor access.Actor) (dbx.Expression, error) {
 // on it. A list of everyone's chats walks a facet's rows rather than all sessions.
 func (f Filter) source(actor access.Actor) (table string, where dbx.Expression, err error) {
 	facets := f.facets(actor)
-	if !f.spansEveryone(actor) || len(facets) == 0 {
+	needsSessions := f.Unlisted != nil || f.ExternalUser != "" || f.Key != "" || f.Metadata != ""
+	if !f.spansEveryone(actor) || len(facets) == 0 || needsSessions {
 		where, err = f.condition(actor, facets)
 		return chat.Sessions, where, err
 	}
@@ -119,6 +134,16 @@ func (f Filter) condition(actor access.Actor, facets []string) (dbx.Expression, 
 		require("owner = %s", f.Owner)
 		plus = "+"
 	}
+	if f.ExternalUser != "" {
+		require("externalUser = %s AND externalUser != ''", f.ExternalUser) // as in the partial index
+		plus = "+"
+	}
+	if f.Key != "" {
+		require("sessions.key = %s", f.Key)
+	}
+	if f.Metadata != "" {
+		require(hasMetadata, f.Metadata)
+	}
 	if f.Workspace != "" {
 		require("workspace = %s", f.Workspace)
 	}
@@ -129,7 +154,8 @@ func (f Filter) condition(actor access.Actor, facets []string) (dbx.Expression, 
 	if f.Channel != "" {
 		require(plus+"channel = %s", f.Channel)
 	}
-	for column, value := range map[string]*bool{"archived": f.Archived, "quick": f.Quick, "pinned": f.Pinned} {
+	flags := map[string]*bool{"archived": f.Archived, "quick": f.Quick, "pinned": f.Pinned, "unlisted": f.Unlisted}
+	for column, value := range flags {
 		if value != nil {
 			// Spelled out, as in the partial indexes.
 			conditions = append(conditions, dbx.NewExp(fmt.Sprint(column, " = ", *value)))

@@ -22,7 +22,7 @@ type Home struct {
 	Workspaces []*chat.Workspace `json:"workspaces"`
 	Workspace  *chat.Workspace   `json:"workspace"`
 	Agents     []*agent.Agent    `json:"agents"`
-	// Sessions are the workspace's pinned chats, then a first page of its others.
+	// Sessions are the workspace's pinned chats, then a first page of its others that are not unlisted.
 	Sessions []*chat.Session `json:"sessions"`
 	// QuickChats are all of the workspace's that come back as tabs.
 	QuickChats []*chat.Session `json:"quickChats"`
@@ -52,9 +52,9 @@ func (s *Service) Home(user access.Actor, wanted []string) (*Home, error) {
 		return s.sessions(dbx.And(inWorkspace, notInternal, match), limit)
 	}
 	pinned, pinnedErr := list(dbx.HashExp{"quick": false, "pinned": true}, -1)
-	recent, recentErr := list(dbx.HashExp{"quick": false, "pinned": false}, chat.PageSize(0))
-	quick, quickErr := list(dbx.HashExp{"quick": true, "origin": "user", "workflow": ""}, -1)
-	agents, agentsErr := agent.Replying(s.app)
+	recent, recentErr := list(dbx.HashExp{"quick": false, "pinned": false, "unlisted": false}, chat.PageSize(0))
+	quick, quickErr := list(dbx.HashExp{"quick": true, "origin": "user", "workflow": "", "unlisted": false}, -1)
+	agents, agentsErr := agent.UsableBy(s.app, user)
 	tasks, tasksErr := s.chats.UnfinishedTasks(dbx.HashExp{"owner": user.ID})
 	home.Sessions, home.QuickChats, home.Agents, home.Tasks = slices.Concat(pinned, recent), quick, agents, tasks
 	return home, errors.Join(pinnedErr, recentErr, quickErr, agentsErr, tasksErr)

@@ -16,6 +16,7 @@ func filterOf(query *httpx.Params) review.Filter {
 		Archived:  query.OptionalFlag("archived", new(false)),
 		Quick:     query.OptionalFlag("quick", nil),
 		Pinned:    query.OptionalFlag("pinned", nil),
+		Unlisted:  query.OptionalFlag("unlisted", nil),
 		Internal:  query.Flag("internal"),
 		Query:     query.Get("q"),
 		Rating:    map[string]int{"1": 1, "-1": -1}[query.OneOf("rating", "any", "1", "-1")],
@@ -25,6 +26,10 @@ func filterOf(query *httpx.Params) review.Filter {
 		Reply:     query.AnyOr("reply", "failed", "recovered"),
 		From:      query.LocalDate("from"),
 		To:        query.LocalDate("to"),
+
+		Key:          query.Get("key"),
+		ExternalUser: query.Get("externalUser"),
+		Metadata:     query.Object("metadata"),
 		Replies: review.ReplyFilter{
 			Agent: query.Get("replyAgent"),
 			From:  query.LocalDate("replyFrom"),

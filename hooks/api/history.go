@@ -24,7 +24,11 @@ func (h *handlers) boot(e *core.RequestEvent) error {
 		return errSuperuserHasNoChats
 	}
 	query := httpx.ParamsOf(e)
-	screen := firstScreen{User: e.Auth.Fresh().IgnoreEmailVisibility(true)}
+	user, err := accountOf(e)
+	if err != nil {
+		return err
+	}
+	screen := firstScreen{User: user.Fresh().IgnoreEmailVisibility(true)}
 	var workspaces []string // in order of preference
 
 	if id := query.Get("session"); id != "" {
@@ -36,7 +40,7 @@ func (h *handlers) boot(e *core.RequestEvent) error {
 			return err
 		}
 	}
-	workspaces = append(workspaces, query.Get("workspace"), access.AsUser(e.Auth).PreferredWorkspace())
+	workspaces = append(workspaces, query.Get("workspace"), access.AsUser(user).PreferredWorkspace())
 	home, err := h.app.Review.Home(actorOf(e), workspaces)
 	screen.Home = home
 	return answer(e, screen, err)

@@ -21,9 +21,13 @@ func (h *handlers) sync(e *core.RequestEvent) error {
 	if err := http.NewResponseController(e.Response).SetWriteDeadline(time.Time{}); err != nil {
 		return err
 	}
+	account, err := accountOf(e)
+	if err != nil {
+		return err
+	}
 	var result ingest.Result
-	err := h.app.Await(func(ctx context.Context) (err error) {
-		result, err = h.app.Ingest.Sync(ctx, e.Auth)
+	err = h.app.Await(func(ctx context.Context) (err error) {
+		result, err = h.app.Ingest.Sync(ctx, account)
 		return err
 	})
 	if errors.Is(err, context.Canceled) {

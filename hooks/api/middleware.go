@@ -18,6 +18,8 @@ import (
 
 // addMiddleware adds what applies to every route, PocketBase's included.
 func (h *handlers) addMiddleware(r *router.Router[*core.RequestEvent]) {
+	r.Bind(h.keyLogins())
+	r.BindFunc(h.limitKeyLogins)
 	r.BindFunc(refuseBackRelations, explainFullDisk, explainBrokenJSON, explainLongPassword)
 	r.Bind(httpx.CheckBodies(h.memory, bodyRule)...)
 	r.Bind(&hook.Handler[*core.RequestEvent]{Priority: math.MaxInt, Func: h.limitRecordReads})

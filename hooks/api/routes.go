@@ -15,15 +15,22 @@ type routeGroup = router.RouterGroup[*core.RequestEvent]
 // addRoutes lists every route, by who may call it.
 func (h *handlers) addRoutes(root *routeGroup) {
 	guests := root.Group("").BindFunc(translateErrors)
-	signedIn := guests.Group("/api/chat").Bind(apis.RequireAuth(access.Users, core.CollectionNameSuperusers))
+	open := func(prefix string, logins ...string) *routeGroup {
+		return guests.Group(prefix).Bind(requireLogin(logins...))
+	}
+	const superusers = core.CollectionNameSuperusers
+	signedIn := open("/api/chat", access.Users, superusers, access.Keys)
 
 	h.addGuestRoutes(guests)
-	h.addUserRoutes(guests.Group("").Bind(apis.RequireAuth(access.Users)))
+	h.addChatRoutes(open("/api/chat", access.Users, superusers, access.Keys, access.Visitors))
+	h.addAISDKRoutes(open("/api/ai-sdk", access.Users, access.Keys, access.Visitors))
+	h.addImportRoutes(open("/api/chat", access.Users, access.Keys))
+	h.addAccountRoutes(open("/api/chat", access.Users))
+	h.addLinkRoutes(open("/api/chat", access.Users, superusers))
 	h.addSignedInRoutes(signedIn)
 	admins := signedIn.Group("").BindFunc(requireAdmin)
 	h.addAdminRoutes(admins)
 	h.addToolRoutes(guests, signedIn, admins)
-	h.addToolCallRoutes(guests, signedIn, admins)
 	h.addDocumentRoutes(guests, signedIn, admins)
 }
 
@@ -37,23 +44,8 @@ func (h *handlers) addGuestRoutes(g *routeGroup) {
 	addSecretRoute(g, share.FeedPath, h.serveFeed).BindFunc(h.limitRead)
 }
 
-// addUserRoutes adds the routes that are for users, and not for superusers.
-func (h *handlers) addUserRoutes(g *routeGroup) {
-	g.POST("/api/chat/account/email", h.changeEmail)
-	g.POST("/api/chat/bots/code", h.newBotLinkCode)
-	g.DELETE("/api/chat/bots/{service}/link", h.unlinkBot)
-	g.POST("/api/chat/import", h.importUpload).Unbind(apis.DefaultBodyLimitMiddlewareId)
-	g.GET("/api/chat/import", h.importStatus)
-
-	g.POST("/api/ai-sdk", h.submitAISDK).BindFunc(h.countAsStream)
-	g.GET("/api/ai-sdk/{chat}/stream", h.resumeAISDK).BindFunc(h.countAsStream)
-	g.GET("/api/ai-sdk/{chat}/messages", h.listAISDKMessages)
-	g.POST("/api/ai-sdk/{chat}/stop", h.stopAISDK)
-}
-
-// addSignedInRoutes adds the routes under /api/chat for users and superusers.
-func (h *handlers) addSignedInRoutes(g *routeGroup) {
-	g.GET("/boot", h.boot).BindFunc(h.limitRead)
+// addChatRoutes adds the routes under /api/chat that every login may call, a visitor's too.
+func (h *handlers) addChatRoutes(g *routeGroup) {
 	g.GET("/sessions", h.listSessions).BindFunc(h.limitRead)
 	g.GET("/sessions/{id}/transcript", h.transcript).BindFunc(h.limitRead)
 	g.GET("/search", h.search).BindFunc(h.limitRead)
@@ -61,11 +53,39 @@ func (h *handlers) addSignedInRoutes(g *routeGroup) {
 	g.GET("/tasks/{id}/status", h.taskStatus).Bind(apis.SkipSuccessActivityLog()).BindFunc(h.countWaitAsStream)
 	g.GET("/tasks/{id}/stream", h.streamTask).Bind(apis.SkipSuccessActivityLog()).BindFunc(h.countAsStream)
 	g.POST("/tasks/{id}/cancel", h.cancelTask)
+	g.POST("/tool-calls/{id}/decision", h.decideToolCall)
+}
 
-	// A POST answers with a ticket for the GET.
-	g.GET("/sessions/{id}/export", h.exportChat).Bind(httpx.AcceptTicket())
+// addAISDKRoutes adds the routes under /api/ai-sdk, for all who have chats of their own.
+func (h *handlers) addAISDKRoutes(g *routeGroup) {
+	g.POST("", h.submitAISDK).BindFunc(h.countAsStream)
+	g.GET("/{chat}/stream", h.resumeAISDK).BindFunc(h.countAsStream)
+	g.GET("/{chat}/messages", h.listAISDKMessages)
+	g.POST("/{chat}/stop", h.stopAISDK)
+}
+
+// addImportRoutes adds the routes under /api/chat for users and their keys.
+func (h *handlers) addImportRoutes(g *routeGroup) {
+	g.POST("/import", h.importUpload).Unbind(apis.DefaultBodyLimitMiddlewareId)
+	g.GET("/import", h.importStatus)
+}
+
+// addAccountRoutes adds the routes under /api/chat for users alone.
+func (h *handlers) addAccountRoutes(g *routeGroup) {
+	g.POST("/account/email", h.changeEmail)
+	g.POST("/bots/code", h.newBotLinkCode)
+	g.DELETE("/bots/{service}/link", h.unlinkBot)
+
+	g.POST("/keys", h.createKey)
+	g.GET("/keys", h.listKeys).BindFunc(h.limitRead)
+	g.DELETE("/keys/{id}", h.revokeKey)
+}
+
+// addLinkRoutes adds the routes under /api/chat for users and superusers. They give out secret
+// addresses, which a key does not get, since those would outlive it.
+func (h *handlers) addLinkRoutes(g *routeGroup) {
+	// These answer with a ticket for the GET.
 	g.POST("/sessions/{id}/export", h.exportChat)
-	g.GET("/export", h.exportAll).Bind(httpx.AcceptTicket())
 	g.POST("/export", h.exportAll)
 
 	g.POST("/sessions/{id}/shares", h.createShare)
@@ -75,10 +95,20 @@ func (h *handlers) addSignedInRoutes(g *routeGroup) {
 	g.POST("/feeds", h.createFeed)
 	g.GET("/feeds", h.listFeeds).BindFunc(h.limitRead)
 	g.DELETE("/feeds/{id}", h.revokeFeed)
+}
+
+// addSignedInRoutes adds the routes under /api/chat for users, their keys and superusers.
+func (h *handlers) addSignedInRoutes(g *routeGroup) {
+	g.GET("/boot", h.boot).BindFunc(h.limitRead)
+	g.GET("/sessions/{id}/export", h.exportChat).Bind(httpx.AcceptTicket())
+	g.GET("/export", h.exportAll).Bind(httpx.AcceptTicket())
 
 	g.POST("/sync", h.sync)
 	g.GET("/sync", h.syncStatus)
 	g.GET("/bots", h.listBots).Bind(apis.SkipSuccessActivityLog())
+
+	g.POST("/visitors", h.admitVisitor)
+	g.DELETE("/visitors/{id}", h.deleteVisitor)
 }
 
 // addAdminRoutes adds the routes under /api/chat for admins.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"time"
 
-	"github.com/pocketbase/pocketbase/apis"
 	"github.com/pocketbase/pocketbase/core"
 
 	"github.com/chatkeep/chatkeep/app/access"
@@ -23,7 +22,7 @@ const (
 func (h *handlers) addToolRoutes(_, signedIn, admins *routeGroup) {
 	admins.POST("/tool-servers/{id}/check", h.checkToolServer)
 
-	users := signedIn.Group("").Bind(apis.RequireAuth(access.Users))
+	users := signedIn.Group("").Bind(requireLogin(access.Users))
 	users.GET("/tool-accounts", h.listToolAccounts).BindFunc(h.limitRead)
 	users.POST("/tool-accounts/{id}/connect", h.connectToolAccount)
 	users.POST("/tool-accounts/callback", h.finishToolSignIn)

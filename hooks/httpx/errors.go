@@ -32,6 +32,9 @@ func APIError(err error) error {
 	if forbidden, ok := errors.AsType[problem.ForbiddenError](err); ok {
 		return router.NewForbiddenError(forbidden.Error(), nil)
 	}
+	if unauthorized, ok := errors.AsType[problem.UnauthorizedError](err); ok {
+		return router.NewUnauthorizedError(unauthorized.Error(), nil)
+	}
 	switch {
 	case errors.Is(err, problem.ErrNotFound):
 		return router.NewNotFoundError("", nil)

@@ -2,6 +2,7 @@ package httpx
 
 import (
 	"cmp"
+	"encoding/json/v2"
 	"math"
 	"net/url"
 	"slices"
@@ -81,6 +82,33 @@ func (p *Params) OptionalFlag(name string, absent *bool) *bool {
 		return nil
 	}
 	return new(value == "true")
+}
+
+// Object gathers the parameters that are named name.<key> in a JSON object. It is empty when there are none.
+func (p *Params) Object(name string) string {
+	const maxKeys = 16
+	object := map[string]string{}
+	for param, values := range p.Values {
+		key, ok := strings.CutPrefix(param, name+".")
+		if !ok {
+			continue
+		}
+		if len(values) > 1 {
+			p.reject(param, "given only once")
+		}
+		object[key] = values[0]
+	}
+	if p.Has(name) || len(object) > maxKeys {
+		p.reject(name, "given as "+name+".<key>=<value>, for at most "+strconv.Itoa(maxKeys)+" keys")
+	}
+	if len(object) == 0 {
+		return ""
+	}
+	text, err := json.Marshal(object, json.Deterministic(true))
+	if err != nil {
+		p.reject(name, "valid UTF-8")
+	}
+	return string(text)
 }
 
 // Date is zero when the parameter is absent.

@@ -1,13 +1,16 @@
 package httpx
 
 import (
+	"context"
 	"database/sql"
+	"encoding/json/v2"
 	"errors"
 	"strings"
 
 	"github.com/pocketbase/pocketbase/core"
 
 	"github.com/chatkeep/chatkeep/app/access"
+	"github.com/chatkeep/chatkeep/app/problem"
 	"github.com/chatkeep/chatkeep/app/streams"
 )
 
@@ -19,8 +22,46 @@ func BindBody(e *core.RequestEvent, into any) error {
 	return nil
 }
 
+// BindKnownFields is BindBody for JSON in which a misspelt field must not pass for an absent one.
+func BindKnownFields(e *core.RequestEvent, into any) error {
+	err := json.UnmarshalRead(e.Request.Body, into, json.RejectUnknownMembers(true))
+	wrong, ok := errors.AsType[*json.SemanticError](err)
+	switch {
+	case err == nil:
+		return nil
+	case !ok:
+		return UnreadableBody(err)
+	case wrong.JSONPointer == "":
+		return UnreadableBody(errors.New("it must be a JSON object"))
+	}
+	field, _, _ := strings.Cut(string(wrong.JSONPointer[1:]), "/")
+	if errors.Is(err, json.ErrUnknownName) {
+		return problem.Invalid(field, "there is no field %.100q", field)
+	}
+	return problem.Invalid(field, "the field %s has a value of the wrong type", field)
+}
+
+const loginRefusalKey = "chatkeep.loginRefusal"
+
+// NoteLoginRefusal leaves it to the route to refuse a key or a visitor's token.
+func NoteLoginRefusal(e *core.RequestEvent, cause problem.UnauthorizedError) {
+	e.Set(loginRefusalKey, cause)
+}
+
+// LoginRefusal says why the request's key or visitor's token was refused, or has ended since. Otherwise it is nil.
+func LoginRefusal(e *core.RequestEvent) error {
+	if cause, ok := errors.AsType[problem.UnauthorizedError](context.Cause(e.Request.Context())); ok {
+		return cause
+	}
+	cause, _ := e.Get(loginRefusalKey).(error)
+	return cause
+}
+
 // CurrentLogin reads the caller's record again, for a request that has been open a while.
 func CurrentLogin(e *core.RequestEvent) (*core.Record, error) {
+	if _, ok := access.GrantOf(e.Auth); ok { // its request ends when it changes
+		return e.Auth, APIError(LoginRefusal(e))
+	}
 	current, err := e.App.FindRecordById(e.Auth.Collection(), e.Auth.Id)
 	if errors.Is(err, sql.ErrNoRows) || (err == nil && current.TokenKey() != e.Auth.TokenKey()) {
 		return nil, e.UnauthorizedError("The login was revoked.", nil)
@@ -32,6 +73,9 @@ func CurrentLogin(e *core.RequestEvent) (*core.Record, error) {
 func CallerKey(auth *core.Record) string {
 	if auth == nil {
 		return streams.Guest
+	}
+	if id := access.ActorOf(auth).ID; id != "" { // a user and their keys have one share
+		return id
 	}
 	return auth.Collection().Id + "/" + auth.Id
 }

@@ -24,6 +24,8 @@ type connection struct {
 	mu      sync.Mutex
 	actor   access.Actor      // whom the senders serve
 	senders map[string]func() // by topic; each stops its sender and waits for it
+	// stopWatching is set while the login comes from a key.
+	stopWatching func()
 }
 
 func (h handlers) openConnection(e *core.RealtimeConnectRequestEvent) error {
@@ -61,6 +63,7 @@ func (c *connection) update() {
 	if c.ctx.Err() != nil {
 		return
 	}
+	c.watchGrant()
 	actor := c.currentActor()
 	topics := c.Subscriptions(topicPrefix)
 	for topic, stop := range c.senders {

@@ -89,6 +89,8 @@ func (r Response) OK() Response {
 // unless they say otherwise.
 type Client struct {
 	ID, Email, Token string
+	// KeyID is that of the API key that the client uses or is a visitor of.
+	KeyID string
 
 	t      testing.TB
 	url    string

@@ -48,7 +48,13 @@ func (r *Realtime) collect() {
 // Subscribe replaces the connection's topics.
 func (r *Realtime) Subscribe(topics ...string) Response {
 	r.client.t.Helper()
-	return r.client.Post("/api/realtime", Fields{"clientId": r.id, "subscriptions": topics})
+	return r.SubscribeAs(r.client, topics...)
+}
+
+// SubscribeAs is Subscribe with another login than the one that connected.
+func (r *Realtime) SubscribeAs(user *Client, topics ...string) Response {
+	user.t.Helper()
+	return user.Post("/api/realtime", Fields{"clientId": r.id, "subscriptions": topics})
 }
 
 // Close drops the connection.

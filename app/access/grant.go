@@ -1,0 +1,55 @@
+package access
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/pocketbase/pocketbase/core"
+)
+
+// The collections of the logins that come from a key.
+const (
+	Keys     = "keys"
+	Visitors = "visitors"
+)
+
+// grantField is where a login carries its Grant. No collection can have a field of this name.
+const grantField = "@grant"
+
+// Grant is what a key allows its bearer, or one of its visitors.
+type Grant struct {
+	Actor Actor
+	// Maker is the id of the user whose key it is.
+	Maker string
+	// Until is zero for a grant that does not expire.
+	Until time.Time
+}
+
+// Login returns the grant as the auth record of a request. The record is never stored.
+//
+// It has the user's id, so rules find what they own. But it is not of Users: PocketBase reads a
+// rule's @request.auth.role from the database, and would give an admin's key an admin's rights.
+// So a key or a visitor also gets nothing from a rule or a route that does not name its collection.
+func (g Grant) Login(app core.App) (*core.Record, error) {
+	name := Keys
+	if g.Actor.IsVisitor() {
+		name = Visitors
+	}
+	collection, err := app.FindCachedCollectionByNameOrId(name)
+	if err != nil {
+		return nil, fmt.Errorf("find the collection %s: %w", name, err)
+	}
+	login := core.NewRecord(collection)
+	login.Id = g.Actor.ID
+	login.SetRaw("role", g.Actor.Role) // for ruleFor
+	login.SetRaw(grantField, g)
+	return login, nil
+}
+
+// GrantOf returns the grant behind an auth record, which may be nil. A person's own login has none.
+func GrantOf(auth *core.Record) (grant Grant, ok bool) {
+	if auth != nil {
+		grant, ok = auth.GetRaw(grantField).(Grant)
+	}
+	return grant, ok
+}
