@@ -2,6 +2,7 @@ package agent
 
 import (
 	"github.com/pocketbase/pocketbase/core"
+	"github.com/pocketbase/pocketbase/tools/types"
 
 	"github.com/chatkeep/chatkeep/app/records"
 )
@@ -35,6 +36,8 @@ func (a *Agent) SetInstructions(v string) { a.SetRaw("instructions", v) }
 func (a *Agent) SetDefault(v bool)        { a.SetRaw("default", v) }
 func (a *Agent) SetMaxSteps(v int)        { a.SetRaw("maxSteps", float64(v)) }
 func (a *Agent) SetGuide(v bool)          { a.SetRaw("guide", v) }
+
+func (a *Agent) Created() types.DateTime { return a.GetDateTime("created") }
 
 // Stored is the agent as it was read, before any change.
 func (a *Agent) Stored() *Agent { return AsAgent(a.Original()) }

@@ -54,6 +54,23 @@ type Client struct {
 // IsStructured reports whether the agent's options fix the form of its replies.
 func (c *Client) IsStructured() bool { return c.Format != model.FreeText }
 
+// Choose applies a caller's choices. The agent's own cap on a reply stays the most that can be had.
+func (c *Client) Choose(choices model.Choices) {
+	c.Request.Choices = choices
+	if choices.Format != nil {
+		c.Format = model.JSON
+	}
+	if limit := choices.MaxTokens; limit > 0 {
+		c.MaxTokens = min(limit, cmp.Or(c.Request.MaxTokensIn(""), limit))
+		c.Request = c.Request.WithMaxTokens(c.MaxTokens)
+	}
+}
+
+// CheckChoices returns a *model.Error for a choice that the provider is known not to take.
+func (c *Client) CheckChoices(choices model.Choices) error {
+	return model.CheckChoices(c.model, choices)
+}
+
 // AskContextSize sets ContextSize to what a local server really uses, unless the agent's is smaller.
 func (c *Client) AskContextSize(ctx context.Context) {
 	size := c.model.ContextSize(ctx, c.Request)

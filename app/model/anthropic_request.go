@@ -32,14 +32,19 @@ func (anthropic) body(d *draft) object {
 		// At the top, this marks the end of the request, so that the next turn reads all of it from the cache.
 		d.set(body, "cache_control", object{"type": "ephemeral"})
 	}
-	if !d.req.OneOff && !d.prefill && d.req.Options["tool_choice"] == nil { // thinking goes with neither
+	choice, _ := d.req.Options["tool_choice"].(object)
+	forcesTool := choice["type"] == "any" || choice["type"] == "tool"
+	if !d.req.OneOff && !d.prefill && !forcesTool { // thinking goes with neither
 		// Current models think anyway. Unless they show it, their silence looks like a stall.
 		d.set(body, "thinking", object{"type": "adaptive", "display": "summarized"})
 	}
 	var tools []any
 	for _, tool := range d.req.Tools {
-		schema := d.fitSchema(tool.Schema)
-		tools = append(tools, object{"name": tool.Name, "description": tool.Description, "input_schema": schema})
+		offered := object{"name": tool.Name, "description": tool.Description, "input_schema": d.toolSchema(tool)}
+		if tool.Strict {
+			offered["strict"] = true
+		}
+		tools = append(tools, offered)
 	}
 	if len(tools) > 0 {
 		body["tools"] = tools

@@ -12,6 +12,7 @@ type dialect struct {
 	userField  string // names the user's id; empty where it would be refused
 	noUsageAsk bool   // refuses stream_options, and reports usage unasked
 	alternate  bool   // chat templates may insist that speakers take turns
+	userFirst  bool   // insists that the user speaks first, as one that alternates does too
 	noSampling bool   // refuses temperature, top_p and top_k
 
 	// What tools and their calls must look like.

@@ -29,12 +29,15 @@ func (e *endpoint) newDraft(req Request, server serverKind, withdrawn []string) 
 	d.target = d.api.path(e)
 	switch d.api.(type) {
 	case anthropic:
-		d.prefillTrimmed = true // a rule of the API, whoever serves it
+		d.prefillTrimmed, d.userFirst = true, true // rules of the API, whoever serves it
 	case ollama:
 		d.plainSchemas = true
+		if req.Choices.ToolChoice == ToolsNone { // it has no other way to say so
+			d.req.Tools = nil
+		}
 	}
 
-	if len(req.Tools) > 0 && !d.add(fieldTools) {
+	if len(d.req.Tools) > 0 && !req.NeedsTools && !d.add(fieldTools) {
 		d.req.Tools = nil
 	}
 	messages := req.Messages
@@ -92,6 +95,9 @@ func (d *draft) set(body object, field string, value any) {
 func (d *draft) origin() string { return d.api.name() + " " + d.base.Host + " " + d.req.Model }
 
 func (d *draft) send(ctx context.Context, emit func(Delta)) (Result, error) {
+	if err := d.applyChoices(); err != nil {
+		return Result{}, err
+	}
 	if err := d.fitImages(ctx); err != nil {
 		return Result{}, err
 	}

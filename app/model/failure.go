@@ -44,6 +44,8 @@ type Error struct {
 	RetryAfter time.Duration
 	// RateLimited marks a Busy that should pass within a minute or so.
 	RateLimited bool
+	// Option is the one of the caller's Choices that is refused, by its name in Chat Completions.
+	Option string
 
 	// report is what the provider said, whole, if it said so before any of the reply. It may hold secrets.
 	report string

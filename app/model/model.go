@@ -97,6 +97,9 @@ type Request struct {
 	Options map[string]any
 	// Tools are what the model may call. Without any, earlier calls are sent as text.
 	Tools []Tool
+	// NeedsTools makes the call fail if the model takes no tools, where it would be asked without them.
+	NeedsTools bool
+	Choices    Choices
 	// OneOff marks a question outside any chat, for which no thinking and no caching are asked.
 	OneOff bool
 }

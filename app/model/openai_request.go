@@ -59,7 +59,10 @@ func setChatLimit(d *draft, body object) {
 // functionTools has the form that Ollama takes too.
 func functionTools(d *draft) (tools []any) {
 	for _, tool := range d.req.Tools {
-		function := object{"name": tool.Name, "description": tool.Description, "parameters": d.fitSchema(tool.Schema)}
+		function := object{"name": tool.Name, "description": tool.Description, "parameters": d.toolSchema(tool)}
+		if tool.Strict && !d.plainSchemas {
+			function["strict"] = true
+		}
 		tools = append(tools, object{"type": "function", "function": function})
 	}
 	return tools

@@ -91,4 +91,8 @@ func (c *call) readUsage(usage gjson.Result) {
 	total := &c.result.Usage
 	total.InputTokens = max(total.InputTokens, input, count("prompt_tokens"), count("prompt_eval_count"))
 	total.OutputTokens = max(total.OutputTokens, output)
+	total.CachedInputTokens = max(total.CachedInputTokens, count("cache_read_input_tokens"),
+		count("prompt_tokens_details.cached_tokens"), count("input_tokens_details.cached_tokens"))
+	total.ReasoningTokens = max(total.ReasoningTokens,
+		count("completion_tokens_details.reasoning_tokens"), count("output_tokens_details.reasoning_tokens"))
 }

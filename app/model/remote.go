@@ -2,6 +2,7 @@ package model
 
 import (
 	"context"
+	"net/http"
 	"slices"
 )
 
@@ -46,6 +47,8 @@ func (r *remote) Stream(ctx context.Context, req Request, emit func(Delta)) (Res
 		return result, nil
 	case r.refusals.isProvedOverflow(failure):
 		failure.Fault, failure.RateLimited = Overflow, false
+	case failure.Fault == Refused && failure.Option == "" && failure.Status == http.StatusBadRequest:
+		failure.Option = req.Choices.optionIn(failure.Message)
 	}
 	return result, err
 }
@@ -59,7 +62,7 @@ func (r *remote) negotiate(ctx context.Context, req Request, emit func(Delta)) (
 	for {
 		d := r.newDraft(req, server, withdrawn)
 		result, err := d.send(ctx, emit)
-		result.ToolsWithdrawn = len(req.Tools) > 0 && slices.Contains(withdrawn, fieldTools)
+		result.ToolsWithdrawn = len(req.Tools) > 0 && !req.NeedsTools && slices.Contains(withdrawn, fieldTools)
 		if d.answered {
 			r.provider.Memory.withdraw(req.Model, learned)
 			return result, err

@@ -42,6 +42,10 @@ func (d dialect) arrange(messages []Message) conversation {
 		}
 		c.turns = append(c.turns, m)
 	}
+	// A program's history may open with a greeting, or be instructions alone.
+	if (d.userFirst || d.alternate) && (len(c.turns) == 0 || c.turns[0].Role != User) {
+		c.turns = slices.Insert(c.turns, 0, Message{Role: User, Text: "[no message]"})
+	}
 	return c
 }
 

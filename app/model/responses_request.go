@@ -25,8 +25,8 @@ func (responses) body(d *draft) object {
 	for _, tool := range d.req.Tools {
 		tools = append(tools, object{
 			"type": "function", "name": tool.Name, "description": tool.Description,
-			"parameters": d.fitSchema(tool.Schema),
-			"strict":     false, // or optional arguments become required ones
+			"parameters": d.toolSchema(tool),
+			"strict":     tool.Strict, // by default, optional arguments would become required ones
 		})
 	}
 	if len(tools) > 0 {

@@ -50,4 +50,15 @@ type Picture struct {
 type Usage struct {
 	InputTokens  int `json:"inputTokens"`
 	OutputTokens int `json:"outputTokens"`
+	// CachedInputTokens are among the InputTokens, and ReasoningTokens among the OutputTokens.
+	CachedInputTokens int `json:"cachedInputTokens,omitzero"`
+	ReasoningTokens   int `json:"reasoningTokens,omitzero"`
+}
+
+// Add counts the tokens of one more call.
+func (u *Usage) Add(more Usage) {
+	u.InputTokens += more.InputTokens
+	u.OutputTokens += more.OutputTokens
+	u.CachedInputTokens += more.CachedInputTokens
+	u.ReasoningTokens += more.ReasoningTokens
 }

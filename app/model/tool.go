@@ -13,10 +13,12 @@ const (
 // Tool is something that a model may call.
 type Tool struct {
 	// Name must match ^[a-zA-Z][a-zA-Z0-9_-]{0,63}$, which every provider takes.
-	Name        string
-	Description string
+	Name        string `json:"name"`
+	Description string `json:"description,omitempty"`
 	// Schema is the JSON Schema of the arguments. It is made to fit the provider's rules.
-	Schema json.RawMessage
+	Schema json.RawMessage `json:"schema,omitempty"`
+	// Strict asks the provider to hold the model to the schema.
+	Strict bool `json:"strict,omitempty"`
 }
 
 // ToolCall is a model's request to run a tool.
