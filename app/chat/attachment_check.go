@@ -32,9 +32,12 @@ func checkAttachments(files []*filesystem.File) error {
 // noteFileNames keeps the names that the sender gave, since PocketBase reduces a
 // stored file's name to lower-case ASCII, or to nothing.
 func noteFileNames(message *Message, files []*filesystem.File) {
-	if len(files) == 0 {
-		return
+	if len(files) > 0 {
+		message.SetData(fileNames(files))
 	}
+}
+
+func fileNames(files []*filesystem.File) records.Fields {
 	var names, encodings []string
 	for _, file := range files {
 		assumed, _ := checkAttachment(file)
@@ -44,7 +47,7 @@ func noteFileNames(message *Message, files []*filesystem.File) {
 	if slices.Max(encodings) != "" {
 		data["fileEncodings"] = encodings
 	}
-	message.SetData(data)
+	return data
 }
 
 func checkAttachment(upload *filesystem.File) (assumedEncoding string, err error) {

@@ -25,6 +25,7 @@ func (m *Message) Replaces() string        { return m.GetString("replaces") }
 func (m *Message) Status() string          { return m.GetString("status") }
 func (m *Message) Failure() string         { return m.GetString("error") }
 func (m *Message) FinishReason() string    { return m.GetString("finishReason") }
+func (m *Message) ContextStart() string    { return m.GetString("contextStart") }
 func (m *Message) Task() string            { return m.GetString("task") }
 func (m *Message) Agent() string           { return m.GetString("agent") }
 func (m *Message) Model() string           { return m.GetString("model") }

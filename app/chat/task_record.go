@@ -67,6 +67,12 @@ func (t *Task) LeftOut() string { return t.GetString("leftOut") }
 
 func (t *Task) SetLeftOut(v any) { t.Set("leftOut", v) }
 
+// HasSettings says that a program has asked for the reply, with Settings of its own.
+func (t *Task) HasSettings() bool { return t.settings() != "" }
+
+func (t *Task) settings() string     { return t.GetString("settings") }
+func (t *Task) setSettings(v string) { t.SetRaw("settings", v) }
+
 func (t *Task) isChanged() bool {
 	return len(records.Changed(t.Record, t.Original(), t.Collection().Fields.FieldNames()...)) > 0
 }

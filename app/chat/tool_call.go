@@ -22,6 +22,8 @@ const (
 	CallFailed   = "failed"
 	// CallUnknown means that the call was sent, and may or may not have run.
 	CallUnknown = "unknown"
+	// CallDelegated means that the call was handed to the program that asked for the reply.
+	CallDelegated = "delegated"
 )
 
 var openStatuses = []string{CallPending, CallApproved, CallStarted}

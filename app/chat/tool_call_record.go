@@ -67,6 +67,8 @@ type CallDetails struct {
 	Files []CallFile `json:"files,omitempty"`
 	// Sources are the numbers that the result's sources have in the reply.
 	Sources []CitedSource `json:"sources,omitempty"`
+	// CallerID is the id of a call that a program has supplied.
+	CallerID string `json:"callerId,omitempty"`
 }
 
 // CallFile describes a file of a result.

@@ -63,6 +63,7 @@ func (m *Message) steps() iter.Seq2[string, *ToolCall] {
 var callOutcomes = map[string]string{
 	chat.CallPending: "Waiting for approval", chat.CallApproved: "Approved", chat.CallStarted: "Running",
 	chat.CallDenied: "Denied", chat.CallFailed: "Failed", chat.CallUnknown: "May or may not have run",
+	chat.CallDelegated: "Handed to the caller",
 }
 
 func (t *ToolCall) heading() string {

@@ -62,6 +62,7 @@ func citedFile(e *chat.Edit, key, name string) (id, stored string, err error) {
 
 var callStatuses = []string{
 	chat.CallPending, chat.CallApproved, chat.CallStarted, chat.CallDenied, chat.CallDone, chat.CallFailed,
+	chat.CallDelegated,
 }
 
 // addToolCalls stores calls as a record of the past. The store ends those that were

@@ -43,6 +43,14 @@ func NotFoundAsInvalid(err error, field, reason string) error {
 	return err
 }
 
+// InField gives an InvalidError the name that its field has in the request. Any other error stays as it is.
+func InField(err error, field string) error {
+	if invalid, ok := errors.AsType[*InvalidError](err); ok {
+		return &InvalidError{field, invalid.Reason}
+	}
+	return err
+}
+
 // IgnoreNotFound returns nil for ErrNotFound, and any other error as it is.
 func IgnoreNotFound(err error) error {
 	if errors.Is(err, ErrNotFound) {

@@ -56,8 +56,7 @@ func (t *task) call(conversation *conversation) (model.Result, error) {
 			cancel(errReplyTooLong)
 		}
 	})
-	t.usage.InputTokens += result.Usage.InputTokens
-	t.usage.OutputTokens += result.Usage.OutputTokens
+	t.usage.Add(result.Usage)
 	t.wroteText = t.wroteText || out.held.Len() > 0
 	t.keepExtras(result)
 	cited.update(result.Sources)

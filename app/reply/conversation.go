@@ -23,6 +23,10 @@ type conversation struct {
 	// maxTokens is the cap on the reply, which may have been lowered from the agent's.
 	maxTokens int
 
+	// isSupplied says that a program sent the turns, keepsHistory that none of them may
+	// be left out, and needsTools that the program's own functions are among the tools.
+	isSupplied, keepsHistory, needsTools bool
+
 	tools []model.Tool
 	// toolNotices tell the model which of its tools are missing.
 	toolNotices []string
@@ -49,6 +53,8 @@ func (c *conversation) sizeWithoutTurns() size {
 func (c *conversation) history() []*turn { return c.turns[:len(c.turns)-1] }
 func (c *conversation) prompt() *turn    { return c.turns[len(c.turns)-1] }
 
+func (c *conversation) canDropTurns() bool { return len(c.history()) > 0 && !c.keepsHistory }
+
 // start is the id of the oldest message sent, or "" if no older turns were left out.
 func (c *conversation) start() string {
 	if c.trimmed {
@@ -61,7 +67,10 @@ func (c *conversation) start() string {
 func (c *conversation) request(soFar string) model.Request {
 	var messages []model.Message
 	for _, turn := range c.history() {
-		answer := model.Message{Role: model.Assistant, Text: cmp.Or(turn.answer, noReply)}
+		answer := model.Message{Role: model.Assistant, Text: turn.answer}
+		if answer.Text == "" && !c.isSupplied {
+			answer.Text = noReply
+		}
 		messages = append(append(messages, turn.messages()...), answer)
 	}
 	messages = append(messages, c.prompt().messages()...)
@@ -76,7 +85,8 @@ func (c *conversation) request(soFar string) model.Request {
 		request = request.WithMaxTokens(c.maxTokens)
 	}
 	request.System = joinStep(c.system, strings.Join(c.toolNotices, "\n"))
-	request.Tools = c.tools
+	request.Tools, request.NeedsTools = c.tools, c.needsTools
+	request.Choices.ForcedTool = functionName(request.Choices.ForcedTool)
 	request.User = c.user
 	request.Messages = messages
 	return request

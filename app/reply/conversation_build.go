@@ -28,16 +28,20 @@ func (t *task) buildConversation(client *agent.Client, allowance int) (*conversa
 	if err != nil {
 		return nil, err
 	}
-	workspace, err := chats.WorkspaceInstructions(session)
+	workspace, err := t.workspaceInstructions(session)
 	if err != nil {
 		return nil, err
 	}
 	c := &conversation{
 		client:    client,
 		system:    strings.TrimSpace(client.Instructions + "\n\n" + workspace),
-		user:      userOf(session),
+		user:      t.userOf(session),
 		maxTokens: client.MaxTokens,
 		tools:     t.tools.forModel(),
+
+		isSupplied:   t.record.HasSettings(),
+		keepsHistory: t.keepsHistory(),
+		needsTools:   len(t.settings.Functions) > 0,
 	}
 
 	used := c.sizeWithoutTurns().plus(size{tokens: sizeOf(t.log.Written().Text).tokens})
@@ -45,7 +49,7 @@ func (t *task) buildConversation(client *agent.Client, allowance int) (*conversa
 		if err != nil {
 			return nil, err
 		}
-		if next.hadImagesRefusedBy(client) {
+		if next.hadImagesRefusedBy(client) && !c.keepsHistory {
 			next.dropImages()
 		}
 		if err := t.addDocuments(next, allowance-used.textBytes); err != nil {
@@ -54,7 +58,7 @@ func (t *task) buildConversation(client *agent.Client, allowance int) (*conversa
 		// The results of earlier turns leave half of the request to what people and the model have said.
 		c.shortenOldest(callsOf(next.steps), used.plus(next.size()), func(s size) bool { return c.hasRoomFor(s, 2) })
 		total := used.plus(next.size())
-		if len(c.turns) == 0 {
+		if len(c.turns) == 0 || c.keepsHistory {
 			if err := t.checkPrompt(client, total); err != nil {
 				return nil, err
 			}
@@ -87,7 +91,7 @@ func (t *task) addOwnSteps(c *conversation, allowance int) error {
 		return nil
 	}
 	prompt, known := c.prompt(), 0
-	if len(prompt.steps) > 0 {
+	if len(prompt.steps) > prompt.earlierSteps {
 		known = prompt.steps[len(prompt.steps)-1].number
 	}
 	steps, _, err := stepsOf(t.runner.chats, t.id, t.opening.Text, known)

@@ -112,7 +112,7 @@ func (t *task) addDocuments(next *turn, room int) error {
 			return err
 		}
 	}
-	if next.id == t.record.Prompt() {
+	if next.isPrompt {
 		next.question += t.documents.passagesForModel()
 		next.leftOut = append(next.leftOut, t.documents.LeftOut...)
 	}

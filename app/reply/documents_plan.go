@@ -46,7 +46,7 @@ func (t *task) makePlan(client *agent.Client, budget int) (plan documentPlan, er
 	if err != nil {
 		return plan, err
 	}
-	scope := document.ChatScope(session.Workspace(), client.AgentID, session.IsGroup())
+	scope := document.ChatScope(t.workspaceOf(session), client.AgentID, session.IsGroup())
 	searchable, unread, err := p.library.Survey(scope)
 	if err != nil {
 		return plan, err
@@ -77,7 +77,7 @@ func (t *task) makePlan(client *agent.Client, budget int) (plan documentPlan, er
 
 // measure walks up the branch, for as long as it has questions or files to give.
 func (p *planner) measure(session *chat.Session, attached map[string][]chat.Attachment, budget int) error {
-	instructions, err := p.runner.chats.WorkspaceInstructions(session)
+	instructions, err := p.workspaceInstructions(session)
 	if err != nil {
 		return err
 	}

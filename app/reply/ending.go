@@ -22,6 +22,14 @@ func (t *task) reply() journal.Reply {
 		reply.Text, reply.Seams = t.structuredText, nil
 		return reply
 	}
+	return t.moveThought(reply)
+}
+
+// moveThought leaves a program's reply alone, since OpenAI's streams cannot take text back.
+func (t *task) moveThought(reply journal.Reply) journal.Reply {
+	if t.record.HasSettings() {
+		return reply
+	}
 	return t.opening.moveThought(reply)
 }
 
@@ -30,7 +38,7 @@ func (t *task) ending(err error) chat.Ending {
 	files := t.pictureFiles()
 	reply, leftOut := t.reply(), t.omissions()
 	// What the request lacked is of no interest if the task failed or was stopped before its first word.
-	if err != nil && reply.Size() == 0 && t.opening.lastStep == 0 {
+	if err != nil && reply.Size() == 0 && t.opening.lastStep == 0 && t.finishReason != finishRequestRefused {
 		leftOut = nil
 	}
 	end := chat.Ending{Attempts: t.attempts, Files: files, Fill: func(message *chat.Message) {

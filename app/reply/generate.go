@@ -33,7 +33,7 @@ func (t *task) generate(conversation *conversation) (model.Result, error) {
 
 // answerFault returns nil once the model can be called again.
 func (t *task) answerFault(c *conversation, fault *model.Error, retry *retryPolicy, madeProgress bool) error {
-	if fault.IsAboutImages() {
+	if fault.IsAboutImages() && !c.keepsHistory {
 		if dropped := c.dropEarlierImages(); dropped {
 			return nil
 		}
@@ -56,10 +56,11 @@ func (t *task) answerFault(c *conversation, fault *model.Error, retry *retryPoli
 
 	// A model that cannot see may not say so, and would then fail every later turn of the chat.
 	if fault.MayBeAboutContent() {
-		if dropped := c.dropUnansweredImages() || c.dropResultImages(); dropped {
+		if dropped := !c.keepsHistory && c.dropUnansweredImages() || c.dropResultImages(); dropped {
 			return nil
 		}
 	}
+	t.noteRefusal(fault)
 	if fault.IsAboutImages() && len(c.prompt().images) > 0 {
 		t.finishReason = finishImagesRefused
 	}

@@ -17,6 +17,8 @@ const (
 	finishImagesRefused = "images_refused"
 	finishMaxSteps      = "max_steps"
 	finishBlank         = "blank"
+	// finishRequestRefused means that the provider does not take what a program has asked for.
+	finishRequestRefused = "request_refused"
 )
 
 // Why something was left out of a request or a reply. A finish reason may be one too.
@@ -26,11 +28,13 @@ const (
 	filesUnsupported = "files_unsupported"
 	tooLong          = "too_long"
 	maxTokensLowered = "max_tokens"
+	maxTokensCapped  = "max_tokens_capped"
 	toolsUnsupported = "tools_unsupported"
 	toolsUnavailable = "tools_unavailable"
 	callsLimit       = "calls_limit"
 	resultsShortened = "results_shortened"
 	outputOmitted    = "output_omitted"
+	choiceIgnored    = "tool_choice_ignored"
 )
 
 // These keep a reply's list of them small. The newest are kept.
@@ -47,6 +51,7 @@ type Omission struct {
 	Message   string   `json:"message,omitempty"`
 	Files     []string `json:"files,omitempty"`
 	MaxTokens int      `json:"maxTokens,omitzero"`
+	Option    string   `json:"option,omitempty"`
 }
 
 var descriptions = map[string]string{

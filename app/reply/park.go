@@ -21,6 +21,9 @@ func (r *Runner) lookUp(id string) *task {
 	return t
 }
 
+// IsAtWork reports whether a task is neither parked nor has ended.
+func (r *Runner) IsAtWork(id string) bool { return r.lookUp(id) != nil }
+
 // wake has a task look again at what it waits for or, given a cause, stops it. It returns nil
 // if the task has ended or is gone.
 func (r *Runner) wake(id string, stopCause error) (*task, error) {

@@ -42,18 +42,18 @@ func (t *turn) noteTooLong(skipped *turn) {
 // shrink answers a refusal for length, and reports false if it has nothing left to give up.
 // Many servers count the cap on the reply as part of the request, so the larger of the two is reduced.
 func (c *conversation) shrink(fault *model.Error) bool {
-	canLowerCap := c.maxTokens > minMaxTokens
+	canLowerCap := c.maxTokens > minMaxTokens && c.client.Request.Choices.MaxTokens == 0
 	unanswered := c.promptToPassOver()
 	switch {
 	case canLowerCap && c.capOutweighsMessages(fault):
 		c.halveMaxTokens()
-	case unanswered >= 0:
+	case unanswered >= 0 && c.canDropTurns():
 		c.passOver(unanswered)
 		c.restoreCapUnlessBlamed(fault)
 	case c.shouldShortenResults():
 		c.shortenResults()
 		c.restoreCapUnlessBlamed(fault)
-	case len(c.history()) > 0:
+	case c.canDropTurns():
 		c.dropOldestTurns()
 		c.restoreCapUnlessBlamed(fault)
 	case canLowerCap && fault.CountsMaxTokens():
@@ -150,7 +150,8 @@ func (c *conversation) dropEarlierImages() (dropped bool) {
 
 // explainOverflow is the error of a request that is refused for length with all given up that can be.
 func (t *task) explainOverflow(c *conversation, fault *model.Error) error {
-	if t.log.Written().Text == "" && c.capOutweighsMessages(fault) && fault.CountsMaxTokens() {
+	isAgentsCap := t.settings.Choices.MaxTokens == 0
+	if t.log.Written().Text == "" && isAgentsCap && c.capOutweighsMessages(fault) && fault.CountsMaxTokens() {
 		const what = "The agent's limit on a reply (maxTokens) is too large for this model."
 		return fmt.Errorf("%s %w", what, fault)
 	}
@@ -160,6 +161,9 @@ func (t *task) explainOverflow(c *conversation, fault *model.Error) error {
 // overflow is the error of a task that does not fit even without any history.
 func (t *task) overflow(detail string) error {
 	what := "This message is too long for the model's context. Shorten it, or choose another agent."
+	if t.keepsHistory() {
+		what = "This conversation is too long for the model's context. Shorten it, or choose another agent."
+	}
 	if t.log.Written().Text == "" && t.opening.lastStep == 0 {
 		t.finishReason = finishOverflow
 	} else {

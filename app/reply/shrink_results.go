@@ -16,9 +16,14 @@ const (
 	noteImagesLeftOut  = "\n[The result's images are left out.]"
 )
 
+// callsOf lists the calls that may be shortened, which those of a program's own functions may not.
 func callsOf(steps []*step) (calls []*pastCall) {
 	for _, step := range steps {
-		calls = append(calls, step.calls...)
+		for _, call := range step.calls {
+			if call.callerID == "" {
+				calls = append(calls, call)
+			}
+		}
 	}
 	return calls
 }
@@ -29,7 +34,7 @@ func (c *conversation) results() (old, newest []*pastCall) {
 		old = append(old, callsOf(turn.steps)...)
 	}
 	if own := c.prompt().steps; len(own) > 0 {
-		newest = own[len(own)-1].calls
+		newest = callsOf(own[len(own)-1:])
 	}
 	return old[:len(old)-len(newest)], newest
 }
@@ -113,9 +118,9 @@ func (c *conversation) fit() {
 	for !fits(c.size()) {
 		newestAreLarge := !c.hasRoomFor(sizeOfCalls(newest), 2)
 		switch {
-		case canShortenAny(newest) && (newestAreLarge || len(c.history()) == 0):
+		case canShortenAny(newest) && (newestAreLarge || !c.canDropTurns()):
 			c.shortenLongest(newest)
-		case len(c.history()) > 0:
+		case c.canDropTurns():
 			c.dropOldestTurns()
 		default:
 			return // the size is an estimate, so the model may still take it
@@ -127,7 +132,7 @@ func (c *conversation) fit() {
 func (c *conversation) shouldShortenResults() bool {
 	old, newest := c.results()
 	long := slices.DeleteFunc(slices.Concat(old, newest), func(call *pastCall) bool { return !call.canShorten() })
-	return len(long) > 0 && (len(c.history()) == 0 || sizeOfCalls(long).tokens*largeShare >= c.size().tokens)
+	return len(long) > 0 && (!c.canDropTurns() || sizeOfCalls(long).tokens*largeShare >= c.size().tokens)
 }
 
 // shortenResults gives up about a third of the request.

@@ -58,7 +58,7 @@ func (t *task) reportEnd(status string) {
 
 func (r *Runner) countCall(call *chat.ToolCall) {
 	isImported := call.ProviderID() == ""
-	if call.IsOpen() || isImported {
+	if call.IsOpen() || isImported || call.Status() == chat.CallDelegated {
 		return
 	}
 	r.counters.update(func(s *Stats) { s.Calls[call.Status()]++ })

@@ -11,9 +11,20 @@ import (
 	"github.com/chatkeep/chatkeep/app/model"
 )
 
-// runSteps calls the model, and the tools that it asks for, until it asks for none.
+// runSteps calls the model, and the tools that it asks for, until it asks for none or for its caller's.
 func (t *task) runSteps(client *agent.Client) error {
-	for t.opening.ownSteps < max(client.MaxSteps, 1) {
+	for {
+		delegated, err := t.hasDelegated()
+		if err != nil {
+			return err
+		}
+		if delegated {
+			t.finishReason = model.FinishToolCalls
+			return nil
+		}
+		if t.opening.ownSteps >= max(client.MaxSteps, 1) {
+			break
+		}
 		if err := t.offerTools(client); err != nil {
 			return err
 		}
@@ -21,6 +32,7 @@ func (t *task) runSteps(client *agent.Client) error {
 		if err != nil {
 			return err
 		}
+		t.keepToChoice(&result)
 		if len(result.ToolCalls) == 0 {
 			t.explainFinish(result)
 			return nil
@@ -128,7 +140,7 @@ func (t *task) smallConversation(client *agent.Client) (*conversation, error) {
 func (t *task) saveStep(result model.Result) (runState, error) {
 	reply := t.log.Written()
 	if t.opening.endsWithStep() { // or a part of the thought is in the continued message
-		reply = t.opening.moveThought(reply)
+		reply = t.moveThought(reply)
 	}
 	output := t.opening.outputIn(reply)
 	output.Pictures = t.pictures

@@ -26,6 +26,8 @@ func (t *task) takeStructured(format model.Format, out *replyWriter, result mode
 		thought += text
 	case t.finishReason == model.FinishRefusal || t.finishReason == model.FinishFilter:
 		t.structuredText = text
+	case t.finishReason == model.FinishLength && t.record.HasSettings(): // a program goes by the finish reason
+		t.structuredText = text
 	default:
 		t.structuredText, err = wholeReply(format, text, t.finishReason)
 	}
@@ -48,7 +50,7 @@ func wholeReply(format model.Format, text, finishReason string) (string, error) 
 	if fenced != nil && json.Valid([]byte(fenced[1])) {
 		return strings.TrimSpace(fenced[1]), nil
 	}
-	return "", unusable("The agent's options ask for JSON, but the model's reply is not valid JSON.", text)
+	return "", unusable("JSON was asked for, but the model's reply is not valid JSON.", text)
 }
 
 func unusable(why, text string) error { return fmt.Errorf("%s It began: %.200s", why, text) }

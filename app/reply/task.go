@@ -39,6 +39,7 @@ type task struct {
 	structuredText string
 
 	// These belong to the task's goroutine too.
+	settings   chat.Settings // empty unless a program has asked for the reply
 	documents  documentPlan
 	tools      toolbox
 	kept       *conversation // the last step's, if it is small
@@ -126,6 +127,9 @@ func (t *task) work() error {
 
 	client, err := t.client()
 	if err != nil {
+		return err
+	}
+	if err := t.applySettings(client); err != nil {
 		return err
 	}
 	if err := t.resumeCalls(client); err != nil {

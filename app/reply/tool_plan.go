@@ -26,18 +26,20 @@ type plannedCall struct {
 	// refusal is why the call cannot run, in words for the model.
 	refusal                 error
 	readOnly, needsApproval bool
+	// isFunction says that the caller runs it. Its arguments may not be JSON.
+	isFunction bool
 }
 
 // planCalls asks the executor about each call, which may take too long for a transaction.
 func (t *task) planCalls(requested []model.ToolCall) []plannedCall {
-	if len(requested) > maxCallsPerStep {
-		const detail = "The model asked for more than %d tool calls at once. The others were not run, and it was told."
-		t.note(callsLimit, fmt.Sprintf(detail, maxCallsPerStep))
-	}
 	executor := t.runner.opts.Tools
 	plans := make([]plannedCall, len(requested))
 	for i, request := range requested {
 		plan := &plans[i]
+		if call, isFunction := t.planFunctionCall(request); isFunction {
+			*plan = call
+			continue
+		}
 		plan.providerID = request.ID
 		plan.Call, plan.refusal = t.tools.offer.Resolve(request.Name, []byte(request.Arguments))
 		switch {
@@ -47,7 +49,12 @@ func (t *task) planCalls(requested []model.ToolCall) []plannedCall {
 			plan.refusal = errors.New("the arguments repeat a name, or are not valid Unicode")
 		case request.TooLong:
 			plan.refusal = fmt.Errorf("a call's arguments can hold at most %d KB", model.MaxArgumentBytes>>10)
+		case t.settings.Choices.ToolChoice == model.ToolsNone:
+			plan.refusal = errors.New("no tool may be called in this reply; answer in text")
 		case i >= maxCallsPerStep:
+			const detail = "The model asked for more than %d tool calls at once. " +
+				"The others were not run, and it was told."
+			t.note(callsLimit, fmt.Sprintf(detail, maxCallsPerStep))
 			const tooMany = "this call was not run, since at most %d are in one step; ask for it again"
 			plan.refusal = fmt.Errorf(tooMany, maxCallsPerStep)
 		case plan.refusal == nil:
@@ -76,10 +83,15 @@ func newCalls(run *chat.Run, plans []plannedCall, offset int) ([]*chat.ToolCall,
 		call.SetServer(plan.Server)
 		call.SetName(fmt.Sprintf("%.1000s", plan.Name))
 		call.SetArguments(plan.Arguments)
+		if plan.isFunction {
+			call.SetArgumentText(string(plan.Arguments))
+		}
 		call.SetReadOnly(plan.readOnly)
 		switch {
 		case plan.refusal != nil:
 			call.End(chat.CallFailed, asSentence(plan.refusal))
+		case plan.isFunction:
+			call.End(chat.CallDelegated, "")
 		case slices.Contains(uncertain, call.Tool()):
 			call.Ask(warningUncertain)
 		case run.Task.Restored() && !plan.readOnly:

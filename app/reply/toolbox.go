@@ -25,6 +25,8 @@ var (
 type toolbox struct {
 	caller tool.Caller
 	offer  tool.Offer
+	// functions are the caller's own, in their order and under the names that the model sees.
+	functions []model.Tool
 	// canAsk says that the chat has a person to approve a call.
 	canAsk bool
 }
@@ -41,7 +43,7 @@ func (t *task) findCaller(client *agent.Client) error {
 	}
 	caller := tool.Caller{
 		UserID: session.Owner(), ExternalID: session.ExternalUser(),
-		Session: session.Id, Workspace: session.Workspace(), Agent: client.AgentID, Group: session.IsGroup(),
+		Session: session.Id, Workspace: t.workspaceOf(session), Agent: client.AgentID, Group: session.IsGroup(),
 	}
 	owner, err := records.ByID[access.User](t.runner.app, session.Owner())
 	if problem.IgnoreNotFound(err) != nil {
@@ -50,7 +52,7 @@ func (t *task) findCaller(client *agent.Client) error {
 	if owner != nil {
 		caller.ExternalID = cmp.Or(owner.ExternalID(), caller.ExternalID)
 	}
-	if !session.ToolsOff() {
+	if !session.ToolsOff() && t.settings.Choices.ToolChoice != model.ToolsRequired { // which means a function
 		caller.Tools = client.Tools
 	}
 	if slices.ContainsFunc(caller.Tools, isWebTool) {
@@ -59,7 +61,7 @@ func (t *task) findCaller(client *agent.Client) error {
 			return err
 		}
 	}
-	t.tools = toolbox{caller: caller, canAsk: session.HasPerson()}
+	t.tools = toolbox{caller: caller, canAsk: session.HasPerson() && (t.settings.CanAsk || !t.record.HasSettings())}
 	return nil
 }
 
@@ -77,6 +79,7 @@ func (t *task) offerTools(client *agent.Client) error {
 	for _, notice := range t.tools.offer.Notices {
 		t.note(toolsUnavailable, notice)
 	}
+	t.offerFunctions()
 	return nil
 }
 
@@ -87,7 +90,7 @@ func (b toolbox) forModel() (tools []model.Tool) {
 			Name: offered.ModelName, Description: offered.Description, Schema: offered.InputSchema,
 		})
 	}
-	return tools
+	return append(tools, b.functions...)
 }
 
 // knownAddresses are those that the user has typed, or a search has returned, on the task's branch.

@@ -32,6 +32,17 @@ type turn struct {
 	// failure is the message's only answer, if that failed before its first word.
 	failure *chat.Message
 	leftOut []Omission
+
+	// isPrompt marks the turn that the task answers. It has earlierSteps, from replies
+	// before the task's, if a program has gone on with its functions' results.
+	isPrompt     bool
+	earlierSteps int
+}
+
+// answer is a reply on a branch, with the results of the functions that it called.
+type answer struct {
+	*chat.Message
+	results functionResults
 }
 
 // turnsBefore yields a branch's turns, newest first.
@@ -42,35 +53,58 @@ func turnsBefore(chats *chat.Store, session, from string) iter.Seq2[*turn, error
 			yield(nil, err)
 			return
 		}
-		var answers []*chat.Message // newest first
+		var answers []answer // newest first
+		var oldest *chat.Message
+		results, isPrompt := functionResults{}, true
+		yieldTurn := func(question *chat.Message) bool {
+			next, err := newTurn(chats, question, answers, hasCalls)
+			if err == nil && isPrompt {
+				next.markAsPrompt()
+			}
+			answers, isPrompt = nil, false
+			return yield(next, err)
+		}
 		for node, err := range chats.Branch(session, from) {
 			if err != nil {
 				yield(nil, err)
 				return
 			}
+			oldest = node
 			switch node.Role() {
+			case chat.RoleTool:
+				results[node.ClientID()] = node
 			case chat.RoleAssistant:
-				answers = append(answers, node)
+				answers = append(answers, answer{node, results})
+				results = functionResults{}
 			case chat.RoleUser:
-				next, err := newTurn(chats, node, answers, hasCalls)
-				if !yield(next, err) {
+				if !yieldTurn(node) {
 					return
 				}
-				answers = nil
 			}
+		}
+		// A program's history need not open with a question.
+		if oldest != nil && oldest.IsSupplied() && (isPrompt || len(answers) > 0) {
+			yieldTurn(oldest)
 		}
 	}
 }
 
-func newTurn(chats *chat.Store, prompt *chat.Message, answers []*chat.Message, hasCalls bool) (*turn, error) {
-	t := &turn{id: prompt.Id, question: prompt.Content()}
+func newTurn(chats *chat.Store, prompt *chat.Message, answers []answer, hasCalls bool) (*turn, error) {
+	t := &turn{id: prompt.Id}
 	for _, answer := range slices.Backward(answers) {
 		if err := t.addAnswer(chats, answer, hasCalls); err != nil {
 			return nil, err
 		}
 	}
 	if len(answers) == 1 && answers[0].Status() == chat.Failed && t.answer == "" && len(t.steps) == 0 {
-		t.failure = answers[0]
+		t.failure = answers[0].Message
+	}
+	if prompt.Role() != chat.RoleUser {
+		return t, nil
+	}
+	t.question = prompt.Content()
+	if name := prompt.Speaker(); name != "" {
+		t.question = name + ": " + t.question
 	}
 
 	files, err := chats.Attachments(prompt)
@@ -89,11 +123,22 @@ func newTurn(chats *chat.Store, prompt *chat.Message, answers []*chat.Message, h
 	return t, err
 }
 
+// markAsPrompt makes whatever has answered the turn so far precede the task's own steps.
+func (t *turn) markAsPrompt() {
+	if t.answer != "" {
+		t.steps, t.answer = append(t.steps, &step{text: t.answer}), ""
+	}
+	t.isPrompt, t.earlierSteps = true, len(t.steps)
+}
+
 // addAnswer looks for the answer's steps only if its chat has any.
-func (t *turn) addAnswer(chats *chat.Store, answer *chat.Message, hasCalls bool) error {
+func (t *turn) addAnswer(chats *chat.Store, answer answer, hasCalls bool) error {
 	text := answer.Content()
 	if hasCalls {
 		steps, rest, err := stepsOf(chats, answer.Id, text, 0)
+		if err == nil {
+			err = answer.results.addTo(chats, steps)
+		}
 		if err != nil {
 			return err
 		}
@@ -176,11 +221,7 @@ func (t *turn) messages() []model.Message {
 }
 
 func (t *turn) userMessage() model.Message {
-	message := model.Message{Role: model.User, Text: t.question}
-	for _, image := range t.images {
-		sent := model.Image{MediaType: image.MediaType, Key: image.Key, Size: image.Size}
-		message.Images = append(message.Images, sent)
-	}
+	message := model.Message{Role: model.User, Text: t.question, Images: imagesAmong(t.images)}
 	files := 0
 	for _, omitted := range t.leftOut {
 		files += len(omitted.Files)

@@ -26,6 +26,8 @@ type pastCall struct {
 	cut int
 	// footer follows that text, however short it gets.
 	footer string
+	// callerID is set for a call of a program's own function.
+	callerID string
 }
 
 // stepsOf cuts a reply's text at its calls. It returns the steps that come after the one with the
@@ -59,7 +61,7 @@ func stepsOf(chats *chat.Store, reply, text string, after int) (steps []*step, r
 
 func newPastCall(chats *chat.Store, call *chat.ToolCall) *pastCall {
 	past := &pastCall{ToolCall: model.ToolCall{
-		ID:        cmp.Or(call.ProviderID(), call.Id),
+		ID:        cmp.Or(call.ProviderID(), call.Details().CallerID, call.Id),
 		Name:      tool.ModelName(call.Server(), call.Name()),
 		Arguments: string(call.Arguments()),
 		Result:    model.ToolResult{Text: resultText(call), IsError: call.Status() != chat.CallDone},
@@ -67,12 +69,13 @@ func newPastCall(chats *chat.Store, call *chat.ToolCall) *pastCall {
 	if !strings.HasPrefix(strings.TrimSpace(past.Arguments), "{") { // providers take only an object
 		past.Arguments = "{}"
 	}
+	if call.Status() == chat.CallDelegated {
+		past.callerID = call.CallerID()
+	}
+	files := chats.ToolCallFiles(call)
+	past.Result.Images = imagesAmong(files)
 	var footer strings.Builder
-	for _, file := range chats.ToolCallFiles(call) {
-		if file.Kind == chat.ImageFile {
-			image := model.Image{MediaType: file.MediaType, Key: file.Key, Size: file.Size}
-			past.Result.Images = append(past.Result.Images, image)
-		}
+	for _, file := range files {
 		fmt.Fprintf(&footer, "\n[The user was given the file %q.]", file.Name)
 	}
 	for i, source := range call.Details().Sources {
@@ -93,6 +96,8 @@ func resultText(call *chat.ToolCall) string {
 		return call.Result()
 	case chat.CallDenied:
 		return "This call was denied, and has not run. Reason: " + cmp.Or(call.Failure(), "none was given.")
+	case chat.CallDelegated: // unless a tool message follows
+		return "The program that runs this function has sent no result."
 	case chat.CallUnknown:
 		return "The outcome is unknown. " + call.Failure() + " Find out whether it has run, or tell the user."
 	default:

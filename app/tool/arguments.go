@@ -12,8 +12,8 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 )
 
-// checkArguments says, in words for the model, why arguments do not fit a tool.
-func checkArguments(tool Tool, arguments []byte) error {
+// CheckArguments says, in words for the model, why arguments do not fit a tool's schema.
+func CheckArguments(inputSchema json.RawMessage, arguments []byte) error {
 	// This parser refuses a repeated key, which could show the user one value and the tool another.
 	var value any
 	if err := jsonv2.Unmarshal(arguments, &value); err != nil {
@@ -22,7 +22,7 @@ func checkArguments(tool Tool, arguments []byte) error {
 	if _, ok := value.(map[string]any); !ok {
 		return errors.New("the arguments must be a JSON object")
 	}
-	schema := usableSchema(tool.InputSchema)
+	schema := usableSchema(inputSchema)
 	if schema == nil {
 		return nil
 	}

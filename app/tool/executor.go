@@ -104,7 +104,7 @@ func (e *Executor) prepare(ctx context.Context, caller Caller, call Call) (Serve
 	if err != nil {
 		return nil, err
 	}
-	if err := checkArguments(tool, call.Arguments); err != nil {
+	if err := CheckArguments(tool.InputSchema, call.Arguments); err != nil {
 		return nil, err
 	}
 	return server, context.Cause(ctx)

@@ -104,7 +104,7 @@ func (o Offer) Resolve(modelName string, arguments []byte) (Call, error) {
 	}
 	tool := o.Tools[i]
 	call := Call{Server: tool.Server, Name: tool.Name, Arguments: asJSON(arguments)}
-	return call, checkArguments(tool.Tool, arguments)
+	return call, CheckArguments(tool.InputSchema, arguments)
 }
 
 // asJSON keeps broken arguments as a JSON string, so that they can be stored and shown.

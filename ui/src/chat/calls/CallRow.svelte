@@ -18,6 +18,7 @@
     denied: 'Denied',
     failed: 'Failed',
     unknown: 'Outcome unknown',
+    delegated: 'Handed to the caller',
   };
   // An unknown outcome is told outside the fold, and a tool's own error is its result too.
   const cause = $derived(call.status === 'unknown' ? '' : call.error);

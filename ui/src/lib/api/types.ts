@@ -153,7 +153,7 @@ export interface ToolCall extends BaseRecord {
   server: string;
   name: string;
   arguments: unknown;
-  status: 'pending' | 'approved' | 'denied' | 'started' | 'done' | 'failed' | 'unknown';
+  status: 'pending' | 'approved' | 'denied' | 'started' | 'done' | 'failed' | 'unknown' | 'delegated';
   result: string;
   files: string[];
   error: string;
