@@ -24,6 +24,7 @@ import (
 	"github.com/chatkeep/chatkeep/app/insight"
 	"github.com/chatkeep/chatkeep/app/keys"
 	"github.com/chatkeep/chatkeep/app/live"
+	"github.com/chatkeep/chatkeep/app/openai"
 	"github.com/chatkeep/chatkeep/app/reply"
 	"github.com/chatkeep/chatkeep/app/review"
 	"github.com/chatkeep/chatkeep/app/share"
@@ -48,6 +49,7 @@ type App struct {
 	toolParts
 
 	AISDK      *aisdk.Service
+	OpenAI     *openai.Service
 	Bots       *bots.Hub
 	Ingest     *ingest.Service
 	Importer   *importer.Importer
@@ -93,6 +95,7 @@ func New(c config.Config) *App {
 	a.Live = live.NewHub(pb, a.Chats, reply.KeepAlive)
 
 	a.AISDK = aisdk.New(pb, a.Chats, a.Writes, a.Replies)
+	a.OpenAI = openai.New(pb, a.Chats, a.Writes, a.Gateway, a.Replies)
 	a.Bots = bots.NewHub(pb, a.Chats, a.Replies, bots.Services{"telegram": telegram.New, "slack": slack.New})
 	a.Ingest = ingest.New(pb, a.Chats, a.Writes, c)
 	a.Importer = importer.New(pb, a.Chats, a.Writes)

@@ -53,6 +53,10 @@ func (j jobs) sweep(ctx context.Context) {
 	if err != nil && ctx.Err() == nil {
 		j.app.Logger().Error("Quick chats were not swept", "error", err)
 	}
+	err = j.app.OpenAI.Sweep(ctx, time.Now())
+	if err != nil && ctx.Err() == nil {
+		j.app.Logger().Error("Replies that were not to be stored are not yet deleted", "error", err)
+	}
 }
 
 func (j jobs) startInsightBatch() {

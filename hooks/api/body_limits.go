@@ -47,6 +47,9 @@ func bodyRule(e *core.RequestEvent) *httpx.BodyRule {
 		return &httpx.BodyRule{Limit: guestBody, Caller: caller, ForGuests: true}
 	}
 
+	if isForOpenAI(e.Request) {
+		return &httpx.BodyRule{Limit: aiSDKBody, Caller: caller, AlwaysJSON: true}
+	}
 	limit := userBody
 	switch e.Request.Pattern {
 	case "POST /api/chat/import": // streamed, under limits of its own

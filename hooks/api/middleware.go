@@ -18,6 +18,7 @@ import (
 
 // addMiddleware adds what applies to every route, PocketBase's included.
 func (h *handlers) addMiddleware(r *router.Router[*core.RequestEvent]) {
+	r.Bind(&hook.Handler[*core.RequestEvent]{Priority: math.MinInt, Func: answerOpenAIError})
 	r.Bind(h.keyLogins())
 	r.BindFunc(h.limitKeyLogins)
 	r.BindFunc(refuseBackRelations, explainFullDisk, explainBrokenJSON, explainLongPassword)

@@ -32,6 +32,7 @@ func (h *handlers) addRoutes(root *routeGroup) {
 	h.addAdminRoutes(admins)
 	h.addToolRoutes(guests, signedIn, admins)
 	h.addDocumentRoutes(guests, signedIn, admins)
+	h.addOpenAIRoutes(root)
 }
 
 // addGuestRoutes adds the routes that need no login. Most ask for a secret of their own.

@@ -46,17 +46,22 @@ func (h *handlers) taskStatus(e *core.RequestEvent) error {
 }
 
 func (h *handlers) cancelTask(e *core.RequestEvent) error {
-	if err := h.app.Chats.CheckCancel(actorOf(e), idOf(e)); err != nil {
+	if err := h.stopTask(e, idOf(e)); err != nil {
+		return err
+	}
+	return h.answerProgress(e)
+}
+
+// stopTask returns once the task's end is saved.
+func (h *handlers) stopTask(e *core.RequestEvent, id string) error {
+	if err := h.app.Chats.CheckCancel(actorOf(e), id); err != nil {
 		return err
 	}
 	const message = "The reply has stopped, but the server cannot save that yet. It keeps trying."
 	notSaved := e.Error(http.StatusServiceUnavailable, message, nil)
 	ctx, cancel := context.WithTimeoutCause(e.Request.Context(), cancelTimeout, notSaved)
 	defer cancel()
-	if err := h.app.Replies.Cancel(ctx, idOf(e)); err != nil {
-		return err
-	}
-	return h.answerProgress(e)
+	return h.app.Replies.Cancel(ctx, id)
 }
 
 func (h *handlers) answerProgress(e *core.RequestEvent) error {

@@ -72,8 +72,8 @@ func checkBody(e *core.RequestEvent, budget *bodies.Budget, rule *BodyRule) erro
 	return err
 }
 
-// releaseBody gives back the memory of a body that has been parsed, in a request that stays open.
-func releaseBody(e *core.RequestEvent) {
+// ReleaseBody gives back the memory of a body that has been parsed, in a request that stays open.
+func ReleaseBody(e *core.RequestEvent) {
 	if body, ok := e.Get(checkedBodyKey).(*checkedBody); ok && body.checked {
 		_ = body.buffer.Close() // at worst a temporary file stays until the request ends
 		body.memory.Release()

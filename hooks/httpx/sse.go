@@ -36,7 +36,7 @@ type EventStream struct {
 // broken off, since a clean end would look like a complete reply. The reader's login is
 // checked again whenever loginChanges has grown.
 func StreamEvents(e *core.RequestEvent, loginChanges *atomic.Int64, produce func(*EventStream) error) error {
-	releaseBody(e)
+	ReleaseBody(e)
 	header := e.Response.Header()
 	header.Set("Content-Type", "text/event-stream")
 	header.Set("Cache-Control", "no-store, no-transform")
