@@ -30,6 +30,7 @@ import (
 	"github.com/chatkeep/chatkeep/app/share"
 	"github.com/chatkeep/chatkeep/app/sqlite"
 	"github.com/chatkeep/chatkeep/app/streams"
+	"github.com/chatkeep/chatkeep/app/webhook"
 	"github.com/chatkeep/chatkeep/app/writequeue"
 	_ "github.com/chatkeep/chatkeep/migrations" // registers them
 )
@@ -51,6 +52,7 @@ type App struct {
 	AISDK      *aisdk.Service
 	OpenAI     *openai.Service
 	Bots       *bots.Hub
+	Webhooks   *webhook.Sender
 	Ingest     *ingest.Service
 	Importer   *importer.Importer
 	Exporter   *export.Exporter
@@ -77,12 +79,14 @@ func New(c config.Config) *App {
 
 	a.Writes = new(writequeue.Queue)
 	a.Extractor = extract.NewReader(a.DataDir())
+	a.Webhooks = webhook.NewSender(pb, a.Writes, c.OutboundAllow)
 	a.Chats = chat.NewStore(pb, chat.Options{
 		TaskLimit:    c.UserTaskLimit,
 		QuickChatTTL: c.QuickChatTTL,
 		SyncFiles:    c.SurvivePowerLoss(),
 		Writes:       a.Writes,
 		Reader:       a.Extractor,
+		OnEvent:      a.Webhooks.Record,
 	})
 	a.Gateway = agent.NewGateway(pb, agent.GatewayOptions{
 		StallTimeout: c.StallTimeout,

@@ -39,6 +39,7 @@ func Bind(a *app.App, webApp fs.FS) {
 	bindIngest(a)
 	bindPasswordChange(a)
 	bindBots(a)
+	bindWebhooks(a)
 	bindFileSync(a)
 
 	queries := httpx.NewQueryQuota()

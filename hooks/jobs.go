@@ -26,10 +26,12 @@ func bindJobs(a *app.App) {
 		a.Go(a.Insights.Schedule)
 		a.Go(func(ctx context.Context) { a.Ingest.SyncEvery(ctx, a.Config.SyncInterval) })
 		a.Go(a.Bots.Run)
+		a.Go(a.Webhooks.Run)
 		return e.Next()
 	})
 
 	a.Cron().MustAdd("finishDeletes", "* * * * *", func() { a.Go(a.FinishDeletes) })
+	a.Cron().MustAdd("webhookPrune", "17 * * * *", func() { a.Go(a.Webhooks.Prune) })
 	// These two are there for superusers to run. Each has a schedule of its own above,
 	// because cron's shortest interval is too long, and it cannot express every interval.
 	a.Cron().MustAdd("quickChatSweep", "*/10 * * * *", func() { a.Go(j.sweep) })

@@ -9,6 +9,7 @@ import (
 	"github.com/chatkeep/chatkeep/app/bots"
 	"github.com/chatkeep/chatkeep/app/chat"
 	"github.com/chatkeep/chatkeep/app/records"
+	"github.com/chatkeep/chatkeep/app/webhook"
 )
 
 // These hooks apply to the writes that PocketBase's collection API makes itself.
@@ -16,7 +17,9 @@ import (
 // bindPartialUpdates has an update write only the columns that it changes. PocketBase writes every column
 // of a record that it read outside the transaction, so saving a profile could undo a change of role.
 func bindPartialUpdates(a *app.App) {
-	collections := []string{access.Users, chat.Workspaces, agent.Providers, agent.Agents, bots.Bots, bots.People}
+	collections := []string{
+		access.Users, chat.Workspaces, agent.Providers, agent.Agents, bots.Bots, bots.People, webhook.Webhooks,
+	}
 	a.OnRecordUpdateRequest(collections...).BindFunc(func(e *core.RecordRequestEvent) error {
 		e.Record.IgnoreUnchangedFields(true)
 		return e.Next()

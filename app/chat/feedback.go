@@ -73,7 +73,10 @@ func (s *Store) saveRating(actor access.Actor, r Rating) (*Feedback, error) {
 	if !r.At.IsZero() {
 		feedback.SetCreated(records.Date(r.At))
 	}
-	return feedback, problem.Wrap(s.app.Save(feedback), "save the rating")
+	if err := s.app.Save(feedback); err != nil || !r.At.IsZero() { // an imported rating is no event
+		return feedback, problem.Wrap(err, "save the rating")
+	}
+	return feedback, s.reportRating(feedback, message)
 }
 
 // earlierRating also knows an author by what they rated before they linked an account.

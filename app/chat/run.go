@@ -67,6 +67,9 @@ func (r *Run) saveCalls() error {
 		if !call.IsNew() && !call.isChanged() {
 			continue
 		}
+		if err := r.reportIfAsked(call); err != nil {
+			return err
+		}
 		if err := r.app.SaveNoValidate(call.IgnoreUnchangedFields(true)); err != nil {
 			return problem.Wrap(err, "save tool call %s", call.Id)
 		}

@@ -35,6 +35,8 @@ type Options struct {
 	Writes *writequeue.Queue
 	// Reader, if set, turns photos upright.
 	Reader *extract.Reader
+	// OnEvent, if set, is called in the transaction of each Event. Its error undoes that transaction.
+	OnEvent func(tx core.App, event Event) error
 }
 
 // Store reads and writes chats.

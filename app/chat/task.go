@@ -122,6 +122,9 @@ func (s *Store) EndTask(id string, end Ending) error {
 		if err := tx.closeRun(task); err != nil {
 			return err
 		}
+		if err := tx.reportEnd(task); err != nil {
+			return err
+		}
 
 		return tx.Edit(task.Session(), func(e *Edit) error {
 			if err := e.Add(message); err != nil {

@@ -49,9 +49,19 @@ func (s *Store) SuspendTasks(tasks []Suspended) error {
 // FailTaskWithoutMessage is the last resort for a task whose message the database refuses
 // in every form. It passes by validation and hooks, either of which may be the cause.
 func (s *Store) FailTaskWithoutMessage(id, reason string) error {
-	now := types.NowDateTime()
-	return s.setTaskColumns(id, dbx.Params{
-		"status": Failed, "error": excerpt(reason, errorLength), "completedAt": now, "updated": now,
+	return s.Transact(func(tx *Store) error {
+		task, err := tx.unfinishedTask(id)
+		if err != nil {
+			return problem.IgnoreNotFound(err)
+		}
+		task.SetStatus(Failed)
+		if err := tx.reportEnd(task); err != nil {
+			return err
+		}
+		now := types.NowDateTime()
+		return tx.setTaskColumns(id, dbx.Params{
+			"status": Failed, "error": excerpt(reason, errorLength), "completedAt": now, "updated": now,
+		})
 	})
 }
 

@@ -119,6 +119,7 @@ func (h *handlers) addAdminRoutes(g *routeGroup) {
 	g.POST("/providers/check", h.checkProvider)
 	g.GET("/web-search", h.webSearchSettings)
 	g.PUT("/web-search", h.chooseWebSearch)
+	g.POST("/webhook-deliveries/{id}/resend", h.resendDelivery)
 
 	g.GET("/agents/keys", h.listAgentKeys)
 	g.POST("/agents/{id}/key", h.issueAgentKey)
