@@ -40,6 +40,7 @@ func (h *handlers) addGuestRoutes(g *routeGroup) {
 	g.GET("/api/chat/setup", h.setupStatus)
 	g.POST("/api/chat/setup", h.completeSetup)
 	g.POST("/api/chat/activity", h.reportActivity).Bind(apis.BodyLimit(maxActivityBytes))
+	g.GET("/openapi.json", h.serveOpenAPI).BindFunc(h.limitRead)
 	g.GET("/metrics", h.serveMetrics).Bind(apis.SkipSuccessActivityLog())
 	addSecretRoute(g, share.LinkPath, h.serveSharedChat)
 	addSecretRoute(g, share.FeedPath, h.serveFeed).BindFunc(h.limitRead)
