@@ -7,6 +7,7 @@ import Models from './models/Models.svelte';
 import OutsideAgents from './outside/OutsideAgents.svelte';
 import Tools from './tools/Tools.svelte';
 import Users from './Users.svelte';
+import Webhooks from './webhooks/Webhooks.svelte';
 import Workspaces from './Workspaces.svelte';
 
 interface Section {
@@ -28,4 +29,5 @@ export const sections: Section[] = [
   { name: 'bots', label: 'Bots', admin: true, Content: Bots },
   { name: 'outside', label: 'Outside agents', admin: true, Content: OutsideAgents },
   { name: 'documents', label: 'Documents', admin: true, Content: EmbeddingSettings },
+  { name: 'webhooks', label: 'Webhooks', admin: true, Content: Webhooks },
 ];

@@ -1,0 +1,107 @@
+<!-- @component Says where a webhook goes, and for which events. It makes the secret, unless one is typed. -->
+<script lang="ts">
+  import { untrack } from 'svelte';
+  import Alert from '../../../components/Alert.svelte';
+  import Field from '../../../components/Field.svelte';
+  import { FieldError, Submission } from '../../../components/submission.svelte';
+  import EditDialog from '../EditDialog.svelte';
+  import { RecordEdit } from '../recordEdit.svelte';
+  import type { Records } from '../records.svelte';
+  import { eventLabels, type EventType, type Webhook } from './types';
+
+  interface Props {
+    webhooks: Records<Webhook>;
+    webhook: Partial<Webhook>;
+    /** Gets a secret that was made here, once it is saved. */
+    onsecret: (secret: string) => void;
+    onclose: () => void;
+  }
+
+  let { webhooks, webhook, onsecret, onclose }: Props = $props();
+
+  const { id, url = '', events = ['reply.finished'] } = untrack(() => webhook);
+  const edit = new RecordEdit(
+    untrack(() => webhooks),
+    id,
+    { url, secret: '' },
+  );
+  const form = new Submission('url', 'events', 'secret');
+  const madeSecret = `whsec_${btoa(String.fromCharCode(...crypto.getRandomValues(new Uint8Array(32))))}`;
+
+  let chosen = $state<EventType[]>([...events]);
+  let makeSecret = $state(!id);
+
+  async function save() {
+    if (!chosen.length) throw new FieldError('events', 'Choose at least one event.');
+    const sendEvents = !id || `${chosen.toSorted()}` !== `${events.toSorted()}`;
+    await edit.save((changes) => ({
+      ...changes,
+      ...(sendEvents && { events: chosen }),
+      ...(makeSecret && { secret: madeSecret }),
+    }));
+    if (makeSecret) onsecret(madeSecret);
+  }
+</script>
+
+<EditDialog title={id ? 'Edit webhook' : 'Add webhook'} wide {form} {save} {onclose}>
+  <Field
+    label="URL"
+    type="url"
+    bind:value={edit.fields.url}
+    error={form.errors.url}
+    hint="A private address must be in CHATKEEP_OUTBOUND_ALLOW."
+    placeholder="https://example.com/chatkeep"
+    required
+  />
+  <fieldset>
+    <legend>Events</legend>
+    {#each Object.entries(eventLabels) as [value, label] (value)}
+      <label class="row">
+        <input type="checkbox" {value} bind:group={chosen} />
+        <span>{label} <code class="muted">{value}</code></span>
+      </label>
+    {/each}
+    <Alert message={form.errors.events ?? ''} />
+  </fieldset>
+  <fieldset>
+    <legend>Signature</legend>
+    <label class="row"><input type="checkbox" bind:checked={makeSecret} /> Make a new secret</label>
+  </fieldset>
+  {#if !makeSecret}
+    <Field
+      label="Secret"
+      type="password"
+      autocomplete="new-password"
+      bind:value={edit.fields.secret}
+      error={form.errors.secret}
+      hint={id ? 'Leave this empty to keep it.' : 'It is not shown again.'}
+      placeholder="whsec_…"
+      required={!id}
+    />
+  {/if}
+</EditDialog>
+
+<style>
+  fieldset {
+    min-width: 0;
+    margin: 0;
+    padding: 0;
+    border: 0;
+    font-size: var(--text-sm);
+  }
+
+  legend {
+    padding: 0 0 0.25rem;
+    font-weight: 500;
+  }
+
+  label {
+    width: fit-content;
+    padding-block: 0.2rem;
+    cursor: pointer;
+  }
+
+  code {
+    white-space: nowrap;
+  }
+</style>
