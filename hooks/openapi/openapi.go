@@ -121,11 +121,14 @@ func (b *builder) operation(s section, op operation) node {
 	described := node{
 		"operationId": op.id, "summary": op.summary, "description": note, "tags": []string{s.name},
 		"security": security, "responses": responses,
-		"parameters": slices.Concat(
-			b.parameters("path", pathParameters(op.route)),
-			b.parameters("query", op.query),
-			b.parameters("header", op.headers),
-		),
+	}
+	parameters := slices.Concat(
+		b.parameters("path", pathParameters(op.route)),
+		b.parameters("query", op.query),
+		b.parameters("header", op.headers),
+	)
+	if len(parameters) > 0 {
+		described["parameters"] = parameters
 	}
 	if op.body != nil {
 		described["requestBody"] = node{"required": true, "content": b.content(op.body)}

@@ -60,7 +60,7 @@ func taskRoutes() section {
 	}, {
 		route: "GET /api/chat/tasks/{id}/stream", id: "streamReply", summary: "Follow a reply",
 		who: anyLogin, headers: object{"Last-Event-ID?": about(text, "The id of the event to go on after")},
-		answer: media{asEvents: about(text, "Events whose `type` is snapshot, delta, tool, notice or done")},
+		answer: media{asEvents: events("JSON whose `type` is snapshot, delta, tool, notice or done")},
 	}, {
 		route: "POST /api/chat/tasks/{id}/cancel", id: "cancelReply", summary: "Stop a reply",
 		who: anyLogin, answer: progress,
@@ -72,7 +72,7 @@ func taskRoutes() section {
 }
 
 func aiSDKRoutes() section {
-	stream := media{asEvents: about(text, "The AI SDK's stream of UI messages")}
+	stream := media{asEvents: events("The AI SDK's stream of UI messages")}
 	return section{name: "AI SDK", page: "developers", operations: []operation{{
 		route: "POST /api/ai-sdk", id: "submitUIMessage", summary: "Send, edit, regenerate or answer approvals",
 		who: anyLogin, answer: stream,

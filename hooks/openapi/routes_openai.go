@@ -76,7 +76,7 @@ func completionRoutes() section {
 	}, {
 		route: "POST /v1/chat/completions", id: "createCompletion", summary: "Get a reply",
 		headers: retryHeaders(), body: completionRequest(),
-		answer: media{asJSON: openai.Completion{}, asEvents: about(text, "OpenAI's chunks, with `stream: true`")},
+		answer: media{asJSON: openai.Completion{}, asEvents: events("OpenAI's chunks, with `stream: true`")},
 	}, {
 		route: "GET /v1/chat/completions/{id}", id: "getCompletion", summary: "Get it again, once it has ended",
 		answer: openai.Completion{},

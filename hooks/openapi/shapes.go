@@ -65,6 +65,11 @@ func between(lowest, highest int) shape {
 // typed is an object that its field "type" tells from others.
 func typed(name string, fields object) shape { return fields.with(object{"type": oneOf(name)}) }
 
+// events is the shape of each event of a stream. description says what its data holds.
+func events(description string) shape {
+	return object{"data": about(text, description), "id?": text, "event?": text}
+}
+
 func date() shape {
 	return named{"Date", about(text, "A time in UTC such as `2026-01-31 09:30:00.000Z`, or empty")}
 }
