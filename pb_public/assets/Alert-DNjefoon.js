@@ -1,1 +1,0 @@
-import{Gt as e,Ht as t,L as n,Mt as r,Ut as i,Vt as a,Wt as o,in as s,ln as c,un as l}from"./index-DDrgEy1c.js";var u=e(`<p role="alert" class="svelte-1s6roge"> </p>`);function d(e,d){var f=o(),p=c(f),m=e=>{var a=u(),o=l(a,!0);r(a,()=>n),s(()=>t(o,d.message)),i(e,a)};a(p,e=>{d.message&&e(m)}),i(e,f)}export{d as t};

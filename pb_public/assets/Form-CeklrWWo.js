@@ -1,1 +1,0 @@
-import{Gt as e,It as t,Ut as n,Zt as r,_n as i,bn as a,cn as o,vn as s}from"./index-DDrgEy1c.js";var c=e(`<form class="stack"><!></form>`);function l(e,l){s(l,!0);var u=c(),d=o(u);t(d,()=>l.children),a(u),r(`submit`,u,function(e){e.preventDefault(),l.onsubmit()}),n(e,u),i()}export{l as t};

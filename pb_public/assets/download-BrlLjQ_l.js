@@ -1,1 +1,0 @@
-import{ct as e}from"./index-DDrgEy1c.js";async function t(t,n={}){let{url:r}=await e.send(t,{method:`POST`,query:n});Object.assign(document.createElement(`a`),{href:r,download:``}).click()}export{t};
