@@ -133,22 +133,27 @@ func (s *Store) openStored(key string) (storedFile, error) {
 
 // sniff looks at a file's beginning without consuming it.
 func sniff(name string, file *bufio.Reader) (kind FileKind, mediaType string, err error) {
-	head, err := file.Peek(512) // all that DetectContentType considers
+	head, err := file.Peek(1024)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return OtherFile, "", err
 	}
 	mediaType = http.DetectContentType(head)
 	isBinary := slices.Contains(head, 0) && !strings.Contains(mediaType, "utf-16")
+	isDocument := extract.IsDocument(name, head)
 	switch {
 	case slices.Contains(imageTypes, mediaType):
 		return ImageFile, mediaType, nil
-	case mediaType == "application/pdf", bytes.HasPrefix(head, []byte(`{\rtf`)), isBinary && extract.Supports(name):
+	case isDocument && !hasImageName(name): // a reply does not look for documents under such names
 		return DocumentFile, "", nil
-	case isBinary:
+	case isDocument, isBinary:
 		return OtherFile, "", nil
 	default:
 		return TextFile, "text/plain", nil
 	}
+}
+
+func hasImageName(name string) bool {
+	return slices.Contains([]string{".png", ".jpg", ".jpeg", ".gif", ".webp"}, strings.ToLower(path.Ext(name)))
 }
 
 // copyText writes a file as UTF-8, and names its encoding if that had to be assumed.

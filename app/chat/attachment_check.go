@@ -15,9 +15,7 @@ import (
 )
 
 // CheckAttachments says why a message cannot have these files.
-func CheckAttachments(files ...*filesystem.File) error { return checkAttachments(files) }
-
-func checkAttachments(files []*filesystem.File) error {
+func CheckAttachments(files ...*filesystem.File) error {
 	if len(files) > MaxFiles {
 		return problem.Invalid("files", "a message can have at most %d files", MaxFiles)
 	}
@@ -84,6 +82,9 @@ func unsupportedFile(name string) error {
 	refusal, _ := errors.AsType[*extract.Error](extract.Check(name, 0))
 	if refusal != nil && refusal.Cause == extract.OldFormat {
 		return problem.Invalid("files", "%q cannot be attached. %s", name, refusal.Message)
+	}
+	if hasImageName(name) {
+		return problem.Invalid("files", "the file %q is named as an image, but is not a PNG, JPEG, WebP or GIF", name)
 	}
 	return problem.Invalid("files", "the file %q is not text, a PNG, JPEG, WebP or GIF image, "+
 		"or a PDF, DOCX, XLSX, PPTX, ODT, EPUB or RTF document", name)

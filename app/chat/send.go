@@ -118,7 +118,7 @@ func (p Prompt) check() error {
 	if len(p.Content) > maxPromptBytes {
 		return problem.Invalid("content", "a message can hold at most %d MB of text", maxPromptBytes>>20)
 	}
-	return checkAttachments(p.Files)
+	return CheckAttachments(p.Files...)
 }
 
 func (s *Store) addPrompt(actor access.Actor, p Prompt, message *Message) error {

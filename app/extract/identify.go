@@ -11,6 +11,8 @@ import (
 	"github.com/chatkeep/chatkeep/app/plaintext"
 )
 
+const zipSignature = "PK\x03\x04"
+
 // source is a file whose content agrees with its name.
 type source struct {
 	format  format
@@ -29,16 +31,16 @@ func identify(ending string, content []byte) (source, error) {
 	switch {
 	case bytes.HasPrefix(start, []byte("\xD0\xCF\x11\xE0")):
 		return source{}, refuseCompoundFile(named, content)
-	case bytes.HasPrefix(start, []byte("PK\x03\x04")):
+	case bytes.HasPrefix(start, []byte(zipSignature)):
 		var err error
 		found.archive, err = openArchive(named, content)
 		if err != nil {
 			return source{}, err
 		}
 		found.format = found.archive.format()
-	case bytes.HasPrefix(start, []byte("%PDF-")), named == formatPDF && bytes.Contains(start, []byte("%PDF-")):
+	case isPDF(named, start):
 		found.format = formatPDF
-	case bytes.HasPrefix(bytes.TrimLeft(start, "\uFEFF \r\n"), []byte(`{\rtf`)):
+	case isRTF(start):
 		found.format = formatRTF
 	case named.isText() && looksLikeText(content):
 		found.format = named
@@ -47,6 +49,29 @@ func identify(ending string, content []byte) (source, error) {
 		return source{}, refuseMismatch(ending, named, found)
 	}
 	return found, nil
+}
+
+// IsDocument reports whether a file's name and first 1,024 bytes show a format other than plain text
+// that Read may take. It does not look inside a ZIP file.
+func IsDocument(name string, start []byte) bool {
+	ending := extension(name)
+	named := formats[ending]
+	switch {
+	case isPDF(named, start), isRTF(start):
+		return true
+	case ending == "":
+		return bytes.HasPrefix(start, []byte(zipSignature))
+	}
+	return named != "" && !named.isText() && !looksLikeText(start)
+}
+
+func isPDF(named format, start []byte) bool {
+	position := bytes.Index(start, []byte("%PDF-"))
+	return position == 0 || position > 0 && named == formatPDF
+}
+
+func isRTF(start []byte) bool {
+	return bytes.HasPrefix(bytes.TrimLeft(start, "\uFEFF \r\n"), []byte(`{\rtf`))
 }
 
 func (f format) isText() bool { return f == formatText || f == formatCSV || f == formatHTML }

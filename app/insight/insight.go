@@ -123,7 +123,7 @@ func (a *Analyst) ask(ctx context.Context, writer *agent.Agent, outline *chat.Ou
 			return findings{}, errNothingSaid
 		}
 		answer, err := client.Ask(ctx, agent.Question{
-			User: cmp.Or(outline.Session.Owner(), outline.Session.Id),
+			User:   cmp.Or(outline.Session.Owner(), outline.Session.Id),
 			System: instructions, Text: text, MaxTokens: outputTokens,
 		})
 		if isTooLong(err) && inputBytes/2 >= minInputBytes {

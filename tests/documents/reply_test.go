@@ -60,6 +60,24 @@ func TestAResumedReplySeesTheSamePassages(t *testing.T) {
 	w.equal("the sources", w.ann.View("messages", sent.Task).Str("sources.#.title"), `["old.txt"]`)
 }
 
+func TestAnAttachedFileGoesByItsContent(t *testing.T) {
+	w := start(t)
+	paper := h.PDF("A paper")
+	for name, content := range map[string]string{"2301.12345v2": paper, "mailed.pdf": "\r\n\xff\r\n" + paper} {
+		_, call := w.ask("", "Sum it up", file(name, content))
+		w.contains(name, call.Prompt, "page=\"1\">\nA paper")
+	}
+	for name, c := range map[string]struct{ content, cause string }{
+		"paper.png": {paper, "is named as an image"},
+		"table.csv": {"\x01\x00\x02\x00\x00", "is not text"},
+	} {
+		form := h.Form{Fields: map[string]string{"content": "Sum it up"}, Files: []h.File{file(name, c.content)}}
+		refusal := w.ann.Create("messages", form)
+		w.equal(name, refusal.Status, 400)
+		w.contains(name, refusal.Body, c.cause)
+	}
+}
+
 func TestAttachedFilesComeWholeOrByTheirBestPassages(t *testing.T) {
 	w := start(t, h.Env{"CHATKEEP_MODEL_CONTEXT": "8000"})
 	reply, call := w.ask("", "Sum it up", file("a.pdf", h.PDF("First page", "Second page")), file("b.txt", "Plain"))
