@@ -3,7 +3,6 @@ package api
 import (
 	"cmp"
 
-	"github.com/pocketbase/pocketbase/apis"
 	"github.com/pocketbase/pocketbase/core"
 
 	"github.com/chatkeep/chatkeep/app/document"
@@ -11,14 +10,6 @@ import (
 )
 
 const defaultPassages = 10
-
-// addDocumentRoutes gets the root, and two groups under /api/chat.
-func (h *handlers) addDocumentRoutes(_, signedIn, admins *routeGroup) {
-	signedIn.GET("/documents/search", h.searchDocuments)
-	signedIn.GET("/documents/status", h.countDocuments).Bind(apis.SkipSuccessActivityLog()).BindFunc(h.limitRead)
-	admins.GET("/documents/embedding", h.embeddingStatus).Bind(apis.SkipSuccessActivityLog())
-	admins.PATCH("/documents/embedding", h.chooseEmbedding)
-}
 
 type foundPassage struct {
 	Document string `json:"document"`

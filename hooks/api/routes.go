@@ -20,11 +20,7 @@ func (h *handlers) addRoutes(root *routeGroup) {
 	h.addGuestRoutes(guests)
 	h.addUserRoutes(guests.Group("").Bind(apis.RequireAuth(access.Users)))
 	h.addSignedInRoutes(signedIn)
-	admins := signedIn.Group("").BindFunc(requireAdmin)
-	h.addAdminRoutes(admins)
-	h.addToolRoutes(guests, signedIn, admins)
-	h.addToolCallRoutes(guests, signedIn, admins)
-	h.addDocumentRoutes(guests, signedIn, admins)
+	h.addAdminRoutes(signedIn.Group("").BindFunc(requireAdmin))
 }
 
 // addGuestRoutes adds the routes that need no login. Most ask for a secret of their own.
@@ -45,6 +41,11 @@ func (h *handlers) addUserRoutes(g *routeGroup) {
 	g.POST("/api/chat/import", h.importUpload).Unbind(apis.DefaultBodyLimitMiddlewareId)
 	g.GET("/api/chat/import", h.importStatus)
 
+	g.GET("/api/chat/tool-accounts", h.listToolAccounts).BindFunc(h.limitRead)
+	g.POST("/api/chat/tool-accounts/{id}/connect", h.connectToolAccount)
+	g.POST("/api/chat/tool-accounts/callback", h.finishToolSignIn)
+	g.DELETE("/api/chat/tool-accounts/{id}", h.disconnectToolAccount)
+
 	g.POST("/api/ai-sdk", h.submitAISDK).BindFunc(h.countAsStream)
 	g.GET("/api/ai-sdk/{chat}/stream", h.resumeAISDK).BindFunc(h.countAsStream)
 	g.GET("/api/ai-sdk/{chat}/messages", h.listAISDKMessages)
@@ -61,6 +62,10 @@ func (h *handlers) addSignedInRoutes(g *routeGroup) {
 	g.GET("/tasks/{id}/status", h.taskStatus).Bind(apis.SkipSuccessActivityLog()).BindFunc(h.countWaitAsStream)
 	g.GET("/tasks/{id}/stream", h.streamTask).Bind(apis.SkipSuccessActivityLog()).BindFunc(h.countAsStream)
 	g.POST("/tasks/{id}/cancel", h.cancelTask)
+	g.POST("/tool-calls/{id}/decision", h.decideToolCall)
+
+	g.GET("/documents/search", h.searchDocuments)
+	g.GET("/documents/status", h.countDocuments).Bind(apis.SkipSuccessActivityLog()).BindFunc(h.limitRead)
 
 	// A POST answers with a ticket for the GET.
 	g.GET("/sessions/{id}/export", h.exportChat).Bind(httpx.AcceptTicket())
@@ -88,6 +93,9 @@ func (h *handlers) addAdminRoutes(g *routeGroup) {
 	g.POST("/providers/check", h.checkProvider)
 	g.GET("/web-search", h.webSearchSettings)
 	g.PUT("/web-search", h.chooseWebSearch)
+	g.POST("/tool-servers/{id}/check", h.checkToolServer)
+	g.GET("/documents/embedding", h.embeddingStatus).Bind(apis.SkipSuccessActivityLog())
+	g.PATCH("/documents/embedding", h.chooseEmbedding)
 
 	g.GET("/agents/keys", h.listAgentKeys)
 	g.POST("/agents/{id}/key", h.issueAgentKey)

@@ -11,10 +11,6 @@ import (
 	"github.com/chatkeep/chatkeep/hooks/httpx"
 )
 
-func (h *handlers) addToolCallRoutes(_, signedIn, _ *routeGroup) {
-	signedIn.POST("/tool-calls/{id}/decision", h.decideToolCall)
-}
-
 func (h *handlers) decideToolCall(e *core.RequestEvent) error {
 	var body struct {
 		Approve  *bool  `json:"approve"`

@@ -4,10 +4,8 @@ import (
 	"context"
 	"time"
 
-	"github.com/pocketbase/pocketbase/apis"
 	"github.com/pocketbase/pocketbase/core"
 
-	"github.com/chatkeep/chatkeep/app/access"
 	"github.com/chatkeep/chatkeep/app/tool/mcp"
 	"github.com/chatkeep/chatkeep/hooks/httpx"
 )
@@ -18,17 +16,6 @@ const (
 	// user's login, with which it proves that the sign-in is theirs.
 	signInReturnPath = "/settings/account"
 )
-
-// addToolRoutes gets the root, and two groups under /api/chat.
-func (h *handlers) addToolRoutes(_, signedIn, admins *routeGroup) {
-	admins.POST("/tool-servers/{id}/check", h.checkToolServer)
-
-	users := signedIn.Group("").Bind(apis.RequireAuth(access.Users))
-	users.GET("/tool-accounts", h.listToolAccounts).BindFunc(h.limitRead)
-	users.POST("/tool-accounts/{id}/connect", h.connectToolAccount)
-	users.POST("/tool-accounts/callback", h.finishToolSignIn)
-	users.DELETE("/tool-accounts/{id}", h.disconnectToolAccount)
-}
 
 // checkToolServer lists a server's tools now, and answers with its record.
 func (h *handlers) checkToolServer(e *core.RequestEvent) error {
