@@ -63,7 +63,7 @@ func TestCSVKeepsItsRowsWhateverTheQuotes(t *testing.T) {
 
 func TestNameWithNoKnownEndingGoesByTheContent(t *testing.T) {
 	wantText(t, mustRead(t, "2301.12345v2", extracttest.PDF(draw(50, 700, "A paper"))), "A paper")
-	wantText(t, mustRead(t, "attachment", docx("<w:p><w:r><w:t>A letter</w:t></w:r></w:p>")), "A letter")
+	wantText(t, mustRead(t, "attachment", docx("<w:p><w:r><w:t>A letter</w:t></w:r></w:p>")), "A letter\n\nFooter")
 	_, err := tryRead("attachment", parts{"a.txt": "Packed"}.zipped())
 	wantRefusal(t, err, Unsupported, "not supported")
 }

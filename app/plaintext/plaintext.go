@@ -10,7 +10,6 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/net/html/charset"
-	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -30,6 +29,7 @@ func Decode(content []byte) (text, assumed string) {
 type Reader struct {
 	source  *bufio.Reader
 	decoded io.Reader // nil while all has been ASCII
+	begun   bool
 	assumed string
 }
 
@@ -48,23 +48,24 @@ func (r *Reader) Read(p []byte) (int, error) {
 		return 0, err
 	}
 	if isASCII(ahead[0]) {
+		r.begun = true
 		return r.source.Read(p[:min(len(p), len(firstRun(ahead)))])
 	}
 
-	found, name, certain := judge(firstRun(ahead))
-	if !certain {
-		found, name, certain = judge(typicalRun(ahead))
-	}
-	if !certain && name != "utf-8" {
-		r.assumed = name
-	}
-	r.decoded = transform.NewReader(r.source, unicode.BOMOverride(found.NewDecoder()))
+	r.decoded = transform.NewReader(r.source, r.chooseDecoder(ahead))
 	return r.decoded.Read(p)
 }
 
-func judge(run []byte) (e encoding.Encoding, name string, certain bool) {
-	// The space keeps the library from taking the last character for one that was cut off.
-	return charset.DetermineEncoding(slices.Concat(run, []byte(" ")), "")
+func (r *Reader) chooseDecoder(ahead []byte) transform.Transformer {
+	if marked, _, hasMark := charset.DetermineEncoding(ahead, ""); hasMark && !r.begun {
+		return unicode.BOMOverride(marked.NewDecoder())
+	}
+	// The spaces keep the library from taking the run's start for a byte order mark, and its end for a cut character.
+	found, name, _ := charset.DetermineEncoding(slices.Concat([]byte(" "), typicalRun(ahead), []byte(" ")), "")
+	if name != "utf-8" {
+		r.assumed = name
+	}
+	return found.NewDecoder()
 }
 
 // typicalRun returns a run of bytes beyond ASCII that is valid UTF-8 if most of those in b are, and otherwise one

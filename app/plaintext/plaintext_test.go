@@ -22,6 +22,7 @@ func TestDecode(t *testing.T) {
 		{"UTF-8 that is damaged later", "é \xff é", "é \xff é", ""},
 		{"UTF-8 that is damaged first", "\xf0\x9f, Bücher für", "\xf0\x9f, Bücher für", ""},
 		{"Windows-1252 that starts like UTF-8", "Gru\xdf\x93 B\xfccher f\xfcr", "Gruß“ Bücher für", "windows-1252"},
+		{"a mark that is not at the start", "a\xff\xfe b\n", "aÿþ b\n", "windows-1252"},
 		{"UTF-16", "\xff\xfeB\x00\xfc\x00", "Bü", ""},
 		{"UTF-16, big end first", "\xfe\xff\x00B\x00\xfc", "Bü", ""},
 		{"Windows-1252", "B\xfccher;5 \x80", "Bücher;5 €", "windows-1252"},
