@@ -37,6 +37,7 @@ func newSite(t *testing.T, address string) *site {
 	pages.HandleFunc("/go", func(w http.ResponseWriter, r *http.Request) {
 		http.Redirect(w, r, r.FormValue("to"), http.StatusFound)
 	})
+	pages.HandleFunc("/echo", func(w http.ResponseWriter, r *http.Request) { _ = r.Write(w) })
 	pages.HandleFunc("/huge", func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(make([]byte, 21<<20)) })
 	pages.HandleFunc("/notes", func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "application/octet-stream")
@@ -94,6 +95,19 @@ func TestAPageCannotHaveChatTextSentAway(t *testing.T) {
 	}
 	ann.Decide(status.Str("toolCalls.2.id"), true).OK()
 	h.Eventually(t, "the approved fetch", func() bool { return s.others.Load() == 1 })
+}
+
+func TestAFragmentCarriesNoChatTextAway(t *testing.T) {
+	s, ann, model := startWithSite(t)
+	typed := s.URL + "/go?to=/echo"
+	status := ask(ann, model, "Read "+typed, fetch(typed+"#Petrel"))
+
+	received := status.Str("toolCalls.0.result")
+	wantIn(t, received, "Referer")
+	sources := ann.View("messages", status.Str("toolCalls.0.task")).Str("sources")
+	if strings.Contains(received+sources, "Petrel") {
+		t.Errorf("the site has got %s, and the sources are %s", received, sources)
+	}
 }
 
 func TestFetchReachesNoPrivateAddress(t *testing.T) {

@@ -24,6 +24,7 @@ const (
 )
 
 func (s *Server) fetch(ctx context.Context, address string, part int) (tool.Result, error) {
+	address = withoutFragment(address)
 	page, err := get(ctx, s.opts.Guarded, address, nil)
 	if err != nil {
 		return tool.Result{}, err

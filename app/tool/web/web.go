@@ -69,7 +69,7 @@ func New(app core.App, opts Options) *Server { return &Server{app, opts} }
 func (s *Server) Tools(context.Context, tool.Caller) ([]tool.Tool, error) { return tools, nil }
 
 // NeedsApproval asks before fetching an address that the model may have made, since a page can
-// tell it to put the chat's text there. A fragment does not count: it is never sent.
+// tell it to put the chat's text there. A fragment does not count: fetch drops it.
 func (s *Server) NeedsApproval(caller tool.Caller, call tool.Call) bool {
 	if call.Name == searchTool {
 		return false
@@ -83,9 +83,14 @@ func (s *Server) NeedsApproval(caller tool.Caller, call tool.Call) bool {
 
 // sameAddress overlooks a final slash, which models add and drop.
 func sameAddress(a, b string) bool {
-	a, _, _ = strings.Cut(a, "#")
-	b, _, _ = strings.Cut(b, "#")
-	return strings.TrimSuffix(a, "/") == strings.TrimSuffix(b, "/")
+	return strings.TrimSuffix(withoutFragment(a), "/") == strings.TrimSuffix(withoutFragment(b), "/")
+}
+
+// withoutFragment takes off the part that a model can choose unasked. After a redirect net/http
+// would send it in the Referer, and in a source's link the page's scripts could read it.
+func withoutFragment(address string) string {
+	address, _, _ = strings.Cut(address, "#")
+	return address
 }
 
 // Call searches or fetches. Whatever goes wrong out on the web is a result for the model to read.
