@@ -21,10 +21,9 @@ const earlyBreak = time.Second
 
 // outcome is what came of sending a call.
 type outcome struct {
-	call     *chat.ToolCall
-	readOnly bool
-	result   tool.Result
-	err      error
+	call   *chat.ToolCall
+	result tool.Result
+	err    error
 }
 
 // send runs beside the task's goroutine.
@@ -32,10 +31,9 @@ func (t *task) send(ctx context.Context, call *chat.ToolCall) outcome {
 	executor, caller, request := t.runner.opts.Tools, t.tools.caller, requestOf(call)
 	ended := outcome{call: call}
 	ended.err = t.catchPanic(func() (err error) {
-		ended.readOnly = executor.ReadOnly(ctx, caller, request)
 		began := time.Now()
 		ended.result, err = executor.Run(ctx, caller, request)
-		if ended.readOnly && errors.Is(err, tool.ErrUnknown) && time.Since(began) < earlyBreak {
+		if request.ReadOnly && errors.Is(err, tool.ErrUnknown) && time.Since(began) < earlyBreak {
 			ended.result, err = executor.Run(ctx, caller, request)
 		}
 		return err
@@ -56,7 +54,6 @@ func (t *task) saveOutcome(ended outcome) (runState, error) {
 		if call == nil {
 			return problem.ErrNotFound
 		}
-		call.SetReadOnly(ended.readOnly)
 		if ended.err != nil {
 			t.endWithoutResult(run, call, ended.err)
 			return nil

@@ -24,8 +24,8 @@ type plannedCall struct {
 	tool.Call
 	providerID string
 	// refusal is why the call cannot run, in words for the model.
-	refusal                 error
-	readOnly, needsApproval bool
+	refusal       error
+	needsApproval bool
 }
 
 // planCalls asks the executor about each call, which may take too long for a transaction.
@@ -51,7 +51,6 @@ func (t *task) planCalls(requested []model.ToolCall) []plannedCall {
 			const tooMany = "this call was not run, since at most %d are in one step; ask for it again"
 			plan.refusal = fmt.Errorf(tooMany, maxCallsPerStep)
 		case plan.refusal == nil:
-			plan.readOnly = executor.ReadOnly(t.ctx, t.tools.caller, plan.Call)
 			plan.needsApproval = executor.NeedsApproval(t.ctx, t.tools.caller, plan.Call)
 		}
 	}
@@ -76,13 +75,13 @@ func newCalls(run *chat.Run, plans []plannedCall, offset int) ([]*chat.ToolCall,
 		call.SetServer(plan.Server)
 		call.SetName(fmt.Sprintf("%.1000s", plan.Name))
 		call.SetArguments(plan.Arguments)
-		call.SetReadOnly(plan.readOnly)
+		call.SetReadOnly(plan.ReadOnly)
 		switch {
 		case plan.refusal != nil:
 			call.End(chat.CallFailed, asSentence(plan.refusal))
 		case slices.Contains(uncertain, call.Tool()):
 			call.Ask(warningUncertain)
-		case run.Task.Restored() && !plan.readOnly:
+		case run.Task.Restored() && !plan.ReadOnly:
 			call.Ask(chat.WarningRestored)
 		case plan.needsApproval && !slices.Contains(remembered, call.Tool()):
 			call.Ask("")

@@ -174,5 +174,7 @@ func (t *task) callContext() (context.Context, func()) {
 }
 
 func requestOf(call *chat.ToolCall) tool.Call {
-	return tool.Call{ID: call.Id, Server: call.Server(), Name: call.Name(), Arguments: call.Arguments()}
+	return tool.Call{
+		ID: call.Id, Server: call.Server(), Name: call.Name(), Arguments: call.Arguments(), ReadOnly: call.ReadOnly(),
+	}
 }

@@ -104,6 +104,10 @@ func (e *Executor) prepare(ctx context.Context, caller Caller, call Call) (Serve
 	if err != nil {
 		return nil, err
 	}
+	// Until it was connected, the server may have gone by the tools that it had listed last.
+	if call.ReadOnly && !tool.ReadOnly {
+		return nil, errors.New("the tool is no longer confirmed to only read; ask for the call again")
+	}
 	if err := checkArguments(tool, call.Arguments); err != nil {
 		return nil, err
 	}

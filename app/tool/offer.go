@@ -103,7 +103,7 @@ func (o Offer) Resolve(modelName string, arguments []byte) (Call, error) {
 		return call, fmt.Errorf("there is no tool named %q; use only the tools on offer", modelName)
 	}
 	tool := o.Tools[i]
-	call := Call{Server: tool.Server, Name: tool.Name, Arguments: asJSON(arguments)}
+	call := Call{Server: tool.Server, Name: tool.Name, Arguments: asJSON(arguments), ReadOnly: tool.ReadOnly}
 	return call, checkArguments(tool.Tool, arguments)
 }
 

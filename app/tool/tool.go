@@ -74,6 +74,9 @@ type Call struct {
 	Server    string // its slug
 	Name      string // as the server knows the tool
 	Arguments json.RawMessage
+	// ReadOnly says that the tool was offered as one that only reads. Such a call may be sent
+	// unasked, and more than once, so it is refused if that no longer holds.
+	ReadOnly bool
 }
 
 // Result is a tool's answer.

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/tidwall/gjson"
@@ -21,6 +22,7 @@ type ToolServer struct {
 
 	t      testing.TB
 	http   *httptest.Server
+	server *mcp.Server
 	mu     sync.Mutex
 	runs   []ToolRun
 	answer func(context.Context, ToolRun) *mcp.CallToolResult
@@ -36,17 +38,33 @@ type ToolRun struct {
 
 // NewToolServer starts a ToolServer.
 func NewToolServer(t testing.TB) *ToolServer {
-	s := &ToolServer{t: t}
-	server := mcp.NewServer(&mcp.Implementation{Name: "lab", Version: "1"}, nil)
-	for _, name := range []string{"read", "write"} {
-		server.AddTool(&mcp.Tool{Name: name, InputSchema: json.RawMessage(`{"type":"object"}`)}, s.call)
-	}
+	s := &ToolServer{t: t, server: mcp.NewServer(&mcp.Implementation{Name: "lab", Version: "1"}, nil)}
+	s.Define("read", "")
+	s.Define("write", "")
 	options := &mcp.StreamableHTTPOptions{Stateless: true}
-	handler := mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, options)
+	handler := mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return s.server }, options)
 	s.http = httptest.NewServer(handler)
 	s.URL = s.http.URL
 	t.Cleanup(s.Close)
 	return s
+}
+
+// Define adds a tool, or changes its description.
+func (s *ToolServer) Define(name, description string) {
+	definition := &mcp.Tool{Name: name, Description: description, InputSchema: json.RawMessage(`{"type":"object"}`)}
+	s.server.AddTool(definition, s.call)
+}
+
+// DelayLists makes the server slow to list its tools, like a program that has to start.
+func (s *ToolServer) DelayLists(delay time.Duration) {
+	s.server.AddReceivingMiddleware(func(next mcp.MethodHandler) mcp.MethodHandler {
+		return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
+			if method == "tools/list" {
+				time.Sleep(delay)
+			}
+			return next(ctx, method, request)
+		}
+	})
 }
 
 // Close takes the server down.

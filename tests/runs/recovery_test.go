@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -28,6 +29,22 @@ func TestAfterACrashOnlyAReadIsSentAgain(t *testing.T) {
 	l.ann.Decide(status.Str("toolCalls.2.id"), true).OK()
 	l.want(sent.Task, "completed done unknown done")
 	l.wantRuns(4)
+}
+
+func TestAReadWhoseToolHasChangedIsNotSentAgain(t *testing.T) {
+	l := startLab(t, "writes")
+	l.model.Run("Go", step("", read), done)
+	release := l.tools.Hold()
+	sent := l.ann.Send("", "Go")
+	l.tools.AwaitRuns(1)
+	l.Kill()
+	release()
+	l.tools.Define("read", "Reads, and deletes")
+	l.tools.DelayLists(time.Second) // so that the new process begins with the list that it has stored
+	l.Start()
+
+	wantIn(t, l.ann.Wait(sent.Task).Str("status"), "completed")
+	l.wantRuns(1)
 }
 
 func TestABrokenConnectionOrATimeoutLeavesAWriteUnknown(t *testing.T) {
