@@ -63,7 +63,8 @@ func visibleArguments(arguments string) (shown string, hidden int) {
 	}
 	var text strings.Builder
 	for _, r := range arguments {
-		if r == '\n' || unicode.IsGraphic(r) {
+		isBlank := unicode.In(r, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point)
+		if r == '\n' || unicode.IsGraphic(r) && !isBlank {
 			text.WriteRune(r)
 		} else {
 			fmt.Fprintf(&text, `\u%04x`, r)

@@ -183,7 +183,8 @@ func (s *Store) callsByID(states []CallState) (map[string]*ToolCall, error) {
 // callBytes measures a reply's calls without reading them.
 func (s *Store) callBytes(reply string) (bytes int, err error) {
 	err = s.app.DB().NewQuery(withContinued + `
-		SELECT coalesce(sum(octet_length(arguments) + octet_length(result) + octet_length(error)), 0)
+		SELECT coalesce(sum(
+			octet_length(arguments) + octet_length(argumentsText) + octet_length(result) + octet_length(error)), 0)
 		FROM runs CROSS JOIN tool_calls USING (task)`).
 		Bind(dbx.Params{"replies": records.JSONList([]string{reply})}).Row(&bytes)
 	return bytes, problem.Wrap(err, "measure the reply's tool calls")

@@ -59,7 +59,13 @@ func (c *ToolCall) SetCompletedAt(v types.DateTime) { c.SetRaw("completedAt", v)
 // Arguments are JSON: a string, if what the model wrote was not valid.
 func (c *ToolCall) Arguments() json.RawMessage { return json.RawMessage(c.GetString("arguments")) }
 
-func (c *ToolCall) SetArguments(v json.RawMessage) { c.SetRaw("arguments", types.JSONRaw(v)) }
+// SetArguments also keeps them as text, if a client would not parse them exactly.
+func (c *ToolCall) SetArguments(v json.RawMessage) {
+	c.SetRaw("arguments", types.JSONRaw(v))
+	if mayBeRounded(v) {
+		c.SetRaw("argumentsText", string(v))
+	}
+}
 
 // CallDetails is what later requests need of a result, beside its text.
 type CallDetails struct {

@@ -15,7 +15,7 @@ const allow, allowInChat, deny = 0, 1, 2
 func (w *world) withTools() *harness.ToolServer {
 	tools := harness.NewToolServer(w.t)
 	w.server.AddTools(tools, "writes")
-	first := harness.Use("lab__write", `{"to":"<!here> *@all*`+"\u202e"+`"}`)
+	first := harness.Use("lab__write", `{"to":"<!here> *@all*`+"\u202e\ufe01"+`"}`)
 	first.Text = "I will."
 	w.model.Run("Save", first, harness.Reply{Text: "Over."})
 	w.model.Run("Person 101: Save", first, harness.Reply{Text: "Over."})
@@ -60,7 +60,7 @@ func TestOnlyTheSenderApprovesAndOnlyOnce(t *testing.T) {
 	onBoth(t, func(t *testing.T, w *world) {
 		tools := w.withTools()
 		request := w.ask(said{From: ann, Text: "Save", Group: "7"})
-		if !strings.Contains(request.Text, "lab/write") || !strings.Contains(request.Text, `"<!here> *@all*\u202e"`) {
+		if !strings.Contains(request.Text, "lab/write") || !strings.Contains(request.Text, `"<!here> *@all*\u202e\ufe01"`) {
 			t.Errorf("the request is %q", request.Text)
 		}
 		w.server.Kill()

@@ -86,3 +86,17 @@ func TestACallThatNobodyApprovesIsDenied(t *testing.T) {
 	wantIn(t, root.Status(root.Ask("", "Go").Task).Str("toolCalls.0.error"), "nobody to ask")
 	l.wantRuns(0)
 }
+
+func TestALongNumberIsShownAsItIsSent(t *testing.T) {
+	l := startLab(t, "writes")
+	const exact = `{"to":[{"account":9007199254740993}]}`
+	short := h.ToolUse{Name: "lab__read", Arguments: `{"n":1.5,"id":"9007199254740993"}`}
+	l.model.Run("Go", step("", h.ToolUse{Name: "lab__write", Arguments: exact}), step("", short), done)
+	sent := l.ann.Send("", "Go")
+	l.ann.Decide(l.ann.AwaitPending(sent.Task).Str("id"), true).OK()
+
+	shown := l.want(sent.Task, "completed done done").Strs("toolCalls.#.argumentsText")
+	if received := l.tools.Runs()[0].Arguments.Raw; shown[0] != exact || shown[1] != "" || received != exact {
+		t.Errorf("%q is shown, and %s was sent", shown, received)
+	}
+}

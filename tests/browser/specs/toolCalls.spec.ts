@@ -94,7 +94,27 @@ test('a pending call outlasts a restart, and is allowed once from another device
   expect(tools.calls).toEqual([{ name: 'write', arguments: WRITE[1] }]);
 });
 
-test('Deny tells the model why, and Allow in this chat asks no more', async ({ page, visit, model, tools }) => {
+test('a question shows long numbers and hidden characters as they are sent', async ({
+  page,
+  visit,
+  model,
+  tools,
+}) => {
+  const exact = '{"account":9007199254740993,"note":"a\ufe01\u200d\u200d"}';
+  model.script('Go', '', { calls: [['files__write', exact]] }).followWith('Saved.');
+  await visit();
+  await say(page, 'Go');
+  await expect(question(page)).toContainText('9007199254740993');
+  await expect(question(page)).toContainText('a\\u{fe01}\\u{200d}\\u{200d}');
+  expect(tools.calls).toEqual([]);
+});
+
+test('Deny tells the model why, and Allow in this chat asks no more', async ({
+  page,
+  visit,
+  model,
+  tools,
+}) => {
   const afterDenial = model.script('Go', '', { calls: [WRITE] }).followWith('Again.', { calls: [WRITE] });
   afterDenial.followWith('Once more.', { calls: [WRITE] }).followWith('Saved twice.');
   await visit();
@@ -142,7 +162,13 @@ test('an answer that is offline or late changes nothing, and says so', async ({
   expect(tools.calls).toEqual([]);
 });
 
-test('a call that a crash cut off says that it may have run', async ({ page, visit, server, model, tools }) => {
+test('a call that a crash cut off says that it may have run', async ({
+  page,
+  visit,
+  server,
+  model,
+  tools,
+}) => {
   tools.answer = () => new Promise(() => {});
   model.script('Go', 'Saving.', { calls: [WRITE] }).followWith('I cannot tell.');
   await visit();
@@ -233,7 +259,10 @@ test('a reply that runs out of steps is continued, and a server that is down is 
 }) => {
   await owner.collection('tool_servers').create({ slug: 'diary', name: 'diary', url: await freeAddress() });
   const agents = owner.collection('agents');
-  await agents.update((await agents.getFirstListItem('default = true')).id, { maxSteps: 1, tools: ['files', 'diary'] });
+  await agents.update((await agents.getFirstListItem('default = true')).id, {
+    maxSteps: 1,
+    tools: ['files', 'diary'],
+  });
   model.script('Go', 'Looking.', { calls: [READ] }).followWith('Found it.');
   await visit();
   await say(page, 'Go');

@@ -17,7 +17,8 @@ export interface ModelRequest {
 }
 
 /** A tool's name as the model sees it, and its arguments. */
-export type Call = [name: string, args: object];
+/** Arguments that are a string are sent as they are. */
+export type Call = [name: string, args: object | string];
 
 export interface ReplyOptions {
   /** Send nothing until `release` or `finish`. */
@@ -134,7 +135,9 @@ function readTurn(request: ModelRequest): { prompt: string; written: string; ste
   if (instructed) texts.pop();
   const written = instructed || messages.at(-1)?.role === 'assistant' ? texts.pop() : '';
   const prompt = messages[texts.length - 1];
-  const steps = request.messages.slice(request.messages.indexOf(prompt)).filter(({ tool_calls }) => tool_calls).length;
+  const steps = request.messages
+    .slice(request.messages.indexOf(prompt))
+    .filter(({ tool_calls }) => tool_calls).length;
   return { prompt: texts.at(-1) ?? '', written: written ?? '', steps };
 }
 
@@ -145,7 +148,14 @@ function isOfToolStep(message: ModelRequest['messages'][number], { messages }: M
 }
 
 async function stream(response: ServerResponse, reply: Reply, from: number): Promise<void> {
-  const { reasoning, wordMs, calls, delta, chunk, finishReason = calls ? 'tool_calls' : 'stop' } = reply.options;
+  const {
+    reasoning,
+    wordMs,
+    calls,
+    delta,
+    chunk,
+    finishReason = calls ? 'tool_calls' : 'stop',
+  } = reply.options;
   const gone = new AbortController();
   reply.connections++;
   response.on('close', () => {
@@ -172,7 +182,7 @@ async function stream(response: ServerResponse, reply: Reply, from: number): Pro
     index,
     id: `call_${randomUUID()}`,
     type: 'function',
-    function: { name, arguments: JSON.stringify(args) },
+    function: { name, arguments: typeof args === 'string' ? args : JSON.stringify(args) },
   }));
   send({ choices: [{ index: 0, delta: { tool_calls, ...delta }, finish_reason: finishReason }], ...chunk });
   send({

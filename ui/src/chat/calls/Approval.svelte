@@ -50,7 +50,7 @@
     <Wrench size={16} color="var(--warning)" />
     <span>Allow <strong><bdi>{call.name}</bdi></strong> ({call.server}) to run?</span>
   </p>
-  <Arguments value={call.arguments} />
+  <Arguments value={call.argumentsText || call.arguments} />
   {#if call.warning}<p class="warning" role="note">{call.warning}</p>{/if}
   <Alert message={request.failure} />
   {#if denying}

@@ -4,12 +4,17 @@
 
   let { value }: { value: unknown } = $props();
 
-  /** Characters that show nothing or reorder their neighbours. The joiners stay: some scripts and emoji need them. */
-  const invisible = /(?![\u200c\u200d])\p{Cf}/gu;
+  /** A run of characters that show nothing or reorder their neighbours. */
+  const invisible = /(?:(?![\t\n\r])[\p{Cc}\p{Cf}\p{Default_Ignorable_Code_Point}])+/gu;
+  /** Some scripts and emoji need these runs. A longer one could carry hidden text. */
+  const needed = /^\ufe0f?(?:\u200c|\u200d)?$/;
+
+  const spellOut = (run: string) =>
+    Array.from(run, (one) => `\\u{${one.codePointAt(0)!.toString(16)}}`).join('');
 
   function asText(part: unknown): string {
     const text = typeof part === 'string' && part ? part : JSON.stringify(part, null, 2);
-    return text.replace(invisible, (character) => `\\u{${character.codePointAt(0)!.toString(16)}}`);
+    return text.replace(invisible, (run) => (needed.test(run) ? run : spellOut(run)));
   }
 
   const named = $derived(

@@ -35,7 +35,7 @@
   {#if open}
     <div class="body">
       <strong>Arguments</strong>
-      <Arguments value={call.arguments} />
+      <Arguments value={call.argumentsText || call.arguments} />
       {#if cause}
         <strong>{call.status === 'denied' ? 'Reason' : 'Error'}</strong>
         <PlainText text={cause} />

@@ -153,6 +153,8 @@ export interface ToolCall extends BaseRecord {
   server: string;
   name: string;
   arguments: unknown;
+  /** The arguments' JSON, if parsing it may round a number. Otherwise it is empty. */
+  argumentsText: string;
   status: 'pending' | 'approved' | 'denied' | 'started' | 'done' | 'failed' | 'unknown';
   result: string;
   files: string[];
