@@ -111,14 +111,15 @@ const withContinued = `
 
 // CallState says how far one of a reply's calls has come.
 type CallState struct {
-	Reply, ID, Status string
-	Step              int
+	Reply, ID, Status, Warning string
+	Step                       int
 }
 
 // CallStates lists the replies' calls in order, with those that they inherit by Continue.
 func (s *Store) CallStates(replies ...string) (states []CallState, err error) {
 	err = s.app.DB().NewQuery(withContinued + `
-		SELECT reply, id, status, step FROM runs CROSS JOIN tool_calls USING (task) ORDER BY step, position`).
+		SELECT reply, id, status, warning, step FROM runs CROSS JOIN tool_calls USING (task)
+		ORDER BY step, position`).
 		Bind(dbx.Params{"replies": records.JSONList(replies)}).All(&states)
 	return states, problem.Wrap(err, "list the tool calls")
 }

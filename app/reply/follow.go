@@ -26,7 +26,7 @@ func (r *Runner) Follow(ctx context.Context, actor access.Actor, id, cursor stri
 	r.counters.update(func(s *Stats) { s.Readers++ })
 	defer r.counters.update(func(s *Stats) { s.Readers-- })
 
-	reader := &reader{resumeAt: cursor, send: send, callStatuses: map[string]string{}}
+	reader := &reader{resumeAt: cursor, send: send, sentCalls: map[string]callState{}}
 	message, err := r.followToEnd(ctx, actor, id, reader)
 	if errors.Is(err, problem.ErrNotFound) {
 		return reader.emit(Event{Type: Done, Status: Unknown})
@@ -80,10 +80,13 @@ type reader struct {
 	cursor  journal.Cursor
 	notice  string
 
-	// callStatuses are those that the follower has been sent, by the call's id. newCalls are still to be sent.
-	callStatuses map[string]string
-	newCalls     []*chat.ToolCall
+	// sentCalls are those that the follower has been sent, by their ids. newCalls are still to be sent.
+	sentCalls map[string]callState
+	newCalls  []*chat.ToolCall
 }
+
+// callState is what a follower must hear of. A call can get a warning while it stays pending.
+type callState struct{ status, warning string }
 
 // finish sends what the reader lacks of a task's message, and then Done.
 func (rd *reader) finish(message *chat.Message) error {
@@ -137,13 +140,15 @@ func (rd *reader) followUntil(
 	}
 }
 
-// readCalls finds the calls whose status the follower does not know.
+// readCalls finds the calls whose state the follower does not know.
 func (rd *reader) readCalls(chats *chat.Store, id string) error {
 	states, err := chats.CallStates(id)
 	if err != nil {
 		return err
 	}
-	isKnown := func(state chat.CallState) bool { return rd.callStatuses[state.ID] == state.Status }
+	isKnown := func(state chat.CallState) bool {
+		return rd.sentCalls[state.ID] == callState{state.Status, state.Warning}
+	}
 	rd.newCalls, err = chats.LoadCalls(slices.DeleteFunc(states, isKnown))
 	return err
 }
@@ -170,7 +175,7 @@ func (rd *reader) catchUpAfterChange(reply journal.Reply) error {
 		if err := rd.emit(Event{Type: Tool, Call: call}); err != nil {
 			return err
 		}
-		rd.callStatuses[call.Id], rd.newCalls = call.Status(), rd.newCalls[1:]
+		rd.sentCalls[call.Id], rd.newCalls = callState{call.Status(), call.Warning()}, rd.newCalls[1:]
 		if rd.notice == noticeWaiting { // so that it comes again if the task still waits
 			rd.notice = noticeOutdated
 		}

@@ -100,3 +100,19 @@ func TestALongNumberIsShownAsItIsSent(t *testing.T) {
 		t.Errorf("%q is shown, and %s was sent", shown, received)
 	}
 }
+
+func TestAReaderHearsOfTheWarningThatAPendingCallGets(t *testing.T) {
+	l := startLab(t, "writes")
+	l.model.Run("Go", step("", write, write), done)
+	l.tools.Hold()
+	sent := l.ann.Send("", "Go")
+	calls := l.want(sent.Task, "waiting pending pending").Strs("toolCalls.#.id")
+	stream := l.ann.Stream(sent.Task)
+	stream.Until(func() bool { return len(stream.Calls) == 2 })
+
+	l.ann.Decide(calls[0], true).OK()
+	l.tools.AwaitRuns(1)
+	l.tools.Cut()
+	stream.Until(func() bool { return stream.Calls[calls[1]].Str("warning") != "" })
+	l.want(sent.Task, "waiting unknown pending")
+}
