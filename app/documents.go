@@ -1,8 +1,6 @@
 package app
 
 import (
-	"context"
-
 	"github.com/chatkeep/chatkeep/app/agent"
 	"github.com/chatkeep/chatkeep/app/document"
 	"github.com/chatkeep/chatkeep/app/extract"
@@ -23,13 +21,4 @@ func (a *App) buildDocuments() {
 		Gateway:   a.Gateway,
 		Embedding: agent.EmbeddingModel{Model: c.EmbeddingModel, URL: c.EmbeddingURL, Key: c.EmbeddingKey},
 	})
-}
-
-// startDocuments runs before the runner takes up unfinished tasks.
-func (a *App) startDocuments() error {
-	a.Go(func(ctx context.Context) {
-		defer a.Extractor.Close()
-		a.Documents.Run(ctx)
-	})
-	return nil
 }

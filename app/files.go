@@ -10,6 +10,7 @@ import (
 
 	"github.com/chatkeep/chatkeep/app/chat"
 	"github.com/chatkeep/chatkeep/app/disk"
+	"github.com/chatkeep/chatkeep/app/reply"
 	"github.com/chatkeep/chatkeep/app/sqlite"
 )
 
@@ -26,7 +27,7 @@ const (
 // rather than to its data. A backup or a restore leaves them alone.
 func LiveFiles() []string {
 	return slices.Concat(
-		[]string{lockFile, backupLockFile, "run.marker", chat.UploadLockFile},
+		[]string{lockFile, backupLockFile, reply.MarkerFile, chat.UploadLockFile},
 		sqlite.Files(journalFile),
 		sqlite.Files(journalFile+damagedSuffix),
 		sqlite.Files(auxiliaryFile+damagedSuffix),

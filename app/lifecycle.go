@@ -47,9 +47,7 @@ func (a *App) StartWork() error {
 	a.Go(a.reindexOutdated)
 	a.Go(a.eraseDeleted)
 	a.Go(a.watchCommands)
-	if err := a.startDocuments(); err != nil {
-		return err
-	}
+	a.Go(a.Documents.Run)
 	if err := a.startTools(); err != nil {
 		return err
 	}
@@ -65,6 +63,7 @@ func (a *App) StopWork() error {
 	a.workers.stop()
 	err := a.Replies.Stop()
 	a.workers.running.Wait()
+	a.Extractor.Close() // last, since a tool call in flight may still read a document
 	return err
 }
 

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	h "github.com/chatkeep/chatkeep/tests/harness"
 )
@@ -42,6 +43,11 @@ func newSite(t *testing.T, address string) *site {
 	pages.HandleFunc("/notes", func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "application/octet-stream")
 		_, _ = io.WriteString(w, `{\rtf1\ansi Low water at six.\par}`)
+	})
+	pages.HandleFunc("/slow", func(w http.ResponseWriter, r *http.Request) {
+		s.others.Add(1)
+		time.Sleep(500 * time.Millisecond)
+		http.Redirect(w, r, "/notes", http.StatusFound)
 	})
 	pages.HandleFunc("/", func(http.ResponseWriter, *http.Request) { s.others.Add(1) })
 
@@ -82,6 +88,19 @@ func TestWhatWebUsedBecomesTheSources(t *testing.T) {
 		t.Errorf("the sources are %s", got)
 	}
 	wantIn(t, ask(ann, model, "Read "+s.URL+"/huge", fetch(s.URL+"/huge")).Body, "limit of 20 MB")
+}
+
+func TestAShutdownDoesNotFailAFetch(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, "127.0.0.1")
+	server, model := start(t, h.Env{"CHATKEEP_OUTBOUND_ALLOW": "127.0.0.1/32"})
+	ann, address := server.Member(), s.URL+"/slow"
+	model.Run(address, fetch(address), done)
+	sent := ann.Send("", address)
+	h.Eventually(t, "the fetch", func() bool { return s.others.Load() > 0 })
+	server.Stop()
+	server.Start()
+	wantIn(t, ann.Wait(sent.Task).Str("toolCalls.0.result"), "Low water at six.")
 }
 
 func TestAPageCannotHaveChatTextSentAway(t *testing.T) {

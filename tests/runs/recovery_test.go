@@ -47,6 +47,21 @@ func TestAReadWhoseToolHasChangedIsNotSentAgain(t *testing.T) {
 	l.wantRuns(1)
 }
 
+func TestAShutdownLetsAWriteFinish(t *testing.T) {
+	l := startLab(t, "never")
+	l.model.Run("Go", step("", write), done)
+	l.tools.Answer(func(context.Context, h.ToolRun) *mcp.CallToolResult {
+		time.Sleep(500 * time.Millisecond)
+		return nil
+	})
+	sent := l.ann.Send("", "Go")
+	l.tools.AwaitRuns(1)
+	l.Stop()
+	l.Start()
+	l.want(sent.Task, "completed done")
+	l.wantRuns(1)
+}
+
 func TestABrokenConnectionOrATimeoutLeavesAWriteUnknown(t *testing.T) {
 	l := startLab(t, "never", h.Env{"CHATKEEP_TOOL_TIMEOUT": "3s"})
 	l.model.Run("Go", step("", write), done)
