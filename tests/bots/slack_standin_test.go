@@ -132,6 +132,10 @@ func (sl *slack) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if method == "apps.connections.open" {
 		wanted = slackAppToken
 	}
+	allowsPreviews := r.FormValue("unfurl_links") != "false" || r.FormValue("unfurl_media") != "false"
+	if allowsPreviews && (method == sl.Post || method == sl.Edit) {
+		sl.t.Errorf("%s lets Slack fetch the addresses in a reply", method)
+	}
 	sl.handle(w, r, method, func(w http.ResponseWriter, o outcome) {
 		answer, fault := object{}, "invalid_auth"
 		switch {

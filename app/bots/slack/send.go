@@ -29,11 +29,7 @@ func (*messenger) RateLimits(place bots.Place, post bool) []bots.RateLimit {
 func (*messenger) Typing(context.Context, bots.Place) {}
 
 func (m *messenger) Post(ctx context.Context, place bots.Place, part bots.Part) (string, error) {
-	options := []slack.MsgOption{
-		content(part),
-		// A preview would have Slack fetch any address that the model was talked into writing.
-		slack.MsgOptionDisableLinkUnfurl(), slack.MsgOptionDisableMediaUnfurl(),
-	}
+	options := []slack.MsgOption{content(part)}
 	if place.Thread != "" {
 		options = append(options, slack.MsgOptionTS(place.Thread))
 	}
@@ -104,5 +100,7 @@ func content(part bots.Part) slack.MsgOption {
 	return slack.MsgOptionCompose(
 		slack.MsgOptionText(fmt.Sprintf("%.300s", part.Text), true), slack.MsgOptionParse(false),
 		slack.MsgOptionBlocks(blocks(part)...),
+		// A preview would have Slack fetch any address that the model was talked into writing.
+		slack.MsgOptionDisableLinkUnfurl(), slack.MsgOptionDisableMediaUnfurl(),
 	)
 }
