@@ -10,5 +10,5 @@ type Source struct {
 	// Message and File name an attached file.
 	Message string `json:"message,omitempty"`
 	File    string `json:"file,omitempty"`
-	Page    int    `json:"page,omitempty"`
+	Page    int    `json:"page,omitzero"`
 }

@@ -4,11 +4,13 @@ import (
 	"context"
 	"database/sql"
 	"fmt"
+	"path"
 	"strings"
 
 	"github.com/pocketbase/dbx"
 	"github.com/pocketbase/pocketbase/tools/types"
 
+	"github.com/chatkeep/chatkeep/app/chat"
 	"github.com/chatkeep/chatkeep/app/document/index"
 	"github.com/chatkeep/chatkeep/app/problem"
 )
@@ -31,6 +33,15 @@ type Passage struct {
 	Text string
 	// Score is that of a passage which was searched for, as a part of the best one's.
 	Score float32
+}
+
+// Source cites the passage, so that its file can be opened at its page.
+func (p Passage) Source() chat.Source {
+	source := chat.Source{Title: p.Name, Text: p.Text, Document: p.Document, Page: p.Page}
+	if p.Message != "" {
+		source.Message, source.File = p.Message, path.Base(p.File)
+	}
+	return source
 }
 
 // Question is a text to search for, with its vector if there is one.

@@ -94,8 +94,7 @@ func (l *Library) searchForModel(ctx context.Context, scope Scope, query string)
 		id := cmp.Or(p.Document, fmt.Sprint("file-", textOf(p.ID)))
 		place := fmt.Sprintf(" id=%q passage=\"%d\"", id, positionOf(p.ID)+1)
 		result.Text += "\n\n" + Quote(p.Name, p.Page, place, p.Text)
-		source := tool.Source{Title: p.Name, Text: p.Text, Document: p.Document, Page: p.Page}
-		result.Sources = append(result.Sources, source)
+		result.Sources = append(result.Sources, tool.Source(p.Source()))
 	}
 	return result, nil
 }
@@ -121,10 +120,12 @@ func (l *Library) readForModel(scope Scope, args toolArguments) (tool.Result, er
 
 	result := tool.Result{Text: toolWarning}
 	for _, page := range joinPassages(passages[:min(len(passages), toolPassages)]) {
-		body := strings.TrimSpace(page.Text)
-		result.Text += "\n\n" + Quote(text.Name, page.Number, "", body)
-		result.Sources = append(result.Sources,
-			tool.Source{Title: text.Name, Text: body, Document: text.Document, Page: page.Number})
+		p := Passage{
+			Document: text.Document, Message: text.Message, File: text.File,
+			Name: text.Name, Page: page.Number, Text: strings.TrimSpace(page.Text),
+		}
+		result.Text += "\n\n" + Quote(p.Name, p.Page, "", p.Text)
+		result.Sources = append(result.Sources, tool.Source(p.Source()))
 	}
 	if len(passages) > toolPassages {
 		result.Text += fmt.Sprintf("\n\nThe document goes on at passage %d.", position+toolPassages+1)

@@ -1,11 +1,9 @@
 package reply
 
 import (
-	"path"
 	"slices"
 	"strings"
 
-	"github.com/chatkeep/chatkeep/app/chat"
 	"github.com/chatkeep/chatkeep/app/document"
 	"github.com/chatkeep/chatkeep/app/document/terms"
 )
@@ -97,10 +95,7 @@ func takeInTurn(lists [][]document.Passage, limit int) (taken []document.Passage
 // addPassages adds as many as fit in room tokens, and returns what they take. It cuts the best rather than give none.
 func (p *documentPlan) addPassages(passages []document.Passage, room int) (used int) {
 	for _, passage := range passages {
-		source := chat.Source{Title: passage.Name, Text: passage.Text, Document: passage.Document, Page: passage.Page}
-		if passage.Message != "" {
-			source.Message, source.File = passage.Message, path.Base(passage.File)
-		}
+		source := passage.Source()
 		tokens := sizeOf(document.Quote(source.Title, source.Page, " [99]", source.Text)).tokens
 		if used == 0 && tokens > room && room >= leastPassageTokens {
 			source.Text, tokens = clip(source.Text, len(source.Text)*room/tokens), room

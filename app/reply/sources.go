@@ -48,9 +48,7 @@ func (t *task) addSources(sources []chat.Source) (numbers []int) {
 func (t *task) citeResult(found []tool.Source) (cited []chat.CitedSource) {
 	var sources []chat.Source
 	for _, s := range found {
-		sources = append(sources, chat.Source{
-			Title: s.Title, Text: s.Text, URL: s.URL, Document: s.Document, Page: s.Page,
-		})
+		sources = append(sources, chat.Source(s))
 	}
 	for i, number := range t.addSources(sources) {
 		source := sources[i]

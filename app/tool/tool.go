@@ -104,7 +104,10 @@ type Source struct {
 	Text     string `json:"text,omitempty"`
 	URL      string `json:"url,omitempty"`
 	Document string `json:"document,omitempty"`
-	Page     int    `json:"page,omitempty"`
+	// Message and File name an attached file.
+	Message string `json:"message,omitempty"`
+	File    string `json:"file,omitempty"`
+	Page    int    `json:"page,omitempty"`
 }
 
 // Every error of Executor.Run is one of these two, by errors.Is. Its message gives the cause,

@@ -158,3 +158,22 @@ func TestModelsWithToolsSearchAndReadOn(t *testing.T) {
 	w.lacks("the results", call.Raw, "of Bob")
 	w.equal("the sources", reply.Str("sources.#.page"), "[1,2]")
 }
+
+func TestAToolsSourceLeadsToTheAttachedFile(t *testing.T) {
+	w := start(t)
+	w.server.Owner().Update("agents", w.agent(), h.Fields{"tools": []string{"documents"}}).OK()
+	first, _ := w.ask("", "Keep this", file("guide.pdf", h.PDF("Otters swim", "Herons wade")))
+	w.model.Otherwise(func(call *h.Call) h.Reply {
+		if call.Step > 0 {
+			return h.Reply{Text: "Done"}
+		}
+		return h.Reply{Tools: []h.ToolUse{
+			{Name: "documents__search", Arguments: `{"query": "heron"}`},
+			{Name: "documents__read", Arguments: `{"document": "guide.pdf"}`},
+		}}
+	})
+
+	reply, call := w.ask(first.Str("session"), "Go")
+	w.contains("the results", fmt.Sprint(call.Results), "[2] guide.pdf, page 2")
+	w.equal("the sources", reply.Str("sources"), first.Str("sources"))
+}
