@@ -16,6 +16,7 @@ const (
 	filesUnreadable = "files_unreadable"
 	pagesLeftOut    = "pages_left_out"
 	documentsUnread = "documents_unread"
+	passagesLeftOut = "passages_left_out"
 )
 
 const (
@@ -148,7 +149,11 @@ func (p *planner) fill(plan *documentPlan, found []document.Passage) error {
 		return err
 	}
 	room -= plan.addPassages(excerpts, excerptRoom)
-	plan.addPassages(found, min(room, p.room/2, libraryTokens))
+	used := plan.addPassages(found, min(room, p.room/2, libraryTokens))
+	if used == 0 && len(found) > 0 {
+		const detail = "The library has passages that match, but the model's context had no room for them."
+		plan.LeftOut = append(plan.LeftOut, Omission{Reason: passagesLeftOut, Detail: detail})
+	}
 	return nil
 }
 

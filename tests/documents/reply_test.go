@@ -177,3 +177,11 @@ func TestAToolsSourceLeadsToTheAttachedFile(t *testing.T) {
 	w.contains("the results", fmt.Sprint(call.Results), "[2] guide.pdf, page 2")
 	w.equal("the sources", reply.Str("sources"), first.Str("sources"))
 }
+
+func TestAReplySaysWhenTheLibraryHadNoRoom(t *testing.T) {
+	w := start(t, h.Env{"CHATKEEP_MODEL_CONTEXT": "2000"})
+	w.add("otters.txt", "Otters swim")
+	reply, call := w.ask("", "What do otters do? "+filler(70))
+	w.lacks("the request", call.Prompt, "Otters swim")
+	w.contains("the notes", reply.Str("leftOut"), "passages_left_out")
+}
