@@ -61,9 +61,9 @@ func ApplyEnvironment(app core.App, c config.Config) error {
 }
 
 func saveEnvironmentProvider(app core.App, provider *Provider, c config.Config) error {
-	if !sameURL(provider.URL(), c.ModelURL) {
+	if !records.SameURL(provider.URL(), c.ModelURL) {
 		adminsKey := provider.HasKey() && environmentVariables(provider.Record)["key"] == ""
-		if adminsKey || hasHeaders(provider) {
+		if adminsKey || records.HasHeaders(provider.Record) {
 			app.Logger().Warn("CHATKEEP_MODEL_URL has changed, " +
 				"so the key and headers saved for the old URL were removed")
 		}

@@ -52,5 +52,4 @@ func (p *Provider) Withdrawn() map[string][]string {
 // ForgetWithdrawn has every field tried again.
 func (p *Provider) ForgetWithdrawn() { p.Set("withdrawn", nil) }
 
-func (p *Provider) SetHeaders(v any)          { p.Set("headers", v) }
-func (p *Provider) SetHeaderNames(v []string) { p.Set("headerNames", records.JSONList(v)) }
+func (p *Provider) SetHeaders(v any) { p.Set("headers", v) }

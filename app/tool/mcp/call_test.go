@@ -76,7 +76,7 @@ func TestNoFaultSendsACallTwice(t *testing.T) {
 			record.SetSlug(slug)
 			record.SetURL(server.URL)
 			// With this header, net/http takes a POST to be safe to repeat.
-			record.SetHeaders(map[string]string{"Idempotency-Key": "1"})
+			record.Set("headers", map[string]string{"Idempotency-Key": "1"})
 			w.Must(w.App.Save(record))
 			w.text("ann", slug, "work")
 

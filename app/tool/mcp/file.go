@@ -166,7 +166,7 @@ func (e entry) resolved(lookUp func(string) (string, bool)) entry {
 		e.fault = fmt.Sprintf("its entry uses the variable %s, which is not set for Chatkeep", slices.Min(unset))
 	case !e.isProgram() && !isHTTP(e.URL):
 		e.fault = `its entry needs a "command", or a "url" that starts with http:// or https://`
-	case checkHeaders(e.Headers) != nil:
+	case records.CheckHeaders(e.Headers) != nil:
 		e.fault = "its entry has a header that is not valid in HTTP"
 	}
 	return e

@@ -80,8 +80,6 @@ func (r *Record) Tools() []Definition {
 	return tools
 }
 
-func (r *Record) SetHeaders(v any)                 { r.Set("headers", v) }
-func (r *Record) SetHeaderNames(v []string)        { r.Set("headerNames", records.JSONList(v)) }
 func (r *Record) SetReadOnly(v []string)           { r.Set("readOnly", records.JSONList(v)) }
 func (r *Record) SetConfirmed(v map[string]string) { r.Set("confirmed", v) }
 func (r *Record) SetTools(v []Definition)          { r.Set("tools", append([]Definition{}, v...)) }

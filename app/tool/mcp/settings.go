@@ -2,14 +2,11 @@ package mcp
 
 import (
 	"cmp"
-	"maps"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/pocketbase/pocketbase/core"
 	"github.com/spf13/cast"
-	"golang.org/x/net/http/httpguts"
 
 	"github.com/chatkeep/chatkeep/app/config"
 	"github.com/chatkeep/chatkeep/app/problem"
@@ -40,33 +37,20 @@ func ApplyRequest(record *core.Record, body records.Fields) error {
 
 // setSecrets keeps the secrets that are left out, unless the URL changes, which would be a way to read them.
 func setSecrets(r *Record, body records.Fields) error {
-	stored := r.Stored()
-	moved := trimURL(r.URL()) != trimURL(stored.URL())
-
-	// The admin UI cannot read the headers either, and sends them back as null or empty.
-	headers := body["headers"]
-	if headers == nil || headers == "" || headers == "null" {
-		kept, _ := stored.Headers() // they were checked when they were saved
-		if moved && len(kept) > 0 {
-			return problem.Invalid("headers", "enter the headers again to use them with another URL, or remove them")
-		}
-		r.SetRaw("headers", stored.GetRaw("headers"))
-	} else {
-		r.SetHeaders(headers)
+	if err := records.TakeHeaders(r.Record, body); err != nil {
+		return err
 	}
-
+	stored := r.Stored()
 	secret := strings.TrimSpace(cast.ToString(body["clientSecret"]))
 	if secret == "" && r.ClientID() == stored.ClientID() {
 		secret = stored.ClientSecret()
-		if moved && secret != "" {
+		if secret != "" && !records.SameURL(r.URL(), stored.URL()) {
 			return problem.Invalid("clientSecret", "enter the client secret again to use it with another URL")
 		}
 	}
 	r.SetClientSecret(secret)
 	return nil
 }
-
-func trimURL(address string) string { return strings.TrimRight(strings.TrimSpace(address), "/") }
 
 // Prepare fills in and checks a record that is about to be saved.
 func Prepare(_ core.App, record *core.Record) error {
@@ -90,14 +74,9 @@ func Prepare(_ core.App, record *core.Record) error {
 		return problem.Invalid("auth", "a local program cannot use OAuth")
 	}
 
-	headers, err := r.Headers()
-	if err != nil {
-		return problem.Invalid("headers", "headers must be a JSON object of names and text values")
-	}
-	if err := checkHeaders(headers); err != nil {
+	if err := records.PrepareHeaders(r.Record); err != nil {
 		return err
 	}
-	r.SetHeaderNames(slices.Sorted(maps.Keys(headers)))
 	if r.IsNew() || r.moved() {
 		r.SetTools(nil)
 		r.SetFailure("")
@@ -129,13 +108,4 @@ func checkSlug(slug string) error {
 
 func isBuiltIn(slug string) bool {
 	return slug == tool.Web || slug == tool.History || slug == tool.Documents
-}
-
-func checkHeaders(headers map[string]string) error {
-	for name, value := range headers {
-		if !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(value) {
-			return problem.Invalid("headers", "the header %q is not valid in HTTP", name)
-		}
-	}
-	return nil
 }
