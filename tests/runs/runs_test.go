@@ -198,3 +198,19 @@ func TestAResultsFilesReachTheModelAndGoWithTheChat(t *testing.T) {
 	l.ann.Delete("sessions", sent.Session).OK()
 	l.AwaitErased(secret)
 }
+
+func TestAServerThatIsDownCostsOnlyItsOwnTools(t *testing.T) {
+	l := startLab(t, "never")
+	down := h.NewToolServer(t)
+	down.Close()
+	l.Owner().Create("tool_servers", h.Fields{"slug": "down", "url": down.URL}).OK()
+	l.Owner().Update("agents", l.agent, h.Fields{"tools": []string{"down", "lab"}}).OK()
+	l.model.Run("Go", step("", write), done)
+	sent := l.ann.Send("", "Go")
+	l.want(sent.Task, "completed done")
+
+	const notice = "The tools of down are not available"
+	wantIn(t, l.ann.View("messages", sent.Task).Str("leftOut"), "tools_unavailable", notice)
+	wantIn(t, l.lastRequest().Raw, notice)
+	h.Eventually(t, "the call to be counted", func() bool { return l.Metrics()[`tool_calls_total{status="done"}`] == 1 })
+}
