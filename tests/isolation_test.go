@@ -18,7 +18,9 @@ func textEvent(text string) string {
 
 // startWithRawModel is startChat for a model that the stand-in is too well-behaved to play.
 func startWithRawModel(t *testing.T, answer http.HandlerFunc, env h.Env) *h.Client {
-	model := httptest.NewServer(answer)
+	routes := http.NewServeMux()
+	routes.Handle("POST /chat/completions", answer)
+	model := httptest.NewServer(routes)
 	t.Cleanup(model.Close)
 	_, _, ann := startChat(t, h.Env{"CHATKEEP_MODEL_URL": model.URL}, env)
 	return ann
@@ -115,7 +117,7 @@ func TestCrashesEndOnlyTheReplyThatCausesThem(t *testing.T) {
 }
 
 func TestLargeRequestsWaitForMemoryAndOthersDoNot(t *testing.T) {
-	server, model, ann := startChat(t)
+	server, model, ann := startChat(t, h.Env{"CHATKEEP_MODEL_CONTEXT": "10000000"}) // so that the files go whole
 	gate := h.NewGate(0)
 	model.Otherwise(func(*h.Call) h.Reply { return h.Reply{Text: "Read", Gate: gate} })
 	model.On("Small", h.Reply{Text: "Yes"})

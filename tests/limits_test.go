@@ -24,9 +24,11 @@ func wantMention(t *testing.T, text, words string) {
 func TestSizeLimitsOfAMessage(t *testing.T) {
 	_, model, ann := startChat(t)
 	model.Otherwise(func(*h.Call) h.Reply { return h.Reply{Text: "Noted"} })
-	const textLimit, fileLimit = 2 << 20, 10 << 20
-	files := func(n, size int) h.Form {
-		file := h.File{Field: "files", Name: "notes.txt", Data: bytes.Repeat([]byte("a"), size)}
+	const textLimit, imageLimit, fileLimit = 2 << 20, 10 << 20, 100 << 20
+	const image, pdf = "GIF89a", "%PDF-"
+	files := func(n int, start string, size int) h.Form {
+		file := h.File{Field: "files", Name: "notes", Data: bytes.Repeat([]byte("a"), size)}
+		copy(file.Data, start)
 		return h.Form{Files: slices.Repeat([]h.File{file}, n)}
 	}
 	for _, c := range []struct {
@@ -34,8 +36,9 @@ func TestSizeLimitsOfAMessage(t *testing.T) {
 		cause          string
 	}{
 		{h.Fields{"content": strings.Repeat("a", textLimit)}, h.Fields{"content": strings.Repeat("a", textLimit+1)}, "2 MB"},
-		{files(1, fileLimit), files(1, fileLimit+1), "10 MB"},
-		{files(10, 1), files(11, 1), "10 files"},
+		{files(1, image, imageLimit), files(1, image, imageLimit+1), "10 MB"},
+		{files(1, pdf, fileLimit), files(1, pdf, fileLimit+1), "100 MB"},
+		{files(10, "", 1), files(11, "", 1), "10 files"},
 	} {
 		ann.Create("messages", c.within).OK()
 		wantMention(t, ann.Create("messages", c.beyond).Want(http.StatusBadRequest).Str("message"), c.cause)

@@ -28,13 +28,13 @@ func TestALongReplyStreamsWithinTheLimits(t *testing.T) {
 func TestAReplyThatShrinksLeavesNoSpareMessage(t *testing.T) {
 	onBoth(t, func(_ *testing.T, w *world) {
 		gate := harness.NewGate(3)
-		unfinished := `[label](https://example.com "` + strings.Repeat("t", w.Limit) + " end"
-		w.model.On("Link", harness.Reply{Text: unfinished + ` title")`, Gate: gate})
-		room, thread := w.messenger.say(said{From: ann, Text: "Link"})
+		marks := strings.Repeat("`", w.Limit) // they are text until they are closed
+		w.model.On("Code", harness.Reply{Text: "To " + marks + "the end now" + marks, Gate: gate})
+		room, thread := w.messenger.say(said{From: ann, Text: "Code"})
 		w.awaitText(room, thread, "end")
 		gate.Open()
 		w.settle()
-		w.wantOneReply(w.In(room, thread), "label")
+		w.wantOneReply(w.In(room, thread), "To the end now")
 	})
 }
 

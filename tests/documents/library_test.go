@@ -164,7 +164,7 @@ func TestDeletedDocumentsAreErased(t *testing.T) {
 	admins := admin.Create("documents", h.DocumentForm("agent", w.agent(), "g.txt", "Stays")).OK().Str("id")
 
 	w.ann.Delete("documents", deleted).OK()
-	w.equal("at once", w.found("zzdeleted"), "")
+	w.lacks("a search at once", w.found("zzdeleted"), "a.txt") // vectors find the nearest of the others
 	w.ann.Update("documents", replaced, h.DocumentForm("name", "", "b.txt", "New")).OK()
 	w.ann.Delete("workspaces", spare).OK()
 	w.ann.Delete("sessions", reply.Str("session")).OK()

@@ -32,7 +32,9 @@ func TestAnImportedChatIsKeptFoundAndContinued(t *testing.T) {
 
 	ann.Ask(chat.Str("id"), "And wombats?")
 	ann.Ask(session(t, ann, "No title here").Str("id"), "Still none")
-	same(t, "context", fmt.Sprint(model.AwaitCall("And wombats?", 1).Turns), "[{user Where do quokkas live? []} {assistant On Rottnest. []} {user And wombats? []}]")
+	same(t, "context", fmt.Sprint(model.AwaitCall("And wombats?", 1).Turns), fmt.Sprint([]harness.Turn{
+		{Role: "user", Text: "Where do quokkas live?"}, {Role: "assistant", Text: "On Rottnest."}, {Role: "user", Text: "And wombats?"},
+	}))
 	same(t, "model calls", len(model.Calls()), 2)
 
 	same(t, "another's report", counts(upload(bob, file)), "2 found: 2 imported, 0 updated, 0 unchanged, 0 skipped; 4 messages")
