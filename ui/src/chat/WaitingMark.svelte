@@ -2,7 +2,9 @@
   import Hand from '@lucide/svelte/icons/hand';
 </script>
 
-<span role="img" aria-label="Waiting for approval" title="Waiting for approval"><Hand size={15} color="var(--warning)" /></span>
+<span role="img" aria-label="Waiting for approval" title="Waiting for approval">
+  <Hand size={15} color="var(--warning)" />
+</span>
 
 <style>
   span {

@@ -37,7 +37,11 @@
   const perPage = $derived(words ? 5 : 50);
   const list = useQuery<Page<LibraryDocument>>(
     () => {
-      const conditions = [`${holder.field} = {:id}`, words && 'name ~ {:name}', onlyFailed && 'status = "failed"'];
+      const conditions = [
+        `${holder.field} = {:id}`,
+        words && 'name ~ {:name}',
+        onlyFailed && 'status = "failed"',
+      ];
       const name = words.slice(0, 200).replaceAll('\\', '');
       const filter = pb.filter(conditions.filter(Boolean).join(' && '), { id: holder.id, name });
       return `${documentsPath}?${new URLSearchParams({ filter, sort: '-created,id', page: `${page}`, perPage: `${perPage}` })}`;
@@ -78,7 +82,12 @@
     {#each list.data.items as item (item.id)}
       <li class="row" data-status={item.status}>
         <div>
-          <button type="button" class="truncate" title={item.name} onclick={() => openDocument(item.id, item.name)}>
+          <button
+            type="button"
+            class="truncate"
+            title={item.name}
+            onclick={() => openDocument(item.id, item.name)}
+          >
             <bdi>{item.name}</bdi>
           </button>
           <p class="muted">{describe(item)}</p>

@@ -49,7 +49,13 @@
 
 {#if total}
   <div class="row tools">
-    <Field label="Search the library" hideLabel type="search" placeholder="Search the library" bind:value={typed} />
+    <Field
+      label="Search the library"
+      hideLabel
+      type="search"
+      placeholder="Search the library"
+      bind:value={typed}
+    />
     {#if failed}
       <Select
         label="Show"

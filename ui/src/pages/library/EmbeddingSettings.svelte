@@ -42,7 +42,11 @@
 
   const save = () =>
     submission.run(async () => {
-      await pb.send(path, { method: 'PATCH', body: { provider, model: provider && model }, ...slowRequest() });
+      await pb.send(path, {
+        method: 'PATCH',
+        body: { provider, model: provider && model },
+        ...slowRequest(),
+      });
       await status.reload();
     });
 </script>
@@ -59,7 +63,12 @@
         <p>The embedding model is <strong>{savedModel}</strong>, set by CHATKEEP_EMBEDDING_MODEL.</p>
       {:else}
         <Form onsubmit={save}>
-          <Select label="Embedding provider" bind:value={provider} {options} error={submission.errors.provider} />
+          <Select
+            label="Embedding provider"
+            bind:value={provider}
+            {options}
+            error={submission.errors.provider}
+          />
           {#if provider}
             <Field
               label="Embedding model"
@@ -76,8 +85,10 @@
               type="submit"
               variant="primary"
               busy={submission.busy}
-              disabled={provider === savedProvider && model === savedModel}>Save</Button
+              disabled={provider === savedProvider && model === savedModel}
             >
+              Save
+            </Button>
           </div>
         </Form>
       {/if}

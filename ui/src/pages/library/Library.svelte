@@ -27,9 +27,15 @@
   {#if id}
     <p class="muted">{lead}</p>
     {#key id}
-      <Documents holder={{ field: agentId ? 'agent' : 'workspace', id }} editable={!agentId || auth.isAdmin} />
+      <Documents
+        holder={{ field: agentId ? 'agent' : 'workspace', id }}
+        editable={!agentId || auth.isAdmin}
+      />
     {/key}
   {:else if store.workspace}
-    <EmptyState title="There is no such agent" message="The link may be wrong, or the agent has been deleted." />
+    <EmptyState
+      title="There is no such agent"
+      message="The link may be wrong, or the agent has been deleted."
+    />
   {/if}
 </Page>

@@ -12,7 +12,8 @@
   let { holder, words, ready }: { holder: Holder; words: string; ready: number } = $props();
 
   const found = useQuery<{ items: FoundPassage[] }>(
-    () => `/api/chat/documents/search?${new URLSearchParams({ [holder.field]: holder.id, q: words, limit: '20' })}`,
+    () =>
+      `/api/chat/documents/search?${new URLSearchParams({ [holder.field]: holder.id, q: words, limit: '20' })}`,
   );
   let expanded = $state('');
 
@@ -35,14 +36,23 @@
           <h2 class="truncate"><bdi>{name}</bdi></h2>
           <span class="muted">{noun && `${noun} ${page}`}</span>
           {#if part.startsWith('…') || part.endsWith('…')}
-            <Button small variant="ghost" aria-expanded={whole} onclick={() => (expanded = whole ? '' : text)}>
+            <Button
+              small
+              variant="ghost"
+              aria-expanded={whole}
+              onclick={() => (expanded = whole ? '' : text)}
+            >
               {whole ? 'Less' : 'More'}
             </Button>
           {/if}
-          <Button small aria-label="Open {name}" onclick={() => openDocument(document, name, page)}>Open</Button>
+          <Button small aria-label="Open {name}" onclick={() => openDocument(document, name, page)}>
+            Open
+          </Button>
         </header>
         <p dir="auto">
-          {#each marked(whole ? text : part, words) as piece, j (j)}{#if j % 2}<mark>{piece}</mark>{:else}{piece}{/if}{/each}
+          {#each marked(whole ? text : part, words) as piece, j (j)}{#if j % 2}<mark>
+                {piece}
+              </mark>{:else}{piece}{/if}{/each}
         </p>
       </article>
     {:else}

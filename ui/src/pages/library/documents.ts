@@ -43,7 +43,15 @@ function formatSize(bytes: number): string {
 }
 
 /** The line under a document's name. */
-export function describe({ name, size, status, error, pages, scannedPages, passages }: LibraryDocument): string {
+export function describe({
+  name,
+  size,
+  status,
+  error,
+  pages,
+  scannedPages,
+  passages,
+}: LibraryDocument): string {
   const earlier = passages ? ' The earlier version is still searched.' : '';
   if (status === 'failed') return error + earlier;
   if (status !== 'ready') return formatSize(size) + (earlier && ` ·${earlier}`);

@@ -17,7 +17,11 @@
   function describe(workspace: Workspace): Row {
     const destination = workspaces.items?.find((other) => other !== workspace);
     const remove = () =>
-      workspaces.delete(workspace.id, workspace.name, `Its chats move to ${destination?.name}. The documents in its library are deleted.`);
+      workspaces.delete(
+        workspace.id,
+        workspace.name,
+        `Its chats move to ${destination?.name}. The documents in its library are deleted.`,
+      );
     const active = workspace.id === store.workspace?.id;
     const choose = () => chooseWorkspace(workspace.id).catch(toastError);
     return {

@@ -72,7 +72,7 @@
       <p class="muted">It tries again at {parseDate(status.retryAt).toLocaleTimeString()}.</p>
     {/if}
     {#if bot && status?.missingScopes}
-      {@const scopes = status.missingScopes.join(', ')}
+      {const scopes = $derived(status.missingScopes.join(', '))}
       <Alert
         message="The Slack app lacks these scopes: {scopes}. Add them under OAuth & Permissions, and reinstall it."
       />
