@@ -33,7 +33,7 @@ func (t *task) runSteps(client *agent.Client) error {
 			return err
 		}
 	}
-	const detail = "This reply has taken %d steps, which is its agent's limit. Continue it to go on."
+	const detail = "This reply has reached its agent's limit on steps, which is %d. Continue it to go on."
 	t.finishReason = finishMaxSteps
 	t.note(finishMaxSteps, fmt.Sprintf(detail, t.opening.ownSteps))
 	return nil
