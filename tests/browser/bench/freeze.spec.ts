@@ -4,7 +4,14 @@ import { expect, test } from '../support/fixtures';
 
 const rounds = 10;
 
-test('time to the whole text after a freeze of two seconds', async ({ page, context, visit, model, owner, faultyProxy: proxy }) => {
+test('time to the whole text after a freeze of two seconds', async ({
+  page,
+  context,
+  visit,
+  model,
+  owner,
+  faultyProxy: proxy,
+}) => {
   await visit('/', { origin: proxy.url });
   const devtools = await context.newCDPSession(page);
   await devtools.send('Debugger.enable');
@@ -16,7 +23,9 @@ test('time to the whole text after a freeze of two seconds', async ({ page, cont
     await expect(lastReplyText(page)).toHaveText(`Before ${round}.`);
     const task = await replies(page).last().getAttribute('data-message');
     // The worst case: the browser holds as many idle connections as it can.
-    await page.evaluate(() => Promise.all([1, 2, 3, 4, 5, 6].map((n) => fetch(`api/health?${n}`).then((answer) => answer.text()))));
+    await page.evaluate(() =>
+      Promise.all([1, 2, 3, 4, 5, 6].map((n) => fetch(`api/health?${n}`).then((answer) => answer.text()))),
+    );
 
     // Stopped in the debugger, the page runs nothing and gets no event to tell it so.
     await Promise.all([

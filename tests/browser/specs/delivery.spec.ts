@@ -58,7 +58,7 @@ test('the app can be installed', async ({ page, context, visit }) => {
   const { errors, data } = await devtools.send('Page.getAppManifest');
   expect(errors).toEqual([]);
   const manifest = JSON.parse(data ?? '');
-  expect(manifest).toMatchObject({ name: 'Chatkeep', start_url: '/', display: 'standalone' });
+  expect(manifest).toMatchObject({ name: 'Chatkeep', start_url: './', display: 'standalone' });
 
   const measure = async (src: string) => {
     const { width, height } = await createImageBitmap(await (await fetch(src)).blob());

@@ -5,6 +5,7 @@ import { expectAccessible } from '../support/accessibility';
 import { button, choose, sidebar } from '../support/chat';
 import { expect, test } from '../support/fixtures';
 import { close, listen } from '../support/network';
+import { pdfOf } from '../support/samples';
 
 const file = (name: string, text: string) => ({ name, mimeType: 'text/plain', buffer: Buffer.from(text) });
 const rows = (page: Page) => page.getByRole('list', { name: 'Documents' }).getByRole('listitem');
@@ -28,7 +29,9 @@ test('files are added, searched, opened, replaced and deleted', async ({ page, v
     file('broken.docx', 'PK\x03\x04 and no more'),
     file('old.doc', 'Old'),
   );
-  await expect(page.getByRole('region', { name: 'Files that were not added' })).toContainText(/old\.doc.*\.docx/);
+  await expect(page.getByRole('region', { name: 'Files that were not added' })).toContainText(
+    /old\.doc.*\.docx/,
+  );
   await expect(rows(page).filter({ hasText: 'broken.docx' })).toContainText('damaged');
   await expect(rows(page).filter({ hasText: 'lease.txt' })).toHaveAttribute('data-status', 'ready');
   await expectAccessible(page);
@@ -38,7 +41,7 @@ test('files are added, searched, opened, replaced and deleted', async ({ page, v
   await expectAccessible(page);
   const download = page.waitForEvent('download');
   await button(page, 'Open lease.txt').click();
-  expect((await download).suggestedFilename()).toContain('lease');
+  expect((await download).suggestedFilename()).toBe('lease.txt');
 
   await page.getByRole('searchbox').fill('');
   await pick(page, () => choose(page, 'More for lease.txt', 'Replace'), file('new.txt', 'No pets at all.'));
@@ -48,7 +51,24 @@ test('files are added, searched, opened, replaced and deleted', async ({ page, v
   await expect(rows(page)).toHaveCount(1);
 });
 
-test('many dropped files come in pages, and those that a fault stopped are sent again', async ({ page, visit }) => {
+test('a passage opens its PDF at its page', async ({ page, context, visit }) => {
+  await visit('/library');
+  const buffer = pdfOf('Welcome to the harbour.', 'The keeper gets thirty days of leave.');
+  await add(page, { name: 'Handbook.pdf', mimeType: 'application/pdf', buffer });
+  await expect(rows(page)).toContainText('2 pages', { timeout: 100_000 });
+  await page.getByRole('searchbox').fill('leave');
+  await expect(passages(page)).toContainText('page 2');
+
+  // This browser has no PDF viewer, and would download the file.
+  await context.route('**/api/files/documents/**', (route) => route.fulfill({ body: 'A viewer' }));
+  const [tab] = await Promise.all([context.waitForEvent('page'), button(page, 'Open Handbook.pdf').click()]);
+  await expect(tab).toHaveURL(/\.pdf\?token=.+#page=2$/);
+});
+
+test('many dropped files come in pages, and those that a fault stopped are sent again', async ({
+  page,
+  visit,
+}) => {
   await visit('/library');
   await expect(button(page, 'Choose files')).toBeVisible();
   await page.route('**/documents/records', (route) => route.abort(), { times: 2 });

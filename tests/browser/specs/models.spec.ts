@@ -114,3 +114,24 @@ test('an Ollama model is found in a long list, and no context size is guessed fo
   const added = await owner.collection('agents').getFullList({ filter: 'default = false' });
   expect(added).toMatchObject([{ model: 'llama:27b', contextSize: 0 }]);
 });
+
+test('the server takes what each preset fills in', async ({ page, model, owner, visit }) => {
+  const presets = {
+    Mistral: 'mistral',
+    Groq: 'groq',
+    'Azure OpenAI': 'azure',
+    'LM Studio': 'lmstudio',
+    OpenAI: 'openai',
+  };
+  await visit('/settings/models');
+  for (const [name, preset] of Object.entries(presets)) {
+    await page.getByRole('button', { name: 'Add provider' }).click();
+    await page.getByLabel('Preset').selectOption({ label: name });
+    await saveDialog(page, { URL: model.url });
+    const api = preset === 'openai' ? 'responses' : 'openai';
+    expect(await owner.collection('providers').getFirstListItem(`name = "${name}"`)).toMatchObject({
+      preset,
+      api,
+    });
+  }
+});

@@ -8,7 +8,12 @@ const sources = (page: Page) => lastReply(page).getByRole('list', { name: 'Sourc
 const citation = (page: Page) => lastReplyText(page).getByRole('button');
 const HANDBOOK = pdfOf('Welcome to the harbour.', 'The lighthouse keeper gets thirty days of leave.');
 
-test('a citation opens its web address, and a reply’s picture is attached', async ({ page, context, visit, model }) => {
+test('a citation opens its web address, and a reply’s picture is attached', async ({
+  page,
+  context,
+  visit,
+  model,
+}) => {
   const citations = numbered('https://example.org/tides/', 8);
   await context.route('https://example.org/**', (route) => route.fulfill({ body: 'Tides' }));
   const images = [{ type: 'image_url', image_url: { url: `data:image/png;base64,${PNG_BASE64}` } }];
@@ -25,7 +30,13 @@ test('a citation opens its web address, and a reply’s picture is attached', as
   await expect(opened).toHaveURL(citations[1]);
 });
 
-test('a citation shows its passage, and leads to the PDF’s page', async ({ page, visit, model, owner, request }) => {
+test('a citation shows its passage, and leads to the PDF’s page', async ({
+  page,
+  visit,
+  model,
+  owner,
+  request,
+}) => {
   const documents = owner.collection('documents');
   const { workspace } = await owner.send('/api/chat/boot', {});
   const file = new File([new Uint8Array(HANDBOOK)], 'Staff handbook.pdf');
@@ -36,7 +47,7 @@ test('a citation shows its passage, and leads to the PDF’s page', async ({ pag
   await visit();
   await say(page, question);
 
-  await expect(sources(page).getByRole('button').first()).toHaveText(/Staff handbook.pdf\s*p\. 2/);
+  await expect(sources(page).getByRole('button').first()).toHaveText(/Staff handbook.pdf\s*page 2/);
   await citation(page).press('Enter');
   const dialog = page.getByRole('dialog', { name: 'Staff handbook.pdf' });
   await expect(dialog).toContainText('thirty days of leave');
@@ -54,7 +65,36 @@ test('a citation shows its passage, and leads to the PDF’s page', async ({ pag
   await expect(dialog).toContainText('The document has been deleted');
 });
 
-test('documents are attached, and a reply says what it got of them', async ({ page, visit, model, owner }) => {
+test('a passage of a file without pages names none, and its file is saved by name', async ({
+  page,
+  visit,
+  model,
+  owner,
+}) => {
+  const documents = owner.collection('documents');
+  const { workspace } = await owner.send('/api/chat/boot', {});
+  const file = new File(['Pets may stay in the garden.'], 'House rules.md');
+  const { id } = await documents.create({ workspace: workspace.id, file });
+  await expect.poll(async () => (await documents.getOne(id)).status).toBe('ready');
+  model.script('Where may pets stay?', 'In the garden [1].');
+  await visit();
+  await say(page, 'Where may pets stay?');
+
+  await expect(sources(page).getByRole('button')).toHaveText(/^1\s*House rules.md\s*$/);
+  await citation(page).click();
+  const [download] = await Promise.all([
+    page.waitForEvent('download'),
+    button(page, 'Download the document').click(),
+  ]);
+  expect(download.suggestedFilename()).toBe('House rules.md');
+});
+
+test('documents are attached, and a reply says what it got of them', async ({
+  page,
+  visit,
+  model,
+  owner,
+}) => {
   const agents = owner.collection('agents');
   await agents.update((await agents.getFirstListItem('default = true')).id, { contextSize: 4096 });
   await visit();
@@ -72,7 +112,9 @@ test('documents are attached, and a reply says what it got of them', async ({ pa
   await expect(button(page, 'Download Sales.csv')).toContainText(/Read as windows-1252/i);
 
   const log = numbered('The tide rose on day ', 20_000).join('.\n\n');
-  await page.locator('input[type=file]').setInputFiles({ name: 'Log.txt', mimeType: 'text/plain', buffer: Buffer.from(log) });
+  await page
+    .locator('input[type=file]')
+    .setInputFiles({ name: 'Log.txt', mimeType: 'text/plain', buffer: Buffer.from(log) });
   await expect(button(page, 'Remove Log.txt')).toBeVisible();
   await say(page, 'What of day 77?');
   await expect(lastReply(page).getByRole('note')).toContainText([/passages/]);

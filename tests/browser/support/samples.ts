@@ -1,5 +1,6 @@
 /** A green square of 8 by 8 pixels. */
-export const PNG_BASE64 = 'iVBORw0KGgoAAAANSUhEUgAAAAgAAAAICAIAAABLbSncAAAAEUlEQVR4nGOQzY7AihiGlgQA00M4AWi5uqsAAAAASUVORK5CYII=';
+export const PNG_BASE64 =
+  'iVBORw0KGgoAAAANSUhEUgAAAAgAAAAICAIAAABLbSncAAAAEUlEQVR4nGOQzY7AihiGlgQA00M4AWi5uqsAAAAASUVORK5CYII=';
 
 /** A PDF with one line of text on each page. */
 export function pdfOf(...pages: string[]): Buffer {

@@ -39,7 +39,9 @@ export class ToolServer {
 
   /** Adds it as `files`, with `read` confirmed as read-only, and gives it to a new default agent. */
   async install(admin: PocketBase): Promise<void> {
-    await admin.collection('tool_servers').create({ slug: 'files', name: 'Files', url: this.url, readOnly: ['read'] });
+    await admin
+      .collection('tool_servers')
+      .create({ slug: 'files', name: 'Files', url: this.url, readOnly: ['read'] });
     await addAgent(admin, 'Clerk', { tools: ['files'], default: true });
   }
 
@@ -56,7 +58,11 @@ export class ToolServer {
   async #resultOf({ method, params }: RpcRequest): Promise<object | undefined> {
     switch (method) {
       case 'initialize':
-        return { protocolVersion: '2025-06-18', capabilities: { tools: {} }, serverInfo: { name: 'files', version: '1' } };
+        return {
+          protocolVersion: '2025-06-18',
+          capabilities: { tools: {} },
+          serverInfo: { name: 'files', version: '1' },
+        };
       case 'ping':
         return {};
       case 'tools/list':
@@ -70,11 +76,14 @@ export class ToolServer {
 
 /** The usual fixtures, and `tools`: a tool server that the default agent has. */
 export const test = base.extend<{ tools: ToolServer }>({
-  tools: [async ({ owner }, use) => {
-    const tools = new ToolServer();
-    await tools.start();
-    await tools.install(owner);
-    await use(tools);
-    await tools.stop();
-  }, { auto: true }],
+  tools: [
+    async ({ owner }, use) => {
+      const tools = new ToolServer();
+      await tools.start();
+      await tools.install(owner);
+      await use(tools);
+      await tools.stop();
+    },
+    { auto: true },
+  ],
 });

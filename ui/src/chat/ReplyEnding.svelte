@@ -55,6 +55,11 @@
     flex: 1 1 8rem;
   }
 
+  /* On a phone, two buttons go under a cause, which would otherwise be a narrow column. */
+  p:has(span) {
+    flex-basis: 12rem;
+  }
+
   strong {
     font-weight: 500;
   }

@@ -5,8 +5,8 @@
   import Button from '../components/Button.svelte';
   import IconButton from '../components/IconButton.svelte';
   import { toastError } from '../components/toast.svelte';
+  import { lazy } from '../lib/lazy.svelte';
   import { StickToBottom } from '../scroll/stickToBottom';
-  import { markMatches } from '../search/marks';
   import { switchBranch } from '../sync/actions';
   import type { Conversation, Spot } from '../sync/conversation.svelte';
   import { isWaiting } from '../sync/records';
@@ -39,6 +39,7 @@
   const lastId = $derived(items.at(-1)?.id);
   const contextStart = $derived(items.findLast((item) => item.status === 'completed')?.contextStart);
   const target = $derived(items.find((item) => item.id === conversation.spot?.message)?.id);
+  const marks = lazy(() => import('../search/marks'));
   const marked = $derived(conversation.spot?.linked ? target : undefined);
 
   const activity = $derived.by(() => {
@@ -116,7 +117,7 @@
     <div
       bind:this={content}
       class="content"
-      {@attach !!marked && markMatches(conversation.spot, (match) => scroll.revealText(match))}
+      {@attach !!marked && marks()?.markMatches(conversation.spot, (match) => scroll.revealText(match))}
     >
       {#if conversation.hasOlder && built === Infinity}
         <MoreMessages label="Show older messages" load={() => conversation.loadOlder()} />

@@ -2,7 +2,7 @@
   import Check from '@lucide/svelte/icons/check';
   import Copy from '@lucide/svelte/icons/copy';
   import { copyText } from '../lib/clipboard';
-  import { highlighter } from './lazy.svelte';
+  import { highlighter } from './lazy';
   import { steadyText } from './steadyText';
 
   /** `info` is whatever follows the opening fence. Its first word names the language. */

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import { typesetter } from './lazy.svelte';
+  import { typesetter } from './lazy';
 
   let { tex, display }: { tex: string; display: boolean } = $props();
 

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import { repairer } from './lazy.svelte';
+  import { repairer } from './lazy';
   import './markdown.css';
   import Nodes from './Nodes.svelte';
   import { parse } from './parse';

@@ -4,11 +4,11 @@
   import { untrack } from 'svelte';
   import ChatMenu from '../chat/ChatMenu.svelte';
   import ChatPane from '../chat/ChatPane.svelte';
-  import Expiry from '../chat/Expiry.svelte';
   import { usePageConversation } from '../chat/useConversation.svelte';
   import Welcome from '../chat/Welcome.svelte';
   import EmptyState from '../components/EmptyState.svelte';
   import IconButton from '../components/IconButton.svelte';
+  import Lazy from '../components/Lazy.svelte';
   import { toastError } from '../components/toast.svelte';
   import TopBar from '../components/TopBar.svelte';
   import { auth } from '../lib/api';
@@ -50,7 +50,9 @@
     <ChatMenu {session} label="Chat options" />
   {/if}
 </TopBar>
-{#if session?.quick && isMine}<div class="row expiry" data-quick-tools><Expiry {session} /></div>{/if}
+{#if session?.quick && isMine}<div class="row expiry" data-quick-tools>
+    <Lazy load={() => import('../chat/Expiry.svelte')} {session} />
+  </div>{/if}
 
 {#if store.workspace}
   <ChatPane conversation={view.current}>

@@ -8,19 +8,19 @@
   import { toastError } from '../../components/toast.svelte';
   import { errorMessage, statusOf, type Source } from '../../lib/api';
   import { kindOf } from '../../lib/fileKinds';
-  import { fetchRecord } from '../../sync/requests';
+  import { fileOfDocument } from '../../pages/library/open';
   import { fileUrl, saveFile, tokenReuse, type ServerFile } from '../files';
+  import { placeOf } from './place';
 
   let { source, onclose }: { source: Source; onclose: () => void } = $props();
 
+  const place = $derived(placeOf(source));
   let original = $state.raw<{ file: ServerFile; url: string }>();
   let problem = $state('');
 
   async function findFile({ document, message, file, title }: Source): Promise<ServerFile | undefined> {
     if (message && file) return { collection: 'messages', record: message, name: file, label: title };
-    if (!document) return;
-    const stored = await fetchRecord<{ file: string; name: string }>('documents', document);
-    return { collection: 'documents', record: document, name: stored.file, label: stored.name };
+    return document ? fileOfDocument(document) : undefined;
   }
 
   async function load() {
@@ -44,7 +44,7 @@
 </script>
 
 <Dialog title={source.title || 'Source'} wide {onclose}>
-  {#if source.page}<p class="muted">Page {source.page}</p>{/if}
+  {#if place}<p class="muted">From {place}</p>{/if}
   {#if source.text}
     <!-- svelte-ignore a11y_no_noninteractive_tabindex (a long passage scrolls, also by keyboard) -->
     <blockquote dir="auto" tabindex="0">{source.text}</blockquote>

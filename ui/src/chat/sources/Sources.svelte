@@ -2,6 +2,7 @@
 <script lang="ts">
   import type { Source } from '../../lib/api';
   import { webAddress } from './address';
+  import { placeOf } from './place';
 
   let { sources, onopen }: { sources: Source[]; onopen: (source: Source) => void } = $props();
 
@@ -30,7 +31,7 @@
         </a>
       {:else}
         <button type="button" class="row" aria-haspopup="dialog" onclick={() => onopen(source)}>
-          {@render label(index, source.title || 'Untitled', source.page ? `p. ${source.page}` : undefined)}
+          {@render label(index, source.title || 'Untitled', placeOf(source))}
         </button>
       {/if}
     </li>

@@ -33,7 +33,9 @@
   <Upload size={compact ? 20 : 26} />
   <div>
     <p>Drop files or folders here</p>
-    <p class="muted">PDF, Word, Excel, PowerPoint, ODT, EPUB, RTF, HTML, CSV or text, up to 100 MB each</p>
+    <p class="muted">
+      PDF, Word, Excel, PowerPoint, ODT, EPUB, RTF, HTML, CSV or text, up to 100&nbsp;MB each
+    </p>
   </div>
   <Button variant="primary" onclick={() => picker?.click()}>Choose files</Button>
   <input bind:this={picker} type="file" multiple hidden onchange={pick} />

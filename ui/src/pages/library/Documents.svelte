@@ -25,7 +25,7 @@
   let shown = $state<'all' | 'failed'>('all');
   let polling = $state(5000);
 
-  const counts = useQuery<Record<Status, number>>(
+  const counts = useQuery<Partial<Record<Status, number>>>(
     () => `/api/chat/documents/status?${holder.field}=${holder.id}`,
     () => polling,
   );

@@ -74,7 +74,7 @@
               label="Embedding model"
               required
               placeholder="nomic-embed-text"
-              hint="It is sent the text of everyone's documents. After a change, all are embedded again."
+              hint="It is sent the text of everyone’s documents. After a change, all are embedded again."
               bind:value={model}
               error={submission.errors.model}
             />

@@ -3,8 +3,9 @@
   import { untrack } from 'svelte';
   import Alert from '../../components/Alert.svelte';
   import Button from '../../components/Button.svelte';
+  import { pageNoun } from '../../lib/pageNoun';
   import { useQuery } from '../../sync/query.svelte';
-  import { pageNoun, type FoundPassage, type Holder } from './documents';
+  import type { FoundPassage, Holder } from './documents';
   import { excerpt, marked } from './excerpt';
   import { openDocument } from './open';
 

@@ -1,4 +1,5 @@
 import type { BaseRecord } from '../../lib/api';
+import { pageNoun } from '../../lib/pageNoun';
 import { counted } from '../history/tools/words';
 
 export type Status = 'queued' | 'reading' | 'ready' | 'failed';
@@ -30,13 +31,6 @@ export interface Holder {
 }
 
 export const documentsPath = '/api/collections/documents/records';
-
-/** What a file's pages are called, if it has any. */
-export function pageNoun(name: string): string | undefined {
-  if (/\.pdf$/i.test(name)) return 'page';
-  if (/\.(pptx|pptm|ppsx)$/i.test(name)) return 'slide';
-  if (/\.xls[xm]$/i.test(name)) return 'sheet';
-}
 
 function formatSize(bytes: number): string {
   return bytes < 2 ** 20 ? `${Math.ceil(bytes / 1024)} KB` : `${(bytes / 2 ** 20).toFixed(1)} MB`;

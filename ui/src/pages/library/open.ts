@@ -1,20 +1,22 @@
+import { fileUrl, saveFile, type ServerFile } from '../../chat/files';
 import { toastError } from '../../components/toast.svelte';
-import { pb } from '../../lib/api';
+import { kindOf } from '../../lib/fileKinds';
+import { fetchRecord } from '../../sync/requests';
 import type { LibraryDocument } from './documents';
+
+export async function fileOfDocument(id: string): Promise<ServerFile> {
+  const { file, name } = await fetchRecord<LibraryDocument>('documents', id);
+  return { collection: 'documents', record: id, name: file, label: name };
+}
 
 /** Shows a PDF in a new tab, at a page if one is given, and downloads any other file. */
 export async function openDocument(id: string, name: string, page?: number): Promise<void> {
   // Browsers allow a new tab only during the click, and the address takes a request to make.
-  const tab = /\.pdf$/i.test(name) ? window.open() : null;
+  const tab = kindOf(name) === 'pdf' ? window.open() : null;
   try {
-    const [record, token] = await Promise.all([
-      pb.collection('documents').getOne<LibraryDocument>(id),
-      pb.files.getToken(),
-    ]);
-    const url = new URL(pb.files.getURL(record, record.file, { token, download: !tab }), document.baseURI);
-    if (page) url.hash = `page=${page}`;
-    if (tab) tab.location.replace(url);
-    else Object.assign(document.createElement('a'), { href: url.href, download: record.name }).click();
+    const file = await fileOfDocument(id);
+    if (tab) tab.location.replace((await fileUrl(file)) + (page ? `#page=${page}` : ''));
+    else await saveFile(file);
   } catch (error) {
     tab?.close();
     toastError(error);

@@ -24,8 +24,8 @@ export const sections: Section[] = [
   { name: 'import', label: 'Import', Content: Import },
   { name: 'models', label: 'Models', admin: true, Content: Models },
   { name: 'tools', label: 'Tools', admin: true, Content: Tools },
+  { name: 'documents', label: 'Documents', admin: true, Content: EmbeddingSettings },
   { name: 'users', label: 'Users', admin: true, Content: Users },
   { name: 'bots', label: 'Bots', admin: true, Content: Bots },
   { name: 'outside', label: 'Outside agents', admin: true, Content: OutsideAgents },
-  { name: 'documents', label: 'Documents', admin: true, Content: EmbeddingSettings },
 ];

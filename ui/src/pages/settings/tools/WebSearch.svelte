@@ -71,7 +71,7 @@
           />
         {/if}
         <Alert message={form.failure} />
-        <div><Button type="submit" busy={form.busy}>Save web search</Button></div>
+        <div><Button type="submit" variant="primary" busy={form.busy}>Save web search</Button></div>
       </Form>
     </div>
   {/if}
