@@ -1,1 +1,0 @@
-import{i as e}from"./index-iKpabB-q.js";import{t}from"./ChatBrowser-p1B2Q9N5.js";function n(n){e(n,{title:`Chats`,wide:!0,children:(e,n)=>{t(e,{scope:`all`})},$$slots:{default:!0}})}export{n as default};
