@@ -5,6 +5,7 @@ LINTER   := .tools/bin/golangci-lint-v2.15.0
 SERVICES := .tools/services
 NPM      := ui/node_modules examples/node_modules tests/browser/node_modules
 PEERS    := bench/replies/peers
+INSTALL  := micromamba create --yes --quiet --override-channels --channel conda-forge
 
 # The race detector would make SQLite and bcrypt crawl, and neither is what it is here to check.
 RACE := $(GO_FLAGS) -race $(foreach package,github.com/ncruces/go-sqlite3-wasm/... golang.org/x/crypto/blowfish,-gcflags=$(package)=-race=false)
@@ -51,7 +52,7 @@ test-race: ## Run the unit tests and the busiest servers under the race detector
 
 test-services bench: export PATH := $(CURDIR)/$(SERVICES)/bin:$(PATH)
 test-services: build $(NPM) tests/services/mcp/node_modules browser engines $(SERVICES) ## Test against real servers, and in Firefox and WebKit
-	go test -timeout 20m -tags services ./tests/services/...
+	CGO_ENABLED=0 go test -trimpath -tags no_default_driver,services -timeout 20m ./tests/services/...
 	npm --prefix tests/browser run test:services
 	npm --prefix tests/browser run test:engines
 
@@ -66,7 +67,7 @@ fixture: build ## Keep a data folder made by this release, which later ones must
 	go test -count 1 ./tests/upgrade -run TestMakeFixture -release $(VERSION)
 
 lint: $(LINTER) $(NPM) ## Run the linters, the formatters' checks and the type checker
-	$(LINTER) run
+	CGO_ENABLED=0 GOFLAGS=-trimpath $(LINTER) run # with the build's flags, to share its cache
 	go mod tidy -diff
 	npm --prefix ui run lint
 	npm --prefix ui run check
@@ -101,5 +102,8 @@ $(LINTER):
 
 $(SERVICES): tests/services/packages.txt
 	@command -v micromamba >/dev/null || { echo 'make test-services needs micromamba: https://mamba.readthedocs.io'; exit 1; }
-	micromamba create --yes --quiet --prefix $(CURDIR)/$@ --override-channels --channel conda-forge --file $<
+	$(INSTALL) --prefix $(CURDIR)/$@ --file $<
+	@# Beside llama.cpp, Ollama would load that package's libggml instead of its own, and crash.
+	$(INSTALL) --prefix $(CURDIR)/.tools/ollama 'ollama=*=cpu*'
+	ln -sf ../../ollama/bin/ollama $@/bin/ollama
 	@touch $@

@@ -5,7 +5,6 @@ import (
 
 	"github.com/pocketbase/pocketbase/core"
 	"github.com/pocketbase/pocketbase/migrations"
-	"github.com/pocketbase/pocketbase/tools/types"
 )
 
 // Providers gain APIs, presets, an automatic way to continue, and a memory of the fields
@@ -33,7 +32,7 @@ func init() {
 		}
 		agents.Fields.Add(
 			&core.JSONField{Name: "tools", MaxSize: 64 << 10},
-			&core.NumberField{Name: "maxSteps", OnlyInt: true, Min: types.Pointer(0.0), Max: types.Pointer(1000.0)},
+			&core.NumberField{Name: "maxSteps", OnlyInt: true, Min: new(0.0), Max: new(1000.0)},
 		)
 		if err := app.Save(agents); err != nil {
 			return fmt.Errorf("save agents: %w", err)

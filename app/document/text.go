@@ -11,12 +11,9 @@ import (
 	"github.com/chatkeep/chatkeep/app/records"
 )
 
-// The states of a text that no document shows.
-const (
-	uploading = "uploading"
-	// dropped is a text that waits for the purge. Triggers drop those of deleted documents and messages.
-	dropped = "dropped"
-)
+// uploading is a state of a text that no document shows. The other is "dropped", in which a text waits
+// for the purge. Triggers drop those of deleted documents and messages.
+const uploading = "uploading"
 
 // positionBits is the part of a passage's id that numbers it within its text.
 const positionBits = 20

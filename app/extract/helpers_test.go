@@ -62,13 +62,20 @@ func wantText(t *testing.T, document Document, want string) {
 	}
 }
 
-func wantRefusal(t *testing.T, err error, cause Cause, words string) *Error {
+func wantRefusal(t *testing.T, err error, cause Cause, words string) {
 	t.Helper()
 	refusal, ok := errors.AsType[*Error](err)
 	if !ok || refusal.Cause != cause || !strings.Contains(refusal.Message, words) {
 		t.Fatalf("got %#v, want the cause %q and the words %q", err, cause, words)
 	}
-	return refusal
+}
+
+func wantScan(t *testing.T, err error, pages int) {
+	t.Helper()
+	wantRefusal(t, err, NoText, "no text")
+	if refusal, _ := errors.AsType[*Error](err); refusal.Pages != pages {
+		t.Errorf("it has %d pages, want %d", refusal.Pages, pages)
+	}
 }
 
 type parts map[string]string

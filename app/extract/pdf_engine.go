@@ -162,6 +162,10 @@ func (f *pdfFile) renderPage(index int) ([]byte, error) {
 		return nil, err
 	}
 	defer rendered.Cleanup()
+	picture := rendered.Result.RenderedImage
 	// PDFium does not multiply the colours by their opacity, as those of an RGBA image would be.
-	return encodeJPEG((*image.NRGBA)(rendered.Result.Image))
+	if colours, isRGBA := picture.(*image.RGBA); isRGBA {
+		picture = (*image.NRGBA)(colours)
+	}
+	return encodeJPEG(picture)
 }

@@ -42,7 +42,7 @@ func endsParagraph(line, next pdfLine, spacing float64) bool {
 	// A sentence may go on in the next column.
 	text, nextText := line.text(), next.text()
 	goesOn := runsOn(text, nextText) && (unicode.IsLower(firstRune(nextText)) || step < line.height()/2)
-	return !strings.HasSuffix(text, endHyphen) && !(goesOn && len(text) > 20)
+	return !strings.HasSuffix(text, endHyphen) && (!goesOn || len(text) <= 20)
 }
 
 // joinLines undoes the breaks that only the width of the page has made.
@@ -85,7 +85,7 @@ func isListMarker(word string) bool {
 	if label != word {
 		return len(label) == 1 || len(label) == 2 && isNumber(label)
 	}
-	return word != "" && strings.Contains("•◦▪■●○‣–-*·o", word) && word == string(firstRune(word))
+	return slices.Contains([]rune("•◦▪■●○‣–-*·o"), firstRune(word)) && word == string(firstRune(word))
 }
 
 // hyphenation holds the words that a document has spelled with a hyphen inside a line.

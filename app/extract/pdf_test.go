@@ -94,9 +94,7 @@ func TestStampDoesNotMakeAScanText(t *testing.T) {
 	const sheet = "q 2 0 0 2.5 0 0 cm " + extracttest.Picture + "Q\n"
 	first, second := draw(50, 20, "Scanned with an app, 1/2"), draw(50, 20, "Scanned with an app, 2/2")
 	_, err := tryRead("a.pdf", extracttest.PDF(sheet+first, sheet+second))
-	if pages := wantRefusal(t, err, NoText, "no text").Pages; pages != 2 {
-		t.Errorf("it has %d pages", pages)
-	}
+	wantScan(t, err, 2)
 
 	slide, logo := sheet+draw(50, 700, "A title over a photo"), extracttest.Picture+first
 	document := mustRead(t, "a.pdf", extracttest.PDF(slide, sheet+first, logo, logo, sheet+second, extracttest.Picture))
@@ -109,9 +107,7 @@ func TestScanIsRefusedAndCanBeShown(t *testing.T) {
 	reader := newTestReader(t)
 	scan := bytes.NewReader(extracttest.PDF(extracttest.Picture, extracttest.Picture))
 	_, err := reader.Read(t.Context(), "scan.pdf", scan)
-	if pages := wantRefusal(t, err, NoText, "no text").Pages; pages != 2 {
-		t.Errorf("it has %d pages", pages)
-	}
+	wantScan(t, err, 2)
 	images, err := reader.Render(t.Context(), scan, []int{2})
 	if err != nil {
 		t.Fatal(err)

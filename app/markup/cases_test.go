@@ -4,6 +4,7 @@ import (
 	"flag"
 	"net/url"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -48,7 +49,7 @@ func outline(node *html.Node) string {
 		return "☑"
 	case formula != nil && (name == "pre" || name == "code" && node.Parent.Data != "pre"):
 		return "‹math " + strings.Join(strings.Fields(formula[1]), " ") + "›"
-	case strings.Contains(" html head body thead tbody ", " "+name+" "), node.Type == html.DocumentNode,
+	case slices.Contains([]string{"html", "head", "body", "thead", "tbody"}, name), node.Type == html.DocumentNode,
 		name == "code" && node.Parent.Data == "pre":
 		return strings.TrimSuffix(inside, "\n")
 	}

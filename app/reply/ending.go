@@ -41,7 +41,10 @@ func (t *task) ending(err error) chat.Ending {
 		message.SetUsage(t.usage)
 		message.SetContextStart(t.contextStart)
 		message.SetSources(t.sources)
-		message.SetLeftOut(leftOut)
+		message.SetLeftOut(nil)
+		if len(leftOut) > 0 {
+			message.SetLeftOut(leftOut)
+		}
 	}}
 	_, interrupted := errors.AsType[interruption](err)
 	switch {

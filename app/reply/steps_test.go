@@ -26,7 +26,7 @@ func TestFindingTypedAddresses(t *testing.T) {
 }
 
 func TestAThoughtMovesOutOfItsOwnStepAlone(t *testing.T) {
-	o := opening{Reply: journal.Reply{Text: "One", Reasoning: "Hm"}, stepStart: 3}
+	o := opening{Text: "One", Reasoning: "Hm", stepStart: 3}
 	got := o.moveThought(journal.Reply{Text: "One\n\nSo so</think>\nTwo", Reasoning: "Hm", Seams: []int{1, 7, 21}})
 	want := journal.Reply{Text: "One\n\nTwo", Reasoning: "Hm\n\nSo so", Seams: []int{1, 7}}
 	if !reflect.DeepEqual(got, want) {
@@ -41,13 +41,12 @@ func TestAnyRunIsShortenedUntilItFitsOrNothingIsLeftToGiveUp(t *testing.T) {
 		for range random.IntN(4) {
 			next := &step{}
 			for range 1 + random.IntN(3) {
-				next.calls = append(next.calls, &pastCall{ToolCall: model.ToolCall{
+				next.calls = append(next.calls, &pastCall{
 					Arguments: strings.Repeat("a", random.IntN(3000)),
 					Result: model.ToolResult{
 						Text:   strings.Repeat("昨😀a", random.IntN(1<<random.IntN(12))),
 						Images: make([]model.Image, random.IntN(2)),
-					},
-				}})
+					}})
 			}
 			made.steps = append(made.steps, next)
 		}

@@ -56,7 +56,7 @@ func (t *task) saveOutcome(ended outcome) (runState, error) {
 		}
 		if ended.err != nil {
 			t.endWithoutResult(run, call, ended.err)
-			return nil
+			return nil //nolint:nilerr // the call's error is stored as its outcome
 		}
 		call.SetResult(ended.result.Text)
 		call.SetFiles(files)

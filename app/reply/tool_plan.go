@@ -2,7 +2,6 @@ package reply
 
 import (
 	"encoding/json"
-	"encoding/json/jsontext"
 	"errors"
 	"fmt"
 	"slices"
@@ -42,7 +41,7 @@ func (t *task) planCalls(requested []model.ToolCall) []plannedCall {
 		plan.Call, plan.refusal = t.tools.offer.Resolve(request.Name, []byte(request.Arguments))
 		switch {
 		// What a person approves must read the same to them, to Chatkeep and to the tool.
-		case !jsontext.Value(plan.Arguments).IsValid():
+		case !plan.Arguments.IsValid():
 			plan.Arguments, _ = json.Marshal(request.Arguments) // a string always can be
 			plan.refusal = errors.New("the arguments repeat a name, or are not valid Unicode")
 		case request.TooLong:

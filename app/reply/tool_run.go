@@ -53,7 +53,7 @@ func (t *task) startApproved(run *chat.Run) (state runState, err error) {
 	state.waiting = len(run.WithStatus(chat.CallPending)) > 0
 	approved := run.WithStatus(chat.CallApproved)
 	if len(approved) == 0 || t.ctx.Err() != nil {
-		return state, nil
+		return state, nil //nolint:nilerr // the decisions are still to be stored
 	}
 	for _, call := range approved {
 		call.Start()

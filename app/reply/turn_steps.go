@@ -58,12 +58,11 @@ func stepsOf(chats *chat.Store, reply, text string, after int) (steps []*step, r
 }
 
 func newPastCall(chats *chat.Store, call *chat.ToolCall) *pastCall {
-	past := &pastCall{ToolCall: model.ToolCall{
+	past := &pastCall{
 		ID:        cmp.Or(call.ProviderID(), call.Id),
 		Name:      tool.ModelName(call.Server(), call.Name()),
 		Arguments: string(call.Arguments()),
-		Result:    model.ToolResult{Text: resultText(call), IsError: call.Status() != chat.CallDone},
-	}}
+		Result:    model.ToolResult{Text: resultText(call), IsError: call.Status() != chat.CallDone}}
 	if !strings.HasPrefix(strings.TrimSpace(past.Arguments), "{") { // providers take only an object
 		past.Arguments = "{}"
 	}

@@ -25,7 +25,7 @@ func (f *Feeds) writeLatestWords(w *strings.Builder, session *chat.Session) erro
 	if err != nil && !errors.Is(err, problem.ErrNotFound) {
 		return fmt.Errorf("read a chat's last message: %w", err)
 	}
-	if err != nil || head.Role() != chat.RoleAssistant || strings.TrimSpace(head.Content()) == "" {
+	if head == nil || head.Role() != chat.RoleAssistant || strings.TrimSpace(head.Content()) == "" {
 		writeParagraph(w, session.Preview())
 		return nil
 	}

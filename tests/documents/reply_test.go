@@ -82,7 +82,7 @@ func TestAttachedFilesComeWholeOrByTheirBestPassages(t *testing.T) {
 	w := start(t, h.Env{"CHATKEEP_MODEL_CONTEXT": "8000"})
 	reply, call := w.ask("", "Sum it up", file("a.pdf", h.PDF("First page", "Second page")), file("b.txt", "Plain"))
 	w.contains("the request", call.Prompt, "[1] <source name=\"a.pdf\" page=\"1\">\nFirst page", "[2] <", "Plain")
-	w.equal("the notes", reply.Num("leftOut.#"), 0)
+	w.equal("the notes", reply.Get("leftOut").Raw, "null")
 	w.equal("the source", reply.Str("sources.1.message")+reply.Str("sources.1.page"), reply.Str("parent")+"2")
 	_, call = w.ask(reply.Str("session"), "And then?")
 	w.contains("the earlier turn", call.Turns[0].Text, "Second page", "Plain")

@@ -130,14 +130,15 @@ func TestDocumentsAreReadInTheImage(t *testing.T) {
 	})
 	t.Run("Node runs under the unit's filters", func(t *testing.T) {
 		node := outputOf(t, program(t, "node", "-p", "process.execPath"))
-		options := []string{"--volume", node + ":/node:ro"}
+		installation := filepath.Dir(filepath.Dir(node)) // it may have libraries of its own
+		options := []string{"--volume", installation + ":/node:ro", "--env", "LD_LIBRARY_PATH=/node/lib"}
 		for _, libraries := range []string{"/lib", "/lib64", "/usr/lib"} {
 			if _, err := os.Stat(libraries); !errors.Is(err, os.ErrNotExist) {
 				options = append(options, "--volume", libraries+":"+libraries+":ro")
 			}
 		}
 		const hotLoop = "let sum = 0; for (let i = 0; i < 1e7; i++) sum += i % 2; sum"
-		if sum := outputOf(t, built.run(t, seccompProfile(t, unit), options, "/node", "-p", hotLoop)); sum != "5000000" {
+		if sum := outputOf(t, built.run(t, seccompProfile(t, unit), options, "/node/bin/node", "-p", hotLoop)); sum != "5000000" {
 			t.Errorf("Node printed %q", sum)
 		}
 	})

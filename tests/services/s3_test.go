@@ -15,7 +15,10 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
+	"github.com/aws/aws-sdk-go-v2/aws"
+	v4 "github.com/aws/aws-sdk-go-v2/aws/signer/v4"
 	"github.com/pocketbase/pocketbase/tools/filesystem"
 
 	"github.com/chatkeep/chatkeep/tests/harness"
@@ -163,7 +166,16 @@ func TestS3TakesASessionToken(t *testing.T) {
 			http.Error(w, "no token", http.StatusForbidden)
 			return
 		}
-		httputil.NewSingleHostReverseProxy(target).ServeHTTP(w, r)
+		// SeaweedFS takes only tokens that it has issued, so the request is signed again without this one.
+		again, _ := http.NewRequestWithContext(r.Context(), r.Method, s.proxy.URL+r.RequestURI, nil)
+		bodyHash := r.Header.Get("X-Amz-Content-Sha256")
+		again.Header.Set("X-Amz-Content-Sha256", bodyHash)
+		signer := v4.NewSigner(func(o *v4.SignerOptions) { o.DisableURIPathEscaping = true })
+		reader := aws.Credentials{AccessKeyID: "reader", SecretAccessKey: "reader-secret"}
+		if err := signer.SignHTTP(r.Context(), reader, again, bodyHash, "s3", "us-east-1", time.Now()); err != nil {
+			t.Error(err)
+		}
+		httputil.NewSingleHostReverseProxy(target).ServeHTTP(w, again)
 	}))
 	defer front.Close()
 

@@ -101,7 +101,7 @@ func snowball(stem func(*snowballstem.Env) bool) func(string) string {
 }
 
 // withoutPlural is for stemmers that count on accents, which have been folded away so that
-// they need not be typed. They would give "informacion" and "informaciones" different stems.
+// they need not be typed. They would give "estacion" and "estaciones" different stems.
 func withoutPlural(stem func(*snowballstem.Env) bool) func(string) string {
 	rest := snowball(stem)
 	return func(word string) string {

@@ -2,6 +2,7 @@ package format
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/tidwall/gjson"
 )
@@ -60,11 +61,9 @@ func (c *Chat) count(kind string, times int) {
 
 // countAny counts the kind once if any of the values holds something.
 func (c *Chat) countAny(kind string, values ...gjson.Result) {
-	for _, value := range values {
-		if holdsSomething(value) {
-			c.count(kind, 1)
-			return
-		}
+	if slices.ContainsFunc(values, holdsSomething) {
+		c.count(kind, 1)
+		return
 	}
 }
 

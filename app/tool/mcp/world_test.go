@@ -20,6 +20,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/pocketbase/pocketbase/core"
+
 	"github.com/chatkeep/chatkeep/app/chat/chattest"
 	"github.com/chatkeep/chatkeep/app/outbound"
 	"github.com/chatkeep/chatkeep/app/records"
