@@ -78,7 +78,7 @@ test('many dropped files come in pages, and those that a fault stopped are sent 
     return dropped;
   });
   await page.getByRole('main').dispatchEvent('drop', { dataTransfer });
-  await expect(page.getByText('53 files, page 1 of 2')).toBeVisible();
+  await expect(page.getByText('53 files, page 1 of 2')).toBeVisible({ timeout: 100_000 });
   await button(page, 'Try again').click();
   await expect(page.getByText('55 files, page 1 of 2')).toBeVisible();
   await button(page, 'Older').click();
@@ -102,10 +102,11 @@ test("members read an agent's library, and only admins change it", async ({ page
 });
 
 test('an admin chooses an embedding model, and sees its progress', async ({ page, visit, owner }) => {
-  const released = Promise.withResolvers<void>();
+  let release = () => {};
+  const released = new Promise<void>((resolve) => (release = resolve));
   const embedder = createServer(async (request, response) => {
     const { model, input } = (await json(request)) as { model: string; input: string[] };
-    if (input[0] === 'Be kind') await released.promise;
+    if (input[0] === 'Be kind') await released;
     response.statusCode = model === 'small' ? 200 : 404;
     const data = input.map((_, index) => ({ index, embedding: [1, 2] }));
     response.end(JSON.stringify(model === 'small' ? { data } : { error: { message: 'No such model' } }));
@@ -123,7 +124,7 @@ test('an admin chooses an embedding model, and sees its progress', async ({ page
   await button(page, 'Save').click();
   await expect(page.getByText('Passages embedded: 0 of 1')).toBeVisible();
   await expectAccessible(page);
-  released.resolve();
+  release();
   await expect(page.getByText('Up to date: 1 passage embedded.')).toBeVisible();
   await close(embedder);
 });

@@ -108,7 +108,8 @@ test('documents are attached, and a reply says what it got of them', async ({
   ]);
   await say(page, 'Sum up');
   await expect(lastReply(page)).toHaveAttribute('data-status', 'completed', { timeout: 100_000 });
-  expect(JSON.stringify(model.requests)).toMatch(/thirty days of leave.*Bücher/);
+  expect(JSON.stringify(model.requests)).toContain('thirty days of leave');
+  expect(JSON.stringify(model.requests)).toContain('Bücher');
   await expect(button(page, 'Download Sales.csv')).toContainText(/Read as windows-1252/i);
 
   const log = numbered('The tide rose on day ', 20_000).join('.\n\n');

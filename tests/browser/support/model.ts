@@ -138,8 +138,11 @@ function readTurn(request: ModelRequest): { prompt: string; written: string; ste
   const steps = request.messages
     .slice(request.messages.indexOf(prompt))
     .filter(({ tool_calls }) => tool_calls).length;
-  return { prompt: texts.at(-1) ?? '', written: written ?? '', steps };
+  return { prompt: withoutSources(texts.at(-1) ?? ''), written: written ?? '', steps };
 }
+
+/** The server puts the text of documents after what the user typed. */
+const withoutSources = (prompt: string) => prompt.replace(/\n\n\[\d+\] <source .*/s, '');
 
 /** A call, a result, or the message in which a result's pictures follow it. */
 function isOfToolStep(message: ModelRequest['messages'][number], { messages }: ModelRequest): boolean {
