@@ -22,7 +22,7 @@ func TestOtherFormsOfAWordMatch(t *testing.T) {
 		"She was running":                           "runs",
 		"Die Häuser sind alt und nicht zu kaufen":   "Haus",
 		"Les contrats sont signés dans la journée":  "contrat",
-		"Las informaciones de los vecinos":          "information",
+		"Las estaciones de los vecinos":             "estacion",
 		"As informações não são do cliente":         "informação",
 		"I contratti della società non sono validi": "contratto",
 		"Faktury nie są na czas":                    "faktura",
