@@ -64,7 +64,7 @@ test('hostile output runs nothing, and loads an image only when asked', async ({
     html,
     `<style>@import "${elsewhere}/style";</style>`,
     '[a](javascript:alert(1)) [b](JaVa&#x53;cript&colon;alert(1)) [c](data:text/html,x) <vbscript:alert(1)>',
-    `$\\href{javascript:alert(1)}{d}$ $\\includegraphics{${elsewhere}/tex}$ $\\nosuch<img src=x>$`,
+    `$\\href{javascript:alert(1)}{d}$ $\\includegraphics{${elsewhere}/tex}$ $\\nosuch<img src=x>$ $x^2$`,
     '```html"><img/src=x>\n</code><img src=x>\n```',
     '```html\n</code><img src=x>\n```',
     `![local](/api/health) ![logo](${elsewhere}/logo.svg?secret=1)`,
@@ -77,7 +77,12 @@ test('hostile output runs nothing, and loads an image only when asked', async ({
   await say(page, html);
 
   await expect(lastReply(page)).toHaveAttribute('data-status', 'completed');
-  await expect(lastReplyText(page).locator('.katex')).toHaveCount(2);
+  await expect(lastReplyText(page).locator('.katex')).toHaveCount(1);
+  await expect(lastReplyText(page).locator('.formula code')).toContainText([
+    'href',
+    'includegraphics',
+    'nosuch',
+  ]);
   await expect(lastReplyText(page).locator('.hljs-tag')).not.toHaveCount(0);
   await expect(lastReplyText(page)).toContainText(html);
   await expect(page.getByRole('article').locator('script, style, iframe, img')).toHaveCount(0);
