@@ -82,7 +82,7 @@ func TestATitleIsPlainAndInheritsNothingCostly(t *testing.T) {
 		switch {
 		case request.Get("max_tokens").Exists():
 			return refuses(400, "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead.")
-		case strings.Contains(prompt(request), "<chat>"):
+		case strings.Contains(prompt(request), "Write the title"):
 			return says("A title, then.</think>**Six** `sevens`")
 		default:
 			return says("A secret thought.</think>42")

@@ -106,7 +106,7 @@ func checkChatPastTheContext(t *testing.T, connection harness.Env) {
 }
 
 func checkTitle(t *testing.T, connection harness.Env) {
-	const prompt = "How do I keep a sourdough starter alive while I am away?"
+	const prompt = "I want to visit Lisbon in May. What should I pack?"
 	ann := startGreedy(t, 16, connection, harness.Env{"CHATKEEP_TITLES": "model"}).Member()
 	session := ann.Ask("", prompt).Session
 	var title string
@@ -114,7 +114,7 @@ func checkTitle(t *testing.T, connection harness.Env) {
 		title = ann.View("sessions", session).OK().Str("title")
 		return title != prompt
 	})
-	if title == "" || strings.ContainsAny(title, "*#`\n") || strings.HasPrefix(title, `"`) {
+	if title == "" || strings.ContainsAny(title, "*#`<\n") || strings.HasPrefix(title, `"`) {
 		t.Errorf("the title %q is not plain text", title)
 	}
 	t.Logf("the title is %q", title)
