@@ -75,6 +75,21 @@ func TestMergesAndRemovalsRankAsAFreshIndexDoes(t *testing.T) {
 	}
 }
 
+func TestWordsThatStandTogetherRankFirst(t *testing.T) {
+	f := newFixture(t)
+	texts := map[int64]string{1: "red roof old green door", 2: "green roof old red door", 3: "red old door green roof"}
+	f.add("library", texts)
+	for id, text := range texts {
+		_, err := f.db.NewQuery(`INSERT INTO document_passages VALUES ({:id}, 0, 0, {:text})`).
+			Bind(dbx.Params{"id": id, "text": text}).Execute()
+		f.Must(err)
+	}
+	hits := f.search(Query{Libraries: []string{"library"}, Text: "red door"})
+	if len(hits) != 3 || hits[0].Passage != 2 || hits[1].Passage != 3 {
+		t.Errorf("got %v", hits)
+	}
+}
+
 // Many models' vectors share a large part, which the sketches must look past.
 func TestSketchesFindTheNearestOfManyAlikeVectors(t *testing.T) {
 	const model, passages, dimensions = 7, 2000, 100

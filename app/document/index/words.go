@@ -23,7 +23,7 @@ type match struct {
 	postings
 }
 
-// byWords returns the best passages by BM25, and the score of an average one that has every word once.
+// byWords returns the best passages by their words, and the score of an average one that has every word once.
 func byWords(db dbx.Builder, segments []stored, q Query) (hits []Hit, fullScore float32, err error) {
 	var size, length int
 	var languages terms.Languages
@@ -52,9 +52,8 @@ func byWords(db dbx.Builder, segments []stored, q Query) (hits []Hit, fullScore 
 		clear(scores)
 		for _, m := range matches[segment.ID] {
 			for position, count := range m.all() {
-				frequency := float32(count)
 				relativeLength := float32(entries[position].length) / averageLength
-				scores[position] += weights[m.word] * frequency * (k1 + 1) / (frequency + k1*(1-b+b*relativeLength))
+				scores[position] += weights[m.word] * saturate(float32(count), relativeLength)
 			}
 		}
 		for position, passage := range entries {
@@ -63,7 +62,13 @@ func byWords(db dbx.Builder, segments []stored, q Query) (hits []Hit, fullScore 
 			}
 		}
 	}
-	return best.sorted(), fullScore, nil
+	hits, err = proximity{words, weights, averageLength}.rerank(db, best)
+	return hits, fullScore, err
+}
+
+// saturate is what a word's frequency counts for in a passage of this length, relative to the average.
+func saturate(frequency, relativeLength float32) float32 {
+	return frequency * (k1 + 1) / (frequency + k1*(1-b+b*relativeLength))
 }
 
 // findMatches returns the words' postings by segment, in the order of their buckets.
