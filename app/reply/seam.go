@@ -20,6 +20,8 @@ const (
 // openingWords are at least three words of prose, the first with a capital.
 var openingWords = regexp.MustCompile(`^\p{Lu}\S* \pL\S* \pL`)
 
+var capitalizedWord = regexp.MustCompile(`^\p{Lu}\p{Ll}{2,}$`)
+
 // seam joins a model's new output to the text that was already shown. Asked to go
 // on, models often repeat their last words or start over. A seam holds output
 // back for as long as it might be such a repetition, and drops it if it is.
@@ -97,7 +99,7 @@ func (s *seam) flush() string {
 	}
 	output := trimLeft(s.held.String())
 	switch {
-	case s.retelling:
+	case s.retelling, !s.prefill && s.endsInLine() && newStart.MatchString(s.held.String()):
 		return s.endRetelling(output)
 	case s.at == 0 && len(output) >= minOverlap && !isPeriodic(s.saved) && !s.mayGoOnWith(output):
 		return s.join("") // it started over, and stopped short
@@ -110,10 +112,18 @@ func (s *seam) flush() string {
 // without that beginning if it is a repetition rather than a pattern going on.
 func (s *seam) afterOverlap(tail string) string {
 	startedOver := s.at == 0
-	if (startedOver || len(tail) >= minOverlap) && !isPeriodic(tail) && !strings.HasSuffix(s.saved[:s.at], tail) {
+	isRepetition := startedOver || len(tail) >= minOverlap || s.wouldDoubleAName(tail)
+	if isRepetition && !isPeriodic(tail) && !strings.HasSuffix(s.saved[:s.at], tail) {
 		return trimLeft(s.held.String())[len(tail):]
 	}
 	return s.held.String()
+}
+
+// wouldDoubleAName reports whether the held output begins with the last word once more, as "Bella, who"
+// after "named Bella". With a space between, it may be meant.
+func (s *seam) wouldDoubleAName(tail string) bool {
+	before, _ := utf8.DecodeLastRuneInString(s.saved[:s.at])
+	return !unicode.IsLetter(before) && capitalizedWord.MatchString(tail) && strings.HasPrefix(s.held.String(), tail)
 }
 
 func (s *seam) join(fresh string) string {

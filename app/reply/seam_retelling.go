@@ -19,6 +19,7 @@ const (
 var (
 	sentenceEnd      = regexp.MustCompile(`\n|[.!?]\s|[。！？]`)
 	betweenSentences = regexp.MustCompile(`(` + sentenceEnd.String() + `)$`)
+	lastWords        = regexp.MustCompile(strings.Repeat(`[^\pL\pN]+([\pL\pN]+)`, 4) + `$`)
 	// newStart is how a reply begins, and not the rest of a line: with a sentence, or a block of code.
 	newStart = regexp.MustCompile("^([\"“]?\\p{Lu}\\S* \\S+ \\pL|```\\pL)")
 	// partOfNewStart may yet become one.
@@ -57,6 +58,9 @@ func (s *seam) endRetelling(output string) string {
 			return s.join(rest)
 		}
 	}
+	if end := afterLastWords(s.saved, output); end > 0 {
+		return s.join(output[end:])
+	}
 	from := afterKnownSentences(s.saved, output)
 	if s.retold > 0 {
 		from = max(from, lastSentenceStart(output[:s.retold+1]))
@@ -70,6 +74,20 @@ func (s *seam) endRetelling(output string) string {
 	default:
 		return s.join("\n\n" + fresh)
 	}
+}
+
+// afterLastWords is the offset in output after the saved text's last words, in any case and with any marks
+// between them, or zero. The saved text must end in a word.
+func afterLastWords(saved, output string) int {
+	last := lastWords.FindStringSubmatch(saved[max(0, len(saved)-maxNewStart):])
+	if last == nil {
+		return 0
+	}
+	found := regexp.MustCompile(`(?i)` + strings.Join(last[1:], `[^\pL\pN]+`)).FindStringIndex(output)
+	if found == nil {
+		return 0
+	}
+	return found[1]
 }
 
 // afterKnownSentences is the offset in output after the last of its sentences or lines that saved has too.
