@@ -1,11 +1,12 @@
 import { fileUrl, saveFile, type ServerFile } from '../../chat/files';
 import { toastError } from '../../components/toast.svelte';
+import { pb } from '../../lib/api';
 import { kindOf } from '../../lib/fileKinds';
-import { fetchRecord } from '../../sync/requests';
 import type { LibraryDocument } from './documents';
 
 export async function fileOfDocument(id: string): Promise<ServerFile> {
-  const { file, name } = await fetchRecord<LibraryDocument>('documents', id);
+  // `fetchRecord` is given up when the page has stood still, as it can while a new tab opens.
+  const { file, name } = await pb.collection('documents').getOne<LibraryDocument>(id);
   return { collection: 'documents', record: id, name: file, label: name };
 }
 
