@@ -1,1 +1,0 @@
-import{Dn as e,En as t,G as n,Yt as r,an as i,cn as a,in as o,on as s,sn as c,xn as l}from"./index-DsL2hFDw.js";var u=a(`<p role="alert" class="svelte-1s6roge"> </p>`);function d(a,d){var f=c(),p=t(f),m=t=>{var a=u(),o=e(a,!0);r(a,()=>n),l(()=>i(o,d.message)),s(t,a)};o(p,e=>{d.message&&e(m)}),s(a,f)}export{d as t};

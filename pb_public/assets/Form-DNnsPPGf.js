@@ -1,1 +1,0 @@
-import{$t as e,Fn as t,In as n,Rn as r,Tn as i,cn as a,mn as o,on as s}from"./index-DsL2hFDw.js";var c=a(`<form class="stack"><!></form>`);function l(a,l){n(l,!0);var u=c(),d=i(u);e(d,()=>l.children),r(u),o(`submit`,u,function(e){e.preventDefault(),l.onsubmit()}),s(a,u),t()}export{l as t};

@@ -1,1 +1,0 @@
-import{E as e,Q as t,T as n,mt as r,nt as i}from"./index-DsL2hFDw.js";async function a(e){let{file:t,name:n}=await i(`documents`,e);return{collection:`documents`,record:e,name:t,label:n}}async function o(i,o,s){let c=t(o)===`pdf`?window.open():null;try{let t=await a(i);c?c.location.replace(await n(t)+(s?`#page=${s}`:``)):await e(t)}catch(e){c?.close(),r(e)}}export{o as n,a as t};
