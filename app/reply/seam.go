@@ -99,10 +99,12 @@ func (s *seam) flush() string {
 	}
 	output := trimLeft(s.held.String())
 	switch {
-	case s.retelling, !s.prefill && s.endsInLine() && newStart.MatchString(s.held.String()):
+	case s.retelling:
 		return s.endRetelling(output)
 	case s.at == 0 && len(output) >= minOverlap && !isPeriodic(s.saved) && !s.mayGoOnWith(output):
 		return s.join("") // it started over, and stopped short
+	case !s.prefill && s.endsInLine() && newStart.MatchString(s.held.String()):
+		return s.endRetelling(output)
 	default:
 		return s.join(s.held.String())
 	}

@@ -32,10 +32,13 @@ func TestSeam(t *testing.T) {
 	const retelling = "Once upon a time there lived a fox, and it lived under the old oak by the river too."
 	rule := strings.Repeat("| --- ", 8)
 	for name, c := range map[string]struct{ saved, output, want string }{
-		"the last name again":    {"A bee named Bella", "Bella, who sang", "A bee named Bella, who sang"},
-		"a name said twice":      {"We flew to Bora", " Bora in May", "We flew to Bora Bora in May"},
-		"an earlier sentence":    {"1. Foxes live in dens.\n2. They", "Foxes live in dens.", "1. Foxes live in dens.\n2. They"},
-		"verse told as prose":    {"Ebb and flow,\nA dance of light,\nA", "Ebb and flow, a dance of light, a song", "Ebb and flow,\nA dance of light,\nA song"},
+		"the last name again": {"A bee named Bella", "Bella, who sang", "A bee named Bella, who sang"},
+		"a name said twice":   {"We flew to Bora", " Bora in May", "We flew to Bora Bora in May"},
+		"an earlier sentence": {"1. Foxes live in dens.\n2. They", "Foxes live in dens.", "1. Foxes live in dens.\n2. They"},
+		"verse told as prose": {
+			"The tides ebb and flow,\nA dance of light,\nA", "The tides ebb and flow, a dance of light, a song",
+			"The tides ebb and flow,\nA dance of light,\nA song",
+		},
 		"goes on":                {story, " and slept.", story + " and slept."},
 		"repeats its last words": {story, "the old oak by the river and slept.", story + " and slept."},
 		"after a line break":     {story, "\n\nunder the old oak by the river.", story + "."},
