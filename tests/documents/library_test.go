@@ -146,6 +146,13 @@ func TestALongQueueHoldsUpNobodyElse(t *testing.T) {
 	w.contains("the reply's notes", reply.Str("leftOut"), "still being read")
 }
 
+func TestALibraryRefusesAFilePastTheLimit(t *testing.T) {
+	w := start(t)
+	refusal := w.ann.Create("documents", h.DocumentForm("workspace", w.workspace, "a.txt", strings.Repeat("a", 100<<20+1)))
+	w.contains("the refusal", refusal.Want(http.StatusBadRequest).Body, "100 MB")
+	w.equal("the documents", w.ann.List("documents", "").Num("items.#"), 0)
+}
+
 func TestDeletedDocumentsAreErased(t *testing.T) {
 	embedder := h.NewEmbedder(t, byTopic)
 	w := start(t, embedder.Env())

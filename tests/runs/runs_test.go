@@ -178,6 +178,21 @@ func TestALongRunIsShortenedInTheRequestAlone(t *testing.T) {
 	wantIn(t, l.ann.View("messages", sent.Task).Str("leftOut"), "results_shortened")
 }
 
+func TestAnOversizedResultIsCutAndKeptWhole(t *testing.T) {
+	l := startLab(t, "never")
+	page := strings.Repeat("A line of the page. ", 10_000) + "The end."
+	l.tools.Answer(func(context.Context, h.ToolRun) *mcp.CallToolResult { return h.TextResult(page) })
+	l.model.Run("Go", step("", read), done)
+	call := l.want(l.ann.Send("", "Go").Task, "completed done").At("toolCalls.0")
+	wantIn(t, l.lastRequest().Results[0].Text, "result.txt")
+
+	token := l.ann.Post("/api/files/token", nil).OK().Str("token")
+	whole := l.ann.Get("/api/files/tool_calls/" + call.Str("id") + "/" + call.Str("files.0") + "?token=" + token).OK()
+	if len(call.Str("result")) > 101_000 || whole.Body != page {
+		t.Errorf("the result has %d bytes, and its file %d", len(call.Str("result")), len(whole.Body))
+	}
+}
+
 func TestAResultsFilesReachTheModelAndGoWithTheChat(t *testing.T) {
 	l := startLab(t, "never")
 	secret := h.NewID()
