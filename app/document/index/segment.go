@@ -12,6 +12,7 @@ import (
 	"encoding/binary"
 	"hash/crc32"
 	"iter"
+	"slices"
 
 	"github.com/chatkeep/chatkeep/app/document/terms"
 )
@@ -19,8 +20,8 @@ import (
 const (
 	// SegmentSize bounds the time for which writing a segment holds the database's writer.
 	SegmentSize = 2048
-	// bucketBytes is a bucket's average size.
-	bucketBytes = 6000
+	// bucketBytes is a bucket's average size. A search reads and scans whole buckets, so most fit one page.
+	bucketBytes = 1200
 	// bucketBits is the part of a row's id that numbers the buckets of its segment.
 	bucketBits = 16
 )
@@ -91,15 +92,22 @@ func (p postings) all() iter.Seq2[int, int] {
 }
 
 // buckets encodes the terms, each followed by its count and its postings.
+// Common ones come first, since they are asked for most, and a search stops at what it seeks.
 func (s *Segment) buckets() [][]byte {
-	size := 0
-	for term, list := range s.postings {
-		size += len(term) + len(list.data)
+	type indexed struct {
+		term string
+		*postings
 	}
-	buckets := make([][]byte, size/bucketBytes+1)
+	all, size := make([]indexed, 0, len(s.postings)), 0
 	for term, list := range s.postings {
-		i := bucketOf(term, len(buckets))
-		buckets[i] = appendBytes(buckets[i], []byte(term))
+		all = append(all, indexed{term, list})
+		size += len(term) + len(list.data) + 3 // its count and two lengths
+	}
+	slices.SortFunc(all, func(a, b indexed) int { return b.count - a.count })
+	buckets := make([][]byte, size/bucketBytes+1)
+	for _, list := range all {
+		i := bucketOf(list.term, len(buckets))
+		buckets[i] = appendBytes(buckets[i], []byte(list.term))
 		buckets[i] = binary.AppendUvarint(buckets[i], uint64(list.count))
 		buckets[i] = appendBytes(buckets[i], list.data)
 	}
@@ -154,6 +162,10 @@ func appendBytes(data, value []byte) []byte {
 type decoder []byte
 
 func (d *decoder) number() int {
+	if data := *d; len(data) > 0 && data[0] < 0x80 { // nearly all take one byte
+		*d = data[1:]
+		return int(data[0])
+	}
 	value, size := binary.Uvarint(*d)
 	if size <= 0 || value >= 1<<31 {
 		*d = nil

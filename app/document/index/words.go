@@ -89,12 +89,13 @@ func findMatches(db dbx.Builder, segments []stored, words [][]string) (map[int64
 
 	matches := map[int64][]match{}
 	err := eachBucket(db, slices.Sorted(maps.Keys(byBucket)), func(id int64, bucket []byte) {
-		segment, wanted := id>>bucketBits, byBucket[id]
-		for term, list := range termsIn(bucket) {
-			for _, s := range wanted {
+		segment := id >> bucketBits
+		for _, s := range byBucket[id] {
+			for term, list := range termsIn(bucket) {
 				if string(term) == s.term {
 					list.data = bytes.Clone(list.data)
 					matches[segment] = append(matches[segment], match{s.word, list})
+					break
 				}
 			}
 		}
