@@ -55,7 +55,7 @@ func (m Supplied) check() error {
 			return problem.Invalid(m.Field, "a function's result can hold only text and images")
 		}
 	}
-	return problem.InField(checkAttachments(m.Files), m.Field)
+	return problem.InField(CheckAttachments(m.Files...), m.Field)
 }
 
 // fill sets what a new message says.

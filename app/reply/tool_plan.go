@@ -2,7 +2,6 @@ package reply
 
 import (
 	"encoding/json"
-	"encoding/json/jsontext"
 	"errors"
 	"fmt"
 	"slices"
@@ -24,8 +23,8 @@ type plannedCall struct {
 	tool.Call
 	providerID string
 	// refusal is why the call cannot run, in words for the model.
-	refusal                 error
-	readOnly, needsApproval bool
+	refusal       error
+	needsApproval bool
 	// isFunction says that the caller runs it. Its arguments may not be JSON.
 	isFunction bool
 }
@@ -44,7 +43,7 @@ func (t *task) planCalls(requested []model.ToolCall) []plannedCall {
 		plan.Call, plan.refusal = t.tools.offer.Resolve(request.Name, []byte(request.Arguments))
 		switch {
 		// What a person approves must read the same to them, to Chatkeep and to the tool.
-		case !jsontext.Value(plan.Arguments).IsValid():
+		case !plan.Arguments.IsValid():
 			plan.Arguments, _ = json.Marshal(request.Arguments) // a string always can be
 			plan.refusal = errors.New("the arguments repeat a name, or are not valid Unicode")
 		case request.TooLong:
@@ -58,7 +57,6 @@ func (t *task) planCalls(requested []model.ToolCall) []plannedCall {
 			const tooMany = "this call was not run, since at most %d are in one step; ask for it again"
 			plan.refusal = fmt.Errorf(tooMany, maxCallsPerStep)
 		case plan.refusal == nil:
-			plan.readOnly = executor.ReadOnly(t.ctx, t.tools.caller, plan.Call)
 			plan.needsApproval = executor.NeedsApproval(t.ctx, t.tools.caller, plan.Call)
 		}
 	}
@@ -86,7 +84,7 @@ func newCalls(run *chat.Run, plans []plannedCall, offset int) ([]*chat.ToolCall,
 		if plan.isFunction {
 			call.SetArgumentText(string(plan.Arguments))
 		}
-		call.SetReadOnly(plan.readOnly)
+		call.SetReadOnly(plan.ReadOnly)
 		switch {
 		case plan.refusal != nil:
 			call.End(chat.CallFailed, asSentence(plan.refusal))
@@ -94,7 +92,7 @@ func newCalls(run *chat.Run, plans []plannedCall, offset int) ([]*chat.ToolCall,
 			call.End(chat.CallDelegated, "")
 		case slices.Contains(uncertain, call.Tool()):
 			call.Ask(warningUncertain)
-		case run.Task.Restored() && !plan.readOnly:
+		case run.Task.Restored() && !plan.ReadOnly:
 			call.Ask(chat.WarningRestored)
 		case plan.needsApproval && !slices.Contains(remembered, call.Tool()):
 			call.Ask("")

@@ -60,12 +60,12 @@ func stepsOf(chats *chat.Store, reply, text string, after int) (steps []*step, r
 }
 
 func newPastCall(chats *chat.Store, call *chat.ToolCall) *pastCall {
-	past := &pastCall{ToolCall: model.ToolCall{
+	past := &pastCall{
 		ID:        cmp.Or(call.ProviderID(), call.Details().CallerID, call.Id),
 		Name:      tool.ModelName(call.Server(), call.Name()),
 		Arguments: string(call.Arguments()),
 		Result:    model.ToolResult{Text: resultText(call), IsError: call.Status() != chat.CallDone},
-	}}
+	}
 	if !strings.HasPrefix(strings.TrimSpace(past.Arguments), "{") { // providers take only an object
 		past.Arguments = "{}"
 	}

@@ -74,6 +74,9 @@ type Call struct {
 	Server    string // its slug
 	Name      string // as the server knows the tool
 	Arguments json.RawMessage
+	// ReadOnly says that the tool was offered as one that only reads. Such a call may be sent
+	// unasked, and more than once, so it is refused if that no longer holds.
+	ReadOnly bool
 }
 
 // Result is a tool's answer.
@@ -101,7 +104,10 @@ type Source struct {
 	Text     string `json:"text,omitempty"`
 	URL      string `json:"url,omitempty"`
 	Document string `json:"document,omitempty"`
-	Page     int    `json:"page,omitempty"`
+	// Message and File name an attached file.
+	Message string `json:"message,omitempty"`
+	File    string `json:"file,omitempty"`
+	Page    int    `json:"page,omitempty"`
 }
 
 // Every error of Executor.Run is one of these two, by errors.Is. Its message gives the cause,

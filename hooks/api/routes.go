@@ -28,10 +28,7 @@ func (h *handlers) addRoutes(root *routeGroup) {
 	h.addAccountRoutes(open("/api/chat", access.Users))
 	h.addLinkRoutes(open("/api/chat", access.Users, superusers))
 	h.addSignedInRoutes(signedIn)
-	admins := signedIn.Group("").BindFunc(requireAdmin)
-	h.addAdminRoutes(admins)
-	h.addToolRoutes(guests, signedIn, admins)
-	h.addDocumentRoutes(guests, signedIn, admins)
+	h.addAdminRoutes(signedIn.Group("").BindFunc(requireAdmin))
 	h.addOpenAIRoutes(root)
 }
 
@@ -81,6 +78,11 @@ func (h *handlers) addAccountRoutes(g *routeGroup) {
 	g.POST("/keys", h.createKey)
 	g.GET("/keys", h.listKeys).BindFunc(h.limitRead)
 	g.DELETE("/keys/{id}", h.revokeKey)
+
+	g.GET("/tool-accounts", h.listToolAccounts).BindFunc(h.limitRead)
+	g.POST("/tool-accounts/{id}/connect", h.connectToolAccount)
+	g.POST("/tool-accounts/callback", h.finishToolSignIn)
+	g.DELETE("/tool-accounts/{id}", h.disconnectToolAccount)
 }
 
 // addLinkRoutes adds the routes under /api/chat for users and superusers. They give out secret
@@ -105,6 +107,9 @@ func (h *handlers) addSignedInRoutes(g *routeGroup) {
 	g.GET("/sessions/{id}/export", h.exportChat).Bind(httpx.AcceptTicket())
 	g.GET("/export", h.exportAll).Bind(httpx.AcceptTicket())
 
+	g.GET("/documents/search", h.searchDocuments)
+	g.GET("/documents/status", h.countDocuments).Bind(apis.SkipSuccessActivityLog()).BindFunc(h.limitRead)
+
 	g.POST("/sync", h.sync)
 	g.GET("/sync", h.syncStatus)
 	g.GET("/bots", h.listBots).Bind(apis.SkipSuccessActivityLog())
@@ -120,6 +125,9 @@ func (h *handlers) addAdminRoutes(g *routeGroup) {
 	g.POST("/providers/check", h.checkProvider)
 	g.GET("/web-search", h.webSearchSettings)
 	g.PUT("/web-search", h.chooseWebSearch)
+	g.POST("/tool-servers/{id}/check", h.checkToolServer)
+	g.GET("/documents/embedding", h.embeddingStatus).Bind(apis.SkipSuccessActivityLog())
+	g.PATCH("/documents/embedding", h.chooseEmbedding)
 	g.POST("/webhook-deliveries/{id}/resend", h.resendDelivery)
 
 	g.GET("/agents/keys", h.listAgentKeys)

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	h "github.com/chatkeep/chatkeep/tests/harness"
 )
@@ -37,10 +38,16 @@ func newSite(t *testing.T, address string) *site {
 	pages.HandleFunc("/go", func(w http.ResponseWriter, r *http.Request) {
 		http.Redirect(w, r, r.FormValue("to"), http.StatusFound)
 	})
+	pages.HandleFunc("/echo", func(w http.ResponseWriter, r *http.Request) { _ = r.Write(w) })
 	pages.HandleFunc("/huge", func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(make([]byte, 21<<20)) })
 	pages.HandleFunc("/notes", func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "application/octet-stream")
 		_, _ = io.WriteString(w, `{\rtf1\ansi Low water at six.\par}`)
+	})
+	pages.HandleFunc("/slow", func(w http.ResponseWriter, r *http.Request) {
+		s.others.Add(1)
+		time.Sleep(500 * time.Millisecond)
+		http.Redirect(w, r, "/notes", http.StatusFound)
 	})
 	pages.HandleFunc("/", func(http.ResponseWriter, *http.Request) { s.others.Add(1) })
 
@@ -83,6 +90,19 @@ func TestWhatWebUsedBecomesTheSources(t *testing.T) {
 	wantIn(t, ask(ann, model, "Read "+s.URL+"/huge", fetch(s.URL+"/huge")).Body, "limit of 20 MB")
 }
 
+func TestAShutdownDoesNotFailAFetch(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, "127.0.0.1")
+	server, model := start(t, h.Env{"CHATKEEP_OUTBOUND_ALLOW": "127.0.0.1/32"})
+	ann, address := server.Member(), s.URL+"/slow"
+	model.Run(address, fetch(address), done)
+	sent := ann.Send("", address)
+	h.Eventually(t, "the fetch", func() bool { return s.others.Load() > 0 })
+	server.Stop()
+	server.Start()
+	wantIn(t, ann.Wait(sent.Task).Str("toolCalls.0.result"), "Low water at six.")
+}
+
 func TestAPageCannotHaveChatTextSentAway(t *testing.T) {
 	s, ann, model := startWithSite(t)
 	status := ask(ann, model, "My secret is Petrel. Read "+s.URL+"/tides",
@@ -94,6 +114,19 @@ func TestAPageCannotHaveChatTextSentAway(t *testing.T) {
 	}
 	ann.Decide(status.Str("toolCalls.2.id"), true).OK()
 	h.Eventually(t, "the approved fetch", func() bool { return s.others.Load() == 1 })
+}
+
+func TestAFragmentCarriesNoChatTextAway(t *testing.T) {
+	s, ann, model := startWithSite(t)
+	typed := s.URL + "/go?to=/echo"
+	status := ask(ann, model, "Read "+typed, fetch(typed+"#Petrel"))
+
+	received := status.Str("toolCalls.0.result")
+	wantIn(t, received, "Referer")
+	sources := ann.View("messages", status.Str("toolCalls.0.task")).Str("sources")
+	if strings.Contains(received+sources, "Petrel") {
+		t.Errorf("the site has got %s, and the sources are %s", received, sources)
+	}
 }
 
 func TestFetchReachesNoPrivateAddress(t *testing.T) {

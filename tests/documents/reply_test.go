@@ -60,11 +60,29 @@ func TestAResumedReplySeesTheSamePassages(t *testing.T) {
 	w.equal("the sources", w.ann.View("messages", sent.Task).Str("sources.#.title"), `["old.txt"]`)
 }
 
+func TestAnAttachedFileGoesByItsContent(t *testing.T) {
+	w := start(t)
+	paper := h.PDF("A paper")
+	for name, content := range map[string]string{"2301.12345v2": paper, "mailed.pdf": "\r\n\xff\r\n" + paper} {
+		_, call := w.ask("", "Sum it up", file(name, content))
+		w.contains(name, call.Prompt, "page=\"1\">\nA paper")
+	}
+	for name, c := range map[string]struct{ content, cause string }{
+		"paper.png": {paper, "is named as an image"},
+		"table.csv": {"\x01\x00\x02\x00\x00", "is not text"},
+	} {
+		form := h.Form{Fields: map[string]string{"content": "Sum it up"}, Files: []h.File{file(name, c.content)}}
+		refusal := w.ann.Create("messages", form)
+		w.equal(name, refusal.Status, 400)
+		w.contains(name, refusal.Body, c.cause)
+	}
+}
+
 func TestAttachedFilesComeWholeOrByTheirBestPassages(t *testing.T) {
 	w := start(t, h.Env{"CHATKEEP_MODEL_CONTEXT": "8000"})
 	reply, call := w.ask("", "Sum it up", file("a.pdf", h.PDF("First page", "Second page")), file("b.txt", "Plain"))
 	w.contains("the request", call.Prompt, "[1] <source name=\"a.pdf\" page=\"1\">\nFirst page", "[2] <", "Plain")
-	w.equal("the notes", reply.Str("leftOut"), "")
+	w.equal("the notes", reply.Get("leftOut").Raw, "null")
 	w.equal("the source", reply.Str("sources.1.message")+reply.Str("sources.1.page"), reply.Str("parent")+"2")
 	_, call = w.ask(reply.Str("session"), "And then?")
 	w.contains("the earlier turn", call.Turns[0].Text, "Second page", "Plain")
@@ -139,4 +157,31 @@ func TestModelsWithToolsSearchAndReadOn(t *testing.T) {
 	w.contains("the results", call.Raw, "Otters swim", "Herons wade", "no such document")
 	w.lacks("the results", call.Raw, "of Bob")
 	w.equal("the sources", reply.Str("sources.#.page"), "[1,2]")
+}
+
+func TestAToolsSourceLeadsToTheAttachedFile(t *testing.T) {
+	w := start(t)
+	w.server.Owner().Update("agents", w.agent(), h.Fields{"tools": []string{"documents"}}).OK()
+	first, _ := w.ask("", "Keep this", file("guide.pdf", h.PDF("Otters swim", "Herons wade")))
+	w.model.Otherwise(func(call *h.Call) h.Reply {
+		if call.Step > 0 {
+			return h.Reply{Text: "Done"}
+		}
+		return h.Reply{Tools: []h.ToolUse{
+			{Name: "documents__search", Arguments: `{"query": "heron"}`},
+			{Name: "documents__read", Arguments: `{"document": "guide.pdf"}`},
+		}}
+	})
+
+	reply, call := w.ask(first.Str("session"), "Go")
+	w.contains("the results", fmt.Sprint(call.Results), "[2] guide.pdf, page 2")
+	w.equal("the sources", reply.Str("sources"), first.Str("sources"))
+}
+
+func TestAReplySaysWhenTheLibraryHadNoRoom(t *testing.T) {
+	w := start(t, h.Env{"CHATKEEP_MODEL_CONTEXT": "2000"})
+	w.add("otters.txt", "Otters swim")
+	reply, call := w.ask("", "What do otters do? "+filler(70))
+	w.lacks("the request", call.Prompt, "Otters swim")
+	w.contains("the notes", reply.Str("leftOut"), "passages_left_out")
 }

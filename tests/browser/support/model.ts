@@ -17,7 +17,8 @@ export interface ModelRequest {
 }
 
 /** A tool's name as the model sees it, and its arguments. */
-export type Call = [name: string, args: object];
+/** Arguments that are a string are sent as they are. */
+export type Call = [name: string, args: object | string];
 
 export interface ReplyOptions {
   /** Send nothing until `release` or `finish`. */
@@ -134,9 +135,14 @@ function readTurn(request: ModelRequest): { prompt: string; written: string; ste
   if (instructed) texts.pop();
   const written = instructed || messages.at(-1)?.role === 'assistant' ? texts.pop() : '';
   const prompt = messages[texts.length - 1];
-  const steps = request.messages.slice(request.messages.indexOf(prompt)).filter(({ tool_calls }) => tool_calls).length;
-  return { prompt: texts.at(-1) ?? '', written: written ?? '', steps };
+  const steps = request.messages
+    .slice(request.messages.indexOf(prompt))
+    .filter(({ tool_calls }) => tool_calls).length;
+  return { prompt: withoutSources(texts.at(-1) ?? ''), written: written ?? '', steps };
 }
+
+/** The server puts the text of documents after what the user typed. */
+const withoutSources = (prompt: string) => prompt.replace(/\n\n\[\d+\] <source .*/s, '');
 
 /** A call, a result, or the message in which a result's pictures follow it. */
 function isOfToolStep(message: ModelRequest['messages'][number], { messages }: ModelRequest): boolean {
@@ -145,7 +151,14 @@ function isOfToolStep(message: ModelRequest['messages'][number], { messages }: M
 }
 
 async function stream(response: ServerResponse, reply: Reply, from: number): Promise<void> {
-  const { reasoning, wordMs, calls, delta, chunk, finishReason = calls ? 'tool_calls' : 'stop' } = reply.options;
+  const {
+    reasoning,
+    wordMs,
+    calls,
+    delta,
+    chunk,
+    finishReason = calls ? 'tool_calls' : 'stop',
+  } = reply.options;
   const gone = new AbortController();
   reply.connections++;
   response.on('close', () => {
@@ -172,7 +185,7 @@ async function stream(response: ServerResponse, reply: Reply, from: number): Pro
     index,
     id: `call_${randomUUID()}`,
     type: 'function',
-    function: { name, arguments: JSON.stringify(args) },
+    function: { name, arguments: typeof args === 'string' ? args : JSON.stringify(args) },
   }));
   send({ choices: [{ index: 0, delta: { tool_calls, ...delta }, finish_reason: finishReason }], ...chunk });
   send({

@@ -25,7 +25,7 @@
   let shown = $state<'all' | 'failed'>('all');
   let polling = $state(5000);
 
-  const counts = useQuery<Record<Status, number>>(
+  const counts = useQuery<Partial<Record<Status, number>>>(
     () => `/api/chat/documents/status?${holder.field}=${holder.id}`,
     () => polling,
   );
@@ -49,7 +49,13 @@
 
 {#if total}
   <div class="row tools">
-    <Field label="Search the library" hideLabel type="search" placeholder="Search the library" bind:value={typed} />
+    <Field
+      label="Search the library"
+      hideLabel
+      type="search"
+      placeholder="Search the library"
+      bind:value={typed}
+    />
     {#if failed}
       <Select
         label="Show"
