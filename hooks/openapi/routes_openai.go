@@ -72,7 +72,8 @@ func completionRoutes() section {
 		route: "GET /v1/models", id: "listModels", summary: "List the agents that you may use",
 		who: anyLogin, answer: object{"object": oneOf("list"), "data": []openai.Model{}},
 	}, {
-		route: "GET /v1/models/{id}", id: "getModel", summary: "Read one of them", who: anyLogin, answer: openai.Model{},
+		route: "GET /v1/models/{id}", id: "getModel", summary: "Read one of them",
+		who: anyLogin, answer: openai.Model{},
 	}, {
 		route: "POST /v1/chat/completions", id: "createCompletion", summary: "Get a reply",
 		headers: retryHeaders(), body: completionRequest(),

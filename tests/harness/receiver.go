@@ -49,8 +49,9 @@ func (r *Receiver) serve(w http.ResponseWriter, request *http.Request) {
 	if err != nil {
 		return
 	}
+	received := Received{JSON{gjson.ParseBytes(body)}, request.Header.Get("Webhook-Id"), request.Header}
 	r.mu.Lock()
-	r.received = append(r.received, Received{JSON{gjson.ParseBytes(body)}, request.Header.Get("Webhook-Id"), request.Header})
+	r.received = append(r.received, received)
 	answer := r.answer
 	r.mu.Unlock()
 	if answer != nil {

@@ -28,7 +28,8 @@ func TestEachEventCarriesIDsAndNothingElse(t *testing.T) {
 	wantEvent(2, finished, fmt.Sprintf(`"task":%q,"status":"completed"`, sent.Task))
 
 	rate := func(rating int, comment string) string {
-		return w.ann.Create("feedback", h.Fields{"message": sent.Task, "rating": rating, "comment": comment}).OK().Str("id")
+		fields := h.Fields{"message": sent.Task, "rating": rating, "comment": comment}
+		return w.ann.Create("feedback", fields).OK().Str("id")
 	}
 	wantEvent(3, rated, fmt.Sprintf(`"message":%q,"feedback":%q,"rating":1`, sent.Task, rate(1, "")))
 	rate(1, "") // a repeat is no event
