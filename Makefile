@@ -76,6 +76,7 @@ lint: $(LINTER) $(NPM) ## Run the linters, the formatters' checks and the type c
 	npm --prefix examples run check
 	npm --prefix tests/browser run lint
 	npm --prefix $(PEERS) run lint
+	npm --prefix $(CLIENTS) run lint
 
 format: $(LINTER) $(NPM)
 	$(LINTER) fmt
@@ -83,6 +84,7 @@ format: $(LINTER) $(NPM)
 	npm --prefix examples run format
 	npm --prefix tests/browser run format
 	npm --prefix $(PEERS) run format
+	npm --prefix $(CLIENTS) run format
 
 check-ui: ui ## Fail if pb_public differs from a fresh build
 	@test -z "$$(git status --porcelain pb_public)" || { git status --short pb_public; echo 'pb_public is stale: run make ui, and commit it'; exit 1; }

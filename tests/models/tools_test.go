@@ -7,45 +7,47 @@ import (
 	h "github.com/chatkeep/chatkeep/tests/harness"
 )
 
-// Each API first thinks and calls a tool, and answers once it has the result and its thought back.
+// toolAPIs first think and call a tool, and answer once they have the result and their thought back.
+var toolAPIs = map[string]struct {
+	path         string
+	calls, final answer
+	thought      string // where the next request must have it
+}{
+	"openai": {
+		chatPath,
+		events(delta(`"reasoning_content":"signed"`),
+			delta(`"tool_calls":[{"index":0,"id":"a","function":{"name":"lab__read","arguments":"{\"n\":"}}]`),
+			delta(`"tool_calls":[{"index":0,"function":{"arguments":"7}"}}]`), finish("tool_calls")),
+		says("Done"), "messages.1.reasoning_content",
+	},
+	"anthropic": {
+		"/v1/messages",
+		events(`{"type":"content_block_start","index":0,"content_block":{"type":"thinking"}}`,
+			`{"type":"content_block_delta","index":0,"delta":{"signature":"signed"}}`,
+			`{"type":"content_block_start","index":1,"content_block":{"type":"tool_use","id":"a","name":"lab__read"}}`,
+			`{"type":"content_block_delta","index":1,"delta":{"partial_json":"{\"n\":7}"}}`, `{"type":"message_stop"}`),
+		events(`{"type":"content_block_delta","delta":{"text":"Done"}}`, `{"type":"message_stop"}`),
+		"messages.1.content.0.signature",
+	},
+	"responses": {
+		"/v1/responses",
+		events(`{"type":"response.output_item.done","output_index":0,"item":{"type":"reasoning","encrypted_content":"signed"}}`,
+			`{"type":"response.output_item.done","output_index":1,`+
+				`"item":{"type":"function_call","call_id":"a","name":"lab__read","arguments":"{\"n\":7}"}}`,
+			`{"type":"response.completed"}`),
+		events(`{"type":"response.output_text.delta","delta":"Done"}`, `{"type":"response.completed"}`),
+		"input.1.encrypted_content",
+	},
+	"ollama": {
+		"/api/chat",
+		answer{200, `{"message":{"thinking":"signed","tool_calls":[{"function":{"name":"lab__read","arguments":{"n":7}}}]},` +
+			`"done":true}`},
+		answer{200, `{"message":{"content":"Done"},"done":true}`}, "messages.1.thinking",
+	},
+}
+
 func TestAToolRunsOnEveryAPI(t *testing.T) {
-	for api, c := range map[string]struct {
-		path         string
-		calls, final answer
-		thought      string // where the next request must have it
-	}{
-		"openai": {
-			chatPath,
-			events(delta(`"reasoning_content":"signed"`),
-				delta(`"tool_calls":[{"index":0,"id":"a","function":{"name":"lab__read","arguments":"{\"n\":"}}]`),
-				delta(`"tool_calls":[{"index":0,"function":{"arguments":"7}"}}]`), finish("tool_calls")),
-			says("Done"), "messages.1.reasoning_content",
-		},
-		"anthropic": {
-			"/v1/messages",
-			events(`{"type":"content_block_start","index":0,"content_block":{"type":"thinking"}}`,
-				`{"type":"content_block_delta","index":0,"delta":{"signature":"signed"}}`,
-				`{"type":"content_block_start","index":1,"content_block":{"type":"tool_use","id":"a","name":"lab__read"}}`,
-				`{"type":"content_block_delta","index":1,"delta":{"partial_json":"{\"n\":7}"}}`, `{"type":"message_stop"}`),
-			events(`{"type":"content_block_delta","delta":{"text":"Done"}}`, `{"type":"message_stop"}`),
-			"messages.1.content.0.signature",
-		},
-		"responses": {
-			"/v1/responses",
-			events(`{"type":"response.output_item.done","output_index":0,"item":{"type":"reasoning","encrypted_content":"signed"}}`,
-				`{"type":"response.output_item.done","output_index":1,`+
-					`"item":{"type":"function_call","call_id":"a","name":"lab__read","arguments":"{\"n\":7}"}}`,
-				`{"type":"response.completed"}`),
-			events(`{"type":"response.output_text.delta","delta":"Done"}`, `{"type":"response.completed"}`),
-			"input.1.encrypted_content",
-		},
-		"ollama": {
-			"/api/chat",
-			answer{200, `{"message":{"thinking":"signed","tool_calls":[{"function":{"name":"lab__read","arguments":{"n":7}}}]},` +
-				`"done":true}`},
-			answer{200, `{"message":{"content":"Done"},"done":true}`}, "messages.1.thinking",
-		},
-	} {
+	for api, c := range toolAPIs {
 		t.Run(api, func(t *testing.T) {
 			w := start(t, map[string]route{c.path: func(request h.JSON) answer {
 				if strings.Contains(request.Raw, "read: ") {

@@ -1,0 +1,38 @@
+package models
+
+import (
+	"strings"
+	"testing"
+
+	h "github.com/chatkeep/chatkeep/tests/harness"
+)
+
+// A program's client knows nothing of signed thoughts, so the server has to keep them between two requests.
+func TestACallersFunctionRunsOnEveryAPI(t *testing.T) {
+	for api, c := range toolAPIs {
+		t.Run(api, func(t *testing.T) {
+			w := start(t, map[string]route{c.path: func(request h.JSON) answer {
+				if strings.Contains(request.Raw, "seven") {
+					return c.final
+				}
+				return c.calls
+			}}, h.Env{"CHATKEEP_MODEL_API": api})
+			model := w.ann.Get("/v1/models").OK().Str("data.0.id")
+			complete := func(messages ...any) h.JSON {
+				tools := []h.Fields{{"type": "function", "function": h.Fields{"name": "lab__read"}}}
+				body := h.Fields{"model": model, "messages": messages, "tools": tools, "temperature": 0.25}
+				return w.ann.Post("/v1/chat/completions", body).OK().At("choices.0.message")
+			}
+
+			calls := complete(h.Fields{"role": "user", "content": "Read"})
+			wantEqual(t, "the arguments", calls.Str("tool_calls.0.function.arguments"), `{"n":7}`)
+			wantEqual(t, "the option is sent", strings.Contains(w.last(c.path).Raw, `"temperature":0.25`), true)
+			result := h.Fields{"role": "tool", "tool_call_id": calls.Str("tool_calls.0.id"), "content": "seven"}
+			for _, question := range []string{"Read", "Read, in a history that the program has edited"} {
+				final := complete(h.Fields{"role": "user", "content": question}, calls.Value(), result)
+				wantEqual(t, "the reply", final.Str("content"), "Done")
+				wantEqual(t, "the thought", w.last(c.path).Str(c.thought), "signed")
+			}
+		})
+	}
+}

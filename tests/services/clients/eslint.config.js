@@ -1,0 +1,1 @@
+export { default } from '../../../ui/eslint.config.js';
