@@ -198,7 +198,8 @@ func applyAnthropicChoices(options, chosen object, c Choices) {
 		setIn(options, "output_config", "effort", c.Effort)
 	}
 	if c.Format != nil && c.Format.Type == FormatSchema {
-		setIn(options, "output_config", "format", object{"type": FormatSchema, "schema": jsontext.Value(c.Format.Schema)})
+		format := object{"type": FormatSchema, "schema": jsontext.Value(c.Format.Schema)}
+		setIn(options, "output_config", "format", format)
 	}
 
 	switch {

@@ -86,7 +86,7 @@ func (s *Service) Complete(ctx context.Context, actor access.Actor, r Reply, mod
 	}
 	answer, err := s.messageOf(m)
 	completion := newCompletion(r, modelName, "chat.completion")
-	completion.Choices = []choice{{Message: &answer, FinishReason: new(finishReasonOf(m))}}
+	completion.Choices = []choice{{Message: &answer, FinishReason: new(finishReasonOf(m, answer))}}
 	completion.Usage, completion.Chatkeep = usageOf(m), new(ExtrasOf(m))
 	return completion, err
 }
@@ -127,9 +127,11 @@ func (s *Service) messageOf(m *chat.Message) (message, error) {
 	return answer, nil
 }
 
-func finishReasonOf(m *chat.Message) string {
+func finishReasonOf(m *chat.Message, answer message) string {
 	switch reason := m.FinishReason(); {
-	case reason == model.FinishLength, reason == model.FinishToolCalls, reason == model.FinishFilter:
+	case len(answer.ToolCalls) > 0: // some providers give this reason with no call
+		return model.FinishToolCalls
+	case reason == model.FinishLength, reason == model.FinishFilter:
 		return reason
 	case reply.IsOutOfSteps(m):
 		return model.FinishLength

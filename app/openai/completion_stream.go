@@ -95,7 +95,7 @@ func (s *Service) addEnd(c *chunker, m *chat.Message, includeUsage bool) error {
 		chunks = append(chunks, c.chunk(delta{ToolCalls: []toolCall{call}}))
 	}
 	last := c.chunk(delta{})
-	last.Choices[0].FinishReason, last.Chatkeep = new(finishReasonOf(m)), new(ExtrasOf(m))
+	last.Choices[0].FinishReason, last.Chatkeep = new(finishReasonOf(m, answer)), new(ExtrasOf(m))
 	chunks = append(chunks, last)
 	if includeUsage {
 		counts := c.head

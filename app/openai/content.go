@@ -14,7 +14,8 @@ const inlineOnly = "the server keeps no uploads and fetches no address; send the
 
 // ReadImage reads an image from a data URL. It returns nil after a fault.
 func ReadImage(f *Fields, urlField string) *filesystem.File {
-	f.Only("detail", "images are always sent in full detail; scale the image down instead", `"auto"`, `"high"`, `"original"`)
+	const fullDetail = "images are always sent in full detail; scale the image down instead"
+	f.Only("detail", fullDetail, `"auto"`, `"high"`, `"original"`)
 	f.Only("file_id", inlineOnly)
 	f.Require(urlField)
 	address := f.String(urlField)

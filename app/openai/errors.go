@@ -23,7 +23,8 @@ func (e *Error) Error() string { return e.Message }
 
 // Invalid returns the refusal of a field's value.
 func Invalid(param, format string, args ...any) *Error {
-	return &Error{Status: http.StatusBadRequest, Code: "invalid_value", Param: param, Message: fmt.Sprintf(format, args...)}
+	message := fmt.Sprintf(format, args...)
+	return &Error{Status: http.StatusBadRequest, Code: "invalid_value", Param: param, Message: message}
 }
 
 // MarshalJSON writes the object that an answer has under "error".

@@ -182,8 +182,9 @@ func (f *Fields) ShortString(name string, limit int) string {
 	text := f.String(name)
 	if len(text) > limit {
 		f.Fail(name, "this can have at most %d bytes", limit)
+		return ""
 	}
-	return text
+	return strings.Clone(text) // or whoever keeps it would keep the whole body
 }
 
 // OneOf is String for a field with a few allowed values.

@@ -128,7 +128,8 @@ func checkFunctions(settings chat.Settings) error {
 	if len(settings.Instructions) > maxSettingsBytes {
 		return problem.Invalid("instructions", "instructions can hold at most %d MB", maxSettingsBytes>>20)
 	}
-	if format := settings.Choices.Format; format != nil && len(format.Schema)+len(format.Description) > maxSettingsBytes {
+	format := settings.Choices.Format
+	if format != nil && len(format.Schema)+len(format.Description) > maxSettingsBytes {
 		return problem.Invalid("response_format", "a schema can hold at most %d MB", maxSettingsBytes>>20)
 	}
 	if len(settings.Functions) > tool.MaxOffered {

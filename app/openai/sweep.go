@@ -34,7 +34,7 @@ func (s *Service) Remove(task string) error { return s.chats.DeleteReply(task) }
 // Sweep deletes what was not to be stored, if its time was up at now. One failure does not keep the rest.
 func (s *Service) Sweep(ctx context.Context, now time.Time) error {
 	limit := now.Add(-retryWindow)
-	s.claims.forgetBefore(limit.Add(-time.Hour)) // they count from a reply's start
+	s.claims.forgetBefore(limit)
 
 	var due []struct{ Task, Session, Expires string }
 	err := s.app.DB().NewQuery(`

@@ -41,7 +41,7 @@ func (r *Runner) suspend() {
 		if !t.active {
 			continue
 		}
-		usage, _ := json.Marshal(t.usage) // two numbers cannot fail to encode
+		usage, _ := json.Marshal(t.usage) // numbers cannot fail to encode
 		tasks = append(tasks, chat.Suspended{ID: t.id, Attempts: t.attempts, Usage: string(usage)})
 	}
 	if len(tasks) == 0 {

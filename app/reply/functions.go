@@ -22,8 +22,7 @@ func (t *task) offerFunctions() {
 	room := tool.MaxOffered - len(t.tools.functions)
 	var kept []tool.Offered
 	for _, offered := range offer.Tools {
-		isTaken := slices.ContainsFunc(t.tools.functions, func(f model.Tool) bool { return f.Name == offered.ModelName })
-		if !isTaken && len(kept) < room {
+		if t.tools.functionIndex(offered.ModelName) < 0 && len(kept) < room {
 			kept = append(kept, offered)
 		}
 	}
@@ -32,6 +31,11 @@ func (t *task) offerFunctions() {
 		t.note(toolsUnavailable, fmt.Sprintf(detail, missing))
 	}
 	offer.Tools = kept
+}
+
+// functionIndex finds a function by the name that the model sees, or returns -1.
+func (b toolbox) functionIndex(name string) int {
+	return slices.IndexFunc(b.functions, func(f model.Tool) bool { return f.Name == name })
 }
 
 // functionName is the name under which a model sees a caller's function.
@@ -45,7 +49,7 @@ func functionName(name string) string {
 // planFunctionCall reports false for a call of anything but the caller's functions. Arguments are
 // checked only against a strict schema, which not every provider holds its model to.
 func (t *task) planFunctionCall(request model.ToolCall) (plan plannedCall, isFunction bool) {
-	i := slices.IndexFunc(t.tools.functions, func(f model.Tool) bool { return f.Name == request.Name })
+	i := t.tools.functionIndex(request.Name)
 	if i < 0 || request.TooLong || t.settings.Choices.ToolChoice == model.ToolsNone {
 		return plan, false
 	}

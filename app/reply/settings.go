@@ -69,7 +69,8 @@ func (t *task) noteRefusal(fault *model.Error) {
 	blamesRequest := fault.Status == http.StatusBadRequest || fault.Status == http.StatusUnprocessableEntity
 	if t.record.HasSettings() && fault.Fault == model.Refused && (blamesRequest || fault.Option != "") {
 		t.finishReason = finishRequestRefused
-		t.notes = addOmissions(t.notes, Omission{Reason: finishRequestRefused, Detail: fault.Message, Option: fault.Option})
+		refusal := Omission{Reason: finishRequestRefused, Detail: fault.Message, Option: fault.Option}
+		t.notes = addOmissions(t.notes, refusal)
 	}
 }
 

@@ -54,6 +54,8 @@ func openAIErrorOf(r *http.Request, err error) *openai.Error {
 		failure.Param = field
 	}
 	switch status := refusal.Status; {
+	case status == http.StatusBadRequest:
+		failure.Code = "invalid_value"
 	case status == http.StatusUnauthorized:
 		failure.Code = "invalid_api_key"
 	case status == http.StatusRequestEntityTooLarge:
