@@ -31,7 +31,7 @@ func TestRepliesAreReadGenerously(t *testing.T) {
 	}{
 		"usage and DONE, but no finish": {
 			body: events(content("a"), `{"choices":[],"usage":{"prompt_tokens":"3","completion_tokens":2.0}}`, "[DONE]"),
-			text: "a", result: Result{FinishReason: FinishStop, Usage: Usage{3, 2}},
+			text: "a", result: Result{FinishReason: FinishStop, Usage: Usage{InputTokens: 3, OutputTokens: 2}},
 		},
 		"numbers and parts": {
 			body: events(delta(`"content":35`), delta(`"content":[1.50,{"type":"text","text":true},"!"]`),
@@ -89,7 +89,7 @@ func TestRepliesAreReadGenerously(t *testing.T) {
 		},
 		"responses refusal": {
 			api: "responses", body: events(responseEvent("refusal.delta", 0, `"delta":"No."`), completed),
-			text: "No.", result: Result{FinishReason: FinishRefusal, Usage: Usage{3, 2}},
+			text: "No.", result: Result{FinishReason: FinishRefusal, Usage: Usage{InputTokens: 3, OutputTokens: 2}},
 		},
 	} {
 		url, _ := serve(t, answering(200, c.body))

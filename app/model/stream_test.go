@@ -24,12 +24,13 @@ func TestFinishedStreams(t *testing.T) {
 		"usage comes last": {
 			body: events(delta(`"role":"assistant","content":null`), content("a"), content(" b"), finish("length"),
 				usage, "[DONE]"),
-			want: Delta{Text: "a b"}, result: Result{FinishReason: "length", Usage: Usage{3, 2}},
+			want:   Delta{Text: "a b"},
+			result: Result{FinishReason: "length", Usage: Usage{InputTokens: 3, OutputTokens: 2}},
 		},
 		"everything in one chunk": {
 			body: events(`{"error":null,"choices":[{"delta":{"content":"a"},"finish_reason":"stop"}],` +
 				`"usage":{"prompt_tokens":3}}`),
-			want: Delta{Text: "a"}, result: Result{FinishReason: "stop", Usage: Usage{3, 0}},
+			want: Delta{Text: "a"}, result: Result{FinishReason: "stop", Usage: Usage{InputTokens: 3}},
 		},
 		"comments, CRLF, no last blank line": {
 			body: ": PROCESSING\r\n\r\ndata:\r\n\r\ndata:" + content("a") + "\r\n\r\ndata: " + finish("eos"),
@@ -70,11 +71,14 @@ func TestFinishedStreams(t *testing.T) {
 				block(`"type":"thinking_delta","thinking":"hm"`), block(`"type":"signature_delta","signature":"x"`),
 				`{"type":"novelty"}`,
 				block(`"type":"text_delta","text":"Yes"`), stopReason("max_tokens"), messageStop),
-			want: Delta{Text: "Yes", Reasoning: "hm"}, result: Result{FinishReason: "length", Usage: Usage{21, 7}},
+			want: Delta{Text: "Yes", Reasoning: "hm"},
+			result: Result{FinishReason: "length", Usage: Usage{
+				InputTokens: 21, OutputTokens: 7, CachedInputTokens: 20,
+			}},
 		},
 		"anthropic refusal": {
 			api: "anthropic", body: events(stopReason("refusal"), messageStop),
-			result: Result{FinishReason: "content_filter", Usage: Usage{0, 7}},
+			result: Result{FinishReason: "content_filter", Usage: Usage{OutputTokens: 7}},
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -149,9 +149,11 @@ func storedBytes(b *testing.B, server *h.Server) (bytes int) {
 	db := server.DB("data.db")
 	var query string
 	err := db.QueryRowContext(b.Context(), `
-		SELECT 'SELECT ' || group_concat(format('(SELECT total(octet_length("%w")) FROM "%w")', c.name, t.name), ' + ')
-		FROM pragma_table_list t, pragma_table_info(t.name) c
-		WHERE t.type = 'table' AND t.schema = 'main'`).Scan(&query)
+		SELECT 'SELECT CAST(' || group_concat(size, ' + ') || ' AS INTEGER)' FROM (
+			SELECT format('(SELECT %s FROM "%w")',
+				group_concat(format('total(octet_length("%w"))', c.name), ' + '), t.name) AS size
+			FROM pragma_table_list t, pragma_table_info(t.name) c
+			WHERE t.type = 'table' AND t.schema = 'main' GROUP BY t.name)`).Scan(&query)
 	if err == nil {
 		err = db.QueryRowContext(b.Context(), query).Scan(&bytes)
 	}

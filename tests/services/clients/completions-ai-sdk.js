@@ -24,11 +24,17 @@ try {
 console.log('recovered:', await streamText(ask('Stream')).text);
 
 // Each step of a run is another request, and so cannot share a key.
-const weather = tool({ inputSchema: z.object({ city: z.string() }), execute: ({ city }) => `Snow in ${city}` });
+const weather = tool({
+  inputSchema: z.object({ city: z.string() }),
+  execute: ({ city }) => `Snow in ${city}`,
+});
 const run = streamText({ model, prompt: 'Weather', tools: { weather }, stopWhen: stepCountIs(3) });
 console.log('tools:', await run.text);
 
-const structured = await generateText({ ...ask('Sum'), output: Output.object({ schema: z.object({ sum: z.number() }) }) });
+const structured = await generateText({
+  ...ask('Sum'),
+  output: Output.object({ schema: z.object({ sum: z.number() }) }),
+});
 console.log('structured:', structured.output.sum);
 
 await generateText({ ...ask('Odds'), providerOptions: { openai: { logprobs: true } } }).catch((error) =>

@@ -30,7 +30,10 @@ const weather = zodFunction({
   parameters: z.object({ city: z.string() }),
   function: ({ city }) => `Snow in ${city}`,
 });
-console.log('tools:', await completions.runTools({ ...ask('Weather'), tools: [weather], stream: true }).finalContent());
+console.log(
+  'tools:',
+  await completions.runTools({ ...ask('Weather'), tools: [weather], stream: true }).finalContent(),
+);
 
 const format = zodResponseFormat(z.object({ sum: z.number() }), 'sum');
 const structured = await completions.parse({ ...ask('Sum'), response_format: format });
