@@ -2,6 +2,7 @@ package access
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/pocketbase/pocketbase/core"
@@ -52,4 +53,10 @@ func GrantOf(auth *core.Record) (grant Grant, ok bool) {
 		grant, ok = auth.GetRaw(grantField).(Grant)
 	}
 	return grant, ok
+}
+
+// OpenToVisitors reports whether a collection holds chats. In any other a visitor's login counts for
+// nothing, or an operator's own rule such as @request.auth.id != "" would let every customer in.
+func OpenToVisitors(c *core.Collection) bool {
+	return slices.Contains([]string{"sessions", "messages", "tasks", "tool_calls", "feedback"}, c.Name)
 }

@@ -3,6 +3,7 @@ package api
 import (
 	"errors"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/pocketbase/pocketbase/apis"
@@ -21,6 +22,7 @@ import (
 
 const (
 	collectionPattern = "/api/collections/{collection}/"
+	batchPattern      = "POST /api/batch"
 	fileTokenPattern  = "POST /api/files/token"
 	filePattern       = "GET /api/files/{collection}/{recordId}/{filename}"
 
@@ -79,12 +81,7 @@ func isOpenAIPath(r *http.Request) bool { return strings.HasPrefix(r.URL.Path, "
 func requireLogin(collections ...string) *hook.Handler[*core.RequestEvent] {
 	check := apis.RequireAuth(collections...)
 	return &hook.Handler[*core.RequestEvent]{Func: func(e *core.RequestEvent) error {
-		for _, name := range collections {
-			if e.Auth != nil && e.Auth.Collection().Name == name {
-				return e.Next()
-			}
-		}
-		if grant, ok := access.GrantOf(e.Auth); ok {
+		if grant, ok := access.GrantOf(e.Auth); ok && !slices.Contains(collections, e.Auth.Collection().Name) {
 			return refuseGrant(grant)
 		}
 		return check.Func(e)
@@ -110,8 +107,11 @@ func (h *handlers) limitKeyLogins(e *core.RequestEvent) error {
 	case e.Request.Pattern == fileTokenPattern:
 		token, err := h.app.Keys.NewFileToken(grant)
 		return httpx.APIError(answer(e, map[string]string{"token": token}, err))
-	case changesAnAccount(e):
+	case changesAnAccount(e) || e.Request.Pattern == batchPattern: // a batch's parts pass no middleware
 		return refuseGrant(grant)
+	case grant.Actor.IsVisitor() && collectionOf(e) != nil && !access.OpenToVisitors(collectionOf(e)):
+		e.Auth = nil
+		return e.Next()
 	default:
 		return e.Next()
 	}
@@ -124,8 +124,18 @@ func changesAnAccount(e *core.RequestEvent) bool {
 	if !ok || method == http.MethodGet {
 		return false
 	}
-	collection, err := e.App.FindCachedCollectionByNameOrId(e.Request.PathValue("collection"))
-	return !strings.HasPrefix(action, "records") || (err == nil && collection.IsAuth())
+	collection := collectionOf(e)
+	return !strings.HasPrefix(action, "records") || (collection != nil && collection.IsAuth())
+}
+
+// collectionOf is the {collection} in the request's path, or nil.
+func collectionOf(e *core.RequestEvent) *core.Collection {
+	name := e.Request.PathValue("collection")
+	if name == "" {
+		return nil
+	}
+	collection, _ := e.App.FindCachedCollectionByNameOrId(name)
+	return collection
 }
 
 // downloadByKey checks the file's rule for the key. PocketBase then serves the file for a
@@ -155,6 +165,9 @@ func (h *handlers) userFileToken(e *core.RequestEvent, keyToken string) (string,
 	record, err := e.App.FindRecordById(e.Request.PathValue("collection"), e.Request.PathValue("recordId"))
 	if err != nil {
 		return "", err
+	}
+	if grant.Actor.IsVisitor() && !access.OpenToVisitors(record.Collection()) {
+		return "", problem.ErrNotFound
 	}
 	request := &core.RequestInfo{Context: core.RequestInfoContextProtectedFile, Method: http.MethodGet, Auth: login}
 	if allowed, err := e.App.CanAccessRecord(record, request, record.Collection().ViewRule); !allowed {

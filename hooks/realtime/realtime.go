@@ -15,6 +15,7 @@ func Bind(a *app.App, queries *quota.Quota) {
 	a.OnRealtimeConnectRequest().BindFunc(h.openConnection)
 
 	a.OnRealtimeSubscribeRequest().BindFunc(dropBackRelationTopics)
+	a.OnRealtimeSubscribeRequest().BindFunc(dropTopicsClosedToVisitors)
 	a.OnRealtimeSubscribeRequest().BindFunc(limitTopics)
 	a.OnRealtimeSubscribeRequest().BindFunc(updateSenders)
 
