@@ -46,10 +46,6 @@ func (h *handlers) signInByKey(e *core.RequestEvent) error {
 		return e.Next()
 	}
 	grant, err := h.app.Keys.SignIn(secret)
-	if refusal, ok := errors.AsType[problem.UnauthorizedError](err); ok && isOpenAIPath(e.Request) {
-		httpx.NoteLoginRefusal(e, refusal) // those routes have errors of their own shape
-		return e.Next()
-	}
 	if err == nil {
 		e.Auth, err = grant.Login(e.App)
 	}
@@ -74,8 +70,6 @@ func bearerToken(r *http.Request) string {
 	}
 	return header
 }
-
-func isOpenAIPath(r *http.Request) bool { return strings.HasPrefix(r.URL.Path, "/v1/") }
 
 // requireLogin is PocketBase's RequireAuth, with refusals that tell a key or a visitor why.
 func requireLogin(collections ...string) *hook.Handler[*core.RequestEvent] {

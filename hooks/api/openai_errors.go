@@ -78,8 +78,6 @@ func requireOpenAICaller(e *core.RequestEvent) error {
 		return e.Next()
 	case e.HasSuperuserAuth():
 		return errSuperuserHasNoChats
-	case httpx.LoginRefusal(e) != nil:
-		return httpx.LoginRefusal(e)
 	default:
 		return e.UnauthorizedError("Send a valid API key, as Authorization: Bearer <key>.", nil)
 	}

@@ -41,20 +41,12 @@ func BindKnownFields(e *core.RequestEvent, into any) error {
 	return problem.Invalid(field, "the field %s has a value of the wrong type", field)
 }
 
-const loginRefusalKey = "chatkeep.loginRefusal"
-
-// NoteLoginRefusal leaves it to the route to refuse a key or a visitor's token.
-func NoteLoginRefusal(e *core.RequestEvent, cause problem.UnauthorizedError) {
-	e.Set(loginRefusalKey, cause)
-}
-
-// LoginRefusal says why the request's key or visitor's token was refused, or has ended since. Otherwise it is nil.
+// LoginRefusal says why the request's key or visitor's token has ended since the request began. Otherwise it is nil.
 func LoginRefusal(e *core.RequestEvent) error {
 	if cause, ok := errors.AsType[problem.UnauthorizedError](context.Cause(e.Request.Context())); ok {
 		return cause
 	}
-	cause, _ := e.Get(loginRefusalKey).(error)
-	return cause
+	return nil
 }
 
 // CurrentLogin reads the caller's record again, for a request that has been open a while.
