@@ -12,24 +12,27 @@ import (
 
 // cast is one of each kind of caller, and chats for them to try.
 type cast struct {
-	server                           *h.Server
-	model                            *h.Model
-	guest, ann, bob, admin, owner    *h.Client
-	annsChat, ownerless              h.Sent
-	annsWorkspace, annsRating, agent string
-	provider, toolMessage            string
+	server                        *h.Server
+	model                         *h.Model
+	guest, ann, bob, admin, owner *h.Client
+	// annsKey is Ann's, and shopKey the admin's. It has signed in the visitor.
+	annsKey, shopKey, visitor         *h.Client
+	annsChat, ownerless, visitorsChat h.Sent
+	annsWorkspace, annsRating, agent  string
+	provider, toolMessage             string
 }
 
 const (
 	annsSecret       = "ann's secret"
 	ownerlessSecret  = "nobody's secret"
+	visitorsSecret   = "visitor's secret"
 	backstageSecret  = "backstage secret"
 	adminsOnlySecret = "admin's comment"
 )
 
-func newCast(t *testing.T) cast {
+func newCast(t *testing.T, envs ...h.Env) cast {
 	t.Helper()
-	server, model, ann := startChat(t)
+	server, model, ann := startChat(t, envs...)
 	root := server.Superuser()
 	c := cast{server: server, model: model, guest: server.Guest(), ann: ann, bob: server.Member(), admin: server.Admin(), owner: server.Owner()}
 
@@ -39,6 +42,10 @@ func newCast(t *testing.T) cast {
 	c.annsRating = ann.Create("feedback", h.Fields{"message": c.annsChat.Task, "rating": 1}).OK().Str("id")
 	c.admin.Create("feedback", h.Fields{"message": c.annsChat.Task, "rating": -1, "comment": adminsOnlySecret}).OK()
 	c.addBackstage()
+
+	c.annsKey, c.shopKey = ann.Key(nil), c.admin.Key(h.Fields{"visitors": true})
+	c.visitor = c.shopKey.Visitor("customer")
+	c.visitorsChat = c.visitor.Ask("", visitorsSecret)
 
 	c.ownerless = root.Ask(root.Create("sessions", h.Fields{"channel": "telegram"}).OK().Str("id"), ownerlessSecret)
 	root.Create("feedback", h.Fields{"message": c.ownerless.Task, "rating": 1, "comment": ownerlessSecret}).OK()
@@ -51,13 +58,15 @@ func (c *cast) addBackstage() {
 	}
 }
 
-func (c *cast) everyone() []*h.Client { return []*h.Client{c.guest, c.ann, c.bob, c.admin, c.owner} }
+func (c *cast) everyone() []*h.Client {
+	return []*h.Client{c.guest, c.visitor, c.shopKey, c.annsKey, c.ann, c.bob, c.admin, c.owner}
+}
 
-var castNames = []string{"guest", "ann", "bob", "admin", "owner"}
+var castNames = []string{"guest", "visitor", "shopKey", "annsKey", "ann", "bob", "admin", "owner"}
 
 func TestWhoSeesWhat(t *testing.T) {
 	c := newCast(t)
-	const annAndAdmins, admins = "ann admin owner", "admin owner"
+	const annAndAdmins, admins = "annsKey ann admin owner", "admin owner"
 	type read struct{ path, holds, who string }
 	record := func(collection, id, who string) []read {
 		return []read{{h.Records(collection), id, who}, {h.Records(collection) + "/" + id, id, who}}
@@ -65,7 +74,7 @@ func TestWhoSeesWhat(t *testing.T) {
 	chat := func(sent h.Sent, secret, who string) []read {
 		reads := []read{
 			{"/api/chat/sessions/" + sent.Session + "/transcript", secret, who},
-			{"/api/chat/boot?session=" + sent.Session, "You said: " + secret + `","contextStart`, who},
+			{"/api/chat/boot?session=" + sent.Session, "You said: " + secret + `","contextStart`, strings.TrimPrefix(who, "visitor ")},
 			{"/api/chat/tasks/" + sent.Task + "/status", secret, who},
 			{"/api/chat/tasks/" + sent.Task + "/stream", secret, who},
 			{"/api/chat/sessions?scope=all", secret, admins},
@@ -77,17 +86,27 @@ func TestWhoSeesWhat(t *testing.T) {
 	for _, reads := range [][]read{
 		chat(c.annsChat, annsSecret, annAndAdmins),
 		chat(c.ownerless, ownerlessSecret, admins),
+		chat(c.visitorsChat, visitorsSecret, "visitor admin owner"),
+		record("users", c.visitor.ID, ""),
+		record("keys", c.annsKey.KeyID, ""),
+		record("visitors", c.visitor.ID, ""),
 		record("users", c.ann.ID, annAndAdmins),
-		record("workspaces", c.annsWorkspace, "ann"),
+		record("workspaces", c.annsWorkspace, "annsKey ann"),
 		record("providers", c.provider, admins),
-		record("agents", c.agent, "ann bob admin owner"),
+		record("agents", c.agent, "shopKey annsKey ann bob admin owner"),
 		record("feedback", c.annsRating, annAndAdmins),
 		record("messages", c.toolMessage, admins),
 		{
-			{"/api/chat/sessions", annsSecret, "ann"},
+			{"/api/chat/sessions", annsSecret, "annsKey ann"},
+			{"/api/chat/sessions", visitorsSecret, "visitor"},
+			{"/api/chat/sessions?externalUser=customer&owner=" + c.visitor.ID, visitorsSecret, "visitor admin owner"},
+			{"/api/chat/search?q=secret", visitorsSecret, "visitor"},
+			{"/api/chat/search?q=secret", annsSecret, "annsKey ann"},
+			{"/api/chat/sessions/" + c.annsChat.Session + "/export?format=json", annsSecret, annAndAdmins},
+			{"/api/chat/keys", c.annsKey.KeyID, "ann"},
 			{"/api/chat/sessions", ownerlessSecret, ""},
-			{"/api/chat/sessions?workspace=" + c.annsWorkspace, annsSecret, "ann"},
-			{"/api/chat/boot?workspace=" + c.annsWorkspace, annsSecret, "ann"},
+			{"/api/chat/sessions?workspace=" + c.annsWorkspace, annsSecret, "annsKey ann"},
+			{"/api/chat/boot?workspace=" + c.annsWorkspace, annsSecret, "annsKey ann"},
 			{transcript, backstageSecret, ""},
 			{transcript + "?tools=true", backstageSecret, admins},
 			{transcript + "?tools=true&around=" + c.toolMessage, backstageSecret, admins},
@@ -136,7 +155,8 @@ func TestWhoMayWriteWhat(t *testing.T) {
 	login := func(role string) h.Fields {
 		return h.Fields{"email": h.NewID() + "@example.com", "password": h.Password, "passwordConfirm": h.Password, "role": role}
 	}
-	const users, admins = "ann bob admin owner", "admin owner"
+	const people, admins, anns = "ann bob admin owner", "admin owner", "annsKey ann"
+	const users = "shopKey annsKey " + people
 	ann, nobody, provider := c.annsChat, c.ownerless, h.Fields{"name": "Another", "url": c.model.URL}
 	otherAdmin, otherMember := fresh("users", login("admin")), fresh("users", login("member"))
 	password := h.Fields{"password": h.Password, "passwordConfirm": h.Password}
@@ -145,22 +165,35 @@ func TestWhoMayWriteWhat(t *testing.T) {
 		what, who string
 		request   func() request
 	}{
-		{"start a chat", users, always(create("sessions", nil))},
-		{"start a chat in Ann's workspace", "ann", always(create("sessions", h.Fields{"workspace": c.annsWorkspace}))},
-		{"send in Ann's chat", "ann", always(create("messages", h.Fields{"session": ann.Session, "content": "x"}))},
-		{"edit Ann's message", "ann", always(create("messages", h.Fields{"replaces": ann.Message, "content": "x"}))},
-		{"regenerate Ann's reply", "ann", always(create("tasks", h.Fields{"prompt": ann.Message}))},
-		{"continue Ann's reply", "ann", always(create("tasks", h.Fields{"continues": ann.Task}))},
-		{"rename Ann's chat", "ann", always(update("sessions", ann.Session, h.Fields{"title": "x"}))},
-		{"delete Ann's chat", "ann", func() request { return remove("sessions", fresh("sessions", h.Fields{"owner": c.ann.ID})) }},
-		{"rate Ann's reply", "ann admin owner", always(create("feedback", h.Fields{"message": ann.Task, "rating": 1}))},
+		{"start a chat", "visitor " + users, always(create("sessions", nil))},
+		{"start a chat in Ann's workspace", anns, always(create("sessions", h.Fields{"workspace": c.annsWorkspace}))},
+		{"send in Ann's chat", anns, always(create("messages", h.Fields{"session": ann.Session, "content": "x"}))},
+		{"edit Ann's message", anns, always(create("messages", h.Fields{"replaces": ann.Message, "content": "x"}))},
+		{"regenerate Ann's reply", anns, always(create("tasks", h.Fields{"prompt": ann.Message}))},
+		{"continue Ann's reply", anns, always(create("tasks", h.Fields{"continues": ann.Task}))},
+		{"rename Ann's chat", anns, always(update("sessions", ann.Session, h.Fields{"title": "x"}))},
+		{"delete Ann's chat", anns, func() request { return remove("sessions", fresh("sessions", h.Fields{"owner": c.ann.ID})) }},
+		{"rate Ann's reply", "annsKey ann admin owner", always(create("feedback", h.Fields{"message": ann.Task, "rating": 1}))},
 		{"rate a tool message", admins, always(create("feedback", h.Fields{"message": c.toolMessage, "rating": 1}))},
-		{"change Ann's rating", "ann", always(update("feedback", c.annsRating, h.Fields{"rating": -1}))},
-		{"delete Ann's rating", "ann", always(remove("feedback", c.annsRating))},
+		{"change Ann's rating", anns, always(update("feedback", c.annsRating, h.Fields{"rating": -1}))},
+		{"delete Ann's rating", anns, func() request {
+			return remove("feedback", c.ann.Create("feedback", h.Fields{"message": ann.Task, "rating": 1}).OK().Str("id"))
+		}},
 		{"change a message", "", always(update("messages", ann.Task, h.Fields{"content": "x"}))},
 		{"delete a message", "", always(remove("messages", ann.Message))},
 		{"change a task", "", always(update("tasks", ann.Task, h.Fields{"status": "queued"}))},
 		{"delete a task", "", always(remove("tasks", ann.Task))},
+
+		{"send in the visitor's chat", "visitor", always(create("messages", h.Fields{"session": c.visitorsChat.Session, "content": "x"}))},
+		{"rename the visitor's chat", "visitor", always(update("sessions", c.visitorsChat.Session, h.Fields{"title": "x"}))},
+		{"rate the visitor's reply", "visitor admin owner", always(create("feedback", h.Fields{"message": c.visitorsChat.Task, "rating": 1}))},
+		{"change the visitor's account", "", always(update("users", c.visitor.ID, h.Fields{"name": "x"}))},
+		{"make a key", people, always(request{http.MethodPost, "/api/chat/keys", h.Fields{"name": "x"}})},
+		{"revoke Ann's key", "ann", func() request { return request{http.MethodDelete, "/api/chat/keys/" + c.ann.Key(nil).KeyID, nil} }},
+		{"sign in a visitor", "shopKey", always(request{http.MethodPost, "/api/chat/visitors", h.Fields{"externalId": "x"}})},
+		{"delete a visitor", "shopKey admin owner", func() request {
+			return request{http.MethodDelete, "/api/chat/visitors/" + c.shopKey.Visitor("x").ID, nil}
+		}},
 
 		{"send in an ownerless chat", "", always(create("messages", h.Fields{"session": nobody.Session, "content": "x"}))},
 		{"regenerate in an ownerless chat", "", always(create("tasks", h.Fields{"prompt": nobody.Message}))},
@@ -176,8 +209,8 @@ func TestWhoMayWriteWhat(t *testing.T) {
 		}},
 
 		{"add a workspace", users, always(create("workspaces", h.Fields{"name": "x"}))},
-		{"change Ann's workspace", "ann", always(update("workspaces", c.annsWorkspace, h.Fields{"instructions": "x"}))},
-		{"delete Ann's workspace", "ann", func() request {
+		{"change Ann's workspace", anns, always(update("workspaces", c.annsWorkspace, h.Fields{"instructions": "x"}))},
+		{"delete Ann's workspace", anns, func() request {
 			return remove("workspaces", fresh("workspaces", h.Fields{"name": "x", "owner": c.ann.ID}))
 		}},
 		{"add a provider", admins, always(create("providers", provider))},
@@ -218,7 +251,7 @@ func TestWhoMayWriteWhat(t *testing.T) {
 func TestOnlyItsOwnerStopsAReply(t *testing.T) {
 	c := newCast(t)
 	held := holdReply(c.model, c.ann, "", "Write")
-	for _, user := range []*h.Client{c.guest, c.bob, c.admin, c.owner} {
+	for _, user := range []*h.Client{c.guest, c.visitor, c.shopKey, c.bob, c.admin, c.owner} {
 		user.Cancel(held.Task)
 	}
 	held.gate.Open()
