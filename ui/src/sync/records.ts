@@ -22,6 +22,11 @@ export function furthest(held: string, offered: string): string {
   return held.startsWith(offered) ? held : offered;
 }
 
+/** Whether the sidebar or the quick chats may have it. */
+export function isListed(session: Session): boolean {
+  return session.channel !== 'internal' && (!session.unlisted || session.pinned);
+}
+
 export function isQuickTab(session: Session): boolean {
   return session.quick && session.origin === 'user' && !session.workflow && !session.archived;
 }

@@ -51,7 +51,7 @@ export function fetchBoot(query: { workspace?: string; session?: string }) {
 }
 
 export function fetchSessions(workspace: string, page: number) {
-  const query = { workspace, page, quick: false, pinned: false };
+  const query = { workspace, page, quick: false, pinned: false, unlisted: false };
   return read<Page<Session>>('/api/chat/sessions', { query });
 }
 

@@ -1,5 +1,5 @@
 import type { Agent, Boot, ChangeEvent, Session, Task, Workspace } from '../lib/api';
-import { isQuickTab, isUnfinished, newest } from './records';
+import { isListed, isQuickTab, isUnfinished, newest } from './records';
 
 const pageSize = 50;
 
@@ -22,7 +22,7 @@ export class Store {
   /** Newest activity first. */
   readonly sessions = $derived(
     this.#sessions
-      .filter((session) => session.workspace === this.workspace?.id && session.channel !== 'internal')
+      .filter((session) => session.workspace === this.workspace?.id && isListed(session))
       .sort((a, b) => b.lastActivity.localeCompare(a.lastActivity)),
   );
   readonly chats = $derived(this.sessions.filter((session) => !session.quick && !session.archived));
@@ -51,7 +51,8 @@ export class Store {
       this.tasks = this.tasks.filter((task) => isOther(task) && task.session !== id);
     } else if (change.collection === 'sessions') {
       const held = this.#sessions.find((session) => session.id === id);
-      this.#sessions = [newest(held, change.record), ...this.#sessions.filter(isOther)];
+      // A busy key starts chats without end, so those that are not shown are not held.
+      this.#sessions = [newest(held, change.record), ...this.#sessions.filter(isOther)].filter(isListed);
       this.#trim();
     } else {
       this.tasks = [...this.tasks.filter(isOther), change.record].filter(isUnfinished);

@@ -102,6 +102,9 @@ export interface Session extends BaseRecord {
   waiting: boolean;
   sessionKey: string;
   externalUser: string;
+  /** It stays out of the sidebar unless it is pinned, as a chat that a program starts does. */
+  unlisted: boolean;
+  metadata: Record<string, unknown> | null;
   messageCount: number;
   userMessageCount: number;
   preview: string;

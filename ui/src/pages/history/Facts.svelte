@@ -5,7 +5,7 @@
   import { formatDate } from '../../lib/time';
   import type { Conversation } from '../../sync/conversation.svelte';
   import { useQuery } from '../../sync/query.svelte';
-  import { channelName, listPath, useAgents, type Scope } from './chats';
+  import { channelName, listPath, useAgents, withQuery, type Scope } from './chats';
   import Ratings from './Ratings.svelte';
   import SummarizeButton from './tools/SummarizeButton.svelte';
   import Verdicts from './Verdicts.svelte';
@@ -21,7 +21,6 @@
   const facts = $derived(
     Object.entries({
       User: owner.data?.name || owner.data?.email,
-      'External user': session.externalUser,
       Channel: channelName(session.channel),
       Messages: `${session.messageCount.toLocaleString('en')} (${session.userMessageCount.toLocaleString('en')} from the user)`,
       'Last activity': formatDate(session.lastActivity),
@@ -29,6 +28,14 @@
       Workflow: session.workflow,
       Key: auth.isAdmin && session.sessionKey,
     }).filter(([, value]) => value),
+  );
+
+  /** What a program has noted. A text or a number leads to the other chats that have it. */
+  const metadata = $derived(
+    Object.entries(session.metadata ?? {}).map(([name, value]) => {
+      const text = typeof value === 'string' ? value : JSON.stringify(value);
+      return { name, text, filter: typeof value === 'object' ? undefined : { [`metadata.${name}`]: text } };
+    }),
   );
 
   function languageName(code: string): string | undefined {
@@ -42,6 +49,10 @@
   const show = (record: Session) => conversation.apply({ collection: 'sessions', action: 'update', record });
 </script>
 
+{#snippet linked(text: string, filter?: Record<string, string>)}
+  {#if filter && text}<a href={withBase(withQuery(listPath(scope), filter))}>{text}</a>{:else}{text}{/if}
+{/snippet}
+
 <dl>
   {#if agent}
     <dt>Agent</dt>
@@ -49,11 +60,28 @@
       {#if auth.isAdmin}<a href={withBase(`/agents/${agent.id}`)}>{agent.name}</a>{:else}{agent.name}{/if}
     </dd>
   {/if}
+  {#if session.externalUser}
+    {const { externalUser } = $derived(session)}
+    <dt>External user</dt>
+    <dd>{@render linked(externalUser, scope === 'all' ? { externalUser } : undefined)}</dd>
+  {/if}
   {#each facts as [name, value] (name)}
     <dt>{name}</dt>
     <dd>{value}</dd>
   {/each}
 </dl>
+
+{#if metadata.length}
+  <section class="stack" aria-label="Metadata">
+    <h2>Metadata</h2>
+    <dl class="metadata">
+      {#each metadata as { name, text, filter } (name)}
+        <dt>{name}</dt>
+        <dd>{@render linked(text, filter)}</dd>
+      {/each}
+    </dl>
+  </section>
+{/if}
 
 <section class="stack" aria-label="Insights">
   <div class="row">
@@ -89,6 +117,15 @@
   dt {
     color: var(--text-muted);
     white-space: nowrap;
+  }
+
+  .metadata {
+    grid-template-columns: fit-content(50%) 1fr;
+    overflow-wrap: anywhere;
+  }
+
+  .metadata dt {
+    white-space: normal;
   }
 
   dd {

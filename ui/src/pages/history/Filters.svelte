@@ -50,10 +50,11 @@
   });
 
   const foldedCount = $derived(
-    [...Object.keys(choices), 'owner', 'topic', 'internal'].filter((name) => filter[name]).length,
+    [...Object.keys(choices), 'owner', 'externalUser', 'topic', 'internal'].filter((name) => filter[name])
+      .length,
   );
 
-  // Links from the overview set these, and nothing here does.
+  // Links from the overview and from a chat's facts set these, and nothing here does.
   const chips = $derived(
     Object.entries({
       reply: filter.reply && `With a ${filter.reply} reply`,
@@ -61,6 +62,12 @@
       to: filter.to && `Before ${readable(filter.to)}`,
       replyFrom: filter.replyFrom && `Replies from ${readable(filter.replyFrom)}`,
       replyTo: filter.replyTo && `Replies before ${readable(filter.replyTo)}`,
+      key: filter.key && 'Of one API key',
+      ...Object.fromEntries(
+        Object.entries(filter)
+          .filter(([name]) => name.startsWith('metadata.'))
+          .map(([name, value]) => [name, `${name.slice('metadata.'.length)}: ${value}`]),
+      ),
     }).filter(([, label]) => label),
   );
 
@@ -113,6 +120,7 @@
           bind:value={() => filter[name] ?? '', (value) => onchange({ [name]: value })}
         />
       {/each}
+      {#if scope === 'all'}{@render textBox('externalUser', 'External ID')}{/if}
       {@render textBox('topic', 'Topic', topicList)}
       <datalist id={topicList}>
         {#each topics as topic (topic)}<option value={topic}></option>{/each}

@@ -34,10 +34,15 @@
     ratings.reload();
   });
 
+  // A visitor is in no list of users.
+  const someone = (id: string) => (id === conversation.session?.owner ? 'The chat’s user' : 'A user');
+
   function authorOf({ author, source, expand }: Rating): string {
     if (author === auth.user?.id) return 'You';
     return (
-      expand?.author?.name || expand?.author?.email || (author ? 'A user' : `A ${channelName(source)} user`)
+      expand?.author?.name ||
+      expand?.author?.email ||
+      (author ? someone(author) : `A ${channelName(source)} user`)
     );
   }
 </script>

@@ -14,6 +14,7 @@
   import ExportAll from '../history/tools/ExportAll.svelte';
   import LinkedAccounts from './bots/LinkedAccounts.svelte';
   import EmailDialog from './EmailDialog.svelte';
+  import Keys from './keys/Keys.svelte';
   import Section from './Section.svelte';
   import ToolAccounts from './tools/ToolAccounts.svelte';
 
@@ -73,9 +74,11 @@
 
 <ToolAccounts />
 
+<Keys />
+
 <Section
   title="Password"
-  lead="Changing it signs you out on your other devices, revokes your feeds and unlinks your Telegram and Slack accounts."
+  lead="Changing it signs you out on your other devices, revokes your API keys and feeds, and unlinks your Telegram and Slack accounts."
 >
   <div class="card">
     <Form onsubmit={() => login.run(changePassword)}>

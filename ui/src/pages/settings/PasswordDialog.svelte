@@ -19,8 +19,8 @@
 
 <EditDialog title="Reset password" {form} {save} {onclose}>
   <p class="muted">
-    This signs {user.name || user.email} out everywhere, revokes their feeds and unlinks their Telegram and Slack
-    accounts.
+    This signs {user.name || user.email} out everywhere, revokes their API keys and feeds, and unlinks their Telegram
+    and Slack accounts.
   </p>
   <NewPassword label="New password" bind:value={password} error={form.errors.password} />
 </EditDialog>

@@ -8,6 +8,8 @@
     detail: string;
     /** The detail tells of a fault, and so is shown whole. */
     faulty?: boolean;
+    /** The detail is shown whole in any case. */
+    whole?: boolean;
     badge?: string;
     /** Absent when the user may not change this record. */
     edit?: () => void;
@@ -17,16 +19,14 @@
   }
 </script>
 
-<script lang="ts" generics="T extends BaseRecord">
+<script lang="ts" generics="T extends { id: string }">
   import Alert from '../../components/Alert.svelte';
   import Button from '../../components/Button.svelte';
   import Menu from '../../components/Menu.svelte';
-  import type { BaseRecord } from '../../lib/api';
   import { withBase } from '../../lib/base';
-  import type { Records } from './records.svelte';
 
   interface Props {
-    records: Records<T>;
+    records: { readonly items: T[] | undefined; readonly failure: string; reload(): unknown };
     only?: (record: T) => boolean;
     describe: (record: T) => Row;
     empty?: string;
@@ -41,7 +41,7 @@
 {:else if records.items}
   <ul class="card">
     {#each records.items.filter(only) as record (record.id)}
-      {const { title, href, detail, faulty, badge, edit, action, more } = $derived(describe(record))}
+      {const { title, href, detail, faulty, whole, badge, edit, action, more } = $derived(describe(record))}
       <li class="row">
         <div>
           <p class="row">
@@ -50,7 +50,7 @@
             </strong>
             {#if badge}<span class="badge">{badge}</span>{/if}
           </p>
-          <p class={['muted', faulty ? 'faulty' : 'truncate']}>{detail}</p>
+          <p class={['muted', { faulty, truncate: !faulty && !whole }]}>{detail}</p>
         </div>
         {#if more?.length}<Menu small label="More for {title}" items={more} />{/if}
         {#if action}<Button small aria-label="{action.label} {title}" onclick={action.run}>

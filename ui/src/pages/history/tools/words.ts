@@ -29,10 +29,13 @@ export function describeFilter(query: string): string {
   const filter = new URLSearchParams(query);
   const { scope, owner, match, q, channel, agent, workspace, archived, reply, from, to, ...rest } =
     Object.fromEntries(filter);
-  const { replyAgent, replyFrom, replyTo } = rest;
+  const { replyAgent, replyFrom, replyTo, externalUser, key } = rest;
   const conditions = [
     verdictsOf(filter).join(match === 'any' ? ' or ' : ' and '),
     q && `containing “${q}”`,
+    externalUser && `with ${externalUser}`,
+    key && 'of one API key',
+    Object.keys(rest).some((name) => name.startsWith('metadata.')) && 'with certain metadata',
     channel && `on ${channel}`,
     agent && 'of one agent',
     workspace && 'in one workspace',

@@ -1,0 +1,67 @@
+<!-- @component The user's API keys. -->
+<script lang="ts">
+  import Plus from '@lucide/svelte/icons/plus';
+  import Button from '../../../components/Button.svelte';
+  import { confirm } from '../../../components/confirm.svelte';
+  import { toastError } from '../../../components/toast.svelte';
+  import { pb, statusOf } from '../../../lib/api';
+  import { now } from '../../../lib/time';
+  import { sync } from '../../../sync';
+  import { useQuery } from '../../../sync/query.svelte';
+  import RecordList, { type Row } from '../RecordList.svelte';
+  import Section from '../Section.svelte';
+  import IssuedKeyDialog from './IssuedKeyDialog.svelte';
+  import KeyDialog from './KeyDialog.svelte';
+  import { describeKey, hasExpired, keysPath, type IssuedKey, type Key } from './keys';
+
+  const list = useQuery<{ items: Key[] }>(
+    () => keysPath,
+    () => 'mine',
+  );
+  const keys = $derived({ items: list.data?.items, failure: list.error, reload: list.reload });
+
+  let adding = $state(false);
+  let issued = $state.raw<IssuedKey>();
+
+  async function revoke({ id, name, visitors }: Key) {
+    const message = `${visitors ? 'It and its visitors’ logins stop' : 'It stops'} working at once. Its chats stay.`;
+    if (!(await confirm({ title: `Revoke ${name}?`, message, action: 'Revoke', danger: true }))) return;
+    try {
+      await pb.send(`${keysPath}/${id}`, { method: 'DELETE' });
+    } catch (error) {
+      if (statusOf(error) !== 404) toastError(error);
+    }
+    await list.reload();
+  }
+
+  function describe(key: Key): Row {
+    const badge = hasExpired(key, now()) ? 'Expired' : key.visitors ? 'Visitors' : '';
+    return {
+      title: key.name,
+      badge,
+      detail: describeKey(key, sync.store.agents, now()),
+      whole: true,
+      action: { label: 'Revoke', run: () => revoke(key) },
+    };
+  }
+
+  // A request that got no answer may have made a key all the same.
+  function closeForm() {
+    adding = false;
+    list.reload();
+  }
+</script>
+
+<Section
+  title="API keys"
+  lead="With a key, a program chats in your name, through OpenAI’s API or Chatkeep’s own."
+>
+  {#snippet action()}<Button icon={Plus} onclick={() => (adding = true)}>Create key</Button>{/snippet}
+  <RecordList records={keys} {describe} empty="No keys yet." />
+</Section>
+
+{#if adding}
+  <KeyDialog oncreate={(key) => (issued = key)} onclose={closeForm} />
+{:else if issued}
+  <IssuedKeyDialog {issued} onclose={() => (issued = undefined)} />
+{/if}
