@@ -110,7 +110,7 @@ func TestWhoSeesWhat(t *testing.T) {
 			{transcript, backstageSecret, ""},
 			{transcript + "?tools=true", backstageSecret, admins},
 			{transcript + "?tools=true&around=" + c.toolMessage, backstageSecret, admins},
-			{h.Records("feedback"), adminsOnlySecret, admins},
+			{h.Records("feedback"), adminsOnlySecret, "shopKey " + admins}, // the key's user wrote it
 			{h.Records("feedback"), ownerlessSecret, admins},
 			{h.Records("agents") + "?expand=provider", c.model.URL, admins},
 			{h.Records("sessions") + "?expand=agent.provider", c.model.URL, admins},
@@ -166,7 +166,8 @@ func TestWhoMayWriteWhat(t *testing.T) {
 		request   func() request
 	}{
 		{"start a chat", "visitor " + users, always(create("sessions", nil))},
-		{"start a chat in Ann's workspace", anns, always(create("sessions", h.Fields{"workspace": c.annsWorkspace}))},
+		// A visitor's choice of workspace is ignored, as their other fields are that belong to the server.
+		{"start a chat, naming Ann's workspace", "visitor " + anns, always(create("sessions", h.Fields{"workspace": c.annsWorkspace}))},
 		{"send in Ann's chat", anns, always(create("messages", h.Fields{"session": ann.Session, "content": "x"}))},
 		{"edit Ann's message", anns, always(create("messages", h.Fields{"replaces": ann.Message, "content": "x"}))},
 		{"regenerate Ann's reply", anns, always(create("tasks", h.Fields{"prompt": ann.Message}))},
