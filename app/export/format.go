@@ -38,6 +38,8 @@ type Session struct {
 	Pinned       bool            `json:"pinned"`
 	Archived     bool            `json:"archived"`
 	Reported     bool            `json:"reported"`
+	Unlisted     bool            `json:"unlisted,omitzero"`
+	Metadata     json.RawMessage `json:"metadata,omitempty"`
 	Created      time.Time       `json:"created"`
 	LastActivity time.Time       `json:"lastActivity"`
 	Summary      string          `json:"summary,omitempty"`

@@ -35,6 +35,7 @@ func (c *Chat) readSession() (Session, error) {
 	stored := c.outline.Session
 	session := SessionOf(stored)
 	session.Head = c.outline.Head
+	session.Unlisted, session.Metadata = stored.Unlisted(), rawJSON(stored.Metadata())
 	if c.reader.Owns(stored.Access()) { // a workspace is private, even from admins
 		err := c.lookUp(chat.Workspaces, stored.Workspace(), &session.Workspace, "name", "instructions")
 		if err != nil {

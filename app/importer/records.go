@@ -40,6 +40,8 @@ func (r *run) findOrStartSession(tx core.App, c format.Chat, newID string) (stri
 			session.SetQuick(native.Quick)
 			session.SetOrigin(native.Origin)
 			session.SetWorkflow(native.Workflow)
+			session.SetUnlisted(native.Unlisted)
+			session.SetMetadata([]byte(native.Metadata))
 			session.SetSummary(native.Summary)
 			session.SetInsights(withShape[insight.Insights](native.Insights))
 			session.SetSummaryAt(records.Date(native.SummaryAt))

@@ -52,11 +52,12 @@ func TestExportAllThenImportGivesTheSameChats(t *testing.T) {
 	pictured := ann.Create("messages", harness.Form{Files: []harness.File{{Field: "files", Name: "cat.png", Data: []byte(picture)}}}).OK()
 	ann.Wait(pictured.Str("task"))
 	ann.Update("sessions", pictured.Str("session"), fields{"quick": true}).OK()
-	ann.Create("sessions", fields{"title": "Not begun"}).OK()
+	ann.Create("sessions", fields{"title": "Not begun", "unlisted": true, "metadata": fields{"order": 17}}).OK()
 
 	file, moved := ann.Get("/api/chat/export").OK().Body, empty.Member()
 	same(t, "report", counts(upload(moved, file)), "4 found: 4 imported, 0 updated, 0 unchanged, 0 skipped; 11 messages")
 	same(t, "chats", strings.Join(history(moved), "\n"), strings.Join(history(ann), "\n"))
+	same(t, "metadata", session(t, moved, "Not begun").Str("metadata.order"), "17")
 	same(t, "picture", download(moved, moved.Transcript(session(t, moved, "cat.png").Str("id")).At("items.0")), picture)
 	for _, user := range []*harness.Client{ann, moved} {
 		same(t, "a repeat", counts(upload(user, file)), "4 found: 0 imported, 0 updated, 4 unchanged, 0 skipped; 0 messages")
