@@ -111,6 +111,25 @@ test.describe('useChat on another origin', () => {
     });
   }
 
+  test('works with a visitor’s login', async ({ page, request, owner, model }) => {
+    const { key } = await owner.send('/api/chat/keys', {
+      method: 'POST',
+      body: { name: 'Shop', visitors: true },
+    });
+    const headers = { Authorization: `Bearer ${key}` };
+    const login = await request.post('/api/chat/visitors', { headers, data: { externalId: 'customer-7' } });
+    await expect(page.getByPlaceholder('Message')).toBeVisible();
+    await page.evaluate((login) => localStorage.setItem('pocketbase_auth', login), await login.text());
+    await page.reload();
+
+    model.script('Count', TEXT);
+    await send(page, 'Count');
+    await shown(page).toEqual(['Count', TEXT]);
+    await page.reload();
+    await shown(page).toEqual(['Count', TEXT]);
+    expect(await owner.collection('sessions').getFullList()).toMatchObject([{ externalUser: 'customer-7' }]);
+  });
+
   test('gets a reply that ends between loading history and resuming', async ({ page, model, owner }) => {
     const reply = model.script('Count', TEXT, { gated: true });
     await send(page, 'Count');

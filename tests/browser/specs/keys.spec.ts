@@ -3,11 +3,15 @@ import { readFile } from 'node:fs/promises';
 import { createServer } from 'node:http';
 import { promisify } from 'node:util';
 import type { Page } from '@playwright/test';
+import { EventSource } from 'eventsource';
 import PocketBase from 'pocketbase';
 import { expectAccessible } from '../support/accessibility';
 import { expect, test } from '../support/fixtures';
 import { close, listen } from '../support/network';
 import { clickSave, fillDialog, rowsOf } from '../support/settings';
+
+// The SDK expects the browser's EventSource, which Node 20 lacks.
+Object.assign(globalThis, { EventSource });
 
 function signedInWith(server: string, token: string): PocketBase {
   const client = new PocketBase(server).autoCancellation(false);
@@ -47,7 +51,9 @@ test('a key is shown once with a snippet that works, and ends when it is revoked
   const key = await page.getByRole('textbox', { name: 'Key' }).inputValue();
   await expect(rowsOf(page, 'API keys')).toHaveText([/Laptop.*Support · Never used · Expires/s]);
   await expectAccessible(page);
-  expect(await runSnippet(page)).toMatchObject({ choices: [{ message: { content: 'Hello from the desk' } }] });
+  expect(await runSnippet(page)).toMatchObject({
+    choices: [{ message: { content: 'Hello from the desk' } }],
+  });
   await page.getByRole('button', { name: 'Close', exact: true }).click();
 
   // The key's chat is in the history and not in the sidebar, which shows a later one.
@@ -62,7 +68,9 @@ test('a key is shown once with a snippet that works, and ends when it is revoked
   await page.getByRole('button', { name: 'Revoke Laptop' }).click();
   await page.getByRole('dialog').getByRole('button', { name: 'Revoke' }).click();
   await expect(rowsOf(page, 'API keys')).toHaveText(['No keys yet.']);
-  await expect(signedInWith(server.url, key).send('/api/chat/boot', {})).rejects.toMatchObject({ status: 401 });
+  await expect(signedInWith(server.url, key).send('/api/chat/boot', {})).rejects.toMatchObject({
+    status: 401,
+  });
   await page.getByRole('link', { name: 'My history' }).click();
   await expect(page.getByRole('main').getByRole('link', { name: 'Hello' })).toBeVisible();
 });
@@ -130,4 +138,34 @@ test('a visitor chats from another origin, and an admin finds the chat', async (
   await page.getByRole('region', { name: 'Metadata' }).getByRole('link', { name: '17' }).click();
   await expect(page.getByRole('button', { name: 'Remove filter: order: 17' })).toBeVisible();
   await expect(rows).toHaveText([/My order\?/]);
+});
+
+test('the SDK’s subscriptions go on with the next login once one has expired', async ({ server, owner }) => {
+  const { key } = await owner.send('/api/chat/keys', {
+    method: 'POST',
+    body: { name: 'Shop', visitors: true },
+  });
+  const signIn = (ttl: number) =>
+    signedInWith(server.url, key).send('/api/chat/visitors', {
+      method: 'POST',
+      body: { externalId: 'ann', ttl },
+    });
+  const visitor = new PocketBase(server.url).autoCancellation(false);
+  let ended = false;
+  const heard: string[] = [];
+
+  await expect(async () => {
+    // On a slow machine, the login can expire before it has subscribed.
+    await visitor.realtime.unsubscribe();
+    visitor.authStore.save((await signIn(2)).token);
+    await visitor.realtime.subscribe('chat/me', ({ action }) => heard.push(action));
+  }).toPass();
+  visitor.realtime.onDisconnect = () => (ended = true);
+  await expect.poll(() => ended).toBe(true);
+  await expect(visitor.send('/api/chat/sessions', {})).rejects.toThrow('This login has expired');
+
+  heard.length = 0;
+  visitor.authStore.save((await signIn(600)).token);
+  await expect.poll(() => heard).toContain('heartbeat');
+  await visitor.realtime.unsubscribe();
 });

@@ -52,5 +52,6 @@
     background: var(--bg-sunken);
     font-size: var(--text-xs);
     white-space: pre-wrap;
+    word-break: break-all;
   }
 </style>

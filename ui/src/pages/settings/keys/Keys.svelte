@@ -52,10 +52,7 @@
   }
 </script>
 
-<Section
-  title="API keys"
-  lead="With a key, a program chats in your name, through OpenAI’s API or Chatkeep’s own."
->
+<Section title="API keys" lead="A key lets a program chat in your name, also through OpenAI’s API.">
   {#snippet action()}<Button icon={Plus} onclick={() => (adding = true)}>Create key</Button>{/snippet}
   <RecordList records={keys} {describe} empty="No keys yet." />
 </Section>
