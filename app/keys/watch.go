@@ -68,7 +68,7 @@ func (s *Service) EndUser(id string) {
 
 // EndVisitorsOf ends what is open for the visitors of a user who is no admin.
 func (s *Service) EndVisitorsOf(maker string) {
-	s.open.end(errUnknownToken, func(grant *access.Grant) bool { return grant.Maker == maker && grant.Actor.IsVisitor() })
+	s.open.end(errUnknownToken, func(g *access.Grant) bool { return g.Maker == maker && g.Actor.IsVisitor() })
 }
 
 func (w *watchers) add(grant *access.Grant, cancel context.CancelCauseFunc) {

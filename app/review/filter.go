@@ -44,7 +44,7 @@ type Filter struct {
 	ExternalUser string
 	// Key is the id of the API key with which the chat was started.
 	Key string
-	// Metadata is a JSON object of texts, each of which the chat's metadata must have. As a map it could not be compared.
+	// Metadata is a JSON object of texts that the chat's metadata must all have. A map could not be compared.
 	Metadata string
 	// Internal includes the internal channel, which is otherwise left out.
 	Internal bool
