@@ -131,7 +131,7 @@ func TestKeysAndVisitorsAtEveryCollection(t *testing.T) {
 	c.ann.Ask("", "Use a tool")
 	h.Eventually(t, "a delivery", func() bool { return c.admin.List("webhook_deliveries", "").Num("items.#") > 0 })
 	c.ann.AddDocument(c.annsWorkspace, "own.txt", annsSecret)
-	c.admin.AwaitDocument(c.admin.Create("documents", h.DocumentForm("agent", c.agent, "all.txt", "For all")).OK().Str("id"))
+	c.owner.AwaitDocument(c.owner.Create("documents", h.DocumentForm("agent", c.agent, "all.txt", "For all")).OK().Str("id"))
 	c.ann.Post("/api/chat/sessions/"+c.annsChat.Session+"/shares", h.Fields{}).OK()
 	c.ann.Post("/api/chat/feeds", h.Fields{"name": "Mine"}).OK()
 
