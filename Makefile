@@ -7,8 +7,9 @@ NPM      := ui/node_modules examples/node_modules tests/browser/node_modules
 PEERS    := bench/replies/peers
 INSTALL  := micromamba create --yes --quiet --override-channels --channel conda-forge
 
-# The race detector would make SQLite and bcrypt crawl, and neither is what it is here to check.
-RACE := $(GO_FLAGS) -race $(foreach package,github.com/ncruces/go-sqlite3-wasm/... golang.org/x/crypto/blowfish,-gcflags=$(package)=-race=false)
+# The race detector would make SQLite, bcrypt and the PDF engine crawl, and none is what it is here to check.
+UNCHECKED := github.com/ncruces/go-sqlite3-wasm/... golang.org/x/crypto/blowfish github.com/tetratelabs/wazero/...
+RACE := $(GO_FLAGS) -race $(foreach package,$(UNCHECKED),-gcflags=$(package)=-race=false)
 
 # What make release and make fixture call this release.
 VERSION ?= $(shell git describe --tags --always --dirty)
