@@ -48,10 +48,11 @@ type Server struct {
 	owner, superuser *Client
 }
 
-// Start runs a fresh server and waits until it answers.
+// Start runs a server with empty databases, and waits until it answers. For an empty folder, use New.
 func Start(t testing.TB, envs ...Env) *Server {
 	t.Helper()
 	s := New(t, envs...)
+	s.skipMigrations()
 	s.Start()
 	return s
 }
