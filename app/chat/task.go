@@ -83,6 +83,8 @@ type Ending struct {
 	Attempts int
 	// Files become the message's attachments.
 	Files []*filesystem.File
+	// Pieces are kept with the task.
+	Pieces string
 	// Fill sets the remaining fields of the assistant message.
 	Fill func(*Message)
 }
@@ -109,6 +111,7 @@ func (s *Store) EndTask(id string, end Ending) error {
 		task.SetStatus(end.Status)
 		task.SetFailure(excerpt(end.Error, errorLength))
 		task.SetAttempts(end.Attempts)
+		task.setPieces(end.Pieces)
 		task.SetCompletedAt(types.NowDateTime())
 		message, err := tx.messageOf(task)
 		if err != nil {

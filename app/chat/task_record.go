@@ -73,6 +73,11 @@ func (t *Task) HasSettings() bool { return t.settings() != "" }
 func (t *Task) settings() string     { return t.GetString("settings") }
 func (t *Task) setSettings(v string) { t.SetRaw("settings", v) }
 
+// Pieces are the journal's for an ended task's text, if it has settings.
+func (t *Task) Pieces() string { return t.GetString("pieces") }
+
+func (t *Task) setPieces(v string) { t.SetRaw("pieces", v) }
+
 func (t *Task) isChanged() bool {
 	return len(records.Changed(t.Record, t.Original(), t.Collection().Fields.FieldNames()...)) > 0
 }

@@ -14,7 +14,8 @@ type Reply struct {
 	Text      string
 	Reasoning string
 	// Seams are the byte offsets in Text at which the reply was resumed.
-	Seams []int
+	Seams  []int
+	Pieces Pieces
 }
 
 // Size is the number of bytes of text and reasoning.
@@ -31,6 +32,7 @@ type Log struct {
 	text      strings.Builder
 	reasoning strings.Builder
 	seams     []int
+	cutter    cutter
 	saved     Reply
 	failure   error
 	changed   chan struct{} // nil while nobody waits
@@ -98,10 +100,13 @@ func (l *Log) Next(opening Reply) *Log {
 	return l.journal.Log(l.id, l.part+1, opening)
 }
 
-// written copies nothing: a strings.Builder never changes bytes that it has handed out.
+// written copies nothing: a strings.Builder never changes bytes that it has handed out. It ends
+// the current piece, so that the rows are cut like any copy that the author stores elsewhere.
 func (l *Log) written() Reply {
-	return Reply{l.text.String(), l.reasoning.String(), slices.Clip(l.seams)}
+	return Reply{l.text.String(), l.reasoning.String(), slices.Clip(l.seams), l.cut()}
 }
+
+func (l *Log) cut() Pieces { return l.cutter.cutAt(l.text.Len(), l.reasoning.Len()) }
 
 func (l *Log) markDirty() {
 	if !l.dirty {
@@ -130,6 +135,7 @@ func (l *Log) replay(r row) {
 			l.seams = append(l.seams, offset)
 		}
 	}
+	l.cut()
 }
 
 // begin puts the opening in front of the replayed rows.
@@ -140,6 +146,7 @@ func (l *Log) begin(opening Reply) {
 	l.reasoning.Reset()
 	l.reasoning.WriteString(opening.Reasoning + replayed.Reasoning)
 	l.seams = slices.Concat(opening.Seams, replayed.Seams)
+	l.cutter.reset(opening.Pieces+replayed.Pieces, l.text.Len(), l.reasoning.Len())
 	l.saved = l.written()
 }
 
@@ -152,11 +159,17 @@ func (l *Log) unsaved(rows []row) ([]row, Reply) {
 		return rows, l.saved
 	}
 	now := l.written()
-	if added := now.Reasoning[len(l.saved.Reasoning):]; added != "" {
-		rows = append(rows, row{task: l.id, part: l.part, kind: reasoningRow, data: added})
-	}
-	if added := now.Text[len(l.saved.Text):]; added != "" {
-		rows = append(rows, row{task: l.id, part: l.part, kind: textRow, data: added})
+	text, reasoning := now.Text[len(l.saved.Text):], now.Reasoning[len(l.saved.Reasoning):]
+	for pieces := now.Pieces[len(l.saved.Pieces):]; pieces != ""; {
+		var piece Piece
+		piece, pieces = pieces.Next()
+		added := row{task: l.id, part: l.part}
+		if piece.Kind == TextPiece {
+			added.kind, added.data, text = textRow, text[:piece.Size], text[piece.Size:]
+		} else {
+			added.kind, added.data, reasoning = reasoningRow, reasoning[:piece.Size], reasoning[piece.Size:]
+		}
+		rows = append(rows, added)
 	}
 	for _, offset := range now.Seams[len(l.saved.Seams):] {
 		rows = append(rows, row{task: l.id, part: l.part, kind: seamRow, data: strconv.Itoa(offset)})

@@ -54,6 +54,9 @@ func (t *task) ending(err error) chat.Ending {
 			message.SetLeftOut(leftOut)
 		}
 	}}
+	if t.record.HasSettings() { // its streams may be replayed
+		end.Pieces = string(reply.Pieces)
+	}
 	_, interrupted := errors.AsType[interruption](err)
 	switch {
 	case err == nil:

@@ -30,6 +30,7 @@ type opening struct {
 type stepOutput struct {
 	Text, Reasoning string
 	Seams           []int
+	Pieces          journal.Pieces
 	Pictures        []model.Picture
 }
 
@@ -62,6 +63,7 @@ func (o *opening) addStep(output stepOutput) {
 	o.Text += output.Text
 	o.Reasoning += output.Reasoning
 	o.Seams = slices.Concat(o.Seams, output.Seams)
+	o.Pieces += output.Pieces
 	o.pictures = slices.Concat(o.pictures, output.Pictures)
 	o.ownSteps++
 	o.lastStep++
@@ -74,6 +76,7 @@ func (o *opening) outputIn(reply journal.Reply) stepOutput {
 		Text:      reply.Text[len(o.Text):],
 		Reasoning: reply.Reasoning[len(o.Reasoning):],
 		Seams:     reply.Seams[len(o.Seams):],
+		Pieces:    reply.Pieces[len(o.Pieces):],
 	}
 }
 
@@ -115,6 +118,7 @@ func (o *opening) moveThought(reply journal.Reply) journal.Reply {
 	moved := journal.Reply{
 		Text:      joinStep(reply.Text[:o.stepStart], answer),
 		Reasoning: joinStep(reply.Reasoning, strings.TrimSpace(thought)),
+		Pieces:    o.Pieces, // the step's no longer fit
 	}
 	for _, seam := range reply.Seams {
 		fromEnd := len(reply.Text) - seam

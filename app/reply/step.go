@@ -8,6 +8,7 @@ import (
 
 	"github.com/chatkeep/chatkeep/app/agent"
 	"github.com/chatkeep/chatkeep/app/chat"
+	"github.com/chatkeep/chatkeep/app/journal"
 	"github.com/chatkeep/chatkeep/app/model"
 )
 
@@ -144,6 +145,7 @@ func (t *task) saveStep(result model.Result) (runState, error) {
 	}
 	output := t.opening.outputIn(reply)
 	output.Pictures = t.pictures
+	output.Pieces = output.Pieces.With(journal.Piece{Kind: journal.StepPiece, Size: len(t.sources)})
 	encodedOutput, outputErr := json.Marshal(output)
 	verbatim, verbatimErr := json.Marshal(result.Verbatim)
 	if err := errors.Join(outputErr, verbatimErr); err != nil {
