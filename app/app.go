@@ -25,6 +25,7 @@ import (
 	"github.com/chatkeep/chatkeep/app/keys"
 	"github.com/chatkeep/chatkeep/app/live"
 	"github.com/chatkeep/chatkeep/app/openai"
+	"github.com/chatkeep/chatkeep/app/openai/responses"
 	"github.com/chatkeep/chatkeep/app/reply"
 	"github.com/chatkeep/chatkeep/app/review"
 	"github.com/chatkeep/chatkeep/app/share"
@@ -51,6 +52,7 @@ type App struct {
 
 	AISDK      *aisdk.Service
 	OpenAI     *openai.Service
+	Responses  *responses.Service
 	Bots       *bots.Hub
 	Webhooks   *webhook.Sender
 	Ingest     *ingest.Service
@@ -100,6 +102,7 @@ func New(c config.Config) *App {
 
 	a.AISDK = aisdk.New(pb, a.Chats, a.Writes, a.Replies)
 	a.OpenAI = openai.New(pb, a.Chats, a.Writes, a.Gateway, a.Replies)
+	a.Responses = responses.New(pb, a.Chats, a.Writes, a.Replies, a.OpenAI)
 	a.Bots = bots.NewHub(pb, a.Chats, a.Replies, bots.Services{"telegram": telegram.New, "slack": slack.New})
 	a.Ingest = ingest.New(pb, a.Chats, a.Writes, c)
 	a.Importer = importer.New(pb, a.Chats, a.Writes)

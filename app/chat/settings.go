@@ -24,6 +24,10 @@ type Settings struct {
 	CanAsk bool `json:"canAsk,omitempty"`
 	// Truncate allows old turns and images to be left out. If not, a history that does not fit fails the reply.
 	Truncate bool `json:"truncate,omitempty"`
+	// OnlyFunctions takes the agent's own tools off the offer.
+	OnlyFunctions bool `json:"onlyFunctions,omitempty"`
+	// AlwaysAsk are the tool servers whose every call needs approval, whatever their own setting.
+	AlwaysAsk []string `json:"alwaysAsk,omitempty"`
 }
 
 // saveSettings returns the digest by which a task names its settings. A program

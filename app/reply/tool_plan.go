@@ -25,6 +25,8 @@ type plannedCall struct {
 	// refusal is why the call cannot run, in words for the model.
 	refusal       error
 	needsApproval bool
+	// mustAsk says that the caller wants to be asked, even about a tool that was approved for the chat.
+	mustAsk bool
 	// isFunction says that the caller runs it. Its arguments may not be JSON.
 	isFunction bool
 }
@@ -58,6 +60,7 @@ func (t *task) planCalls(requested []model.ToolCall) []plannedCall {
 			plan.refusal = fmt.Errorf(tooMany, maxCallsPerStep)
 		case plan.refusal == nil:
 			plan.needsApproval = executor.NeedsApproval(t.ctx, t.tools.caller, plan.Call)
+			plan.mustAsk = slices.Contains(t.settings.AlwaysAsk, plan.Server)
 		}
 	}
 	return plans
@@ -94,7 +97,7 @@ func newCalls(run *chat.Run, plans []plannedCall, offset int) ([]*chat.ToolCall,
 			call.Ask(warningUncertain)
 		case run.Task.Restored() && !plan.ReadOnly:
 			call.Ask(chat.WarningRestored)
-		case plan.needsApproval && !slices.Contains(remembered, call.Tool()):
+		case plan.mustAsk, plan.needsApproval && !slices.Contains(remembered, call.Tool()):
 			call.Ask("")
 		default:
 			call.SetStatus(chat.CallApproved)

@@ -52,7 +52,8 @@ func (t *task) findCaller(client *agent.Client) error {
 	if owner != nil {
 		caller.ExternalID = cmp.Or(owner.ExternalID(), caller.ExternalID)
 	}
-	if !session.ToolsOff() && t.settings.Choices.ToolChoice != model.ToolsRequired { // which means a function
+	onlyFunctions := t.settings.OnlyFunctions || t.settings.Choices.ToolChoice == model.ToolsRequired
+	if !session.ToolsOff() && !onlyFunctions {
 		caller.Tools = client.Tools
 	}
 	if slices.ContainsFunc(caller.Tools, isWebTool) {

@@ -26,6 +26,7 @@ func (h *handlers) addOpenAIRoutes(root *routeGroup) {
 	g.POST("/chat/completions", h.createCompletion).BindFunc(h.countAsStream)
 	g.GET("/chat/completions/{id}", h.showCompletion).BindFunc(h.countAsStream)
 	g.POST("/chat/completions/{id}/cancel", h.cancelCompletion)
+	h.addResponseRoutes(g)
 }
 
 func (h *handlers) listModels(e *core.RequestEvent) error {
@@ -98,18 +99,28 @@ func (h *handlers) streamCompletion(e *core.RequestEvent, reply openai.Reply, fo
 	if err := h.app.OpenAI.AwaitOutput(ctx, actorOf(e), reply.Task); err != nil {
 		return err
 	}
+	return h.streamOpenAI(e, brokenOffChunk, func(stream *httpx.EventStream) error {
+		return h.app.OpenAI.StreamCompletion(ctx, actorOf(e), reply, format, stream)
+	})
+}
+
+// streamOpenAI answers with the events that write sends. If it fails, some callers get brokenOff as the last.
+func (h *handlers) streamOpenAI(e *core.RequestEvent, brokenOff string, write func(*httpx.EventStream) error) error {
 	produce := func(stream *httpx.EventStream) error {
-		err := h.app.OpenAI.StreamCompletion(ctx, actorOf(e), reply, format, stream)
+		err := write(stream)
 		if err != nil && !e.Request.ProtoAtLeast(1, 1) { // for a proxy that heeds none of WithMarkedEnd's signs
-			_ = stream.SendToAnyone([]byte(brokenOffChunk))
+			_ = stream.SendToAnyone([]byte(brokenOff))
 		}
 		return err
 	}
 	return httpx.WithMarkedEnd(e, func() error { return httpx.StreamEvents(e, &h.app.LoginChanges, produce) })
 }
 
-const brokenOffChunk = `data: {"error":{"message":"The stream broke off, but the reply goes on.",` +
-	`"type":"server_error","param":null,"code":"stream_broken"}}` + "\n\n"
+const (
+	brokenOffError = `{"message":"The stream broke off, but the reply goes on.",` +
+		`"type":"server_error","param":null,"code":"stream_broken"}`
+	brokenOffChunk = `data: {"error":` + brokenOffError + "}\n\n"
+)
 
 // readTry reads a request's body, and the headers that tell whether it has been sent before.
 func readTry(e *core.RequestEvent) (openai.Try, error) {

@@ -49,7 +49,7 @@ type media map[string]shape
 
 func sections() []section {
 	return []section{
-		chatRoutes(), taskRoutes(), recordRoutes(), keyRoutes(), completionRoutes(), aiSDKRoutes(),
+		chatRoutes(), taskRoutes(), recordRoutes(), keyRoutes(), completionRoutes(), responseRoutes(), aiSDKRoutes(),
 		toolRoutes(), documentRoutes(), sharingRoutes(), exportRoutes(), importRoutes(),
 		insightRoutes(), outsideAgentRoutes(), botRoutes(), webhookRoutes(), serverRoutes(),
 	}
