@@ -1,4 +1,4 @@
-// Package openai compares Chat Completions with the native routes, and measures what a long conversation stores.
+// Package openai compares /v1 with the native routes, and measures what a long conversation stores.
 package openai
 
 import (
@@ -69,8 +69,10 @@ func readStream(key *h.Client, method, path string, body any, textPath string) (
 	return text.String(), lines.Err()
 }
 
-// BenchmarkCPU has the routes take turns on one server, and gives the median of each one's rounds.
-func BenchmarkCPU(b *testing.B) {
+func BenchmarkCPU(b *testing.B) { compareCPU(b, streamed, plain) }
+
+// compareCPU has the routes take turns on one server, and gives the median of each one's rounds.
+func compareCPU(b *testing.B, streamed, plain route) {
 	model := h.NewModel(b)
 	server := h.Start(b, model.Env(), h.Env{"CHATKEEP_USER_TASK_LIMIT": "0"})
 	key := server.Member().Key(nil)

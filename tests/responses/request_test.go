@@ -22,7 +22,7 @@ func TestRequests(t *testing.T) {
 		s := w.stream("Where?", asJSON, h.Fields{
 			"instructions": "Be exact.", "temperature": 0, "top_p": 0.5, "max_output_tokens": 99, "user": "u7",
 			"reasoning": h.Fields{"effort": "low", "summary": "auto"},
-			"include": []string{"reasoning.encrypted_content"},
+			"include":   []string{"reasoning.encrypted_content"},
 		})
 		want(t, s.end(), "output.0.content.0.text", `{"city": "Oslo"}`, "instructions", "Be exact.", "temperature", "0",
 			"top_p", "0.5", "reasoning.effort", "low", "text.format.schema.type", "object", "user", "u7")

@@ -1,5 +1,13 @@
 import { env } from 'node:process';
-import { Agent, hostedMcpTool, run, setDefaultOpenAIClient, setTracingDisabled, tool, user } from '@openai/agents';
+import {
+  Agent,
+  hostedMcpTool,
+  run,
+  setDefaultOpenAIClient,
+  setTracingDisabled,
+  tool,
+  user,
+} from '@openai/agents';
 import OpenAI from 'openai';
 import { z } from 'zod';
 
@@ -41,4 +49,7 @@ const approved = await run(saver, asking.state);
 console.log('approved:', approved.finalOutput);
 console.log('next:', (await run(saver, [...approved.history, user('Thanks')])).finalOutput);
 
-console.log('structured:', (await run(agent({ outputType: z.object({ sum: z.number() }) }), 'Sum')).finalOutput.sum);
+console.log(
+  'structured:',
+  (await run(agent({ outputType: z.object({ sum: z.number() }) }), 'Sum')).finalOutput.sum,
+);

@@ -24,7 +24,10 @@ try {
 const again = streamText(ask('Stream'));
 if ((await again.reasoningText) === 'Go on counting.') console.log('recovered:', await again.text);
 
-const weather = tool({ inputSchema: z.object({ city: z.string() }), execute: ({ city }) => `Snow in ${city}` });
+const weather = tool({
+  inputSchema: z.object({ city: z.string() }),
+  execute: ({ city }) => `Snow in ${city}`,
+});
 const run = streamText({ model, prompt: 'Weather', tools: { weather }, stopWhen: stepCountIs(3) });
 console.log('tools:', await run.text);
 

@@ -33,7 +33,11 @@ if ((await resumed.finalResponse()).output_text === text) console.log('recovered
 const tools = [zodResponsesFunction({ name: 'weather', parameters: z.object({ city: z.string() }) })];
 const calling = await responses.stream({ model, input: 'Weather', tools }).finalResponse();
 const call = calling.output.find((item) => item.type === 'function_call');
-const result = { type: 'function_call_output', call_id: call.call_id, output: `Snow in ${call.parsed_arguments.city}` };
+const result = {
+  type: 'function_call_output',
+  call_id: call.call_id,
+  output: `Snow in ${call.parsed_arguments.city}`,
+};
 const history = [{ role: 'user', content: 'Weather' }, ...calling.output, result];
 console.log('tools:', (await responses.create({ model, input: history, tools })).output_text);
 
@@ -46,7 +50,10 @@ const next = await responses.create({ model, input: 'Thanks', previous_response_
 console.log('next:', next.output_text);
 
 const format = zodTextFormat(z.object({ sum: z.number() }), 'sum');
-console.log('structured:', (await responses.parse({ model, input: 'Sum', text: { format } })).output_parsed.sum);
+console.log(
+  'structured:',
+  (await responses.parse({ model, input: 'Sum', text: { format } })).output_parsed.sum,
+);
 
 const items = await Array.fromAsync(responses.inputItems.list(next.id, { limit: 2 }));
 const spare = await responses.create({ model, input: 'Endless', background: true });

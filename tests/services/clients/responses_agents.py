@@ -19,11 +19,11 @@ def weather(city: str) -> str:
     return f"Snow in {city}"
 
 
-def agent(**options):
+def agent(**options: object) -> agents.Agent:
     return agents.Agent(name="Helper", model=os.environ["MODEL"], **options)
 
 
-async def stream_until_cut():
+async def stream_until_cut() -> str:
     """Return the id of the response that was being streamed."""
     text = ""
     try:
@@ -40,7 +40,7 @@ async def stream_until_cut():
     return response_id
 
 
-async def main():
+async def main() -> None:
     agents.set_tracing_disabled(True)  # traces go to OpenAI's own servers
     # The default of two retries lasts about a second and a half, and a busy machine takes longer to restart.
     client = openai.AsyncOpenAI(max_retries=10)

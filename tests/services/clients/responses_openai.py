@@ -24,7 +24,7 @@ print("plain:", responses.create(model=model, input="Plain").output_text)
 events = []
 
 
-def text_so_far():
+def text_so_far() -> str:
     return "".join(event.delta for event in events if event.type == "response.output_text.delta")
 
 
