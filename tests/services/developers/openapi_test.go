@@ -96,6 +96,7 @@ func withRealRecords(t *testing.T, server *h.Server, model *h.Model) (config str
 		"id": "first", "role": "user", "parts": []h.Fields{{"type": "text", "text": "Hello"}},
 	}})
 	completion := post("/v1/chat/completions", h.Fields{"model": slug, "messages": hello}).Str("id")
+	respond := func() string { return post("/v1/responses", h.Fields{"model": slug, "input": "Hello"}).Str("id") }
 	share := post("/api/chat/sessions/"+sent.Session+"/shares", h.Fields{}).Str("url")
 	feed := post("/api/chat/feeds", h.Fields{"name": "All"}).Str("urls.atom")
 
@@ -105,6 +106,7 @@ func withRealRecords(t *testing.T, server *h.Server, model *h.Model) (config str
 			"path.id": sent.Session,
 		},
 		"getMessage|getTask|getReplyStatus|streamReply|cancelReply": {"path.id": sent.Task},
+		"getResponse|cancelResponse|listResponseInput":              {"path.id": respond()},
 
 		"getToolCall|decideToolCall":        {"path.id": call},
 		"getAgent":                          {"path.id": agent},
@@ -120,6 +122,7 @@ func withRealRecords(t *testing.T, server *h.Server, model *h.Model) (config str
 		"getWorkspace|updateWorkspace":      {"path.id": admin.Workspace()},
 		"getDocument|updateDocument":        {"path.id": first("documents")},
 		"createFeedback":                    {"body.message": sent.Task},
+		"deleteResponse":                    {"path.id": respond()},
 		"deleteSession":                     {"path.id": admin.Ask("", "Hello").Session},
 		"deleteWorkspace":                   {"path.id": post(h.Records("workspaces"), h.Fields{"name": "Old"}).Str("id")},
 		"deleteWebhook":                     {"path.id": server.AddWebhook(h.NewReceiver(t).URL, "reply.finished")},
