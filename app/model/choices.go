@@ -2,7 +2,6 @@ package model
 
 import (
 	"encoding/json"
-	"encoding/json/jsontext"
 	"fmt"
 	"maps"
 	"slices"
@@ -129,7 +128,7 @@ func (f *OutputFormat) option() object {
 	if f == nil || f.Type != FormatSchema {
 		return object{"type": FormatJSON}
 	}
-	named := object{"name": f.Name, "schema": jsontext.Value(f.Schema), "strict": f.Strict}
+	named := object{"name": f.Name, "schema": f.Schema, "strict": f.Strict}
 	if f.Description != "" {
 		named["description"] = f.Description
 	}
@@ -198,7 +197,7 @@ func applyAnthropicChoices(options, chosen object, c Choices) {
 		setIn(options, "output_config", "effort", c.Effort)
 	}
 	if c.Format != nil && c.Format.Type == FormatSchema {
-		format := object{"type": FormatSchema, "schema": jsontext.Value(c.Format.Schema)}
+		format := object{"type": FormatSchema, "schema": c.Format.Schema}
 		setIn(options, "output_config", "format", format)
 	}
 
@@ -240,7 +239,7 @@ func applyOllamaChoices(options, chosen object, c Choices) {
 // toolSchema leaves a strict schema as it is where that is understood, since fitting would loosen it.
 func (d *draft) toolSchema(tool Tool) any {
 	if tool.Strict && !d.plainSchemas && len(tool.Schema) > 0 {
-		return jsontext.Value(tool.Schema)
+		return tool.Schema
 	}
 	return d.fitSchema(tool.Schema)
 }

@@ -27,7 +27,7 @@ type CompletionRequest struct {
 // ReadCompletion reads a request's body, and refuses whatever it cannot honour.
 func ReadCompletion(try Try) (CompletionRequest, error) {
 	f := ReadBody(try.Body)
-	r := CompletionRequest{Call: Call{Try: try, FindBranch: true}, Stream: f.Bool("stream", false)}
+	r := CompletionRequest{Try: try, FindBranch: true, Stream: f.Bool("stream", false)}
 	ReadCommon(f, &r.Call)
 	f.Require("messages")
 	for _, message := range f.Objects("messages") {

@@ -150,7 +150,8 @@ func (c *chunker) addText(field, text string) {
 	if text == "" {
 		return
 	}
-	frames := append(c.frames, c.opening...)
+	frames := c.frames
+	frames = append(frames, c.opening...)
 	frames = append(frames, '"')
 	frames = append(frames, field...)
 	frames = append(frames, `":`...)

@@ -55,7 +55,7 @@ func (t *task) planFunctionCall(request model.ToolCall) (plan plannedCall, isFun
 	}
 	function := t.settings.Functions[i]
 	plan = plannedCall{
-		Call:       tool.Call{Name: function.Name, Arguments: []byte(request.Arguments)},
+		Name: function.Name, Arguments: []byte(request.Arguments),
 		providerID: request.ID, isFunction: true,
 	}
 	if function.Strict {

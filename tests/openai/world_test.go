@@ -4,6 +4,7 @@ package openai
 import (
 	"bufio"
 	"context"
+	"maps"
 	"net/http"
 	"reflect"
 	"strings"
@@ -48,9 +49,7 @@ func result(call, content string) h.Fields {
 // request is a body for the agent, with more fields if there are any.
 func request(more h.Fields, messages ...any) h.Fields {
 	body := h.Fields{"model": "helper", "messages": messages}
-	for name, value := range more {
-		body[name] = value
-	}
+	maps.Copy(body, more)
 	return body
 }
 
