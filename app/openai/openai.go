@@ -26,6 +26,7 @@ type Service struct {
 	gateway *agent.Gateway
 	replies *reply.Runner
 	claims  claims
+	refused refusals
 }
 
 // New returns a Service.

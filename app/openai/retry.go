@@ -26,6 +26,8 @@ type Try struct {
 type tryDigests struct {
 	body, idempotency digest
 	isRetry           bool
+	// wasRefused says that an earlier try with this body was turned away, and so has no task.
+	wasRefused bool
 }
 
 func (t Try) digests(actor access.Actor) tryDigests {
@@ -57,7 +59,11 @@ func (s *Service) join(app core.App, actor access.Actor, try tryDigests) (Reply,
 		}
 		tasks = append(tasks, found.Task)
 	}
-	task, err := s.chats.In(app).Task(actor, s.claims.takeOne(tasks))
+	id, wasFree := s.claims.takeOne(tasks)
+	if !wasFree && try.wasRefused { // they are all another request's
+		return Reply{}, nil
+	}
+	task, err := s.chats.In(app).Task(actor, id)
 	if err != nil {
 		return Reply{}, problem.IgnoreNotFound(err)
 	}
@@ -96,13 +102,13 @@ type claims struct {
 }
 
 // takeOne claims the first of the tasks that is free, or else the first.
-func (c *claims) takeOne(tasks []string) string {
+func (c *claims) takeOne(tasks []string) (taken string, wasFree bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	taken := tasks[0]
+	taken = tasks[0]
 	for _, task := range tasks {
 		if c.since[task].IsZero() {
-			taken = task
+			taken, wasFree = task, true
 			break
 		}
 	}
@@ -110,7 +116,7 @@ func (c *claims) takeOne(tasks []string) string {
 		c.since = map[string]time.Time{}
 	}
 	c.since[taken] = time.Now()
-	return taken
+	return taken, wasFree
 }
 
 func (c *claims) release(task string) {

@@ -32,6 +32,8 @@ type Call struct {
 	Metadata   map[string]string
 	// Temporary has what the call stores deleted ten minutes after its reply has ended.
 	Temporary bool
+	// Background says that the request is answered while its reply still runs.
+	Background bool
 	// Params are this API's names for fields, where they differ from those of Chat Completions.
 	Params map[string]string
 	// Saved, if set, runs in the transaction that creates the task.
@@ -56,9 +58,15 @@ func replyOf(task *chat.Task) Reply {
 // ctx is that of the request. The reply goes on when it ends.
 func (s *Service) Start(ctx context.Context, actor access.Actor, c Call) (Reply, error) {
 	try := c.Try.digests(actor)
+	goesByBody := try.idempotency == ""
+	try.wasRefused = goesByBody && try.isRetry && s.refused.take(try.body)
 	r, err := s.join(s.app, actor, try)
 	if err == nil && !r.Joined {
 		r, err = s.begin(actor, c, try)
+	}
+	// A retry that has found a free task leaves the refusal to the one whose task that was.
+	if goesByBody && errors.Is(err, chat.ErrTaskLimit) || try.wasRefused && r.Joined {
+		s.refused.add(try.body)
 	}
 	if invalid, ok := errors.AsType[*problem.InvalidError](err); ok {
 		param := c.param(invalid.Field)
@@ -67,7 +75,9 @@ func (s *Service) Start(ctx context.Context, actor access.Actor, c Call) (Reply,
 	if err != nil {
 		return Reply{}, err
 	}
-	context.AfterFunc(ctx, func() { s.releaseIfUnanswered(r.Task) })
+	if !c.Background {
+		context.AfterFunc(ctx, func() { s.releaseIfUnanswered(r.Task) })
+	}
 	return r, nil
 }
 

@@ -35,6 +35,7 @@ func (s *Service) Remove(task string) error { return s.chats.DeleteReply(task) }
 func (s *Service) Sweep(ctx context.Context, now time.Time) error {
 	limit := now.Add(-retryWindow)
 	s.claims.forgetBefore(limit)
+	s.refused.forgetBefore(now.Add(-refusalWindow))
 
 	var due []struct{ Task, Session, Expires string }
 	err := s.app.DB().NewQuery(`

@@ -81,6 +81,21 @@ func TestSamplesOfOnePromptEachKeepTheirOwnReply(t *testing.T) {
 	wantEqual(t, "ids and tasks", []int{len(ids), w.count("tasks")}, []int{3, 3})
 }
 
+func TestARetryOfARefusedSampleGetsItsOwnReply(t *testing.T) {
+	w := start(t, h.Env{"CHATKEEP_USER_TASK_LIMIT": "1"})
+	gate, body := h.NewGate(0), request(nil, user("Sample"))
+	w.model.On("Sample", h.Reply{Text: "one two", Gate: gate})
+	first := inBackground(w.key, body)
+	w.model.AwaitCall("Sample", 1)
+	w.key.Post(completions, body).Want(http.StatusTooManyRequests)
+	gate.Open()
+	firstID := (<-first).Want(200).Str("id")
+
+	secondID := asRetry(w.key).Post(completions, body).OK().Str("id")
+	wantEqual(t, "the same reply, and tasks", []any{secondID == firstID, w.count("tasks")}, []any{false, 2})
+	wantEqual(t, "a further retry", asRetry(w.key).Post(completions, body).OK().Str("id"), secondID)
+}
+
 func TestACutStreamNeverLooksComplete(t *testing.T) {
 	w := start(t)
 	text := h.Words(10)

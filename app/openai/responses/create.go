@@ -56,7 +56,7 @@ func (s *Service) start(ctx context.Context, earlier *outputs, a *asked) (string
 	if err != nil {
 		return "", err
 	}
-	call.After = after
+	call.After, call.Background = after, a.request.Background
 	for _, t := range turns[stored:] {
 		messages, err := earlier.spellOut(ctx, t)
 		if err != nil {
