@@ -147,6 +147,7 @@ func (o *outputs) resultOf(ctx context.Context, i *item, outcomes map[string]*it
 		if err != nil {
 			return "", false, err
 		}
+		o.bytes += len(stored.outcome()) // each mention is stored, so find must count each
 		return stored.outcome(), true, nil
 	}
 	return "", false, nil
