@@ -1,1 +1,0 @@
-import{En as e,G as t,Jt as n,Tn as r,an as i,bn as a,in as o,on as s,rn as c,sn as l}from"./index-BY3LcGT1.js";var u=l(`<p role="alert" class="svelte-1s6roge"> </p>`);function d(l,d){var f=s(),p=r(f),m=r=>{var s=u(),c=e(s,!0);n(s,()=>t),a(()=>o(c,d.message)),i(r,s)};c(p,e=>{d.message&&e(m)}),i(l,f)}export{d as t};

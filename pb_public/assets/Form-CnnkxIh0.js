@@ -1,1 +1,0 @@
-import{Fn as e,Ln as t,Pn as n,Qt as r,an as i,pn as a,sn as o,wn as s}from"./index-BY3LcGT1.js";var c=o(`<form class="stack"><!></form>`);function l(o,l){e(l,!0);var u=c(),d=s(u);r(d,()=>l.children),t(u),a(`submit`,u,function(e){e.preventDefault(),l.onsubmit()}),i(o,u),n()}export{l as t};
