@@ -126,7 +126,7 @@ func TestEnds(t *testing.T) {
 		w.key.Do(http.MethodDelete, route+"/"+s.id(), nil).OK()
 		want(t, s.end(), "status", "failed", "error.code", "not_found")
 	})
-	w.run("a revoked key", func(t *testing.T, w *world) {
+	w.run("a revoked key", func(_ *testing.T, w *world) {
 		w.model.On("Secret", h.Reply{Text: "one two", Gate: h.NewGate(1)})
 		s := w.stream("Secret").untilText("one")
 		w.ann.Do(http.MethodDelete, "/api/chat/keys/"+w.key.KeyID, nil).OK()

@@ -78,7 +78,7 @@ var shapes = map[string]string{
 
 func checkShape(t *testing.T, value gjson.Result, shape string) {
 	t.Helper()
-	for _, entry := range strings.Fields(shape) {
+	for entry := range strings.FieldsSeq(shape) {
 		path, kind, _ := strings.Cut(entry, ":")
 		kind, nullable := strings.CutSuffix(kind, "?")
 		field := value.Get(path)

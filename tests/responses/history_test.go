@@ -49,7 +49,7 @@ func TestAHistoryThatIsSentWhole(t *testing.T) {
 
 func TestStoredResponses(t *testing.T) {
 	w := start(t)
-	w.run("two responses can follow one", func(t *testing.T, w *world) {
+	w.run("two responses can follow one", func(_ *testing.T, w *world) {
 		root := w.ask("message", "Root")
 		w.ask("message", "Left", after(root))
 		w.ask("message", "Right", after(root))

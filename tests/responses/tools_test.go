@@ -149,7 +149,7 @@ func TestApprovals(t *testing.T) {
 		w.ask("mcp_call message", answer(asking, true))
 		wantRuns(t, tools, 1)
 	})
-	w.run("functions wait for the approvals of their step", func(t *testing.T, w *world) {
+	w.run("functions wait for the approvals of their step", func(_ *testing.T, w *world) {
 		w.model.Run("Mixed", step("", h.ToolUse{Name: "weather", Arguments: "{}"}, write), done)
 		offer := h.Fields{"tools": []any{weather}}
 		asking := w.ask("mcp_approval_request", "Mixed", offer)

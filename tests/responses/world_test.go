@@ -102,10 +102,6 @@ func result(call h.JSON, output any) h.Fields {
 // outputOf is a response's output as a client sends it back.
 func outputOf(response h.JSON) []any { return response.At("output").Value().([]any) }
 
-func textOf(response h.JSON) string {
-	return strings.Join(response.Strs(`output.#(type=="message")#.content.0.text`), "")
-}
-
 func wantTypes(t *testing.T, response h.JSON, types string) {
 	t.Helper()
 	if got := strings.Join(response.Strs("output.#.type"), " "); got != types {

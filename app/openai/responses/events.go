@@ -95,9 +95,9 @@ func (e *events) addDelta(head, text string) {
 	if !wanted {
 		return
 	}
-	b := strconv.AppendInt(append(e.buffer, head...), int64(number), 10)
-	b, _ = jsontext.AppendQuote(append(b, `,"delta":`...), text) // invalid UTF-8 is replaced
-	e.buffer = append(b, "}\n\n"...)
+	e.buffer = strconv.AppendInt(append(e.buffer, head...), int64(number), 10)
+	e.buffer, _ = jsontext.AppendQuote(append(e.buffer, `,"delta":`...), text) // invalid UTF-8 is replaced
+	e.buffer = append(e.buffer, "}\n\n"...)
 	e.flushIfFull()
 }
 
