@@ -2,6 +2,7 @@ package documents
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -156,7 +157,9 @@ func TestModelsWithToolsSearchAndReadOn(t *testing.T) {
 	reply, call := w.ask("", "Go")
 	w.contains("the results", call.Raw, "Otters swim", "Herons wade", "no such document")
 	w.lacks("the results", call.Raw, "of Bob")
-	w.equal("the sources", reply.Str("sources.#.page"), "[1,2]")
+	pages := reply.Strs("sources.#.page")
+	slices.Sort(pages) // the calls run side by side, and the first to end is numbered first
+	w.equal("the sources", fmt.Sprint(pages), "[1 2]")
 }
 
 func TestAToolsSourceLeadsToTheAttachedFile(t *testing.T) {
