@@ -137,7 +137,7 @@ func TestOrdinaryListsAreAsPocketBaseGivesThem(t *testing.T) {
 		{c.ann, "sessions", ownSessions, `workspace.owner.role = "member"`, "sort=-@rowid&perPage=1"},
 		{c.ann, "feedback", `author = "` + c.ann.ID + `"`, `message = "` + c.annsChat.Task + `"`, "sort=id"},
 		{c.ann, "users", `id = "` + c.ann.ID + `"`, `role = "member"`, "sort=email"},
-		{c.admin, "users", `id != ""`, `role != "owner"`, "sort=-email"},
+		{c.admin, "users", `role != "visitor"`, `role != "owner"`, "sort=-email"},
 		{c.admin, "messages", `id != ""`, `session = "` + c.annsChat.Session + `"`, "sort=-@rowid"},
 		{c.admin, "sessions", `id != ""`, `owner.role = "member" || owner = ""`, "sort=-@rowid"},
 		{c.admin, "sessions", `workspace = ""`, `workspace.name != "x"`, "sort=id"},

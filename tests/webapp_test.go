@@ -15,7 +15,11 @@ func TestUnknownAPIPathsGetAJSON404(t *testing.T) {
 	paths := []string{"/api", "/api/", "/api/nothing", "/api/chat/a/b.html", "/v1", "/v1/", "/v1/nothing", "/chat/v1/x"}
 	for _, path := range paths {
 		for _, method := range []string{"GET", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"} {
-			if answer := user.Do(method, path, nil); answer.Num("status") != http.StatusNotFound {
+			answer, message := user.Do(method, path, nil), "message"
+			if strings.Contains(path, "/v1") {
+				message = "error.message" // as OpenAI's clients expect it
+			}
+			if answer.Status != http.StatusNotFound || answer.Str(message) == "" {
 				t.Errorf("%s %s gave %.80q", method, path, answer.Body)
 			}
 		}
