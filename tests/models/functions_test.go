@@ -36,3 +36,29 @@ func TestACallersFunctionRunsOnEveryAPI(t *testing.T) {
 		})
 	}
 }
+
+func TestAResponsesFunctionRunsOnEveryAPI(t *testing.T) {
+	for api, c := range toolAPIs {
+		t.Run(api, func(t *testing.T) {
+			w := start(t, map[string]route{c.path: func(request h.JSON) answer {
+				if strings.Contains(request.Raw, "seven") {
+					return c.final
+				}
+				return c.calls
+			}}, h.Env{"CHATKEEP_MODEL_API": api})
+			body := h.Fields{
+				"model": w.ann.Get("/v1/models").OK().Str("data.0.id"), "input": "Read",
+				"tools": []h.Fields{{"type": "function", "name": "lab__read"}},
+			}
+			first := w.ann.Post("/v1/responses", body).OK()
+			call := first.At(`output.#(type=="function_call")`)
+			wantEqual(t, "the arguments", call.Str("arguments"), `{"n":7}`)
+
+			body["previous_response_id"] = first.Str("id")
+			body["input"] = []h.Fields{{"type": "function_call_output", "call_id": call.Str("call_id"), "output": "seven"}}
+			final := w.ann.Post("/v1/responses", body).OK()
+			wantEqual(t, "the reply", final.Str(`output.#(type=="message").content.0.text`), "Done")
+			wantEqual(t, "the thought", w.last(c.path).Str(c.thought), "signed")
+		})
+	}
+}

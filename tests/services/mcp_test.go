@@ -136,10 +136,6 @@ func TestServerFilesystem(t *testing.T) {
 
 func TestServerOnThePythonSDK(t *testing.T) {
 	script := inMCP(t, "server.py")
-	lint := program(t, "ruff", "check", "--no-cache", "--line-length=120", "--select=E,F,W,I,B,UP,ANN", script)
-	if output, err := lint.CombinedOutput(); err != nil {
-		t.Errorf("%v: %s", err, output)
-	}
 	c := newToolChat(t, withPrograms(t, harness.Fields{
 		"local": harness.Fields{"command": "python3", "args": []string{script}},
 	}))

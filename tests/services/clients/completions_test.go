@@ -12,7 +12,7 @@ import (
 
 func TestPythonScriptsPassRuff(t *testing.T) {
 	ruff := exec.CommandContext(t.Context(), "ruff", "check", "--no-cache", "--line-length=120",
-		"--select=E,F,W,I,B,UP,ANN", "--exclude=node_modules", ".")
+		"--select=E,F,W,I,B,UP,ANN", "--exclude=node_modules,.tools", "../../..")
 	if output, err := ruff.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, output)
 	}
@@ -39,12 +39,11 @@ func TestChatCompletionsThroughAKill(t *testing.T) {
 			client.expect("tools: Take a coat.", "structured: 4", "refused: 400 logprobs")
 			client.wait()
 
-			if results := model.AwaitCall("Weather",
-				2).Results; len(results) != 1 || results[0].Text != "Snow in Oslo" {
+			if results := model.AwaitCall("Weather", 2).Results; len(results) != 1 || results[0].Text != "Snow in Oslo" {
 				t.Errorf("the model got the results %v", results)
 			}
-			chats, tasks := ann.List("sessions", "").OK().Num("totalItems"), ann.List("tasks",
-				"").OK().Num("totalItems")
+			chats := ann.List("sessions", "").OK().Num("totalItems")
+			tasks := ann.List("tasks", "").OK().Num("totalItems")
 			if chats != 4 || tasks != 5 {
 				t.Errorf("there are %d chats and %d tasks, want 4 and 5", chats, tasks)
 			}

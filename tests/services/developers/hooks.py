@@ -4,7 +4,7 @@ import schemathesis
 
 
 @schemathesis.hook
-def before_call(context, case, kwargs):
+def before_call(context: object, case: schemathesis.Case, kwargs: object) -> None:
     if (
         case.path.startswith("/v1/")
         and isinstance(case.body, dict)
