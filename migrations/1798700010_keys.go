@@ -73,9 +73,9 @@ func admitLogins(app core.App, name string, logins ...string) error {
 		return fmt.Errorf("find %s: %w", name, err)
 	}
 	const isUser = `@request.auth.collectionName = "users"`
-	admitted := isUser
+	admitted := []string{isUser}
 	for _, login := range logins {
-		admitted += fmt.Sprintf(` || @request.auth.collectionName = %q`, login)
+		admitted = append(admitted, fmt.Sprintf(`@request.auth.collectionName = %q`, login))
 	}
 	rules := []**string{&c.ListRule, &c.ViewRule, &c.CreateRule, &c.UpdateRule, &c.DeleteRule}
 	if c.IsAuth() {
@@ -83,7 +83,7 @@ func admitLogins(app core.App, name string, logins ...string) error {
 	}
 	for _, rule := range rules {
 		if *rule != nil {
-			*rule = new(strings.ReplaceAll(**rule, isUser, "("+admitted+")"))
+			*rule = new(strings.ReplaceAll(**rule, isUser, "("+strings.Join(admitted, " || ")+")"))
 		}
 	}
 	if err := app.Save(c); err != nil {
