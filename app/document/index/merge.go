@@ -8,8 +8,14 @@ import (
 	"github.com/pocketbase/dbx"
 )
 
-// mergeCount is how many segments of a like size make one.
-const mergeCount = 8
+const (
+	// mergeCount is how many segments of a like size make one.
+	mergeCount = 8
+	// A search reads a row for each word and segment, so merged segments are large. These bound
+	// the memory that making one takes, and the time for which it holds the database's writer.
+	mergedSize    = 4 * SegmentSize
+	mergedBuckets = (10 << 20) / bucketBytes
+)
 
 // errReplaced means that a merge and a removal have met. The later one starts again.
 var errReplaced = errors.New("the segment has been replaced meanwhile")
@@ -17,8 +23,9 @@ var errReplaced = errors.New("the segment has been replaced meanwhile")
 // Merge joins a library's small segments, so that a search has few to read.
 func Merge(db dbx.Builder, transact Transact, library string) error {
 	for {
-		params := dbx.Params{"library": library, "half": SegmentSize / 2}
-		small, err := loadSegments(db, `library = {:library} AND size < {:half} ORDER BY id`, params)
+		params := dbx.Params{"library": library, "size": mergedSize / 2, "buckets": mergedBuckets / 2}
+		const isSmall = `library = {:library} AND size < {:size} AND buckets < {:buckets} ORDER BY id`
+		small, err := loadSegments(db, isSmall, params)
 		if err != nil {
 			return err
 		}
@@ -34,14 +41,15 @@ func Merge(db dbx.Builder, transact Transact, library string) error {
 
 // groupToMerge joins only segments of a like size, so that each passage is written again just a few times.
 func groupToMerge(segments []stored) []stored {
-	levels, sizes := map[int][]stored{}, map[int]int{}
+	levels, sizes, buckets := map[int][]stored{}, map[int]int{}, map[int]int{}
 	for _, segment := range segments {
 		level := (bits.Len(uint(segment.Size)) - 1) / 3
-		if sizes[level]+segment.Size > SegmentSize {
+		if sizes[level]+segment.Size > mergedSize || buckets[level]+segment.Buckets > mergedBuckets {
 			return levels[level]
 		}
 		levels[level] = append(levels[level], segment)
 		sizes[level] += segment.Size
+		buckets[level] += segment.Buckets
 		if len(levels[level]) == mergeCount {
 			return levels[level]
 		}

@@ -59,7 +59,7 @@ func (p proximity) score(passage []string, wordOf map[string]int) (score float32
 		lastWord, lastPosition = word, position
 	}
 	for word, sum := range closeness {
-		score += min(1, p.weights[word]) * saturate(sum, float32(len(passage))/p.averageLength)
+		score += min(1, p.weights[word]) * saturate(sum, dampingOf(float32(len(passage))/p.averageLength))
 	}
 	return score
 }

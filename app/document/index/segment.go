@@ -1,7 +1,7 @@
 // Package index ranks passages by their words, with BM25, and by their vectors.
 //
 // Each library has segments of its own, so that nobody's scores depend on another's documents. A segment
-// indexes up to SegmentSize passages, and never changes: it is replaced, to merge it or to take passages out.
+// indexes up to a few thousand passages, and never changes: it is replaced, to merge it or to take passages out.
 // Its terms are spread over buckets by their hash, so a search reads one row for each term and segment.
 // Nothing is kept in memory, and all is in plain rows, which SQLite overwrites when they are deleted.
 //
@@ -18,7 +18,7 @@ import (
 )
 
 const (
-	// SegmentSize bounds the time for which writing a segment holds the database's writer.
+	// SegmentSize bounds the time for which writing a new segment holds the database's writer.
 	SegmentSize = 2048
 	// bucketBytes is a bucket's average size. A search reads and scans whole buckets, so most fit one page.
 	bucketBytes = 1200
@@ -83,8 +83,14 @@ func (p postings) all() iter.Seq2[int, int] {
 	return func(yield func(int, int) bool) {
 		data, position := decoder(p.data), 0
 		for len(data) > 0 {
-			position += data.number()
-			if !yield(position, data.number()) {
+			var step, frequency int
+			if len(data) >= 2 && data[0]|data[1] < 0x80 { // as for nearly all of a common word's
+				step, frequency, data = int(data[0]), int(data[1]), data[2:]
+			} else {
+				step, frequency = data.number(), data.number()
+			}
+			position += step
+			if !yield(position, frequency) {
 				return
 			}
 		}

@@ -43,17 +43,19 @@ func byWords(db dbx.Builder, segments []stored, q Query) (hits []Hit, fullScore 
 	best := newRanking(candidates, q.IsHidden)
 	averageLength := float32(length) / float32(size)
 	var entries []entry
-	scores := make([]float32, SegmentSize)
+	scores, damping := make([]float32, mergedSize), make([]float32, mergedSize)
 	for _, segment := range segments {
 		if matches[segment.ID] == nil {
 			continue
 		}
 		entries = appendEntries(entries[:0], segment.Passages)
-		clear(scores)
+		for position, passage := range entries {
+			scores[position], damping[position] = 0, dampingOf(float32(passage.length)/averageLength)
+		}
 		for _, m := range matches[segment.ID] {
+			weight := weights[m.word]
 			for position, count := range m.all() {
-				relativeLength := float32(entries[position].length) / averageLength
-				scores[position] += weights[m.word] * saturate(float32(count), relativeLength)
+				scores[position] += weight * saturate(float32(count), damping[position])
 			}
 		}
 		for position, passage := range entries {
@@ -66,9 +68,12 @@ func byWords(db dbx.Builder, segments []stored, q Query) (hits []Hit, fullScore 
 	return hits, fullScore, err
 }
 
-// saturate is what a word's frequency counts for in a passage of this length, relative to the average.
-func saturate(frequency, relativeLength float32) float32 {
-	return frequency * (k1 + 1) / (frequency + k1*(1-b+b*relativeLength))
+// dampingOf makes words count for less in a passage that is longer than the average.
+func dampingOf(relativeLength float32) float32 { return k1 * (1 - b + b*relativeLength) }
+
+// saturate is what a word's frequency counts for.
+func saturate(frequency, damping float32) float32 {
+	return frequency * (k1 + 1) / (frequency + damping)
 }
 
 // findMatches returns the words' postings by segment, in the order of their buckets.
