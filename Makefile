@@ -8,8 +8,9 @@ CLIENTS  := tests/services/clients
 PEERS    := bench/replies/peers
 INSTALL  := micromamba create --yes --quiet --override-channels --channel conda-forge
 
-# The race detector would make SQLite, bcrypt and the PDF engine crawl, and none is what it is here to check.
-UNCHECKED := github.com/ncruces/go-sqlite3-wasm/... golang.org/x/crypto/blowfish github.com/tetratelabs/wazero/...
+# The race detector would make SQLite and bcrypt crawl, and neither is what it is here to check.
+# With wazero left out too, it reports races inside encoding/json.
+UNCHECKED := github.com/ncruces/go-sqlite3-wasm/... golang.org/x/crypto/blowfish
 RACE := $(GO_FLAGS) -race $(foreach package,$(UNCHECKED),-gcflags=$(package)=-race=false)
 
 # What make release and make fixture call this release.
