@@ -11,12 +11,7 @@ import (
 func TestACallersFunctionRunsOnEveryAPI(t *testing.T) {
 	for api, c := range toolAPIs {
 		t.Run(api, func(t *testing.T) {
-			w := start(t, map[string]route{c.path: func(request h.JSON) answer {
-				if strings.Contains(request.Raw, "seven") {
-					return c.final
-				}
-				return c.calls
-			}}, h.Env{"CHATKEEP_MODEL_API": api})
+			w := startCalling(t, api, "seven")
 			model := w.ann.Get("/v1/models").OK().Str("data.0.id")
 			complete := func(messages ...any) h.JSON {
 				tools := []h.Fields{{"type": "function", "function": h.Fields{"name": "lab__read"}}}
@@ -40,12 +35,7 @@ func TestACallersFunctionRunsOnEveryAPI(t *testing.T) {
 func TestAResponsesFunctionRunsOnEveryAPI(t *testing.T) {
 	for api, c := range toolAPIs {
 		t.Run(api, func(t *testing.T) {
-			w := start(t, map[string]route{c.path: func(request h.JSON) answer {
-				if strings.Contains(request.Raw, "seven") {
-					return c.final
-				}
-				return c.calls
-			}}, h.Env{"CHATKEEP_MODEL_API": api})
+			w := startCalling(t, api, "seven")
 			body := h.Fields{
 				"model": w.ann.Get("/v1/models").OK().Str("data.0.id"), "input": "Read",
 				"tools": []h.Fields{{"type": "function", "name": "lab__read"}},

@@ -46,15 +46,21 @@ var toolAPIs = map[string]struct {
 	},
 }
 
+// startCalling starts a model of that API which calls a tool until a request holds the result.
+func startCalling(t *testing.T, api, result string) *world {
+	c := toolAPIs[api]
+	return start(t, map[string]route{c.path: func(request h.JSON) answer {
+		if strings.Contains(request.Raw, result) {
+			return c.final
+		}
+		return c.calls
+	}}, h.Env{"CHATKEEP_MODEL_API": api})
+}
+
 func TestAToolRunsOnEveryAPI(t *testing.T) {
 	for api, c := range toolAPIs {
 		t.Run(api, func(t *testing.T) {
-			w := start(t, map[string]route{c.path: func(request h.JSON) answer {
-				if strings.Contains(request.Raw, "read: ") {
-					return c.final
-				}
-				return c.calls
-			}}, h.Env{"CHATKEEP_MODEL_API": api})
+			w := startCalling(t, api, "read: ")
 			tools := h.NewToolServer(t)
 			w.AddTools(tools, "writes")
 
