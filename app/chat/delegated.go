@@ -23,8 +23,8 @@ const callerIDPrefix = "call_"
 // CallerID is the id by which a program knows a delegated call, and a tool message's clientId names it.
 func (c *ToolCall) CallerID() string { return cmp.Or(c.Details().CallerID, callerIDPrefix+c.Id) }
 
-// SetArgumentText keeps arguments that are no JSON object as a JSON string.
-func (c *ToolCall) SetArgumentText(text string) {
+// SetWrittenArguments keeps arguments that are no JSON object as a JSON string.
+func (c *ToolCall) SetWrittenArguments(text string) {
 	arguments := json.RawMessage(text)
 	if value := jsontext.Value(text); value.Kind() != '{' || !value.IsValid() {
 		arguments, _ = json.Marshal(text) // a string always can be
@@ -32,8 +32,8 @@ func (c *ToolCall) SetArgumentText(text string) {
 	c.SetArguments(arguments)
 }
 
-// ArgumentText is the arguments as the model wrote them.
-func (c *ToolCall) ArgumentText() (text string) {
+// WrittenArguments is the arguments as the model wrote them.
+func (c *ToolCall) WrittenArguments() (text string) {
 	if json.Unmarshal(c.Arguments(), &text) != nil {
 		return string(c.Arguments())
 	}
@@ -102,7 +102,7 @@ func (e *Edit) addSuppliedCalls(reply *Message, supplied []SuppliedCall, origina
 		call.SetPosition(i)
 		call.SetOffset(utf8.RuneCountInString(reply.Content()))
 		call.SetName(given.Name)
-		call.SetArgumentText(given.Arguments)
+		call.SetWrittenArguments(given.Arguments)
 		call.SetDetails(CallDetails{CallerID: given.ID})
 		call.End(CallDelegated, "")
 		if originals != nil {

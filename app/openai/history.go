@@ -132,7 +132,9 @@ func (s *Service) callsOf(reply string) ([]chat.SuppliedCall, error) {
 	delegated, err := s.chats.DelegatedCalls(reply)
 	var calls []chat.SuppliedCall
 	for _, call := range delegated {
-		calls = append(calls, chat.SuppliedCall{ID: call.CallerID(), Name: call.Name(), Arguments: call.ArgumentText()})
+		calls = append(calls, chat.SuppliedCall{
+			ID: call.CallerID(), Name: call.Name(), Arguments: call.WrittenArguments(),
+		})
 	}
 	return calls, err
 }

@@ -85,7 +85,7 @@ func newCalls(run *chat.Run, plans []plannedCall, offset int) ([]*chat.ToolCall,
 		call.SetName(fmt.Sprintf("%.1000s", plan.Name))
 		call.SetArguments(plan.Arguments)
 		if plan.isFunction {
-			call.SetArgumentText(string(plan.Arguments))
+			call.SetWrittenArguments(string(plan.Arguments))
 		}
 		call.SetReadOnly(plan.ReadOnly)
 		switch {

@@ -162,7 +162,7 @@ func (i *item) size() int {
 func callItem(kind, holder string, call *chat.ToolCall) *item {
 	i := &item{
 		ID: itemID(kind, holder, call.Id), Type: kind, Status: completed,
-		Name: call.Name(), Arguments: new(call.ArgumentText()),
+		Name: call.Name(), Arguments: new(call.WrittenArguments()),
 	}
 	if kind == functionCallItem {
 		i.CallID = call.CallerID()
