@@ -19,10 +19,12 @@ func (*User) CollectionName() string { return Users }
 
 func (u *User) Name() string       { return u.GetString("name") }
 func (u *User) ExternalID() string { return u.GetString("externalId") }
+func (u *User) Suspended() bool    { return u.GetBool("suspended") }
 
 func (u *User) SetName(v string)       { u.SetRaw("name", v) }
 func (u *User) SetExternalID(v string) { u.SetRaw("externalId", v) }
 func (u *User) SetRole(v string)       { u.SetRaw("role", v) }
+func (u *User) SetSuspended(v bool)    { u.SetRaw("suspended", v) }
 
 // Role is member unless the record says otherwise.
 func (u *User) Role() string {
