@@ -1,0 +1,30 @@
+import { formatNumber, pluralCategory } from './format';
+import { language } from './language.svelte';
+
+/** What stands for each `{name}` in a text. A number is formatted, so pass a year or a port as a string. */
+export type Values = Record<string, string | number>;
+
+/** A text in the user's language. Write the English as a literal: that is how the check for gaps finds it. */
+export function t(english: string, values?: Values): string {
+  const translation = language().translations[english];
+  return fill(typeof translation === 'string' ? translation : english, values);
+}
+
+/** A text that depends on a count, which it has as `{count}`. */
+export function plural(count: number, one: string, other: string, values?: Values): string {
+  const forms = language().translations[other];
+  const translation = typeof forms === 'object' ? forms[pluralCategory(count)] : undefined;
+  return fill(translation ?? (count === 1 ? one : other), { count, ...values });
+}
+
+/** Puts in the values that there are. It makes one pass, so a value that looks like `{name}` stays as it is. */
+export function fill(text: string, values?: Values): string {
+  if (!values) return text;
+  return text.replace(/\{(\w+)\}/g, (placeholder, name: string) => {
+    const value = values[name];
+    if (typeof value === 'number') return formatNumber(value);
+    if (value === undefined) return placeholder;
+    // Without these marks, a Latin name pulls the punctuation of an Arabic sentence to the wrong side.
+    return language().isRightToLeft ? `\u2068${value}\u2069` : value;
+  });
+}
