@@ -34,7 +34,7 @@ linters:
             - pkg: github.com/chatkeep/chatkeep/hooks
         access:
           list-mode: lax
-          files: ["**/app/access/**", "!$test", "!**/chattest/**"]
+          files: ["**/app/{access,audit}/**", "!$test", "!**/chattest/**"]
           allow:
             - github.com/chatkeep/chatkeep/app/model
             - github.com/chatkeep/chatkeep/app/journal
@@ -54,6 +54,7 @@ linters:
             - github.com/chatkeep/chatkeep/app/streams
             - github.com/chatkeep/chatkeep/app/quota
             - github.com/chatkeep/chatkeep/app/access
+            - github.com/chatkeep/chatkeep/app/audit
           deny:
             - pkg: github.com/chatkeep/chatkeep/app
             - pkg: github.com/chatkeep/chatkeep/hooks
@@ -79,6 +80,7 @@ linters:
             - github.com/chatkeep/chatkeep/app/streams
             - github.com/chatkeep/chatkeep/app/quota
             - github.com/chatkeep/chatkeep/app/access
+            - github.com/chatkeep/chatkeep/app/audit
             - github.com/chatkeep/chatkeep/app/agent
           deny:
             - pkg: github.com/chatkeep/chatkeep/app
@@ -105,6 +107,7 @@ linters:
             - github.com/chatkeep/chatkeep/app/streams
             - github.com/chatkeep/chatkeep/app/quota
             - github.com/chatkeep/chatkeep/app/access
+            - github.com/chatkeep/chatkeep/app/audit
             - github.com/chatkeep/chatkeep/app/agent
             - github.com/chatkeep/chatkeep/app/chat
           deny:
@@ -132,6 +135,7 @@ linters:
             - github.com/chatkeep/chatkeep/app/streams
             - github.com/chatkeep/chatkeep/app/quota
             - github.com/chatkeep/chatkeep/app/access
+            - github.com/chatkeep/chatkeep/app/audit
             - github.com/chatkeep/chatkeep/app/agent
             - github.com/chatkeep/chatkeep/app/chat
             - github.com/chatkeep/chatkeep/app/tool
@@ -160,6 +164,7 @@ linters:
             - github.com/chatkeep/chatkeep/app/streams
             - github.com/chatkeep/chatkeep/app/quota
             - github.com/chatkeep/chatkeep/app/access
+            - github.com/chatkeep/chatkeep/app/audit
             - github.com/chatkeep/chatkeep/app/agent
             - github.com/chatkeep/chatkeep/app/chat
             - github.com/chatkeep/chatkeep/app/tool
@@ -189,6 +194,7 @@ linters:
             - github.com/chatkeep/chatkeep/app/streams
             - github.com/chatkeep/chatkeep/app/quota
             - github.com/chatkeep/chatkeep/app/access
+            - github.com/chatkeep/chatkeep/app/audit
             - github.com/chatkeep/chatkeep/app/agent
             - github.com/chatkeep/chatkeep/app/chat
             - github.com/chatkeep/chatkeep/app/tool
@@ -219,6 +225,7 @@ linters:
             - github.com/chatkeep/chatkeep/app/streams
             - github.com/chatkeep/chatkeep/app/quota
             - github.com/chatkeep/chatkeep/app/access
+            - github.com/chatkeep/chatkeep/app/audit
             - github.com/chatkeep/chatkeep/app/agent
             - github.com/chatkeep/chatkeep/app/chat
             - github.com/chatkeep/chatkeep/app/tool
