@@ -25,6 +25,7 @@ func Bind(a *app.App, webApp fs.FS) {
 	bindUsers(a)
 	bindKeys(a)
 	bindWorkspaces(a)
+	bindGroups(a)
 	bindAgents(a)
 	bindTools(a)
 	bindDocuments(a)

@@ -19,6 +19,7 @@ import (
 func bindPartialUpdates(a *app.App) {
 	collections := []string{
 		access.Users, chat.Workspaces, agent.Providers, agent.Agents, bots.Bots, bots.People, webhook.Webhooks,
+		access.Groups,
 	}
 	a.OnRecordUpdateRequest(collections...).BindFunc(func(e *core.RecordRequestEvent) error {
 		e.Record.IgnoreUnchangedFields(true)
@@ -50,6 +51,7 @@ func waitInLine(a *app.App, prefix string) requestHook {
 // typedNames are the names and ids that people type, by collection.
 var typedNames = map[string][]string{
 	access.Users:    {"name", "email", "externalId"},
+	access.Groups:   {"name"},
 	chat.Workspaces: {"name"},
 	agent.Providers: {"name"},
 	agent.Agents:    {"name", "slug", "model"},

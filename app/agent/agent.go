@@ -4,14 +4,12 @@ package agent
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/pocketbase/dbx"
 	"github.com/pocketbase/pocketbase/core"
 	"github.com/pocketbase/pocketbase/tools/inflector"
 
-	"github.com/chatkeep/chatkeep/app/access"
 	"github.com/chatkeep/chatkeep/app/problem"
 	"github.com/chatkeep/chatkeep/app/records"
 )
@@ -38,29 +36,6 @@ func ReplyingOrDefault(app core.App, name string) (*Agent, error) {
 		return FindReplying(app, name)
 	}
 	return records.First[Agent](app, dbx.And(canReply, dbx.HashExp{"default": true}))
-}
-
-// UsableBy is Replying without the agents that the actor's key leaves out.
-func UsableBy(app core.App, actor access.Actor) ([]*Agent, error) {
-	agents, err := Replying(app)
-	return slices.DeleteFunc(agents, func(a *Agent) bool { return !actor.CanUse(a.Id) }), err
-}
-
-// FindFor is ReplyingOrDefault among the agents that the actor may use. If the
-// default agent is not one of them, the oldest takes its place.
-func FindFor(app core.App, actor access.Actor, name string) (*Agent, error) {
-	found, err := ReplyingOrDefault(app, name)
-	if err != nil || actor.CanUse(found.Id) {
-		return found, err
-	}
-	if name != "" {
-		return nil, problem.ErrNotFound
-	}
-	usable, err := UsableBy(app, actor)
-	if len(usable) == 0 {
-		return nil, cmp.Or(err, problem.ErrNotFound)
-	}
-	return usable[0], nil
 }
 
 // Prepare fills in and checks an agent that is about to be saved.

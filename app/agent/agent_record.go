@@ -37,6 +37,11 @@ func (a *Agent) SetDefault(v bool)        { a.SetRaw("default", v) }
 func (a *Agent) SetMaxSteps(v int)        { a.SetRaw("maxSteps", float64(v)) }
 func (a *Agent) SetGuide(v bool)          { a.SetRaw("guide", v) }
 
+// Groups are those whose members may use the agent. With none, everyone may.
+func (a *Agent) Groups() []string { return a.GetStringSlice("groups") }
+
+func (a *Agent) SetGroups(v []string) { a.Set("groups", v) }
+
 func (a *Agent) Created() types.DateTime { return a.GetDateTime("created") }
 
 // Stored is the agent as it was read, before any change.

@@ -7,6 +7,7 @@ import (
 	"github.com/pocketbase/dbx"
 	"github.com/pocketbase/pocketbase/core"
 
+	"github.com/chatkeep/chatkeep/app/chat"
 	"github.com/chatkeep/chatkeep/app/problem"
 	"github.com/chatkeep/chatkeep/app/records"
 )
@@ -16,6 +17,8 @@ var (
 	errBotAgentGone  = problem.Invalid("agent", "my agent can no longer reply, and an admin has to give me another")
 	errChatAgentGone = problem.Invalid("agent",
 		"this chat's agent can no longer reply; send /new and your message to start a fresh chat")
+	errAgentClosed = problem.Invalid("agent",
+		"this chat's agent is only for some groups; link your account, or ask an admin to add you to one")
 )
 
 // NoteAgentChoice keeps a bot that is about to be saved marked as having lost its
@@ -56,6 +59,9 @@ func (u *updateTx) agentID() (string, error) {
 
 // explainAgent words the store's refusal of an agent for someone in a messenger.
 func explainAgent(err, explanation error) error {
+	if errors.Is(err, chat.ErrAgentClosed) {
+		return errAgentClosed
+	}
 	if invalid, ok := errors.AsType[*problem.InvalidError](err); ok && invalid.Field == "agent" {
 		return explanation
 	}

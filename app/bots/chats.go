@@ -40,7 +40,7 @@ func (u *updateTx) sendPrompt(person *Person, m Message, prompt *chat.Prompt) er
 		m.Quotes = slices.DeleteFunc(m.Quotes, func(quote Quote) bool { return u.isLatestReply(session, quote) })
 		prompt = &chat.Prompt{Content: m.prompt(person.Name())}
 	}
-	prompt.Session = session.Id
+	prompt.Session, prompt.Sender = session.Id, person.User()
 	sent, err := u.chats.Send(access.Server, *prompt)
 	if err != nil {
 		return explainAgent(err, errChatAgentGone)

@@ -1,6 +1,7 @@
 package chat
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -15,13 +16,20 @@ import (
 // ErrTaskLimit means that a user has as many unfinished tasks as is allowed.
 var ErrTaskLimit = errors.New("too many replies are under way; wait for one to finish, or stop one")
 
+// ErrAgentClosed means that a chat's agent is not, or no longer, for the sender.
+var ErrAgentClosed = problem.Invalid("agent", "you may not use this chat's agent; choose another")
+
 // admit is the one gate that decides whether a reply may start. It returns the unsaved
 // task for the named agent or else the chat's own, and moves the head to it.
 func (e *Edit) admit(actor access.Actor, r TaskRequest) (*Task, error) {
 	if err := e.checkSender(actor); err != nil {
 		return nil, err
 	}
-	replying, err := e.replyingAgent(actor, r.Agent)
+	sender := actor
+	if actor == access.Server { // it sends for someone, and has their rights
+		sender = access.Actor{ID: cmp.Or(e.Session.Owner(), r.sender)}
+	}
+	replying, err := e.replyingAgent(sender, r.Agent)
 	if err != nil {
 		return nil, err
 	}
@@ -36,6 +44,7 @@ func (e *Edit) admit(actor access.Actor, r TaskRequest) (*Task, error) {
 	}
 	task.SetSession(e.Session.Id)
 	task.SetOwner(e.Session.Owner())
+	task.setSender(sender)
 	task.SetPrompt(r.Prompt)
 	task.SetContinues(r.Continues)
 	task.SetAgent(replying.Id)
@@ -79,17 +88,24 @@ func (e *Edit) checkTaskLimit() error {
 
 // replyingAgent never falls back on the default agent, which could send a chat that was
 // held with a local model to a hosted one.
-func (e *Edit) replyingAgent(actor access.Actor, named string) (*agent.Agent, error) {
+func (e *Edit) replyingAgent(sender access.Actor, named string) (*agent.Agent, error) {
 	reason := "that agent cannot reply; choose another"
 	if named == "" {
 		named, reason = e.Session.Agent(), "this chat's agent can no longer reply; choose another"
 	}
 	found, err := agent.FindReplying(e.app, named)
-	if err == nil && !actor.CanUse(found.Id) {
-		err = problem.ErrNotFound
-		if named == e.Session.Agent() {
-			reason = "this key cannot use this chat's agent; choose another"
-		}
+	if err != nil {
+		return nil, problem.NotFoundAsInvalid(err, "agent", reason)
 	}
-	return found, problem.NotFoundAsInvalid(err, "agent", reason)
+	allowed, err := agent.MayUse(e.app, sender, found)
+	switch {
+	case allowed || err != nil:
+		return found, err
+	case found.Id != e.Session.Agent(): // as if there were no such agent
+		return nil, problem.Invalid("agent", "%s", reason)
+	case !sender.CanUse(found.Id):
+		return nil, problem.Invalid("agent", "this key cannot use this chat's agent; choose another")
+	default:
+		return nil, ErrAgentClosed
+	}
 }

@@ -17,6 +17,8 @@ type TaskRequest struct {
 	Continues string
 	// Agent is the id or slug of the agent that is to reply. Empty is the chat's own.
 	Agent string
+
+	sender string // as in Prompt
 }
 
 // StartTask creates the task for a regenerated or continued reply.

@@ -33,6 +33,8 @@ type Prompt struct {
 	Replaces string
 	// ClientID is what the sender's own software calls the message.
 	ClientID string
+	// Sender is the user for whom the server sends in a chat that has no owner, if there is one.
+	Sender string
 
 	prepared *Message
 }
@@ -130,7 +132,7 @@ func (s *Store) addPrompt(actor access.Actor, p Prompt, message *Message) error 
 		return err
 	}
 	return s.Edit(session, func(e *Edit) error {
-		task, err := e.admit(actor, TaskRequest{Prompt: message.Id, Agent: p.Agent})
+		task, err := e.admit(actor, TaskRequest{Prompt: message.Id, Agent: p.Agent, sender: p.Sender})
 		if err != nil {
 			return err
 		}

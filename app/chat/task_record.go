@@ -1,9 +1,12 @@
 package chat
 
 import (
+	"cmp"
+
 	"github.com/pocketbase/pocketbase/core"
 	"github.com/pocketbase/pocketbase/tools/types"
 
+	"github.com/chatkeep/chatkeep/app/access"
 	"github.com/chatkeep/chatkeep/app/records"
 )
 
@@ -80,4 +83,14 @@ func (t *Task) setPieces(v string) { t.SetRaw("pieces", v) }
 
 func (t *Task) isChanged() bool {
 	return len(records.Changed(t.Record, t.Original(), t.Collection().Fields.FieldNames()...)) > 0
+}
+
+// Sender is whose access and budgets the reply goes by. It has an ID and a Key, and either may be empty.
+func (t *Task) Sender() access.Actor {
+	return access.Actor{ID: cmp.Or(t.GetString("sender"), t.Owner()), Key: t.GetString("key")}
+}
+
+func (t *Task) setSender(v access.Actor) {
+	t.SetRaw("sender", v.ID)
+	t.SetRaw("key", v.Key)
 }

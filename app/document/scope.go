@@ -30,16 +30,25 @@ func (l *Library) ScopeOf(actor access.Actor, workspace, agentID string) (scope 
 		scope = append(scope, workspaceLibrary(workspace))
 	}
 	if agentID != "" {
-		found, err := records.ByID[agent.Agent](l.app, agentID)
-		if err != nil {
+		if err := l.checkAgent(actor, agentID); err != nil {
 			return nil, err
-		}
-		if !actor.IsAdmin() && found.Provider() == "" && found.Id != agent.GuideID {
-			return nil, problem.ErrNotFound
 		}
 		scope = append(scope, agentLibrary(agentID))
 	}
 	return scope, nil
+}
+
+func (l *Library) checkAgent(actor access.Actor, id string) error {
+	found, err := records.ByID[agent.Agent](l.app, id)
+	if err != nil {
+		return err
+	}
+	allowed, err := agent.MayUse(l.app, actor, found)
+	canReply := found.Provider() != "" || found.Id == agent.GuideID
+	if err == nil && (!allowed || (!canReply && !actor.IsAdmin())) {
+		return problem.ErrNotFound
+	}
+	return err
 }
 
 func (l *Library) scopeOfAll(actor access.Actor) (scope Scope, err error) {
@@ -51,7 +60,7 @@ func (l *Library) scopeOfAll(actor access.Actor) (scope Scope, err error) {
 	for _, id := range workspaces {
 		scope = append(scope, workspaceLibrary(id))
 	}
-	agents, err := agent.Replying(l.app)
+	agents, err := agent.UsableBy(l.app, actor)
 	for _, usable := range agents {
 		scope = append(scope, agentLibrary(usable.Id))
 	}

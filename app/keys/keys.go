@@ -108,7 +108,7 @@ func (s *Service) draft(user *access.User, wanted NewKey) (*keyRecord, error) {
 	if err != nil {
 		return nil, err
 	}
-	agents, err := agentIDs(s.app, wanted.Agents)
+	agents, err := agentIDs(s.app, user.Actor(), wanted.Agents)
 	if err != nil {
 		return nil, err
 	}
@@ -138,12 +138,12 @@ func parseExpiry(text string) (types.DateTime, error) {
 	}
 }
 
-func agentIDs(app core.App, names []string) (ids []string, err error) {
+func agentIDs(app core.App, maker access.Actor, names []string) (ids []string, err error) {
 	if len(names) > maxAgents {
 		return nil, problem.Invalid("agents", "a key can name at most %d agents", maxAgents)
 	}
 	for _, name := range names {
-		found, err := agent.FindReplying(app, name)
+		found, err := agent.FindFor(app, maker, name)
 		if err != nil {
 			reason := fmt.Sprintf("there is no agent %.200q that can reply", name)
 			return nil, problem.NotFoundAsInvalid(err, "agents", reason)

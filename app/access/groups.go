@@ -1,0 +1,47 @@
+package access
+
+import (
+	"github.com/pocketbase/dbx"
+	"github.com/pocketbase/pocketbase/core"
+
+	"github.com/chatkeep/chatkeep/app/records"
+)
+
+// HasMember is the SQL condition on groups that the user with the id {:user} is a member.
+const HasMember = `instr(members, json_quote({:user}))`
+
+// FindGroup returns the group with this name, in any case, or problem.ErrNotFound.
+func FindGroup(app core.App, name string) (*Group, error) {
+	return records.First[Group](app, dbx.NewExp("name = {:name} COLLATE NOCASE", dbx.Params{"name": name}))
+}
+
+// GroupsOf lists a user's groups by name.
+func GroupsOf(app core.App, user string) ([]*Group, error) {
+	return records.All[Group](app, dbx.NewExp(HasMember, dbx.Params{"user": user}), "name")
+}
+
+// MergeMembers applies the additions and removals of a group that is about to be saved to the members
+// that it has now. It was read outside the transaction, so it could bring back someone who has just left.
+func MergeMembers(tx core.App, g *Group) error {
+	current, err := records.ByID[Group](tx, g.Id)
+	if err != nil {
+		return err
+	}
+	before, after := g.Stored().Members(), g.Members()
+	kept := without(current.Members(), without(before, after))
+	g.SetMembers(append(kept, without(after, before)...))
+	return nil
+}
+
+func without(ids, unwanted []string) (rest []string) {
+	skip := make(map[string]bool, len(unwanted))
+	for _, id := range unwanted {
+		skip[id] = true
+	}
+	for _, id := range ids {
+		if !skip[id] {
+			rest = append(rest, id)
+		}
+	}
+	return rest
+}

@@ -1,0 +1,88 @@
+package agent
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/pocketbase/dbx"
+	"github.com/pocketbase/pocketbase/core"
+
+	"github.com/chatkeep/chatkeep/app/access"
+	"github.com/chatkeep/chatkeep/app/problem"
+	"github.com/chatkeep/chatkeep/app/records"
+)
+
+// MayUse is the one gate that decides who may use an agent. The rules of the collections
+// agents and documents say the same of reading.
+//
+// An agent with groups is for their members and for admins. A key has a member's rights, so an
+// admin's key and its visitors get such an agent only if the key names it. Roles are read
+// afresh, so an actor needs no more than an ID and a Key. One without an ID is in no group.
+func MayUse(app core.App, actor access.Actor, a *Agent) (bool, error) {
+	if !actor.CanUse(a.Id) {
+		return false, nil
+	}
+	if actor == access.Server || len(a.Groups()) == 0 {
+		return true, nil
+	}
+	allowed, err := records.Exists(app, `
+		SELECT 1 FROM groups WHERE id IN (SELECT value FROM json_each({:groups})) AND `+access.HasMember+`
+		UNION ALL
+		SELECT 1 FROM users WHERE id = {:user} AND {:key} = '' AND role IN ('admin', 'owner')
+		UNION ALL
+		SELECT 1 FROM keys JOIN users ON users.id = keys.owner
+		WHERE keys.id = {:key} AND role IN ('admin', 'owner') AND instr(keys.agents, json_quote({:agent}))`,
+		dbx.Params{"groups": records.JSONList(a.Groups()), "user": actor.ID, "key": actor.Key, "agent": a.Id})
+	return allowed, problem.Wrap(err, "read the agent's groups")
+}
+
+// UsableBy lists the agents that can reply and that the actor may use, oldest first.
+func UsableBy(app core.App, actor access.Actor) ([]*Agent, error) {
+	agents, err := Replying(app)
+	if err != nil {
+		return nil, err
+	}
+	usable := agents[:0]
+	for _, a := range agents {
+		allowed, err := MayUse(app, actor, a)
+		if err != nil {
+			return nil, err
+		}
+		if allowed {
+			usable = append(usable, a)
+		}
+	}
+	return usable, nil
+}
+
+// FindFor is ReplyingOrDefault among the agents that the actor may use. If the
+// default agent is not one of them, the oldest takes its place.
+func FindFor(app core.App, actor access.Actor, name string) (*Agent, error) {
+	found, err := ReplyingOrDefault(app, name)
+	if err != nil {
+		return nil, err
+	}
+	if allowed, err := MayUse(app, actor, found); allowed || err != nil {
+		return found, err
+	}
+	if name != "" {
+		return nil, problem.ErrNotFound
+	}
+	usable, err := UsableBy(app, actor)
+	if len(usable) == 0 {
+		return nil, cmp.Or(err, problem.ErrNotFound)
+	}
+	return usable[0], nil
+}
+
+// CheckGroupDelete refuses to delete an agent's only group, which would open the agent to everyone.
+func CheckGroupDelete(tx core.App, group string) error {
+	var names []string
+	err := tx.DB().NewQuery(`SELECT name FROM agents WHERE json(groups) = json_array({:group}) ORDER BY name`).
+		Bind(dbx.Params{"group": group}).Column(&names)
+	if len(names) > 0 {
+		return problem.Invalid("id", "without this group everyone could use %s; first change who may use it",
+			strings.Join(names, ", "))
+	}
+	return problem.Wrap(err, "look for the group's agents")
+}
