@@ -5,6 +5,7 @@ import LibraryBig from '@lucide/svelte/icons/library-big';
 import MessagesSquare from '@lucide/svelte/icons/messages-square';
 import Settings from '@lucide/svelte/icons/settings';
 import type { Component } from 'svelte';
+import { t } from './lib/i18n';
 import { matchPath } from './lib/router.svelte';
 import Chat from './pages/Chat.svelte';
 
@@ -19,7 +20,7 @@ export interface Route {
 
 export interface SidebarLink {
   href: string;
-  label: string;
+  label: () => string;
   icon: LucideIcon;
   admin?: boolean;
 }
@@ -50,11 +51,11 @@ export const routes: Route[] = [
 ];
 
 export const sidebarLinks: SidebarLink[] = [
-  { href: '/library', label: 'Library', icon: LibraryBig },
-  { href: '/history', label: 'My history', icon: History },
-  { href: '/chats', label: 'Chats', icon: MessagesSquare, admin: true },
-  { href: '/overview', label: 'Overview', icon: ChartColumn, admin: true },
-  { href: '/settings', label: 'Settings', icon: Settings },
+  { href: '/library', label: () => t('Library'), icon: LibraryBig },
+  { href: '/history', label: () => t('My history'), icon: History },
+  { href: '/chats', label: () => t('Chats'), icon: MessagesSquare, admin: true },
+  { href: '/overview', label: () => t('Overview'), icon: ChartColumn, admin: true },
+  { href: '/settings', label: () => t('Settings'), icon: Settings },
 ];
 
 export function findRoute(path: string) {

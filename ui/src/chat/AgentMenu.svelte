@@ -4,6 +4,7 @@
   import Menu from '../components/Menu.svelte';
   import { toastError } from '../components/toast.svelte';
   import type { Agent } from '../lib/api';
+  import { t } from '../lib/i18n';
   import { store } from '../sync';
   import { chooseAgent } from '../sync/actions';
   import type { Conversation } from '../sync/conversation.svelte';
@@ -20,8 +21,8 @@
   );
 </script>
 
-<Menu label={agent ? `Agent: ${agent.name}` : 'Choose an agent'} {items}>
-  <span class={['truncate', agent ? 'muted' : 'wanted']}>{agent?.name ?? 'Choose an agent'}</span>
+<Menu label={agent ? t('Agent: {name}', { name: agent.name }) : t('Choose an agent')} {items}>
+  <span class={['truncate', agent ? 'muted' : 'wanted']}>{agent?.name ?? t('Choose an agent')}</span>
   <ChevronDown size={14} color="var(--text-muted)" />
 </Menu>
 

@@ -2,6 +2,7 @@
   import RefreshCw from '@lucide/svelte/icons/refresh-cw';
   import IconButton from '../components/IconButton.svelte';
   import { toast, toastError } from '../components/toast.svelte';
+  import { fromServer, t } from '../lib/i18n';
   import Markdown from '../markdown/Markdown.svelte';
   import { sync } from '../sync';
   import { replyAgain, switchBranch } from '../sync/actions';
@@ -46,12 +47,12 @@
     const [chat, replaced] = [conversation, item];
     const isEarlier = chat.hasNewer || chat.items.at(-1)?.id !== replaced.id;
     const way = { message: replaced.id, linked: false, through: chat.items.at(-1)?.id };
-    const goBack = { label: 'Go back', run: () => switchBranch(chat, way).catch(toastError) };
+    const goBack = { label: t('Go back'), run: () => switchBranch(chat, way).catch(toastError) };
 
     async function start() {
       await replyAgain(chat, replaced, from);
       if (isEarlier)
-        toast('This is a new version. The later messages stay with the one before.', { action: goBack });
+        toast(t('This is a new version. The later messages stay with the one before.'), { action: goBack });
     }
     chat.replyingAgain.run(start).catch(toastError);
   }
@@ -65,7 +66,7 @@
 
 {#key id}
   {#if reasoning}
-    <Disclosure label={thinking ? 'Thinking…' : 'Reasoning'}>
+    <Disclosure label={thinking ? t('Thinking…') : t('Reasoning')}>
       <Markdown text={reasoning} streaming={thinking} />
     </Disclosure>
   {/if}
@@ -86,17 +87,19 @@
 <div class="row footer">
   <BranchSwitcher {item} {conversation} {readonly} />
   {#if isWaiting(item)}
-    <span class="row muted waiting">Paused until {readonly ? 'someone answers' : 'you answer'}</span>
+    <span class="row muted waiting">
+      {readonly ? t('Paused until someone answers') : t('Paused until you answer')}
+    </span>
   {:else if streaming}
     <span class="dot"></span>
-    <span class="muted" role="status">{reply?.notice}</span>
+    <span class="muted" role="status">{fromServer(reply?.notice ?? '')}</span>
   {:else}
     <span class="row quiet">
       {#if text}<CopyButton {text} />{/if}
       <Rating {item} {conversation} />
       {#if retry}<IconButton
           icon={RefreshCw}
-          label="Regenerate"
+          label={t('Regenerate')}
           small
           aria-disabled={busy}
           onclick={retry}
@@ -115,7 +118,8 @@
   .footer {
     gap: 0.1rem;
     min-height: calc(var(--control) - 0.45rem);
-    margin: 0.3rem 0 0 -0.4rem;
+    margin-block: 0.3rem 0;
+    margin-inline: -0.4rem 0;
   }
 
   .quiet {
@@ -125,7 +129,7 @@
   }
 
   .waiting {
-    margin-left: 0.4rem;
+    margin-inline-start: 0.4rem;
   }
 
   .dot {

@@ -1,11 +1,12 @@
 <!-- @component The files of a message that is being written, each a `RemovableFile`. -->
 <script lang="ts">
   import type { Snippet } from 'svelte';
+  import { t } from '../lib/i18n';
 
   let { children }: { children: Snippet } = $props();
 </script>
 
-<ul class="row" aria-label="Attachments">{@render children()}</ul>
+<ul class="row" aria-label={t('Attachments')}>{@render children()}</ul>
 
 <style>
   ul {

@@ -3,6 +3,7 @@
   import ChevronRight from '@lucide/svelte/icons/chevron-right';
   import IconButton from '../components/IconButton.svelte';
   import { toastError } from '../components/toast.svelte';
+  import { formatNumber, t } from '../lib/i18n';
   import { switchBranch } from '../sync/actions';
   import type { MessageProps } from './Message.svelte';
 
@@ -24,10 +25,22 @@
 </script>
 
 {#if count > 1}
-  <span bind:this={arrows} class="row" data-arrows role="group" aria-label="Version {at + 1} of {count}">
-    <IconButton icon={ChevronLeft} label="Previous version" small data-repeatable onclick={() => step(-1)} />
-    {at + 1}/{count}
-    <IconButton icon={ChevronRight} label="Next version" small data-repeatable onclick={() => step(1)} />
+  <span
+    bind:this={arrows}
+    class="row"
+    data-arrows
+    role="group"
+    aria-label={t('Version {at} of {count}', { at: at + 1, count })}
+  >
+    <IconButton
+      icon={ChevronLeft}
+      label={t('Previous version')}
+      small
+      data-repeatable
+      onclick={() => step(-1)}
+    />
+    {formatNumber(at + 1)}/{formatNumber(count)}
+    <IconButton icon={ChevronRight} label={t('Next version')} small data-repeatable onclick={() => step(1)} />
   </span>
 {/if}
 

@@ -39,7 +39,8 @@
   p {
     max-width: 85%;
     padding: 0.55rem 0.95rem;
-    border-radius: var(--radius-lg) var(--radius-lg) var(--radius-sm) var(--radius-lg);
+    border-radius: var(--radius-lg);
+    border-end-end-radius: var(--radius-sm);
     background: var(--accent-soft);
     overflow-wrap: anywhere;
     white-space: pre-wrap;

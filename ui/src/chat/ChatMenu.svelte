@@ -10,6 +10,7 @@
   import Menu, { type MenuItem } from '../components/Menu.svelte';
   import { toast, toastError } from '../components/toast.svelte';
   import { auth, type Session } from '../lib/api';
+  import { t } from '../lib/i18n';
   import { router } from '../lib/router.svelte';
   import { sync } from '../sync';
   import { deleteChat, updateChat } from '../sync/actions';
@@ -37,12 +38,14 @@
     const { id, archived } = chat;
     await updateChat(id, { archived: !archived });
     const undo = () => updateChat(id, { archived }).catch(toastError);
-    if (!archived) toast(`“${titleOf(chat)}” archived`, { action: { label: 'Undo', run: undo } });
+    if (!archived)
+      toast(t('“{title}” archived', { title: titleOf(chat) }), { action: { label: t('Undo'), run: undo } });
   }
 
   async function remove(chat: Session) {
-    const message = `“${titleOf(chat)}” and its files will be deleted for good.`;
-    if (!(await confirm({ title: 'Delete this chat?', message, action: 'Delete', danger: true }))) return;
+    const message = t('“{title}” and its files will be deleted for good.', { title: titleOf(chat) });
+    if (!(await confirm({ title: t('Delete this chat?'), message, action: t('Delete'), danger: true })))
+      return;
     await deleteChat(chat.id);
     if (router.path === `/c/${chat.id}`) router.go('/', { replace: true });
   }
@@ -51,21 +54,21 @@
   const mayRemove = $derived(mayChange || (auth.isAdmin && (session.reported || !session.owner)));
 
   const items = $derived<(MenuItem | false)[]>([
-    mayChange && { label: 'Rename', icon: Pencil, run: () => (renaming = true) },
+    mayChange && { label: t('Rename'), icon: Pencil, run: () => (renaming = true) },
     mayChange && {
-      label: session.pinned ? 'Unpin' : 'Pin',
+      label: session.pinned ? t('Unpin') : t('Pin'),
       icon: Pin,
       run: () => updateChat(session.id, { pinned: !session.pinned }).catch(toastError),
     },
     mayRemove && {
-      label: session.archived ? 'Unarchive' : 'Archive',
+      label: session.archived ? t('Unarchive') : t('Archive'),
       icon: Archive,
       run: () => toggleArchived(session).catch(toastError),
     },
-    { label: 'Share', icon: Share, divided: mayRemove, run: () => openDialog('share').catch(toastError) },
-    { label: 'Export', icon: Download, run: () => openDialog('export').catch(toastError) },
+    { label: t('Share'), icon: Share, divided: mayRemove, run: () => openDialog('share').catch(toastError) },
+    { label: t('Export'), icon: Download, run: () => openDialog('export').catch(toastError) },
     mayRemove && {
-      label: 'Delete',
+      label: t('Delete'),
       icon: Trash,
       danger: true,
       divided: true,

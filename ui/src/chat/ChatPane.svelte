@@ -7,6 +7,7 @@
   import EmptyState from '../components/EmptyState.svelte';
   import { toastError } from '../components/toast.svelte';
   import { auth } from '../lib/api';
+  import { t } from '../lib/i18n';
   import { newId } from '../lib/id';
   import { isCombo } from '../lib/keys';
   import { isMessenger, messengers } from '../lib/messengers';
@@ -40,10 +41,10 @@
   const agent = $derived(store.agent(agentInView(conversation)));
   const agentWanted = $derived(needsAgent(conversation));
   const whyReadonly = $derived.by(() => {
-    if (session?.reported) return 'An outside agent reported this chat.';
+    if (session?.reported) return t('An outside agent reported this chat.');
     if (session && isMessenger(session.channel))
-      return `This chat takes place in ${messengers[session.channel]}.`;
-    return session && session.owner !== auth.user?.id ? 'This is someone else’s chat.' : '';
+      return t('This chat takes place in {messenger}.', { messenger: messengers[session.channel] });
+    return session && session.owner !== auth.user?.id ? t('This is someone else’s chat.') : '';
   });
   const readonly = $derived(!!whyReadonly);
   const hasMessages = $derived(
@@ -104,18 +105,18 @@
       {:else if phase === 'missing'}
         <EmptyState
           icon={MessageSquareOff}
-          title="This chat is gone"
+          title={t('This chat is gone')}
           message={draft.empty
-            ? 'It was deleted, or it belongs to someone else.'
-            : 'Your draft is still here. Sending it starts a new chat.'}
+            ? t('It was deleted, or it belongs to someone else.')
+            : t('Your draft is still here. Sending it starts a new chat.')}
         >
-          <Button href="/" variant="primary">Start a chat</Button>
+          <Button href="/" variant="primary">{t('Start a chat')}</Button>
         </EmptyState>
       {:else if phase === 'unreachable'}
         <EmptyState
           icon={WifiOff}
-          title="This chat is not saved on this device"
-          message="It will appear as soon as the server can be reached."
+          title={t('This chat is not saved on this device')}
+          message={t('It will appear as soon as the server can be reached.')}
         />
       {/if}
     </div>
@@ -125,18 +126,22 @@
     {#if readonly}
       <p class="muted">
         {whyReadonly}
-        You can read it and rate its replies.
+        {t('You can read it and rate its replies.')}
       </p>
     {:else if phase !== 'missing' || !draft.empty}
       {#if agentWanted}
         <p class="notice" role="status">
-          The agent of this chat is gone or cannot reply. Choose another to go on.
+          {t('The agent of this chat is gone or cannot reply. Choose another to go on.')}
         </p>
       {/if}
       <Composer
         bind:this={composer}
         {draft}
-        placeholder={stop ? 'Write your next message' : conversation?.items.length ? 'Reply' : 'Ask anything'}
+        placeholder={stop
+          ? t('Write your next message')
+          : conversation?.items.length
+            ? t('Reply|verb')
+            : t('Ask anything')}
         onsend={() => sendDraft().catch(toastError)}
         onstop={stop}
         oneditlast={() => transcript?.editLast()}

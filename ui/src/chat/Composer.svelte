@@ -6,6 +6,7 @@
   import { toast, toastError } from '../components/toast.svelte';
   import { prepareAttachment, type Attachment } from '../lib/attachments';
   import { SinglePress } from '../lib/doublePress.svelte';
+  import { t } from '../lib/i18n';
   import { hasVirtualKeyboard, isCombo, isSendKey } from '../lib/keys';
   import { keys } from '../shell/shortcuts';
   import type { Draft } from '../sync/drafts.svelte';
@@ -45,7 +46,8 @@
     for (const file of files) {
       try {
         const prepared = await prepareAttachment(file);
-        if (into.files.length >= maxFiles) toast(`A message takes up to ${maxFiles} files.`, { error: true });
+        if (into.files.length >= maxFiles)
+          toast(t('A message takes up to {count} files.', { count: maxFiles }), { error: true });
         else await into.update({ files: [...into.files, prepared] });
       } catch (error) {
         toastError(error);
@@ -106,7 +108,7 @@
     <GrowingText
       bind:this={area}
       bind:value={() => draft.text, (text) => draft.update({ text }).catch(toastError)}
-      aria-label="Message"
+      aria-label={t('Message')}
       data-composer
       {placeholder}
       {onkeydown}
@@ -115,21 +117,27 @@
   </div>
   <div class="row tools">
     <input bind:this={picker} type="file" multiple hidden {onchange} />
-    <IconButton icon={Paperclip} label="Attach files" onclick={() => picker.click()} />
+    <IconButton icon={Paperclip} label={t('Attach files')} onclick={() => picker.click()} />
     {@render children()}
     <span class="row end">
       {#if onstop}
         <button
           type="button"
           class="round stop"
-          aria-label="Stop"
-          title="Stop"
+          aria-label={t('Stop')}
+          title={t('Stop')}
           aria-disabled={press.busy}
           onclick={stop}
         ></button>
       {/if}
       {#if !onstop || !draft.empty}
-        <button class="round" aria-label="Send" title="Send" disabled={!canSend} onclick={() => press.hold()}>
+        <button
+          class="round"
+          aria-label={t('Send')}
+          title={t('Send')}
+          disabled={!canSend}
+          onclick={() => press.hold()}
+        >
           <ArrowUp size={18} />
         </button>
       {/if}
@@ -166,7 +174,7 @@
   }
 
   .end {
-    margin-left: auto;
+    margin-inline-start: auto;
   }
 
   .round {

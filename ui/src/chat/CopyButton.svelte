@@ -4,6 +4,7 @@
   import IconButton from '../components/IconButton.svelte';
   import { toastError } from '../components/toast.svelte';
   import { copyText } from '../lib/clipboard';
+  import { t } from '../lib/i18n';
 
   let { text }: { text: string } = $props();
 
@@ -18,7 +19,7 @@
 
 <IconButton
   icon={copied ? Check : Copy}
-  label={copied ? 'Copied' : 'Copy'}
+  label={copied ? t('Copied') : t('Copy')}
   small
   onclick={() => copy().catch(toastError)}
 />

@@ -34,12 +34,12 @@
   }
 
   [open] summary :global(svg) {
-    rotate: 90deg;
+    rotate: calc(90deg * var(--forward));
   }
 
   div {
     margin-block: 0.3rem 0.75rem;
-    padding-left: 0.9rem;
-    border-left: 2px solid var(--border);
+    padding-inline-start: 0.9rem;
+    border-inline-start: 2px solid var(--border);
   }
 </style>

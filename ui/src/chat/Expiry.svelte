@@ -4,6 +4,7 @@
   import Button from '../components/Button.svelte';
   import { toast, toastError } from '../components/toast.svelte';
   import type { Session } from '../lib/api';
+  import { t } from '../lib/i18n';
   import { formatDate, parseDate } from '../lib/time';
   import { updateChat } from '../sync/actions';
   import { titleOf } from '../sync/records';
@@ -15,25 +16,26 @@
   async function keep() {
     const title = titleOf(session);
     await updateChat(session.id, { quick: false, archived: false });
-    toast(`Kept. “${title}” is now in your sidebar.`);
+    toast(t('Kept. “{title}” is now in your sidebar.', { title }));
   }
 </script>
 
 <span class="muted">
   {#if expiresAt}
     <time datetime={parseDate(expiresAt).toISOString()}>
-      Expires {formatDate(expiresAt)}
+      {t('Expires {date}', { date: formatDate(expiresAt) })}
     </time>
   {:else}
-    Does not expire
+    {t('Does not expire')}
   {/if}
 </span>
-<Button small icon={Bookmark} onclick={() => keep().catch(toastError)}>Keep</Button>
+<Button small icon={Bookmark} onclick={() => keep().catch(toastError)}>{t('Keep')}</Button>
 
 <style>
   span {
-    margin: 0 auto 0 0.25rem;
-    padding-right: 0.4rem;
+    margin-block: 0;
+    margin-inline: 0.25rem auto;
+    padding-inline-end: 0.4rem;
     font-size: var(--text-xs);
     line-height: 1.25;
     text-wrap: balance;

@@ -5,17 +5,18 @@
   import Presentation from '@lucide/svelte/icons/presentation';
   import Sheet from '@lucide/svelte/icons/sheet';
   import { kindOf, type FileKind } from '../lib/fileKinds';
+  import { t } from '../lib/i18n';
 
   let { name, picture, note }: { name: string; picture?: string; note?: string } = $props();
 
-  const looks: Partial<Record<FileKind, { icon: typeof FileText; kind?: string }>> = {
+  const looks: Partial<Record<FileKind, { icon: typeof FileText; kind?: string }>> = $derived({
     pdf: { icon: FileText, kind: 'PDF' },
-    document: { icon: FileText, kind: 'Document' },
-    sheet: { icon: Sheet, kind: 'Spreadsheet' },
+    document: { icon: FileText, kind: t('Document') },
+    sheet: { icon: Sheet, kind: t('Spreadsheet') },
     table: { icon: Sheet },
-    slides: { icon: Presentation, kind: 'Slides' },
-    book: { icon: BookOpen, kind: 'E-book' },
-  };
+    slides: { icon: Presentation, kind: t('Slides') },
+    book: { icon: BookOpen, kind: t('E-book') },
+  });
   const { icon: Icon, kind } = $derived(looks[kindOf(name) ?? 'text'] ?? { icon: FileText });
   let broken = $state<string>();
 </script>
@@ -49,7 +50,8 @@
 
   .row {
     height: 3rem;
-    padding: 0 1.1rem 0 0.75rem;
+    padding-block: 0;
+    padding-inline: 0.75rem 1.1rem;
     font-size: var(--text-sm);
   }
 

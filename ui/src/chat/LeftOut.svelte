@@ -1,23 +1,28 @@
 <script lang="ts">
   import type { Message, Omission } from '../lib/api';
+  import { fromServer, t } from '../lib/i18n';
 
   let { item }: { item: Message } = $props();
 
   function describe({ reason, detail = '', files = [], maxTokens = 0 }: Omission): string {
-    const names = files.map((name) => `“${name}”`).join(', ');
+    const names = files.map((name) => t('“{name}”', { name })).join(', ');
     switch (reason) {
       case 'images_refused':
-        return `Written without ${names}: the model refused the request with images.`;
+        return t('Written without {names}: the model refused the request with images.', { names });
       case 'files_missing':
-        return `Written without ${names}: missing from storage.`;
+        return t('Written without {names}: missing from storage.', { names });
       case 'files_unsupported':
-        return `Written without ${names}: a model takes only images, text and documents.`;
+        return t('Written without {names}: a model takes only images, text and documents.', { names });
       case 'too_long':
-        return 'Written without an earlier message, which is too long for this model.';
+        return t('Written without an earlier message, which is too long for this model.');
       case 'max_tokens':
-        return `Limited to ${maxTokens.toLocaleString()} tokens: the agent’s limit does not fit the model’s context.`;
+        return t('Limited to {count} tokens: the agent’s limit does not fit the model’s context.', {
+          count: maxTokens,
+        });
       default:
-        return files.some((name) => !detail.includes(name)) ? `${names}: ${detail}` : detail;
+        return files.some((name) => !detail.includes(name))
+          ? `${names}: ${fromServer(detail)}`
+          : fromServer(detail);
     }
   }
 

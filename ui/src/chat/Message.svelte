@@ -10,6 +10,7 @@
 </script>
 
 <script lang="ts">
+  import { t } from '../lib/i18n';
   import { isUnfinished, isWaiting } from '../sync/records';
   import AssistantMessage from './AssistantMessage.svelte';
   import Disclosure from './Disclosure.svelte';
@@ -18,13 +19,13 @@
   let { item, conversation, readonly, last, marked }: MessageProps & { last: boolean; marked: boolean } =
     $props();
 
-  const labels = {
-    user: 'Message',
-    assistant: 'Reply',
-    tool: 'Tool',
-    system: 'System message',
-    summary: 'Summary of earlier messages',
-  };
+  const labels = $derived({
+    user: t('Message'),
+    assistant: t('Reply'),
+    tool: t('Tool'),
+    system: t('System message'),
+    summary: t('Summary of earlier messages'),
+  });
   const label = $derived(labels[item.role]);
   // Agents cut a preview at 200 characters or UTF-16 units. Half an emoji at the cut has been dropped.
   const isCut = $derived(item.provisional && item.content.length >= 199 && [...item.content].length <= 200);
@@ -48,7 +49,7 @@
       <p>{item.content}</p>
     </Disclosure>
   {/if}
-  {#if isCut}<p class="muted cut">A preview. Sync brings the whole text.</p>{/if}
+  {#if isCut}<p class="muted cut">{t('A preview. Sync brings the whole text.')}</p>{/if}
 </article>
 
 <style>

@@ -2,6 +2,7 @@
   import { untrack } from 'svelte';
   import Button from '../components/Button.svelte';
   import { toastError } from '../components/toast.svelte';
+  import { t } from '../lib/i18n';
   import { isCombo, isSendKey } from '../lib/keys';
   import { replyingAgent, send } from '../sync/actions';
   import Attachments from './Attachments.svelte';
@@ -71,19 +72,21 @@
   <GrowingText
     bind:this={area}
     bind:value={content}
-    aria-label="Edit message"
+    aria-label={t('Edit message')}
     {onkeydown}
     oninput={({ currentTarget }) => edits.set(item.id, currentTarget.value)}
     {@attach (area: HTMLElement) => area.focus()}
   />
   {#if missing.length}
-    <p class="muted" role="note">Not stored here, so left out of the new version: {missing.join(', ')}</p>
+    <p class="muted" role="note">
+      {t('Not stored here, so left out of the new version: {names}', { names: missing.join(', ') })}
+    </p>
   {/if}
   <div class="row">
-    <span class="muted">The original stays, as another branch.</span>
+    <span class="muted">{t('The original stays, as another branch.')}</span>
     <div class="row">
-      <Button small variant="ghost" onclick={onclose}>Cancel</Button>
-      <Button small variant="primary" {busy} disabled={empty} onclick={submit}>Save and send</Button>
+      <Button small variant="ghost" onclick={onclose}>{t('Cancel')}</Button>
+      <Button small variant="primary" {busy} disabled={empty} onclick={submit}>{t('Save and send')}</Button>
     </div>
   </div>
 </div>
@@ -91,7 +94,8 @@
 <style>
   .editor {
     margin-bottom: 1rem;
-    padding: 0.75rem 0.75rem 0.75rem 1rem;
+    padding-block: 0.75rem;
+    padding-inline: 1rem 0.75rem;
     border: 1px solid var(--accent);
     border-radius: var(--radius-lg);
     background: var(--bg-raised);
@@ -99,7 +103,8 @@
   }
 
   .files {
-    margin: -0.75rem -0.75rem 0.6rem -1rem;
+    margin-block: -0.75rem 0.6rem;
+    margin-inline: -1rem -0.75rem;
   }
 
   .editor > .row {

@@ -4,13 +4,14 @@
 
   export function missingFiles({ data }: Message): string[] {
     const named = Array.isArray(data?.attachments) ? (data.attachments as ({ name?: unknown } | null)[]) : [];
-    return named.map((file) => (typeof file?.name === 'string' ? file.name : 'file'));
+    return named.map((file) => (typeof file?.name === 'string' ? file.name : t('file')));
   }
 
   export const hasFiles = (message: Message) => message.files.length + missingFiles(message).length > 0;
 </script>
 
 <script lang="ts">
+  import { t } from '../lib/i18n';
   import { fileOfMessage } from './files';
   import FileTile from './FileTile.svelte';
   import StoredFile from './StoredFile.svelte';
@@ -20,5 +21,5 @@
 
 {#each message.files as name (name)}<StoredFile file={fileOfMessage(message, name)} />{/each}
 {#each missingFiles(message) as name, index (index)}
-  <span class="muted" title={name}><FileTile name="Not stored: {name}" /></span>
+  <span class="muted" title={name}><FileTile name={t('Not stored: {name}', { name })} /></span>
 {/each}

@@ -5,6 +5,7 @@
   import IconButton from '../components/IconButton.svelte';
   import PromptDialog from '../components/PromptDialog.svelte';
   import { toastError } from '../components/toast.svelte';
+  import { t } from '../lib/i18n';
   import { rate, removeRating } from '../sync/actions';
   import type { MessageProps } from './Message.svelte';
 
@@ -20,7 +21,7 @@
   }
 </script>
 
-{#each [[1, ThumbsUp, 'Good reply'], [-1, ThumbsDown, 'Bad reply']] as const as [rating, icon, label] (rating)}
+{#each [[1, ThumbsUp, t('Good reply')], [-1, ThumbsDown, t('Bad reply')]] as const as [rating, icon, label] (rating)}
   <IconButton
     {icon}
     {label}
@@ -32,15 +33,15 @@
 {#if feedback}
   <IconButton
     icon={MessageSquareText}
-    label={feedback.comment ? 'Edit comment' : 'Add a comment'}
+    label={feedback.comment ? t('Edit comment') : t('Add a comment')}
     small
     onclick={() => (commenting = true)}
   />
   {#if commenting}
     <PromptDialog
-      title={feedback.rating > 0 ? 'What was good about it?' : 'What went wrong?'}
-      label="Comment"
-      hint="Optional. Your rating is already saved."
+      title={feedback.rating > 0 ? t('What was good about it?') : t('What went wrong?')}
+      label={t('Comment')}
+      hint={t('Optional. Your rating is already saved.')}
       rows={4}
       value={feedback.comment}
       save={(comment) => rate(conversation, item.id, feedback.rating, comment)}

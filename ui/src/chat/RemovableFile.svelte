@@ -2,13 +2,14 @@
 <script lang="ts">
   import X from '@lucide/svelte/icons/x';
   import type { Snippet } from 'svelte';
+  import { t } from '../lib/i18n';
 
   let { name, onremove, children }: { name: string; onremove: () => void; children: Snippet } = $props();
 </script>
 
 <li>
   {@render children()}
-  <button type="button" aria-label="Remove {name}" onclick={onremove}><X size={12} /></button>
+  <button type="button" aria-label={t('Remove {name}', { name })} onclick={onremove}><X size={12} /></button>
 </li>
 
 <style>
@@ -22,7 +23,7 @@
   button {
     position: absolute;
     top: -0.55rem;
-    right: -0.55rem;
+    inset-inline-end: -0.55rem;
     display: grid;
     place-items: center;
     width: 1.5rem;

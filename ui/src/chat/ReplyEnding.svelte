@@ -2,6 +2,7 @@
 <script lang="ts">
   import Button from '../components/Button.svelte';
   import type { Message } from '../lib/api';
+  import { fromServer, t } from '../lib/i18n';
 
   interface Props {
     item: Message;
@@ -13,16 +14,16 @@
 
   let { item, busy, oncontinue, onretry }: Props = $props();
 
-  const headings: Record<string, string> = {
-    failed: 'Response failed',
-    interrupted: 'Response interrupted',
-    cancelled: 'Stopped',
-    length: 'Cut off at the length limit',
-    max_steps: 'Out of steps',
-    refusal: 'Refused',
-    content_filter: 'Filtered',
-    blank: 'Blank reply',
-  };
+  const headings: Record<string, string> = $derived({
+    failed: t('Response failed'),
+    interrupted: t('Response interrupted'),
+    cancelled: t('Stopped'),
+    length: t('Cut off at the length limit'),
+    max_steps: t('Out of steps'),
+    refusal: t('Refused'),
+    content_filter: t('Filtered'),
+    blank: t('Blank reply'),
+  });
   const heading = $derived(headings[item.status] ?? headings[item.finishReason]);
   const cause = $derived(
     item.error || item.leftOut?.find(({ reason }) => reason === item.finishReason)?.detail,
@@ -34,10 +35,12 @@
   <div class={['row', { failed: item.status === 'failed' }]}>
     <p>
       <strong>{heading}</strong>
-      {#if cause}<span>{cause}</span>{/if}
+      {#if cause}<span dir="auto">{fromServer(cause)}</span>{/if}
     </p>
-    {#if oncontinue && !isFinal}<Button small aria-disabled={busy} onclick={oncontinue}>Continue</Button>{/if}
-    {#if onretry}<Button small aria-disabled={busy} onclick={onretry}>Retry</Button>{/if}
+    {#if oncontinue && !isFinal}<Button small aria-disabled={busy} onclick={oncontinue}>
+        {t('Continue')}
+      </Button>{/if}
+    {#if onretry}<Button small aria-disabled={busy} onclick={onretry}>{t('Retry')}</Button>{/if}
   </div>
 {/if}
 
@@ -45,7 +48,8 @@
   div {
     flex-wrap: wrap;
     margin-top: 0.6rem;
-    padding: 0.5rem 0.5rem 0.5rem 0.9rem;
+    padding-block: 0.5rem;
+    padding-inline: 0.9rem 0.5rem;
     border-radius: var(--radius);
     background: var(--bg-sunken);
     font-size: var(--text-sm);

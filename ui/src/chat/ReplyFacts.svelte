@@ -1,5 +1,6 @@
 <script lang="ts">
   import type { Message } from '../lib/api';
+  import { t } from '../lib/i18n';
   import { formatDate } from '../lib/time';
   import { store } from '../sync';
 
@@ -10,8 +11,8 @@
     [
       item.model || store.agent(item.agent)?.name,
       usage?.outputTokens &&
-        `${usage.inputTokens.toLocaleString()} tokens in, ${usage.outputTokens.toLocaleString()} out`,
-      item.contextStart && 'earlier messages left out',
+        t('{input} tokens in, {output} out', { input: usage.inputTokens, output: usage.outputTokens }),
+      item.contextStart && t('earlier messages left out'),
     ].filter(Boolean),
   );
 </script>
@@ -20,7 +21,7 @@
 
 <style>
   small {
-    margin-left: 0.5rem;
+    margin-inline-start: 0.5rem;
     color: var(--text-muted);
     font-size: var(--text-xs);
   }

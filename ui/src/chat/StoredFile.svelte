@@ -2,6 +2,7 @@
   import Dialog from '../components/Dialog.svelte';
   import { toastError } from '../components/toast.svelte';
   import { kindOf } from '../lib/fileKinds';
+  import { t } from '../lib/i18n';
   import { fileUrl, saveFile, type ServerFile } from './files';
   import FileTile from './FileTile.svelte';
 
@@ -23,12 +24,12 @@
     else await saveFile(file);
   }
 
-  const note = $derived(encoding && `Read as ${encoding}`);
+  const note = $derived(encoding && t('Read as {encoding}', { encoding }));
 </script>
 
 <button
   type="button"
-  aria-label="{isPicture ? 'View' : 'Download'} {label}"
+  aria-label={isPicture ? t('View {name}', { name: label }) : t('Download {name}', { name: label })}
   title={note || undefined}
   onclick={() => open().catch(toastError)}
 >

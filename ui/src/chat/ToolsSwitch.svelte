@@ -3,6 +3,7 @@
   import Wrench from '@lucide/svelte/icons/wrench';
   import Button from '../components/Button.svelte';
   import { toastError } from '../components/toast.svelte';
+  import { t } from '../lib/i18n';
   import { setToolsOff } from '../sync/actions';
   import type { Conversation } from '../sync/conversation.svelte';
   import { toolsOffInView } from '../sync/view';
@@ -16,13 +17,13 @@
   small
   variant="ghost"
   role="switch"
-  aria-label="Tools"
+  aria-label={t('Tools')}
   aria-checked={!off}
-  title={off ? 'Let the agent use its tools in this chat' : 'Turn the agent’s tools off for this chat'}
+  title={off ? t('Let the agent use its tools in this chat') : t('Turn the agent’s tools off for this chat')}
   onclick={() => setToolsOff(conversation, !off).catch(toastError)}
 >
   <Wrench size={14} color={off ? 'var(--text-muted)' : 'var(--accent)'} />
-  <span class="muted">{off ? 'Tools off' : 'Tools'}</span>
+  <span class="muted">{off ? t('Tools off') : t('Tools')}</span>
 </Button>
 
 <style>

@@ -5,6 +5,7 @@
   import Button from '../components/Button.svelte';
   import IconButton from '../components/IconButton.svelte';
   import { toastError } from '../components/toast.svelte';
+  import { t } from '../lib/i18n';
   import { lazy } from '../lib/lazy.svelte';
   import { StickToBottom } from '../scroll/stickToBottom';
   import { switchBranch } from '../sync/actions';
@@ -43,8 +44,8 @@
   const marked = $derived(conversation.spot?.linked ? target : undefined);
 
   const activity = $derived.by(() => {
-    if (!conversation.running) return 'Ready for your message';
-    return isWaiting(conversation.running) ? 'A tool call needs approval' : 'Replying';
+    if (!conversation.running) return t('Ready for your message');
+    return isWaiting(conversation.running) ? t('A tool call needs approval') : t('Replying');
   });
 
   // Only the end is in view when a chat opens. The rest is built a few rows a frame, so that nothing waits for it.
@@ -113,33 +114,33 @@
 
 <div class="frame">
   <!-- svelte-ignore a11y_no_noninteractive_tabindex (the keyboard must be able to scroll it) -->
-  <section bind:this={scroller} aria-label="Conversation" tabindex="0">
+  <section bind:this={scroller} aria-label={t('Conversation')} tabindex="0">
     <div
       bind:this={content}
       class="content"
       {@attach !!marked && marks()?.markMatches(conversation.spot, (match) => scroll.revealText(match))}
     >
       {#if conversation.hasOlder && built === Infinity}
-        <MoreMessages label="Show older messages" load={() => conversation.loadOlder()} />
+        <MoreMessages label={t('Show older messages')} load={() => conversation.loadOlder()} />
       {/if}
       <!-- Alternatives share a row, so that focus stays on the switcher that chose between them. -->
       {#each drawn as item (item.siblings[0] ?? item.id)}
         {#if item.id === contextStart}
-          <p class="row trim">The model no longer sees the messages above this line</p>
+          <p class="row trim">{t('The model no longer sees the messages above this line')}</p>
         {/if}
         <Message {item} {conversation} {readonly} last={item.id === lastId} marked={item.id === marked} />
       {/each}
       {#if conversation.hasNewer}
-        <MoreMessages label="Show newer messages" load={() => conversation.loadNewer()} />
+        <MoreMessages label={t('Show newer messages')} load={() => conversation.loadNewer()} />
       {:else if conversation.detached && lastId && !unsent.length}
         <div class="row aside muted">
-          This is not the chat’s current branch.
+          {t('This is not the chat’s current branch.')}
           {#if !readonly}
             <Button
               small
               onclick={() => switchBranch(conversation, { message: lastId, linked: false }).catch(toastError)}
             >
-              Switch to it
+              {t('Switch to it')}
             </Button>
           {/if}
         </div>
@@ -153,7 +154,7 @@
     {activity}
   </p>
   {#if !following || conversation.detached}
-    <span class="latest"><IconButton icon={ArrowDown} label="Jump to latest" onclick={toLatest} /></span>
+    <span class="latest"><IconButton icon={ArrowDown} label={t('Jump to latest')} onclick={toLatest} /></span>
   {/if}
 </div>
 

@@ -5,6 +5,7 @@
   import Button from '../components/Button.svelte';
   import IconButton from '../components/IconButton.svelte';
   import { toastError } from '../components/toast.svelte';
+  import { t } from '../lib/i18n';
   import { sync } from '../sync';
   import type { Conversation } from '../sync/conversation.svelte';
   import type { Unsent } from '../sync/outbox.svelte';
@@ -25,31 +26,34 @@
   {#each entry.files as file, index (index)}<LocalFile {file} />{/each}
 {/snippet}
 
-<article aria-label="Unsent message" data-role="user">
+<article aria-label={t('Unsent message')} data-role="user">
   <Bubble text={entry.content} files={entry.files.length ? files : undefined}>
     {#if entry.refusedField === 'agent'}
-      <span class="refused" role="alert">Not sent. Its agent is gone or cannot reply.</span>
+      <span class="refused" role="alert">{t('Not sent. Its agent is gone or cannot reply.')}</span>
       <span class="choice"><AgentMenu {conversation} /></span>
     {:else if entry.refusedField === 'parent'}
-      <span class="refused" role="alert">Not sent. The message before it is gone.</span>
-      <Button small onclick={() => retry({ anchor: transcriptEnd(conversation) })}>Send it here</Button>
+      <span class="refused" role="alert">{t('Not sent. The message before it is gone.')}</span>
+      <Button small onclick={() => retry({ anchor: transcriptEnd(conversation) })}>
+        {t('Send it here')}
+      </Button>
     {:else if entry.refused}
-      <span class="refused" role="alert">Not sent. {entry.problem}</span>
-      <IconButton icon={RotateCw} label="Try again" small onclick={() => retry()} />
+      <span class="refused" role="alert">{t('Not sent.')} {entry.problem}</span>
+      <IconButton icon={RotateCw} label={t('Try again')} small onclick={() => retry()} />
     {:else if heldUp}
-      <span class="row" role="status"><Clock size={13} />Waiting for the message above.</span>
+      <span class="row" role="status"><Clock size={13} />{t('Waiting for the message above.')}</span>
     {:else if waiting}
       <span class="row" role="status">
-        <Clock size={13} />Waiting to send. {sync.loader.offline ? '' : entry.problem}
+        <Clock size={13} />{t('Waiting to send.')}
+        {sync.loader.offline ? '' : entry.problem}
       </span>
     {:else}
-      <span class="sending">Sending…</span>
+      <span class="sending">{t('Sending…')}</span>
     {/if}
     {#if waiting}
       <CopyButton text={entry.content} />
       <IconButton
         icon={Trash}
-        label="Discard"
+        label={t('Discard')}
         small
         onclick={() => sync.outbox.discard(entry).catch(toastError)}
       />
@@ -60,7 +64,7 @@
 <style>
   span {
     gap: 0.3rem;
-    margin-right: 0.3rem;
+    margin-inline-end: 0.3rem;
     color: var(--text-muted);
     font-size: var(--text-xs);
   }

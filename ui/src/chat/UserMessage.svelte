@@ -2,6 +2,7 @@
   import Pencil from '@lucide/svelte/icons/pencil';
   import { tick } from 'svelte';
   import IconButton from '../components/IconButton.svelte';
+  import { t } from '../lib/i18n';
   import BranchSwitcher from './BranchSwitcher.svelte';
   import Bubble from './Bubble.svelte';
   import CopyButton from './CopyButton.svelte';
@@ -36,7 +37,7 @@
     <span bind:this={actions} class="row quiet">
       <CopyButton text={item.content} />
       {#if !readonly}
-        <IconButton icon={Pencil} label="Edit" small data-edit onclick={() => (editing = true)} />
+        <IconButton icon={Pencil} label={t('Edit')} small data-edit onclick={() => (editing = true)} />
       {/if}
     </span>
     <BranchSwitcher {item} {conversation} {readonly} />

@@ -1,8 +1,9 @@
 <script lang="ts">
   import Hand from '@lucide/svelte/icons/hand';
+  import { t } from '../lib/i18n';
 </script>
 
-<span role="img" aria-label="Waiting for approval" title="Waiting for approval">
+<span role="img" aria-label={t('Waiting for approval')} title={t('Waiting for approval')}>
   <Hand size={15} color="var(--warning)" />
 </span>
 

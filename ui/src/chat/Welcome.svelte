@@ -2,19 +2,24 @@
   import Button from '../components/Button.svelte';
   import Logo from '../components/Logo.svelte';
   import { auth } from '../lib/api';
+  import { t } from '../lib/i18n';
 
   let { guide, ask }: { guide: boolean; ask: (text: string) => void } = $props();
 
-  const questions = ['How do I connect a model?', 'What survives a crash?', 'What are quick chats?'];
+  const questions = $derived([
+    t('How do I connect a model?'),
+    t('What survives a crash?'),
+    t('What are quick chats?'),
+  ]);
   const name = $derived(auth.user?.name.trim().split(' ')[0]);
 </script>
 
 <div class="welcome">
   <Logo size={44} />
-  <h2>What’s on your mind{name ? `, ${name}` : ''}?</h2>
+  <h2>{name ? t('What’s on your mind, {name}?', { name }) : t('What’s on your mind?')}</h2>
   {#if guide}
-    <p class="muted">No model is connected yet, so the built-in guide answers from the manual.</p>
-    {#if auth.isAdmin}<Button href="/settings/models" variant="primary">Connect a model</Button>{/if}
+    <p class="muted">{t('No model is connected yet, so the built-in guide answers from the manual.')}</p>
+    {#if auth.isAdmin}<Button href="/settings/models" variant="primary">{t('Connect a model')}</Button>{/if}
     <div class="row">
       {#each questions as question (question)}
         <Button small onclick={() => ask(question)}>{question}</Button>

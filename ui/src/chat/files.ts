@@ -1,4 +1,5 @@
 import { pb, slowRequest, type Message, type ToolCall } from '../lib/api';
+import { t } from '../lib/i18n';
 
 /** A file that the server keeps with a record. */
 export interface ServerFile {
@@ -47,7 +48,7 @@ export function fileOfCall({ id }: ToolCall, name: string): ServerFile {
 export async function downloadFile(file: ServerFile): Promise<File> {
   const url = await fileUrl(file);
   const blob = await fetchBlob(url).catch((cause: unknown) => {
-    throw new Error(`“${file.label}” could not be fetched from the server.`, { cause });
+    throw new Error(t('“{name}” could not be fetched from the server.', { name: file.label }), { cause });
   });
   return new File([blob], file.label, { type: blob.type });
 }

@@ -2,6 +2,7 @@
 <script lang="ts">
   import type { DateString } from '../lib/api';
   import { withBase } from '../lib/base';
+  import { t } from '../lib/i18n';
   import { formatDate } from '../lib/time';
   import { useQuery } from '../sync/query.svelte';
 
@@ -31,13 +32,15 @@
   {const lastSuccess = $derived(status.data.lastSuccess)}
   <div role="alert">
     <details>
-      <summary>The scheduled backup failed on {formatDate(failure.at)}.</summary>
-      <p>Cause: {failure.reason}</p>
+      <summary>{t('The scheduled backup failed on {date}.', { date: formatDate(failure.at) })}</summary>
+      <p>{t('Cause: {reason}', { reason: failure.reason })}</p>
       <p>
-        {#if lastSuccess}The last good backup was made on {formatDate(lastSuccess)}.{/if}
-        This warning goes once a backup succeeds.
+        {#if lastSuccess}{t('The last good backup was made on {date}.', {
+            date: formatDate(lastSuccess),
+          })}{/if}
+        {t('This warning goes once a backup succeeds.')}
         <a href={withBase('/_/#/settings/backups')} target="_blank" rel="noreferrer">
-          Open the backup settings
+          {t('Open the backup settings')}
         </a>
       </p>
     </details>
@@ -48,9 +51,11 @@
   {const refused = $derived(status.data.restoreFailure)}
   <div role="alert">
     <details>
-      <summary>The restore on {formatDate(refused.at)} failed, and nothing was changed.</summary>
-      <p>Cause: {refused.reason}</p>
-      <p>This warning goes after a day, or at the next restore.</p>
+      <summary>
+        {t('The restore on {date} failed, and nothing was changed.', { date: formatDate(refused.at) })}
+      </summary>
+      <p>{t('Cause: {reason}', { reason: refused.reason })}</p>
+      <p>{t('This warning goes after a day, or at the next restore.')}</p>
     </details>
   </div>
 {/if}

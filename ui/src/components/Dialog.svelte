@@ -3,6 +3,7 @@
 <script lang="ts">
   import X from '@lucide/svelte/icons/x';
   import { onMount, type Snippet } from 'svelte';
+  import { t } from '../lib/i18n';
   import Button from './Button.svelte';
   import IconButton from './IconButton.svelte';
   import { TypedText } from './typedText';
@@ -77,19 +78,19 @@
     {@render children()}
     {#if asking}
       <div class="row actions" role="group" aria-labelledby="{id}-question">
-        <p id="{id}-question">Discard what you typed?</p>
+        <p id="{id}-question">{t('Discard what you typed?')}</p>
         <div class="row">
           <Button onclick={keepEditing} {@attach (button: HTMLElement) => button.focus()}>
-            Keep editing
+            {t('Keep editing')}
           </Button>
-          <Button variant="danger" onclick={onclose}>Discard</Button>
+          <Button variant="danger" onclick={onclose}>{t('Discard')}</Button>
         </div>
       </div>
     {:else if actions}
       <div class="row actions">{@render actions()}</div>
     {/if}
   </svelte:element>
-  <span class="close"><IconButton icon={X} label="Close" onclick={dismiss} /></span>
+  <span class="close"><IconButton icon={X} label={t('Close')} onclick={dismiss} /></span>
 </dialog>
 
 <style>
@@ -116,14 +117,14 @@
   }
 
   h2 {
-    padding-right: 2rem;
+    padding-inline-end: 2rem;
     font-size: var(--text-lg);
   }
 
   .close {
     position: absolute;
     top: 1rem;
-    right: 1rem;
+    inset-inline-end: 1rem;
   }
 
   /* In a form that is taller than the screen, the way out stays in view. */

@@ -19,6 +19,7 @@
   import Check from '@lucide/svelte/icons/check';
   import Ellipsis from '@lucide/svelte/icons/ellipsis';
   import type { Snippet } from 'svelte';
+  import { language } from '../lib/i18n';
   import IconButton from './IconButton.svelte';
 
   interface Props {
@@ -41,7 +42,10 @@
     const anchor = popover.previousElementSibling!.getBoundingClientRect();
     const { offsetWidth: width, offsetHeight: height } = popover;
     const fitsBelow = anchor.bottom + height + 2 * margin < innerHeight;
-    const left = anchor.left + width + margin < innerWidth ? anchor.left : anchor.right - width;
+    const startsAtLeft = language().isRightToLeft
+      ? anchor.right - width < margin
+      : anchor.left + width + margin < innerWidth;
+    const left = startsAtLeft ? anchor.left : anchor.right - width;
     popover.style.left = `${Math.max(margin, left)}px`;
     popover.style.top = `${Math.max(margin, fitsBelow ? anchor.bottom + margin : anchor.top - height - margin)}px`;
     (list.querySelector<HTMLElement>('[aria-checked=true]') ?? list.querySelector('button'))?.focus();
@@ -103,7 +107,7 @@
     padding: 0 0.55rem;
     border-radius: var(--radius);
     font-size: var(--text-sm);
-    text-align: left;
+    text-align: start;
   }
 
   .trigger:hover,
@@ -139,7 +143,7 @@
     border-radius: var(--radius-sm);
     font-size: var(--text-sm);
     font-weight: 400;
-    text-align: left;
+    text-align: start;
     outline-offset: -2px;
   }
 

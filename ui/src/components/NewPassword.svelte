@@ -1,5 +1,6 @@
 <!-- @component A field for choosing a password. It can be shown, so it need not be typed twice. -->
 <script lang="ts">
+  import { t } from '../lib/i18n';
   import Field from './Field.svelte';
 
   interface Props {
@@ -22,11 +23,13 @@
     autocomplete="new-password"
     autocapitalize="off"
     spellcheck="false"
-    hint="At least 8 characters."
+    hint={t('At least 8 characters.')}
     minlength={8}
     required
   />
-  <button type="button" class="muted" onclick={() => (shown = !shown)}>{shown ? 'Hide' : 'Show'}</button>
+  <button type="button" class="muted" onclick={() => (shown = !shown)}>
+    {shown ? t('Hide') : t('Show')}
+  </button>
 </div>
 
 <style>
@@ -37,7 +40,7 @@
   button {
     position: absolute;
     top: -0.15rem;
-    right: 0;
+    inset-inline-end: 0;
     padding: 0.15rem 0.25rem;
     border-radius: var(--radius-sm);
   }

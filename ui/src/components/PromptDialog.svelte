@@ -1,6 +1,7 @@
 <!-- @component Asks for one piece of text, and stays open with the cause when saving it fails. -->
 <script lang="ts">
   import { errorMessage } from '../lib/api';
+  import { t } from '../lib/i18n';
   import Button from './Button.svelte';
   import Dialog from './Dialog.svelte';
   import Field from './Field.svelte';
@@ -25,7 +26,7 @@
 
   async function onsubmit() {
     if (busy) return;
-    error = field.required && !value.trim() ? 'This cannot be blank.' : '';
+    error = field.required && !value.trim() ? t('This cannot be blank.') : '';
     if (error) return;
     busy = true;
     await save(value.trim()).then(onclose, (cause) => (error = errorMessage(cause)));
@@ -36,7 +37,7 @@
 <Dialog {title} {onclose} {onsubmit}>
   <Field bind:value {error} {...field} onfocus={(event) => event.currentTarget.select()} />
   {#snippet actions()}
-    <Button onclick={onclose}>Cancel</Button>
-    <Button type="submit" variant="primary" {busy}>Save</Button>
+    <Button onclick={onclose}>{t('Cancel')}</Button>
+    <Button type="submit" variant="primary" {busy}>{t('Save')}</Button>
   {/snippet}
 </Dialog>

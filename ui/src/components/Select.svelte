@@ -24,11 +24,15 @@
 <style>
   /* The native arrow sits against the border, and cannot be moved. */
   select {
-    padding-right: 2rem;
+    padding-inline-end: 2rem;
     background-image: url("data:image/svg+xml,%3Csvg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 24 24'%3E%3Cpath d='m6 9 6 6 6-6' fill='none' stroke='%237d8681' stroke-width='2'/%3E%3C/svg%3E");
     background-position: right 0.6rem center;
     background-repeat: no-repeat;
     background-size: 1rem;
     appearance: none;
+  }
+
+  select:dir(rtl) {
+    background-position: left 0.6rem center;
   }
 </style>

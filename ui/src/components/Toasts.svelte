@@ -1,5 +1,6 @@
 <script lang="ts">
   import X from '@lucide/svelte/icons/x';
+  import { t } from '../lib/i18n';
   import Button from './Button.svelte';
   import IconButton from './IconButton.svelte';
   import { toasts } from './toast.svelte';
@@ -28,7 +29,7 @@
           {toast.action.label}
         </Button>
       {/if}
-      <IconButton icon={X} label="Dismiss" small onclick={() => toasts.dismiss(toast)} />
+      <IconButton icon={X} label={t('Dismiss')} small onclick={() => toasts.dismiss(toast)} />
     </div>
   {/each}
 </div>
@@ -47,7 +48,7 @@
   /* Toasts keep clear of a quick chat's buttons: beside its overlay or, on a narrow screen, below them. */
   @media (width > 52rem) {
     :global(:root:has([role='dialog'] [data-quick-tools])) .toasts {
-      right: 33rem;
+      inset-inline-end: 33rem;
       max-width: min(30rem, 100vw - 34.5rem);
     }
   }
@@ -60,7 +61,8 @@
 
   .toast {
     margin-bottom: 0.5rem;
-    padding: 0.45rem 0.45rem 0.45rem 0.9rem;
+    padding-block: 0.45rem;
+    padding-inline: 0.9rem 0.45rem;
     border: 1px solid var(--border-strong);
     border-radius: var(--radius);
     background: var(--bg-raised);

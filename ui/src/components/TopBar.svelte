@@ -2,6 +2,7 @@
 <script lang="ts">
   import PanelLeft from '@lucide/svelte/icons/panel-left';
   import type { Snippet } from 'svelte';
+  import { t } from '../lib/i18n';
   import { layout } from '../shell/layout.svelte';
   import IconButton from './IconButton.svelte';
 
@@ -12,7 +13,7 @@
 
 <header class="row">
   {#if layout.narrow || !layout.sidebarShown}
-    <IconButton icon={PanelLeft} label="Show sidebar" onclick={() => layout.toggleSidebar()} />
+    <IconButton icon={PanelLeft} label={t('Show sidebar')} onclick={() => layout.toggleSidebar()} />
   {/if}
   <h1 class="truncate">{title}</h1>
   {@render children?.()}
@@ -28,7 +29,7 @@
 
   h1 {
     flex: 1;
-    padding-left: 0.5rem;
+    padding-inline-start: 0.5rem;
     font-size: 0.9375rem;
   }
 </style>

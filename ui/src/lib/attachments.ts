@@ -1,4 +1,5 @@
 import { endingOf, kindOf } from './fileKinds';
+import { t } from './i18n';
 
 const MEGABYTE = 1024 * 1024;
 const MAX_DOCUMENT_MEGABYTES = 100;
@@ -32,7 +33,7 @@ export function toFile(attachment: Attachment): File {
 
 /** Returns the file as it should be uploaded, or throws an error whose message is meant for the user. */
 export async function prepareAttachment(file: File): Promise<Attachment> {
-  if (file.size === 0) throw new Error(`“${file.name}” is empty.`);
+  if (file.size === 0) throw new Error(t('“{name}” is empty.', { name: file.name }));
   const isPicture = file.type.startsWith('image/') && file.type !== 'image/svg+xml';
   const prepared = await (isPicture ? preparePicture(file) : prepareDocument(file));
   const { name, type, size } = prepared;
@@ -44,7 +45,10 @@ function readBytes(file: File, count: number): Promise<ArrayBuffer> {
     .slice(0, count)
     .arrayBuffer()
     .catch((cause: unknown) => {
-      throw new Error(`“${file.name}” could not be read. It may be a folder, or have been moved.`, { cause });
+      throw new Error(
+        t('“{name}” could not be read. It may be a folder, or have been moved.', { name: file.name }),
+        { cause },
+      );
     });
 }
 
@@ -52,15 +56,21 @@ async function prepareDocument(file: File): Promise<File> {
   const ending = endingOf(file.name);
   if (OLD_OFFICE_ENDINGS.includes(ending)) {
     throw new Error(
-      `“${file.name}” is in the old .${ending} format. Save it as .${ending}x, and attach that.`,
+      t('“{name}” is in the old .{ending} format. Save it as .{ending}x, and attach that.', {
+        name: file.name,
+        ending,
+      }),
     );
   }
   const kind = kindOf(file.name);
   const mustBeText = !kind || kind === 'text' || kind === 'table';
   // Browsers name types by extension (`.ts` is a video), so the bytes decide.
   if (mustBeText && !looksLikeText(new Uint8Array(await readBytes(file, 4096)))) {
-    const formats = 'images, text, PDF, DOCX, XLSX, PPTX, ODT, EPUB and RTF';
-    throw new Error(`“${file.name}” cannot be attached: only ${formats} can.`);
+    const message = t(
+      '“{name}” cannot be attached: only images, text, PDF, DOCX, XLSX, PPTX, ODT, EPUB and RTF can.',
+      { name: file.name },
+    );
+    throw new Error(message);
   }
   if (file.size > MAX_DOCUMENT_MEGABYTES * MEGABYTE) throw tooLarge(file, MAX_DOCUMENT_MEGABYTES);
   return file;
@@ -75,7 +85,10 @@ function looksLikeText(head: Uint8Array): boolean {
 async function preparePicture(file: File): Promise<File> {
   if (file.size > MAX_PHOTO_MEGABYTES * MEGABYTE) throw tooLarge(file, MAX_PHOTO_MEGABYTES);
   const picture = await createImageBitmap(file).catch((cause: unknown) => {
-    throw new Error(`“${file.name}” could not be read as an image. PNG, JPEG, WebP and GIF work.`, { cause });
+    throw new Error(
+      t('“{name}” could not be read as an image. PNG, JPEG, WebP and GIF work.', { name: file.name }),
+      { cause },
+    );
   });
   try {
     const scale = Math.min(1, MAX_EDGE / Math.max(picture.width, picture.height));
@@ -95,7 +108,7 @@ function redraw(picture: ImageBitmap, scale: number, type: string): Promise<Blob
   const scaled = (edge: number) => Math.max(1, Math.round(edge * scale));
   const canvas = new OffscreenCanvas(scaled(picture.width), scaled(picture.height));
   const context = canvas.getContext('2d');
-  if (!context) throw new Error('This browser cannot resize images.');
+  if (!context) throw new Error(t('This browser cannot resize images.'));
   if (type === 'image/jpeg') {
     // JPEG would turn transparency black.
     context.fillStyle = 'white';
@@ -108,5 +121,7 @@ function redraw(picture: ImageBitmap, scale: number, type: string): Promise<Blob
 
 function tooLarge(file: File, limit: number): Error {
   const megabytes = Math.ceil((file.size / MEGABYTE) * 10) / 10;
-  return new Error(`“${file.name}” is ${megabytes} MB. The limit is ${limit} MB.`);
+  return new Error(
+    t('“{name}” is {megabytes} MB. The limit is {limit} MB.', { name: file.name, megabytes, limit }),
+  );
 }

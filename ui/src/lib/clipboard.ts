@@ -1,3 +1,5 @@
+import { t } from './i18n';
+
 /** Copies text, or rejects if the browser refuses. Call it from a click or a key press. */
 export async function copyText(text: string): Promise<void> {
   if (window.isSecureContext) return navigator.clipboard.writeText(text);
@@ -11,5 +13,5 @@ export async function copyText(text: string): Promise<void> {
   document.addEventListener('copy', fill);
   const copied = document.execCommand('copy');
   document.removeEventListener('copy', fill);
-  if (!copied) throw new Error('The browser did not allow copying.');
+  if (!copied) throw new Error(t('The browser did not allow copying.'));
 }

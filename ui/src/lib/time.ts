@@ -1,5 +1,6 @@
 import { createSubscriber } from 'svelte/reactivity';
 import type { DateString } from './api';
+import { formatDateTime, formatRelative, t } from './i18n';
 
 const minute = 60_000;
 const hour = 60 * minute;
@@ -20,40 +21,37 @@ export function parseDate(date: DateString): Date {
   return new Date(date.replace(' ', 'T'));
 }
 
-const dateTime = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });
-
 export function formatDate(date: DateString): string {
-  return date && dateTime.format(parseDate(date));
+  return date && formatDateTime(parseDate(date));
 }
 
 /** For a list: the time of a date that is today, else its day, with the year if that is another. */
 export function briefDate(date: DateString, from: number): string {
   const [then, today] = [parseDate(date), new Date(from)];
-  if (then.toDateString() === today.toDateString())
-    return then.toLocaleTimeString([], { timeStyle: 'short' });
+  if (then.toDateString() === today.toDateString()) return formatDateTime(then, { timeStyle: 'short' });
   const year = then.getFullYear() === today.getFullYear() ? undefined : 'numeric';
-  return then.toLocaleDateString([], { year, month: 'short', day: 'numeric' });
+  return formatDateTime(then, { year, month: 'short', day: 'numeric' });
 }
 
 /** "in 6 days", "in 3 hours", or "soon" for the last minute and after. */
 export function timeLeft(deadline: DateString, from: number): string {
   const left = parseDate(deadline).getTime() - from;
-  if (left < minute) return 'soon';
+  if (left < minute) return t('soon');
   const [size, unit] =
     left >= 2 * day
       ? ([day, 'day'] as const)
       : left >= hour
         ? ([hour, 'hour'] as const)
         : ([minute, 'minute'] as const);
-  return new Intl.RelativeTimeFormat('en').format(Math.round(left / size), unit);
+  return formatRelative(Math.round(left / size), unit);
 }
 
 /** The heading that a date goes under in a list, by the reader's calendar. */
 export function period(date: DateString, from: number): string {
   const midnight = (time: Date) => time.setHours(0, 0, 0, 0);
   const daysAgo = Math.round((midnight(new Date(from)) - midnight(parseDate(date))) / day);
-  if (daysAgo < 1) return 'Today';
-  if (daysAgo < 2) return 'Yesterday';
-  if (daysAgo < 8) return 'Previous 7 days';
-  return daysAgo < 31 ? 'Previous 30 days' : 'Earlier';
+  if (daysAgo < 1) return t('Today');
+  if (daysAgo < 2) return t('Yesterday');
+  if (daysAgo < 8) return t('Previous 7 days');
+  return daysAgo < 31 ? t('Previous 30 days') : t('Earlier');
 }

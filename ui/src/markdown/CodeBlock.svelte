@@ -2,6 +2,7 @@
   import Check from '@lucide/svelte/icons/check';
   import Copy from '@lucide/svelte/icons/copy';
   import { copyText } from '../lib/clipboard';
+  import { t } from '../lib/i18n';
   import { highlighter } from './lazy';
   import { steadyText } from './steadyText';
 
@@ -14,8 +15,9 @@
   const NOTE_MS = 1500;
 
   let pre: HTMLElement;
-  let note = $state<'Copied' | 'Could not copy'>();
-  const Icon = $derived(note === 'Copied' ? Check : Copy);
+  /** For a moment after a press: whether the code was copied. */
+  let copied = $state<boolean>();
+  const Icon = $derived(copied ? Check : Copy);
 
   // Colour trails the text: what arrived since the last pass is shown plain after it.
   let lastPass = $state.raw({ code: '', html: '' });
@@ -42,11 +44,11 @@
   }
 
   async function copy() {
-    note = await copyText(code).then(
-      () => 'Copied' as const,
-      () => 'Could not copy' as const,
+    copied = await copyText(code).then(
+      () => true,
+      () => false,
     );
-    setTimeout(() => (note = undefined), NOTE_MS);
+    setTimeout(() => (copied = undefined), NOTE_MS);
   }
 </script>
 
@@ -55,7 +57,7 @@
     <span>{info}</span>
     <button type="button" onclick={copy} aria-live="polite">
       <Icon size={14} />
-      {note ?? 'Copy code'}
+      {#if copied === undefined}{t('Copy code')}{:else}{copied ? t('Copied') : t('Could not copy')}{/if}
     </button>
   </div>
   <!-- eslint-disable svelte/no-at-html-tags -- highlight.js escapes its input -->

@@ -1,4 +1,5 @@
 <script lang="ts">
+  import { t } from '../lib/i18n';
   import CodeBlock from './CodeBlock.svelte';
   import Formula from './Formula.svelte';
   import RemoteImage from './RemoteImage.svelte';
@@ -13,7 +14,7 @@
 
   let { nodes, sourceCount, oncite }: Props = $props();
 
-  const SEAM = 'The reply was resumed here';
+  const seam = $derived(t('The reply was resumed here'));
 </script>
 
 <!-- Keyed by position, so a block that grows keeps its elements. -->
@@ -26,7 +27,12 @@
     {:else if node.kind === 'void'}
       <svelte:element this={node.tag} />
     {:else if node.kind === 'checkbox'}
-      <input type="checkbox" checked={node.checked} disabled aria-label={node.checked ? 'Done' : 'To do'} />
+      <input
+        type="checkbox"
+        checked={node.checked}
+        disabled
+        aria-label={node.checked ? t('Done') : t('To do')}
+      />
     {:else if node.kind === 'code'}
       <CodeBlock code={node.text} info={node.info} />
     {:else if node.kind === 'math'}
@@ -38,7 +44,7 @@
         <button
           type="button"
           class="citation"
-          title="Source {node.number}"
+          title={t('Source {number}', { number: node.number })}
           onclick={() => oncite(node.number - 1)}
         >
           {node.text}
@@ -47,7 +53,7 @@
         <span>{node.text}</span>
       {/if}
     {:else}
-      <span class="seam" role="img" aria-label={SEAM} title={SEAM}></span>
+      <span class="seam" role="img" aria-label={seam} title={seam}></span>
     {/if}
   {/each}
 {/snippet}

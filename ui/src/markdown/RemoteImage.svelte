@@ -1,5 +1,6 @@
 <script lang="ts">
   import ImageIcon from '@lucide/svelte/icons/image';
+  import { t } from '../lib/i18n';
 
   let { src, alt, title }: { src: string; alt: string; title?: string } = $props();
 
@@ -10,6 +11,11 @@
 
   const caption = $derived([alt, title].filter(Boolean).join(' · '));
   const host = $derived(URL.canParse(src) ? new URL(src).host : '');
+  const label = $derived.by(() => {
+    if (failed === src)
+      return host ? t('Could not load image from {host}', { host }) : t('Could not load image');
+    return host ? t('Load image from {host}', { host }) : t('Load image');
+  });
 </script>
 
 {#if failed !== src && (allowed === src || src.startsWith('data:'))}
@@ -26,7 +32,7 @@
   >
     <ImageIcon size={16} />
     <span>
-      {failed === src ? 'Could not load' : 'Load'} image{host && ` from ${host}`}{caption && `: ${caption}`}
+      {caption ? `${label}: ${caption}` : label}
     </span>
   </button>
 {/if}

@@ -12,6 +12,7 @@
   import { toastError } from '../components/toast.svelte';
   import TopBar from '../components/TopBar.svelte';
   import { auth } from '../lib/api';
+  import { t } from '../lib/i18n';
   import { router } from '../lib/router.svelte';
   import { layout } from '../shell/layout.svelte';
   import { store, sync } from '../sync';
@@ -26,7 +27,7 @@
   const home = $derived(id ? session?.workspace : router.query.get('workspace'));
   const title = $derived(
     view.current?.state === 'missing' && !sync.outbox.start(view.current.id)
-      ? 'Not found'
+      ? t('Not found')
       : titleOf(session ?? store.sessions.find((chat) => chat.id === id)),
   );
 
@@ -43,11 +44,11 @@
 
 <TopBar {title}>
   {#if id && (layout.narrow || !layout.sidebarShown)}
-    <IconButton icon={SquarePen} label="New chat" onclick={() => router.go('/')} />
+    <IconButton icon={SquarePen} label={t('New chat')} onclick={() => router.go('/')} />
   {/if}
   {#if session && isMine}
-    {#if session.archived}<span class="badge">Archived</span>{/if}
-    <ChatMenu {session} label="Chat options" />
+    {#if session.archived}<span class="badge">{t('Archived')}</span>{/if}
+    <ChatMenu {session} label={t('Chat options')} />
   {/if}
 </TopBar>
 {#if session?.quick && isMine}<div class="row expiry" data-quick-tools>
@@ -59,11 +60,16 @@
     {#snippet welcome(props)}<Welcome {...props} />{/snippet}
   </ChatPane>
 {:else if sync.loader.offline}
-  <EmptyState icon={WifiOff} title="The server cannot be reached" message="Chatkeep keeps trying." />
+  <EmptyState
+    icon={WifiOff}
+    title={t('The server cannot be reached')}
+    message={t('Chatkeep keeps trying.')}
+  />
 {/if}
 
 <style>
   .expiry {
-    padding: 0 0.75rem 0.25rem 1rem;
+    padding-block: 0 0.25rem;
+    padding-inline: 1rem 0.75rem;
   }
 </style>

@@ -15,6 +15,7 @@
   import IconButton from '../components/IconButton.svelte';
   import { toastError } from '../components/toast.svelte';
   import { SinglePress } from '../lib/doublePress.svelte';
+  import { t } from '../lib/i18n';
   import { newId } from '../lib/id';
   import { isCombo } from '../lib/keys';
   import { router } from '../lib/router.svelte';
@@ -74,16 +75,16 @@
   }
 </script>
 
-<div class="overlay" role="dialog" aria-label="Quick chats" tabindex="-1" {onkeydown}>
+<div class="overlay" role="dialog" aria-label={t('Quick chats')} tabindex="-1" {onkeydown}>
   <div class="row strip">
     <QuickTabs {tabs} active={active?.id} onchoose={(id) => (layout.quickChat = id)} onclose={close} />
     <IconButton
       icon={Plus}
-      label="New quick chat"
+      label={t('New quick chat')}
       aria-disabled={adding.busy}
       onclick={() => adding.run(add)}
     />
-    <IconButton icon={Minus} label="Hide quick chats" onclick={hide} />
+    <IconButton icon={Minus} label={t('Hide quick chats')} onclick={hide} />
   </div>
   {#if active}
     {const { id, session } = $derived(active)}
@@ -91,13 +92,13 @@
       <div class="row tools" data-quick-tools>
         {#if session}
           <Expiry {session} />
-          <IconButton icon={Pencil} label="Rename" small onclick={() => (renaming = true)} />
-          <IconButton icon={Maximize} label="Open as a page" small onclick={() => expand(id)} />
+          <IconButton icon={Pencil} label={t('Rename')} small onclick={() => (renaming = true)} />
+          <IconButton icon={Maximize} label={t('Open as a page')} small onclick={() => expand(id)} />
           {#if renaming}<RenameDialog {session} onclose={() => (renaming = false)} />{/if}
         {/if}
         <IconButton
           icon={Trash}
-          label="Close tab"
+          label={t('Close tab')}
           small
           aria-disabled={closing.busy}
           onclick={() => close(id)}
@@ -108,8 +109,8 @@
           {#snippet welcome()}
             <EmptyState
               icon={Zap}
-              title="A quick question?"
-              message="It stays out of your sidebar, unless you keep it."
+              title={t('A quick question?')}
+              message={t('It stays out of your sidebar, unless you keep it.')}
             />
           {/snippet}
         </ChatPane>
@@ -129,7 +130,7 @@
   .overlay {
     position: fixed;
     z-index: 1;
-    right: 1rem;
+    inset-inline-end: 1rem;
     bottom: 1rem;
     width: 32rem;
     height: min(42rem, 100dvh - 2rem);
@@ -156,7 +157,7 @@
 
   .strip {
     gap: 0;
-    padding-right: 0.4rem;
+    padding-inline-end: 0.4rem;
     border-bottom: 1px solid var(--border);
     background: var(--bg-sunken);
   }
@@ -168,6 +169,7 @@
   .tools {
     justify-content: flex-end;
     gap: 0.2rem;
-    padding: 0.5rem 0.6rem 0.35rem 0.75rem;
+    padding-block: 0.5rem 0.35rem;
+    padding-inline: 0.75rem 0.6rem;
   }
 </style>

@@ -13,6 +13,7 @@
   import X from '@lucide/svelte/icons/x';
   import { tick } from 'svelte';
   import Menu from '../components/Menu.svelte';
+  import { language, t } from '../lib/i18n';
   import { now, timeLeft } from '../lib/time';
   import { store } from '../sync';
   import { titleOf } from '../sync/records';
@@ -31,9 +32,9 @@
   $effect(() => void element(active)?.scrollIntoView({ block: 'nearest', inline: 'nearest' }));
 
   function status({ id, session }: Tab): string {
-    if (session?.waiting) return 'waiting for approval';
-    if (store.isReplying(id)) return 'replying…';
-    return session?.expiresAt ? `expires ${timeLeft(session.expiresAt, now())}` : '';
+    if (session?.waiting) return t('waiting for approval');
+    if (store.isReplying(id)) return t('replying…');
+    return session?.expiresAt ? t('expires {when}', { when: timeLeft(session.expiresAt, now()) }) : '';
   }
 
   const items = $derived(
@@ -47,7 +48,9 @@
 
   async function onkeydown(event: KeyboardEvent, id: string, at: number) {
     if (event.key === 'Delete') return event.repeat || onclose(id);
-    const to = { ArrowRight: (at + 1) % tabs.length, ArrowLeft: at - 1, Home: 0, End: -1 }[event.key];
+    const [after, before] = [(at + 1) % tabs.length, at - 1];
+    const [ArrowRight, ArrowLeft] = language().isRightToLeft ? [before, after] : [after, before];
+    const to = { ArrowRight, ArrowLeft, Home: 0, End: -1 }[event.key];
     const next = to === undefined ? undefined : tabs.at(to);
     if (!next) return;
     event.preventDefault();
@@ -58,7 +61,7 @@
   }
 </script>
 
-<div class="row tabs" role="tablist" aria-label="Quick chats">
+<div class="row tabs" role="tablist" aria-label={t('Quick chats')}>
   {#each tabs as tab, at (tab.id)}
     <button
       type="button"
@@ -75,13 +78,13 @@
         <small class={['truncate', { waiting: tab.session?.waiting }]}>{status(tab)}</small>
       </span>
       <!-- A tab may hold no second control, so keyboards use Delete or the panel's button. -->
-      <span class="close" title="Close tab" aria-hidden="true"><X size={13} /></span>
+      <span class="close" title={t('Close tab')} aria-hidden="true"><X size={13} /></span>
     </button>
   {/each}
 </div>
 <!-- A phone has room for two tabs, and nothing else would tell of the rest. -->
 {#if tabs.length > 2}
-  <Menu label="All {tabs.length} tabs" {items}>
+  <Menu label={t('All {count} tabs', { count: tabs.length })} {items}>
     <span class="row muted count">{tabs.length}<ChevronDown size={14} /></span>
   </Menu>
 {/if}
@@ -103,12 +106,13 @@
     gap: 0.1rem;
     min-width: 8.5rem;
     height: 2.6rem;
-    padding: 0 0.25rem 0 0.65rem;
+    padding-block: 0;
+    padding-inline: 0.65rem 0.25rem;
     border-radius: var(--radius);
     font-size: 0.8125rem;
     font-weight: 500;
     line-height: 1.25;
-    text-align: left;
+    text-align: start;
   }
 
   button:hover {

@@ -1,4 +1,5 @@
 import { toast, toastError, toastLifetime } from '../components/toast.svelte';
+import { t } from '../lib/i18n';
 import { layout } from '../shell/layout.svelte';
 import { store } from '../sync';
 import { deleteChatLater } from '../sync/actions';
@@ -9,14 +10,15 @@ export function closeTab(id: string): Promise<void> {
   const { title, saved, undo } = deleteChatLater(id, toastLifetime + 500);
 
   async function restore() {
-    if (!(await undo())) return toast(`“${title}” has been deleted already.`, { error: true });
-    if (store.workspace?.id !== workspace?.id) return toast(`“${title}” is back in ${workspace?.name}.`);
+    if (!(await undo())) return toast(t('“{title}” has been deleted already.', { title }), { error: true });
+    if (store.workspace?.id !== workspace?.id)
+      return toast(t('“{title}” is back in {name}.', { title, name: workspace?.name ?? '' }));
     layout.quickChat = id;
     layout.quickChatsOpen = true;
   }
 
-  toast(`Quick chat “${title}” deleted`, {
-    action: { label: 'Undo', run: () => restore().catch(toastError) },
+  toast(t('Quick chat “{title}” deleted', { title }), {
+    action: { label: t('Undo'), run: () => restore().catch(toastError) },
   });
   return saved;
 }

@@ -4,6 +4,7 @@
   import Dialog from '../components/Dialog.svelte';
   import { auth, type SearchHit, type SearchPage } from '../lib/api';
   import { withBase } from '../lib/base';
+  import { t } from '../lib/i18n';
   import { isComposing } from '../lib/keys';
   import { router } from '../lib/router.svelte';
   import { briefDate, formatDate, now } from '../lib/time';
@@ -68,15 +69,15 @@
 </script>
 
 <div class="search">
-  <Dialog title="Search" wide {onclose}>
+  <Dialog title={t('Search')} wide {onclose}>
     <input
       class="input"
       role="combobox"
-      aria-label="Search chats"
+      aria-label={t('Search chats')}
       aria-controls={id}
       aria-expanded={hits.length > 0}
       aria-activedescendant={chosen && `${id}-${hits.indexOf(chosen)}`}
-      placeholder="Search messages, titles and summaries"
+      placeholder={t('Search messages, titles and summaries')}
       autocomplete="off"
       enterkeyhint="search"
       maxlength="300"
@@ -85,10 +86,12 @@
       {onkeydown}
     />
     {#if auth.isAdmin}
-      <label class="row muted"><input type="checkbox" bind:checked={everyone} />Everyone’s chats</label>
+      <label class="row muted">
+        <input type="checkbox" bind:checked={everyone} />{t('Everyone’s chats')}
+      </label>
     {/if}
     <Alert message={found.error} />
-    <div {id} role="listbox" aria-label="Results" aria-busy={found.loading} hidden={!hits.length}>
+    <div {id} role="listbox" aria-label={t('Results')} aria-busy={found.loading} hidden={!hits.length}>
       {#each hits as hit, index (hit.session + hit.message)}
         <a
           id="{id}-{index}"
@@ -113,16 +116,18 @@
       <p class="muted" role="status">
         {#if hits.length}
           {const first = $derived((found.data!.page - 1) * found.data!.perPage)}
-          Matches {first + 1} to {first + hits.length}
+          {t('Matches {first} to {last}', { first: first + 1, last: first + hits.length })}
         {:else if found.data}
-          Nothing matches.
+          {t('Nothing matches.')}
         {:else if !found.error}
-          Put a phrase in "quotes". End a word with * to find all that begin with it.
+          {t('Put a phrase in "quotes". End a word with * to find all that begin with it.')}
         {/if}
       </p>
       {#if page > 1 || found.data?.hasMore}
-        <Button small data-repeatable disabled={page < 2} onclick={() => turn(-1)}>Newer</Button>
-        <Button small data-repeatable disabled={!found.data?.hasMore} onclick={() => turn(1)}>Older</Button>
+        <Button small data-repeatable disabled={page < 2} onclick={() => turn(-1)}>{t('Newer')}</Button>
+        <Button small data-repeatable disabled={!found.data?.hasMore} onclick={() => turn(1)}>
+          {t('Older')}
+        </Button>
       {/if}
     </div>
   </Dialog>
@@ -171,7 +176,7 @@
 
   .owner {
     max-width: 30%;
-    margin-right: -0.25rem;
+    margin-inline-end: -0.25rem;
   }
 
   .foot p {

@@ -6,16 +6,17 @@
   import Sun from '@lucide/svelte/icons/sun';
   import Menu, { type MenuItem } from '../components/Menu.svelte';
   import { auth } from '../lib/api';
+  import { t } from '../lib/i18n';
   import { router } from '../lib/router.svelte';
   import { theme } from '../lib/theme.svelte';
   import { sync } from '../sync';
   import { layout } from './layout.svelte';
 
-  const themes = [
-    { value: 'system', label: 'Match the system', icon: Monitor },
-    { value: 'light', label: 'Light', icon: Sun },
-    { value: 'dark', label: 'Dark', icon: Moon },
-  ] as const;
+  const themes = $derived([
+    { value: 'system', label: t('Match the system'), icon: Monitor },
+    { value: 'light', label: t('Light'), icon: Sun },
+    { value: 'dark', label: t('Dark'), icon: Moon },
+  ] as const);
 
   function signOut() {
     // Whoever signs in next starts afresh, not at this user's page.
@@ -31,12 +32,12 @@
       checked: theme.value === value,
       run: () => (theme.value = value),
     })),
-    { label: 'Keyboard shortcuts', icon: Keyboard, divided: true, run: () => (layout.helpOpen = true) },
-    { label: 'Sign out', icon: LogOut, run: signOut },
+    { label: t('Keyboard shortcuts'), icon: Keyboard, divided: true, run: () => (layout.helpOpen = true) },
+    { label: t('Sign out'), icon: LogOut, run: signOut },
   ]);
 </script>
 
-<Menu label="Account: {name}" {items}>
+<Menu label={t('Account: {name}', { name })} {items}>
   <span class="initial">{[...name][0]?.toUpperCase()}</span>
   <span class="truncate">{name}</span>
 </Menu>
@@ -48,7 +49,7 @@
     place-items: center;
     width: 1.625rem;
     height: 1.625rem;
-    margin-right: 0.15rem;
+    margin-inline-end: 0.15rem;
     border-radius: 50%;
     background: var(--bg-active);
     font-size: var(--text-xs);

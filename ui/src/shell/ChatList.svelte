@@ -5,6 +5,7 @@
   import { toastError } from '../components/toast.svelte';
   import type { Session } from '../lib/api';
   import { withBase } from '../lib/base';
+  import { t } from '../lib/i18n';
   import { router } from '../lib/router.svelte';
   import { now, period } from '../lib/time';
   import { store, sync } from '../sync';
@@ -17,21 +18,21 @@
   }
 
   const groups = $derived.by(() => {
-    const headed: Record<string, Row[]> = { 'Not sent yet': [], Pinned: [] };
+    const headed: Record<string, Row[]> = { [t('Not sent yet')]: [], [t('Pinned')]: [] };
     const listed = new Set(store.sessions.map(({ id }) => id));
     // A message whose chat does not exist, yet or any more, must still be within reach.
     for (const entry of sync.outbox.entries) {
       if (entry.kind !== 'send' || listed.has(entry.session) || !(entry.problem || sync.loader.offline))
         continue;
       listed.add(entry.session);
-      headed['Not sent yet']?.push({
+      headed[t('Not sent yet')]?.push({
         id: entry.session,
         title: titleOf({ preview: entry.content.slice(0, 80) }),
       });
     }
     const today = now();
     for (const session of store.chats) {
-      const heading = session.pinned ? 'Pinned' : period(session.lastActivity, today);
+      const heading = session.pinned ? t('Pinned') : period(session.lastActivity, today);
       (headed[heading] ??= []).push({ id: session.id, title: titleOf(session), session });
     }
     return Object.entries(headed).filter(([, rows]) => rows.length);
@@ -55,18 +56,20 @@
         {#if session?.waiting}
           <WaitingMark />
         {:else if store.isReplying(id)}
-          <span class="dot" role="img" aria-label="Replying"></span>
+          <span class="dot" role="img" aria-label={t('Replying')}></span>
         {/if}
-        {#if session}<span class="menu"><ChatMenu {session} label="Options for {title}" small /></span>{/if}
+        {#if session}<span class="menu">
+            <ChatMenu {session} label={t('Options for {title}', { title })} small />
+          </span>{/if}
       </li>
     {/each}
   </ul>
 {:else}
-  {#if store.workspace}<p class="muted">Your chats will be kept here.</p>{/if}
+  {#if store.workspace}<p class="muted">{t('Your chats will be kept here.')}</p>{/if}
 {/each}
 {#if store.hasOlder}
   <Button small variant="ghost" onclick={() => sync.loader.loadOlder().catch(toastError)}>
-    Show older chats
+    {t('Show older chats')}
   </Button>
 {/if}
 
@@ -90,7 +93,7 @@
 
   li {
     gap: 0;
-    padding-right: 0.15rem;
+    padding-inline-end: 0.15rem;
     border-radius: var(--radius);
   }
 
@@ -104,7 +107,8 @@
 
   a {
     flex: 1;
-    padding: 0 0.3rem 0 0.7rem;
+    padding-block: 0;
+    padding-inline: 0.7rem 0.3rem;
     border-radius: inherit;
     color: inherit;
     line-height: calc(var(--control) - 0.125rem);

@@ -4,6 +4,7 @@
   import EmptyState from '../components/EmptyState.svelte';
   import Page from '../components/Page.svelte';
   import { auth } from '../lib/api';
+  import { t } from '../lib/i18n';
   import { router } from '../lib/router.svelte';
   import { findRoute } from '../routes';
 
@@ -28,15 +29,21 @@
 </script>
 
 {#if shown === 'missing'}
-  <Page title="Not found">
-    <EmptyState title="There is no such page" message="The link may be wrong, or the page is for admins.">
-      <Button href="/" variant="primary">Start a chat</Button>
+  <Page title={t('Not found')}>
+    <EmptyState
+      title={t('There is no such page')}
+      message={t('The link may be wrong, or the page is for admins.')}
+    >
+      <Button href="/" variant="primary">{t('Start a chat')}</Button>
     </EmptyState>
   </Page>
 {:else if shown === 'unreachable'}
-  <Page title="Not loaded">
-    <EmptyState title="This page did not load" message="You may be offline, or Chatkeep has been updated.">
-      <Button variant="primary" onclick={() => location.reload()}>Reload</Button>
+  <Page title={t('Not loaded')}>
+    <EmptyState
+      title={t('This page did not load')}
+      message={t('You may be offline, or Chatkeep has been updated.')}
+    >
+      <Button variant="primary" onclick={() => location.reload()}>{t('Reload')}</Button>
     </EmptyState>
   </Page>
 {:else if shown}

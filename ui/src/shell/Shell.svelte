@@ -4,6 +4,7 @@
   import BackupWarning from '../components/BackupWarning.svelte';
   import Lazy from '../components/Lazy.svelte';
   import { auth } from '../lib/api';
+  import { t } from '../lib/i18n';
   import { matchPath, router } from '../lib/router.svelte';
   import { startSync } from '../sync';
   import { closeOnBack } from './closeOnBack';
@@ -35,11 +36,11 @@
 </script>
 
 <div class="shell">
-  <button type="button" class="card skip" onclick={() => main.focus()}>Skip to content</button>
+  <button type="button" class="card skip" onclick={() => main.focus()}>{t('Skip to content')}</button>
   {#if layout.sidebarShown}<Sidebar />{/if}
   <main bind:this={main} tabindex="-1" inert={covered}>
     {#if sync.loader.offline && sync.store.workspace}
-      <p role="status">Offline. What you send will wait for the server.</p>
+      <p role="status">{t('Offline. What you send will wait for the server.')}</p>
     {/if}
     {#if auth.isAdmin}<BackupWarning />{/if}
     {@render children()}

@@ -1,31 +1,32 @@
 <script lang="ts">
   import Dialog from '../components/Dialog.svelte';
+  import { t } from '../lib/i18n';
   import { comboLabel } from '../lib/keys';
   import { keys } from './shortcuts';
 
   let { onclose }: { onclose: () => void } = $props();
 
-  const shortcuts = {
-    'New chat': keys.newChat,
-    Search: keys.search,
-    'Open or hide quick chats': keys.quickChat,
-    'Show or hide the sidebar': keys.sidebar,
-    'Previous chat': keys.previousChat,
-    'Next chat': keys.nextChat,
-    'Go to the message box': keys.focusComposer,
-    Send: 'Enter',
-    'New line': 'Shift+Enter',
-    'Edit your last message': keys.editLast,
-    'Stop the reply': keys.stop,
-    'Show this list': keys.help,
-  };
+  const shortcuts = $derived<[action: string, combo: string][]>([
+    [t('New chat'), keys.newChat],
+    [t('Search'), keys.search],
+    [t('Open or hide quick chats'), keys.quickChat],
+    [t('Show or hide the sidebar'), keys.sidebar],
+    [t('Previous chat'), keys.previousChat],
+    [t('Next chat'), keys.nextChat],
+    [t('Go to the message box'), keys.focusComposer],
+    [t('Send'), 'Enter'],
+    [t('New line'), 'Shift+Enter'],
+    [t('Edit your last message'), keys.editLast],
+    [t('Stop the reply'), keys.stop],
+    [t('Show this list'), keys.help],
+  ]);
 </script>
 
-<Dialog title="Keyboard shortcuts" {onclose}>
+<Dialog title={t('Keyboard shortcuts')} {onclose}>
   <dl>
-    {#each Object.entries(shortcuts) as [action, combo] (action)}
+    {#each shortcuts as [action, combo] (combo)}
       <dt>{action}</dt>
-      <dd>
+      <dd dir="ltr">
         {#each comboLabel(combo).split(' ') as key (key)}<kbd>{key}</kbd>{/each}
       </dd>
     {/each}

@@ -7,6 +7,7 @@
   import IconButton from '../components/IconButton.svelte';
   import { auth } from '../lib/api';
   import { withBase } from '../lib/base';
+  import { t } from '../lib/i18n';
   import { comboLabel } from '../lib/keys';
   import { router } from '../lib/router.svelte';
   import { sidebarLinks } from '../routes';
@@ -32,25 +33,25 @@
 />
 
 {#if layout.narrow}<div class="backdrop" role="presentation" onclick={closeDrawer}></div>{/if}
-<nav class={{ drawer: layout.narrow }} aria-label="Sidebar">
+<nav class={{ drawer: layout.narrow }} aria-label={t('Sidebar')}>
   <div class="row top">
     <WorkspaceMenu />
     <IconButton
       icon={PanelLeft}
-      label="Hide sidebar"
+      label={t('Hide sidebar')}
       onclick={() => layout.toggleSidebar()}
       {@attach (button: HTMLElement) => void (layout.narrow && button.focus())}
     />
   </div>
   <div class="links">
     <a href={withBase('/')} class="row link">
-      <SquarePen size={17} />New chat<small>{comboLabel(keys.newChat)}</small>
+      <SquarePen size={17} />{t('New chat')}<small>{comboLabel(keys.newChat)}</small>
     </a>
     <button type="button" class="row link" aria-haspopup="dialog" onclick={() => (layout.searchOpen = true)}>
-      <Search size={17} />Search<small>{comboLabel(keys.search)}</small>
+      <Search size={17} />{t('Search')}<small>{comboLabel(keys.search)}</small>
     </button>
     <button type="button" class="row link" aria-expanded={layout.quickChatsOpen} onclick={openQuickChats}>
-      <Zap size={17} />Quick chats
+      <Zap size={17} />{t('Quick chats')}
       {#if store.quickChats.some(({ waiting }) => waiting)}<WaitingMark />{/if}
       <small>{comboLabel(keys.quickChat)}</small>
     </button>
@@ -63,7 +64,7 @@
         class="row link"
         aria-current={router.path.startsWith(href) ? 'page' : undefined}
       >
-        <Icon size={17} />{label}
+        <Icon size={17} />{label()}
       </a>
     {/each}
     <ChatList />
@@ -77,7 +78,7 @@
     flex: none;
     flex-direction: column;
     width: 17rem;
-    border-right: 1px solid var(--border);
+    border-inline-end: 1px solid var(--border);
     background: var(--bg-sunken);
     font-size: var(--text-sm);
   }
@@ -101,7 +102,7 @@
 
   @keyframes slide {
     from {
-      translate: -100%;
+      translate: calc(-100% * var(--forward));
     }
   }
 
@@ -149,7 +150,7 @@
 
   small {
     display: none;
-    margin-left: auto;
+    margin-inline-start: auto;
     color: var(--text-muted);
     font-size: var(--text-xs);
     font-weight: 400;

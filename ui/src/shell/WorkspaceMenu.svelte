@@ -3,6 +3,7 @@
   import Logo from '../components/Logo.svelte';
   import Menu, { type MenuItem } from '../components/Menu.svelte';
   import { toastError } from '../components/toast.svelte';
+  import { t } from '../lib/i18n';
   import { router } from '../lib/router.svelte';
   import { store } from '../sync';
   import { chooseWorkspace } from '../sync/actions';
@@ -25,11 +26,11 @@
       checked: id === store.workspace?.id,
       run: () => choose(id),
     })),
-    { label: 'Manage workspaces', divided: true, run: manage },
+    { label: t('Manage workspaces'), divided: true, run: manage },
   ]);
 </script>
 
-<Menu label="Workspace: {store.workspace?.name ?? ''}" {items}>
+<Menu label={t('Workspace: {name}', { name: store.workspace?.name ?? '' })} {items}>
   <Logo size={26} />
   <span class="truncate">
     <strong>Chatkeep</strong>

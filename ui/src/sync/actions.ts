@@ -1,3 +1,4 @@
+import { t } from '../lib/i18n';
 import { sync } from '.';
 import { auth, pb, statusOf, type Session, type TranscriptItem } from '../lib/api';
 import { newId } from '../lib/id';
@@ -41,7 +42,7 @@ export function startChat(
 
 /** The agent that the message box names. It throws if the user has to choose one first. */
 export function replyingAgent(conversation: Conversation | undefined): string | undefined {
-  if (needsAgent(conversation)) throw new Error('Choose an agent in the message box first.');
+  if (needsAgent(conversation)) throw new Error(t('Choose an agent in the message box first.'));
   return agentInView(conversation);
 }
 

@@ -1,5 +1,6 @@
 import { fieldErrors, pb, statusOf, type BaseRecord, type ChangeEvent, type Message } from '../lib/api';
 import { toFile } from '../lib/attachments';
+import { t } from '../lib/i18n';
 import type { Anchor, Deletion, Entry, Unsent } from './outbox.svelte';
 import { fetchBranchEnd, fetchRecord, ignoreMissing, refreshLogin } from './requests';
 
@@ -8,7 +9,7 @@ import { fetchBranchEnd, fetchRecord, ignoreMissing, refreshLogin } from './requ
  * that has been deleted since it was chosen. The chat then starts without it, but a message to that agent is refused.
  */
 export async function deliver(entry: Entry, user: string, onOutdated: () => void): Promise<ChangeEvent> {
-  if (pb.authStore.record?.id !== user) throw new Error('Sign in to send this.');
+  if (pb.authStore.record?.id !== user) throw new Error(t('Sign in to send this.'));
   try {
     return await request(entry);
   } catch (error) {

@@ -1,6 +1,7 @@
 import { del, get, set, type UseStore } from 'idb-keyval';
 import type { Attachment } from '../lib/attachments';
 import { storageKey } from '../lib/base';
+import { t } from '../lib/i18n';
 import { userStore } from './storage';
 
 export interface DraftContent {
@@ -93,9 +94,12 @@ export class Draft {
       this.#saveText();
       await this.#saveFiles();
     } catch (cause) {
-      throw new Error('This browser could not store the draft, so it lasts only while this page is open.', {
-        cause,
-      });
+      throw new Error(
+        t('This browser could not store the draft, so it lasts only while this page is open.'),
+        {
+          cause,
+        },
+      );
     }
   }
 

@@ -1,5 +1,6 @@
 import { toast } from '../components/toast.svelte';
 import { pb, type ChangeEvent, type DateString, type ReplyEvent } from '../lib/api';
+import { t } from '../lib/i18n';
 import { Cache } from './cache';
 import { Connection } from './connection';
 import { Conversation, type ConversationOptions } from './conversation.svelte';
@@ -211,7 +212,9 @@ export class Engine {
   #reportLapsed() {
     for (const entry of this.outbox.lapsed) {
       const what =
-        entry.kind === 'delete' ? `“${titleOf(entry)}” was not deleted.` : 'Tools were not switched.';
+        entry.kind === 'delete'
+          ? t('“{title}” was not deleted.', { title: titleOf(entry) })
+          : t('Tools were not switched.');
       toast(`${what} ${entry.problem}`);
       this.outbox.remove(entry.id).catch(console.warn);
     }
@@ -221,7 +224,9 @@ export class Engine {
     for (const id of this.#fallbackWorkspaces) {
       const name = this.store.workspaces.find((workspace) => workspace.id === id)?.name;
       toast(
-        `Your new chat is in ${name ? `“${name}”` : 'your first workspace'}, because its own was deleted.`,
+        name
+          ? t('Your new chat is in “{name}”, because its own was deleted.', { name })
+          : t('Your new chat is in your first workspace, because its own was deleted.'),
       );
     }
     this.#fallbackWorkspaces.clear();

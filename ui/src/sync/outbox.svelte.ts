@@ -1,6 +1,7 @@
 import { delMany, get, promisifyRequest, setMany, values, type UseStore } from 'idb-keyval';
 import { errorMessage, fieldErrors, statusOf, type DateString } from '../lib/api';
 import type { Attachment } from '../lib/attachments';
+import { t } from '../lib/i18n';
 import { coalesce } from './coalesce';
 
 /**
@@ -39,10 +40,10 @@ export type Deletion = Extract<Entry, { kind: 'delete' }>;
 type Outcome = Pick<Entry, 'problem' | 'refused' | 'refusedField'>;
 
 const untried: Outcome = { problem: '', refused: false, refusedField: '' };
-const usedMeanwhile: Outcome = { problem: 'It has been used since you closed it.', refused: true };
 
 function outcomeOf(entry: Entry, error: unknown): Outcome {
-  if (entry.kind === 'delete' && statusOf(error) === 409) return usedMeanwhile;
+  if (entry.kind === 'delete' && statusOf(error) === 409)
+    return { problem: t('It has been used since you closed it.'), refused: true };
   const [refusedField] = Object.keys(fieldErrors(error));
   return { problem: errorMessage(error), refused: isRefusal(error), refusedField };
 }
@@ -184,7 +185,8 @@ export class Outbox {
   async #attempt(entry: Entry): Promise<Outcome | undefined> {
     const { session } = entry;
     if (entry.kind === 'delete') {
-      if (this.unsent(session).some(({ order }) => order > entry.order)) return usedMeanwhile;
+      if (this.unsent(session).some(({ order }) => order > entry.order))
+        return { problem: t('It has been used since you closed it.'), refused: true };
       if (entry.notBefore > Date.now()) return;
     } else if (this.isDeleting(session)) {
       // Delivered first, it would hide from the deletion that the chat has been used elsewhere.

@@ -1,4 +1,5 @@
 import type { BaseRecord, Session, TranscriptItem } from '../lib/api';
+import { t } from '../lib/i18n';
 
 const endings = ['completed', 'failed', 'cancelled', 'interrupted', 'unknown'];
 
@@ -32,5 +33,5 @@ export function isQuickTab(session: Session): boolean {
 }
 
 export function titleOf(session: { title?: string; preview?: string } | undefined): string {
-  return session?.title || session?.preview || 'New chat';
+  return session?.title || session?.preview || t('New chat');
 }

@@ -7,6 +7,8 @@
   import Field from '../../components/Field.svelte';
   import { Submission } from '../../components/submission.svelte';
   import type { ToolCall } from '../../lib/api';
+  import { fromServer, t } from '../../lib/i18n';
+  import Sentence from '../../lib/i18n/Sentence.svelte';
   import type { Conversation } from '../../sync/conversation.svelte';
   import Arguments from './Arguments.svelte';
   import { decide, type Decision } from './decide';
@@ -48,26 +50,37 @@
 <form bind:this={form} class="card" aria-labelledby={id} {onsubmit}>
   <p {id} class="row">
     <Wrench size={16} color="var(--warning)" />
-    <span>Allow <strong><bdi>{call.name}</bdi></strong> ({call.server}) to run?</span>
+    <span>
+      <Sentence text={t('Allow <tool/> ({server}) to run?')} values={{ server: call.server }}>
+        {#snippet tool()}<strong><bdi>{call.name}</bdi></strong>{/snippet}
+      </Sentence>
+    </span>
   </p>
   <Arguments value={call.argumentsText || call.arguments} />
-  {#if call.warning}<p class="warning" role="note">{call.warning}</p>{/if}
+  {#if call.warning}<p class="warning" role="note">{fromServer(call.warning)}</p>{/if}
   <Alert message={request.failure} />
   {#if denying}
-    <Field label="Reason (optional)" hint="The model is told it." bind:value={reason} maxlength={2000} />
+    <Field
+      label={t('Reason (optional)')}
+      hint={t('The model is told it.')}
+      bind:value={reason}
+      maxlength={2000}
+    />
     <div class="row">
-      <Button small variant="danger" type="submit" aria-disabled={request.busy}>Deny</Button>
-      <Button small variant="ghost" onclick={() => setDenying(false)}>Back</Button>
+      <Button small variant="danger" type="submit" aria-disabled={request.busy}>{t('Deny')}</Button>
+      <Button small variant="ghost" onclick={() => setDenying(false)}>{t('Back')}</Button>
     </div>
   {:else}
     <div class="row">
       <Button small variant="primary" aria-disabled={request.busy} onclick={() => answer({ approve: true })}>
-        Allow
+        {t('Allow')}
       </Button>
       <Button small aria-disabled={request.busy} onclick={() => answer({ approve: true, remember: true })}>
-        Allow in this chat
+        {t('Allow in this chat')}
       </Button>
-      <Button small data-deny aria-disabled={request.busy} onclick={() => setDenying(true)}>Deny</Button>
+      <Button small data-deny aria-disabled={request.busy} onclick={() => setDenying(true)}>
+        {t('Deny')}
+      </Button>
     </div>
   {/if}
 </form>

@@ -1,5 +1,6 @@
 <!-- @component A call's arguments, whole and by name, for a person who must judge them. -->
 <script lang="ts">
+  import { t } from '../../lib/i18n';
   import PlainText from './PlainText.svelte';
 
   let { value }: { value: unknown } = $props();
@@ -32,7 +33,7 @@
     {/each}
   </dl>
 {:else}
-  <p class="muted">No arguments.</p>
+  <p class="muted">{t('No arguments.')}</p>
 {/if}
 
 <style>

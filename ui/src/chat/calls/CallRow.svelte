@@ -3,6 +3,7 @@
   import ChevronRight from '@lucide/svelte/icons/chevron-right';
   import Wrench from '@lucide/svelte/icons/wrench';
   import type { ToolCall } from '../../lib/api';
+  import { fromServer, t } from '../../lib/i18n';
   import { fileOfCall } from '../files';
   import StoredFile from '../StoredFile.svelte';
   import Arguments from './Arguments.svelte';
@@ -10,16 +11,16 @@
 
   let { call }: { call: ToolCall } = $props();
 
-  const statuses: Record<ToolCall['status'], string> = {
-    pending: 'Waiting for approval',
-    approved: 'About to run',
-    started: 'Running…',
+  const statuses: Record<ToolCall['status'], string> = $derived({
+    pending: t('Waiting for approval'),
+    approved: t('About to run'),
+    started: t('Running…'),
     done: '',
-    denied: 'Denied',
-    failed: 'Failed',
-    unknown: 'Outcome unknown',
-    delegated: 'Handed to the caller',
-  };
+    denied: t('Denied'),
+    failed: t('Failed'),
+    unknown: t('Outcome unknown'),
+    delegated: t('Handed to the caller'),
+  });
   // An unknown outcome is told outside the fold, and a tool's own error is its result too.
   const cause = $derived(call.status === 'unknown' ? '' : call.error);
   const result = $derived(call.result === call.error ? '' : call.result);
@@ -35,17 +36,17 @@
   </summary>
   {#if open}
     <div class="body">
-      <strong>Arguments</strong>
+      <strong>{t('Arguments')}</strong>
       <Arguments value={call.argumentsText || call.arguments} />
       {#if cause}
-        <strong>{call.status === 'denied' ? 'Reason' : 'Error'}</strong>
+        <strong>{call.status === 'denied' ? t('Reason') : t('Error')}</strong>
         <PlainText text={cause} />
       {/if}
       {#if result}
-        <strong>Result</strong>
+        <strong>{t('Result')}</strong>
         <PlainText text={result} />
       {:else if call.status === 'done' && !call.files.length}
-        <p>The tool returned nothing.</p>
+        <p>{t('The tool returned nothing.')}</p>
       {/if}
       {#if call.files.length}
         <div class="row files">
@@ -57,7 +58,8 @@
 </details>
 {#if call.status === 'unknown'}
   <p class="doubt" role="note">
-    {call.error || 'This call may or may not have run.'} Check whether it took effect before you ask for it again.
+    {call.error ? fromServer(call.error) : t('This call may or may not have run.')}
+    {t('Check whether it took effect before you ask for it again.')}
   </p>
 {/if}
 
@@ -81,7 +83,7 @@
   }
 
   [open] .arrow {
-    rotate: 90deg;
+    rotate: calc(90deg * var(--forward));
   }
 
   .status {
@@ -111,9 +113,10 @@
     display: flex;
     flex-direction: column;
     gap: 0.3rem;
-    margin: 0.1rem 0 0.5rem 0.4rem;
-    padding-left: 0.9rem;
-    border-left: 2px solid var(--border);
+    margin-block: 0.1rem 0.5rem;
+    margin-inline: 0.4rem 0;
+    padding-inline-start: 0.9rem;
+    border-inline-start: 2px solid var(--border);
   }
 
   strong {

@@ -1,6 +1,7 @@
 <!-- @component The calls that stand at one place in a reply. -->
 <script lang="ts">
   import type { ToolCall } from '../../lib/api';
+  import { t } from '../../lib/i18n';
   import type { Conversation } from '../../sync/conversation.svelte';
   import Approval from './Approval.svelte';
   import CallRow from './CallRow.svelte';
@@ -22,7 +23,7 @@
   }
 </script>
 
-<ul bind:this={list} aria-label="Tool calls">
+<ul bind:this={list} aria-label={t('Tool calls')}>
   {#each calls as call (call.id)}
     <li data-call={call.id} data-call-status={call.status}>
       {#if call.status === 'pending' && !readonly}

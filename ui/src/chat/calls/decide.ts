@@ -1,5 +1,6 @@
 import { toast } from '../../components/toast.svelte';
 import { errorMessage, pb, statusOf, type ToolCall } from '../../lib/api';
+import { t } from '../../lib/i18n';
 import type { Conversation } from '../../sync/conversation.svelte';
 
 export interface Decision {
@@ -21,7 +22,7 @@ export async function decide(conversation: Conversation, call: ToolCall, decisio
   } catch (cause) {
     const status = statusOf(cause);
     if ([0, 502, 503, 504].includes(status)) {
-      throw new Error('The server cannot be reached, so your answer may not have arrived. Try again.', {
+      throw new Error(t('The server cannot be reached, so your answer may not have arrived. Try again.'), {
         cause,
       });
     }

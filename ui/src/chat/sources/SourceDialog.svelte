@@ -8,6 +8,7 @@
   import { toastError } from '../../components/toast.svelte';
   import { errorMessage, statusOf, type Source } from '../../lib/api';
   import { kindOf } from '../../lib/fileKinds';
+  import { t } from '../../lib/i18n';
   import { fileOfDocument } from '../../pages/library/open';
   import { fileUrl, saveFile, tokenReuse, type ServerFile } from '../files';
   import { placeOf } from './place';
@@ -31,7 +32,7 @@
     } catch (error) {
       original = undefined;
       const isGone = statusOf(error) === 404;
-      problem = isGone ? 'The document has been deleted, or is not yours to read.' : errorMessage(error);
+      problem = isGone ? t('The document has been deleted, or is not yours to read.') : errorMessage(error);
     }
   }
 
@@ -43,13 +44,13 @@
   });
 </script>
 
-<Dialog title={source.title || 'Source'} wide {onclose}>
-  {#if place}<p class="muted">From {place}</p>{/if}
+<Dialog title={source.title || t('Source')} wide {onclose}>
+  {#if place}<p class="muted">{t('From {place}', { place })}</p>{/if}
   {#if source.text}
     <!-- svelte-ignore a11y_no_noninteractive_tabindex (a long passage scrolls, also by keyboard) -->
     <blockquote dir="auto" tabindex="0">{source.text}</blockquote>
   {:else}
-    <p class="muted">No passage is kept with this source.</p>
+    <p class="muted">{t('No passage is kept with this source.')}</p>
   {/if}
   {#if problem}
     <p class="muted" role="status">{problem}</p>
@@ -58,11 +59,11 @@
     <div>
       {#if kindOf(file.name) === 'pdf'}
         <Button icon={ExternalLink} href={source.page ? `${url}#page=${source.page}` : url} target="_blank">
-          {source.page ? `Open the PDF at page ${source.page}` : 'Open the PDF'}
+          {source.page ? t('Open the PDF at page {page}', { page: source.page }) : t('Open the PDF')}
         </Button>
       {:else}
         <Button icon={Download} onclick={() => saveFile(file).catch(toastError)}>
-          Download the document
+          {t('Download the document')}
         </Button>
       {/if}
     </div>
@@ -73,9 +74,10 @@
   blockquote {
     max-height: 55dvh;
     margin: 0;
-    padding: 0.1rem 0 0.1rem 0.9rem;
+    padding-block: 0.1rem;
+    padding-inline: 0.9rem 0;
     overflow-y: auto;
-    border-left: 2px solid var(--accent);
+    border-inline-start: 2px solid var(--accent);
     font-size: var(--text-sm);
     white-space: pre-wrap;
   }

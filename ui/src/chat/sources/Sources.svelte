@@ -1,6 +1,7 @@
 <!-- @component What a reply drew on, numbered as its text cites it. -->
 <script lang="ts">
   import type { Source } from '../../lib/api';
+  import { t } from '../../lib/i18n';
   import { webAddress } from './address';
   import { placeOf } from './place';
 
@@ -17,7 +18,7 @@
   {#if detail}<span class="truncate detail">{detail}</span>{/if}
 {/snippet}
 
-<ul class="row" aria-label="Sources">
+<ul class="row" aria-label={t('Sources')}>
   {#each expanded ? sources : sources.slice(0, shownAtFirst) as source, index (index)}
     {const address = $derived(webAddress(source))}
     <li>
@@ -31,7 +32,7 @@
         </a>
       {:else}
         <button type="button" class="row" aria-haspopup="dialog" onclick={() => onopen(source)}>
-          {@render label(index, source.title || 'Untitled', placeOf(source))}
+          {@render label(index, source.title || t('Untitled'), placeOf(source))}
         </button>
       {/if}
     </li>
@@ -39,7 +40,7 @@
   {#if hasMore}
     <li>
       <button type="button" class="row more" aria-expanded={expanded} onclick={() => (expanded = !expanded)}>
-        {expanded ? 'Show fewer' : `${sources.length - shownAtFirst} more`}
+        {expanded ? t('Show fewer') : t('{count} more', { count: sources.length - shownAtFirst })}
       </button>
     </li>
   {/if}

@@ -1,5 +1,6 @@
 import PocketBase, { LocalAuthStore, type RecordService, type SendOptions } from 'pocketbase';
 import { base, storageKey } from '../base';
+import { t } from '../i18n';
 import { timeoutFor } from './deadline';
 import type { Agent, Feedback, Message, Provider, Session, Task, User, Workspace } from './types';
 
@@ -55,7 +56,7 @@ pb.afterSend = (response, data, options?: SendOptions) => {
   }
   // The SDK turns a body that was cut off, or a captive portal's page, into {} and calls it a success.
   if (response.status === 200 && !Array.isArray(data) && !Object.keys(data).length) {
-    throw new Error('The answer did not arrive whole.');
+    throw new Error(t('The answer did not arrive whole.'));
   }
   return data;
 };

@@ -25,6 +25,8 @@ export interface User extends BaseRecord {
   externalId: string;
   /** Only in the answer to a write that gave the user a new external id. */
   claimedChats?: number;
+  /** A language's tag, such as "de". Empty follows the browser. */
+  language: string;
   settings: { workspace?: string; [key: string]: unknown } | null;
 }
 

@@ -25,7 +25,7 @@
 </script>
 
 {#each parts as { tag, words }, index (index)}
-  {@const snippet = tag && snippets[tag]}
+  {const snippet = $derived(tag && snippets[tag])}
   {#if typeof snippet === 'function'}
     {@render snippet(words)}
   {:else if tag === 'strong' || tag === 'code'}

@@ -4,10 +4,13 @@ import { language } from './language.svelte';
 /** What stands for each `{name}` in a text. A number is formatted, so pass a year or a port as a string. */
 export type Values = Record<string, string | number>;
 
-/** A text in the user's language. Write the English as a literal: that is how the check for gaps finds it. */
+/**
+ * A text in the user's language. Write the English as a literal: that is how the check for gaps finds it.
+ * A word with two meanings says which it has, as in `Link|noun`.
+ */
 export function t(english: string, values?: Values): string {
   const translation = language().translations[english];
-  return fill(typeof translation === 'string' ? translation : english, values);
+  return fill(typeof translation === 'string' ? translation : english.replace(/\|\w+$/, ''), values);
 }
 
 /** A text that depends on a count, which it has as `{count}`. */

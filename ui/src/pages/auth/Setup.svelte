@@ -8,6 +8,7 @@
   import { Submission } from '../../components/submission.svelte';
   import { toastError } from '../../components/toast.svelte';
   import { pb } from '../../lib/api';
+  import { t } from '../../lib/i18n';
   import { router } from '../../lib/router.svelte';
   import type { RecordAuthResponse } from 'pocketbase';
   import GuestPage from './GuestPage.svelte';
@@ -37,28 +38,38 @@
 <svelte:window onhashchange={() => (token = readToken())} />
 
 {#if token}
-  <GuestPage title="Welcome to Chatkeep" lead="Create the owner’s account. You can add other people later.">
+  <GuestPage
+    title={t('Welcome to Chatkeep')}
+    lead={t('Create the owner’s account. You can add other people later.')}
+  >
     <Form onsubmit={() => form.run(create)}>
-      <Field label="Name" bind:value={owner.name} error={form.errors.name} autocomplete="name" autofocus />
       <Field
-        label="Email"
+        label={t('Name')}
+        bind:value={owner.name}
+        error={form.errors.name}
+        autocomplete="name"
+        autofocus
+      />
+      <Field
+        label={t('Email')}
         type="email"
         bind:value={owner.email}
         error={form.errors.email}
-        hint="Only for signing in. Nothing is sent to it."
+        hint={t('Only for signing in. Nothing is sent to it.')}
         autocomplete="username"
         required
       />
-      <NewPassword label="Password" bind:value={owner.password} error={form.errors.password} />
+      <NewPassword label={t('Password')} bind:value={owner.password} error={form.errors.password} />
       <Alert message={form.failure} />
-      <Button type="submit" variant="primary" busy={form.busy}>Create account</Button>
+      <Button type="submit" variant="primary" busy={form.busy}>{t('Create account')}</Button>
     </Form>
   </GuestPage>
 {:else}
-  <GuestPage title="Welcome to Chatkeep" lead="This server has no owner yet.">
+  <GuestPage title={t('Welcome to Chatkeep')} lead={t('This server has no owner yet.')}>
     <p class="muted">
-      Open the set-up link that Chatkeep printed when it started. It is in the terminal, or in the log of the
-      container or service. Only someone who has that link can claim this server.
+      {t(
+        'Open the set-up link that Chatkeep printed when it started. It is in the terminal, or in the log of the container or service. Only someone who has that link can claim this server.',
+      )}
     </p>
   </GuestPage>
 {/if}

@@ -12,6 +12,7 @@
   import { Submission } from '../../components/submission.svelte';
   import { errorMessage, pb, requestTimeout, statusOf } from '../../lib/api';
   import { loginHeader, loginRefusedAt } from '../../lib/api/client';
+  import { t } from '../../lib/i18n';
   import { router } from '../../lib/router.svelte';
   import GuestPage from './GuestPage.svelte';
   import { setupRequired } from './setupRequired';
@@ -26,9 +27,10 @@
 
   // A login that is refused moments after it was given cannot have reached the server.
   if (loginRefusedAt > signedInAt && loginRefusedAt - signedInAt < requestTimeout) {
-    form.failure =
-      'Your login did not reach the server. ' +
-      `A proxy in front of Chatkeep must pass on the header ${loginHeader}.`;
+    form.failure = t(
+      'Your login did not reach the server. A proxy in front of Chatkeep must pass on the header {name}.',
+      { name: loginHeader },
+    );
   }
 
   async function prepare() {
@@ -42,7 +44,7 @@
   async function signIn() {
     signedInAt = Date.now();
     await users.authWithPassword(email, password).catch((error: unknown) => {
-      throw statusOf(error) === 400 ? new Error('The email or the password is wrong.') : error;
+      throw statusOf(error) === 400 ? new Error(t('The email or the password is wrong.')) : error;
     });
   }
 
@@ -52,31 +54,33 @@
     signedInAt = Date.now();
     users.authWithOAuth2({ provider: name }).catch((error: unknown) => {
       const cause = statusOf(error)
-        ? 'An admin must first add an account with the same email.'
+        ? t('An admin must first add an account with the same email.')
         : errorMessage(error);
-      form.failure = `Signing in with ${displayName} failed. ${cause}`;
+      form.failure = t('Signing in with {name} failed. {cause}', { name: displayName, cause });
     });
   }
 </script>
 
-<GuestPage title="Sign in to Chatkeep" lead="Your chats are where you left them.">
+<GuestPage title={t('Sign in to Chatkeep')} lead={t('Your chats are where you left them.')}>
   <Alert message={form.failure} />
   {#if methods?.password.enabled !== false}
     <Form onsubmit={() => form.run(signIn)}>
-      <Field label="Email" type="email" bind:value={email} autocomplete="username" required autofocus />
+      <Field label={t('Email')} type="email" bind:value={email} autocomplete="username" required autofocus />
       <Field
-        label="Password"
+        label={t('Password')}
         type="password"
         bind:value={password}
         autocomplete="current-password"
         required
       />
-      <Button type="submit" variant="primary" busy={form.busy}>Sign in</Button>
+      <Button type="submit" variant="primary" busy={form.busy}>{t('Sign in')}</Button>
     </Form>
-    {#if providers.length}<p class="row muted">or</p>{/if}
+    {#if providers.length}<p class="row muted">{t('or')}</p>{/if}
   {/if}
   {#each providers as provider (provider.name)}
-    <Button onclick={() => signInWith(provider)}>Continue with {provider.displayName}</Button>
+    <Button onclick={() => signInWith(provider)}>
+      {t('Continue with {name}', { name: provider.displayName })}
+    </Button>
   {/each}
 </GuestPage>
 

@@ -2,6 +2,7 @@
   import Button from '../../components/Button.svelte';
   import EmptyState from '../../components/EmptyState.svelte';
   import Page from '../../components/Page.svelte';
+  import { t } from '../../lib/i18n';
   import ChatBrowser from './ChatBrowser.svelte';
   import Charts from './charts/Charts.svelte';
   import { useAgents } from './chats';
@@ -11,18 +12,18 @@
   const agents = useAgents();
   const agent = $derived(agents.find(id));
   const tabs = $derived([
-    { href: `/agents/${id}`, label: 'Overview' },
-    { href: `/agents/${id}/chats`, label: 'Chats' },
+    { href: `/agents/${id}`, label: t('Overview') },
+    { href: `/agents/${id}/chats`, label: t('Chats') },
   ]);
 </script>
 
-<Page title={agent?.name ?? 'Agent'} tabs={agent && tabs} wide>
-  {#snippet actions()}<Button small href="/settings/models">Manage agents</Button>{/snippet}
+<Page title={agent?.name ?? t('Agent')} tabs={agent && tabs} wide>
+  {#snippet actions()}<Button small href="/settings/models">{t('Manage agents')}</Button>{/snippet}
   {#if agent && tab}
     <ChatBrowser scope="all" agent={id} />
   {:else if agent}
     <Charts agent={id} />
   {:else if agents.all}
-    <EmptyState title="There is no such agent" message="It may have been deleted." />
+    <EmptyState title={t('There is no such agent')} message={t('It may have been deleted.')} />
   {/if}
 </Page>

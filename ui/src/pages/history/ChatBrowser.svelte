@@ -6,6 +6,7 @@
   import Button from '../../components/Button.svelte';
   import EmptyState from '../../components/EmptyState.svelte';
   import type { SessionPage } from '../../lib/api';
+  import { plural, t } from '../../lib/i18n';
   import { router } from '../../lib/router.svelte';
   import { useQuery } from '../../sync/query.svelte';
   import ChatRow from './ChatRow.svelte';
@@ -13,7 +14,6 @@
   import Filters from './Filters.svelte';
   import { returnToRow } from './returnToRow';
   import FeedsDialog from './tools/FeedsDialog.svelte';
-  import { counted } from './tools/words';
 
   let { scope, agent }: { scope: Scope; agent?: string } = $props();
 
@@ -50,46 +50,50 @@
 
 <div bind:this={top} class="row">
   <p class="muted" role="status">
-    {#if list.data}{list.data.totalCapped ? 'More than ' : ''}{counted(list.data.totalItems, 'chat')}{/if}
+    {#if list.data?.totalCapped}
+      {plural(list.data.totalItems, 'More than {count} chat', 'More than {count} chats')}
+    {:else if list.data}
+      {plural(list.data.totalItems, '{count} chat', '{count} chats')}
+    {/if}
   </p>
-  {#if isFiltered}<Button small variant="ghost" href={router.path}>Clear filters</Button>{/if}
-  <Button small icon={Rss} onclick={() => (feedsOpen = true)}>Feeds</Button>
+  {#if isFiltered}<Button small variant="ghost" href={router.path}>{t('Clear filters')}</Button>{/if}
+  <Button small icon={Rss} onclick={() => (feedsOpen = true)}>{t('Feeds')}</Button>
 </div>
 <Alert message={list.error} />
 
 {#if list.data?.items.length}
   {const { items, page, perPage, totalItems } = $derived(list.data)}
   {const isLast = $derived(page * perPage >= totalItems)}
-  <ul class="card" aria-label="Chats" aria-busy={list.loading} {@attach loaded && returnToRow}>
+  <ul class="card" aria-label={t('Chats')} aria-busy={list.loading} {@attach loaded && returnToRow}>
     {#each items as chat (chat.id)}
       <ChatRow {chat} path={listPath(scope)} agent={agents.find(chat.agent)?.name} />
     {/each}
   </ul>
   {#if page > 1 || !isLast}
-    <nav class="row" aria-label="Pages">
-      <Button small data-repeatable disabled={page < 2} onclick={() => turnTo(page - 1)}>Newer</Button>
-      <span class="muted">Page {page}</span>
-      <Button small data-repeatable disabled={isLast} onclick={() => turnTo(page + 1)}>Older</Button>
+    <nav class="row" aria-label={t('Pages')}>
+      <Button small data-repeatable disabled={page < 2} onclick={() => turnTo(page - 1)}>{t('Newer')}</Button>
+      <span class="muted">{t('Page {page}', { page })}</span>
+      <Button small data-repeatable disabled={isLast} onclick={() => turnTo(page + 1)}>{t('Older')}</Button>
     </nav>
   {/if}
 {:else if list.data?.totalItems}
-  <EmptyState icon={MessagesSquare} title="The list ends before this page">
-    <Button onclick={() => turnTo(1)}>Show the newest</Button>
+  <EmptyState icon={MessagesSquare} title={t('The list ends before this page')}>
+    <Button onclick={() => turnTo(1)}>{t('Show the newest')}</Button>
   </EmptyState>
 {:else if list.data && isFiltered}
   {const byInsights = $derived(filter.sentiment || filter.resolved || filter.topic)}
   <EmptyState
     icon={MessagesSquare}
-    title="No chat matches"
+    title={t('No chat matches')}
     message={byInsights
-      ? 'Only chats that have been summarized have a sentiment, an outcome and topics.'
-      : 'Archived and internal chats are left out unless you ask for them.'}
+      ? t('Only chats that have been summarized have a sentiment, an outcome and topics.')
+      : t('Archived and internal chats are left out unless you ask for them.')}
   />
 {:else if list.data}
   <EmptyState
     icon={MessagesSquare}
-    title="No chats yet"
-    message="Chats from every channel appear here as they happen."
+    title={t('No chats yet')}
+    message={t('Chats from every channel appear here as they happen.')}
   />
 {/if}
 

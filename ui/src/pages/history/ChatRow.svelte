@@ -4,12 +4,12 @@
   import { auth, type ListedSession } from '../../lib/api';
   import { withBase } from '../../lib/base';
   import { excerptParts } from '../../lib/excerpt';
+  import { formatNumber, plural, t } from '../../lib/i18n';
   import { briefDate, formatDate, now } from '../../lib/time';
   import { hitAddress } from '../../search/address';
   import Snippet from '../../search/Snippet.svelte';
   import { titleOf } from '../../sync/records';
   import { channelName } from './chats';
-  import { counted } from './tools/words';
   import Verdicts from './Verdicts.svelte';
 
   /** `path` is that of the list, under which the chat's page lies. */
@@ -20,12 +20,12 @@
     chat.ownerName || (chat.owner !== auth.user?.id && chat.externalUser),
     agent,
     channelName(chat.channel),
-    counted(chat.messageCount, 'message'),
-    chat.archived && 'Archived',
+    plural(chat.messageCount, '{count} message', '{count} messages'),
+    chat.archived && t('Archived'),
   ]);
   const thumbs = $derived([
-    [chat.thumbsUp, ThumbsUp, 'thumbs up'],
-    [chat.thumbsDown, ThumbsDown, 'thumbs down'],
+    [chat.thumbsUp, ThumbsUp, t('{count} thumbs up', { count: chat.thumbsUp ?? 0 })],
+    [chat.thumbsDown, ThumbsDown, t('{count} thumbs down', { count: chat.thumbsDown ?? 0 })],
   ] as const);
 </script>
 
@@ -43,7 +43,9 @@
     <small>{facts.filter(Boolean).join(' · ')}</small>
     {#each thumbs as [count, Icon, label] (label)}
       {#if count}
-        <small class="row thumbs" role="img" aria-label="{count} {label}"><Icon size={13} />{count}</small>
+        <small class="row thumbs" role="img" aria-label={label}>
+          <Icon size={13} />{formatNumber(count)}
+        </small>
       {/if}
     {/each}
     {#if chat.insights}<Verdicts insights={chat.insights} />{/if}
@@ -67,7 +69,7 @@
 
   /* Right-to-left text keeps its order, but starts where the other rows do. */
   li :global([dir]) {
-    text-align: left;
+    text-align: start;
   }
 
   a {
@@ -97,7 +99,7 @@
   }
 
   .facts small {
-    margin-right: 0.25rem;
+    margin-inline-end: 0.25rem;
     overflow-wrap: anywhere;
   }
 

@@ -1,6 +1,7 @@
 <script lang="ts">
   import Page from '../../components/Page.svelte';
+  import { t } from '../../lib/i18n';
   import ChatBrowser from './ChatBrowser.svelte';
 </script>
 
-<Page title="Chats" wide><ChatBrowser scope="all" /></Page>
+<Page title={t('Chats')} wide><ChatBrowser scope="all" /></Page>

@@ -2,6 +2,7 @@
 <script lang="ts">
   import { auth, type Session, type User } from '../../lib/api';
   import { withBase } from '../../lib/base';
+  import { language, t } from '../../lib/i18n';
   import { formatDate } from '../../lib/time';
   import type { Conversation } from '../../sync/conversation.svelte';
   import { useQuery } from '../../sync/query.svelte';
@@ -20,13 +21,16 @@
   );
   const facts = $derived(
     Object.entries({
-      User: owner.data?.name || owner.data?.email,
-      Channel: channelName(session.channel),
-      Messages: `${session.messageCount.toLocaleString('en')} (${session.userMessageCount.toLocaleString('en')} from the user)`,
-      'Last activity': formatDate(session.lastActivity),
-      Language: session.insights?.language && languageName(session.insights.language),
-      Workflow: session.workflow,
-      Key: auth.isAdmin && session.sessionKey,
+      [t('User')]: owner.data?.name || owner.data?.email,
+      [t('Channel')]: channelName(session.channel),
+      [t('Messages')]: t('{all} ({own} from the user)', {
+        all: session.messageCount,
+        own: session.userMessageCount,
+      }),
+      [t('Last activity')]: formatDate(session.lastActivity),
+      [t('Language')]: session.insights?.language && languageName(session.insights.language),
+      [t('Workflow')]: session.workflow,
+      [t('Key')]: auth.isAdmin && session.sessionKey,
     }).filter(([, value]) => value),
   );
 
@@ -40,7 +44,7 @@
 
   function languageName(code: string): string | undefined {
     try {
-      return new Intl.DisplayNames('en', { type: 'language' }).of(code);
+      return new Intl.DisplayNames(language().tag, { type: 'language' }).of(code);
     } catch {
       return code; // a model's own words
     }
@@ -55,14 +59,14 @@
 
 <dl>
   {#if agent}
-    <dt>Agent</dt>
+    <dt>{t('Agent')}</dt>
     <dd>
       {#if auth.isAdmin}<a href={withBase(`/agents/${agent.id}`)}>{agent.name}</a>{:else}{agent.name}{/if}
     </dd>
   {/if}
   {#if session.externalUser}
     {const { externalUser } = $derived(session)}
-    <dt>External user</dt>
+    <dt>{t('External user')}</dt>
     <dd>{@render linked(externalUser, scope === 'all' ? { externalUser } : undefined)}</dd>
   {/if}
   {#each facts as [name, value] (name)}
@@ -72,8 +76,8 @@
 </dl>
 
 {#if metadata.length}
-  <section class="stack" aria-label="Metadata">
-    <h2>Metadata</h2>
+  <section class="stack" aria-label={t('Metadata')}>
+    <h2>{t('Metadata')}</h2>
     <dl class="metadata">
       {#each metadata as { name, text, filter } (name)}
         <dt>{name}</dt>
@@ -83,26 +87,30 @@
   </section>
 {/if}
 
-<section class="stack" aria-label="Insights">
+<section class="stack" aria-label={t('Insights')}>
   <div class="row">
-    <h2>Insights</h2>
+    <h2>{t('Insights')}</h2>
     {#if auth.isAdmin}<SummarizeButton {session} ondone={show} />{/if}
   </div>
   {#if session.summary}
     <p dir="auto">{session.summary}</p>
   {:else}
-    <p class="muted">This chat has not been summarized yet.</p>
+    <p class="muted">{t('This chat has not been summarized yet.')}</p>
   {/if}
   {#if session.insights}
     <div class="row verdicts"><Verdicts insights={session.insights} list={listPath(scope)} /></div>
   {/if}
   {#if session.summaryAt && session.summaryAt < session.lastActivity}
-    <p class="muted">The chat has gone on since {formatDate(session.summaryAt)}, when this was written.</p>
+    <p class="muted">
+      {t('The chat has gone on since {date}, when this was written.', {
+        date: formatDate(session.summaryAt),
+      })}
+    </p>
   {/if}
 </section>
 
-<section class="stack" aria-label="Ratings">
-  <h2>{auth.isAdmin ? 'Ratings' : 'Your ratings'}</h2>
+<section class="stack" aria-label={t('Ratings')}>
+  <h2>{auth.isAdmin ? t('Ratings') : t('Your ratings')}</h2>
   <Ratings {conversation} {scope} />
 </section>
 

@@ -4,10 +4,11 @@
   import X from '@lucide/svelte/icons/x';
   import Button from '../../components/Button.svelte';
   import type { Agent, Session } from '../../lib/api';
+  import { t } from '../../lib/i18n';
   import { formatDate } from '../../lib/time';
   import { layout } from '../../shell/layout.svelte';
   import Select from '../../components/Select.svelte';
-  import { capitalized, channelName, channelNames, noAgent, sentiments, type Scope } from './chats';
+  import { channelName, channelNames, noAgent, sentimentName, sentiments, type Scope } from './chats';
   import PersonSelect from './PersonSelect.svelte';
 
   interface Props {
@@ -25,7 +26,9 @@
   const topicList = $props.id();
   let unfolded = $state(false);
 
-  const channels = $derived(new Set([...Object.keys(channelNames), ...chats.map(({ channel }) => channel)]));
+  const channels = $derived(
+    new Set([...Object.keys(channelNames()), ...chats.map(({ channel }) => channel)]),
+  );
   const topics = $derived(new Set(chats.flatMap(({ insights }) => insights?.topics ?? [])));
 
   // A figure of the overview leads to the chats that an agent replied in, whichever agent they have now.
@@ -34,19 +37,27 @@
   const choices = $derived<Record<string, [label: string, unset: string, [string, string][]]>>({
     ...(agents && {
       [agentFilter]: [
-        'Agent',
-        'Any agent',
-        [...agents, { id: noAgent, name: 'No agent' }].map(({ id, name }) => [
+        t('Agent'),
+        t('Any agent'),
+        [...agents, { id: noAgent, name: t('No agent') }].map(({ id, name }) => [
           id,
-          agentFilter === 'agent' ? name : `Replies: ${name}`,
+          agentFilter === 'agent' ? name : t('Replies: {name}', { name }),
         ]),
       ],
     }),
-    channel: ['Channel', 'Any channel', [...channels].map((value) => [value, channelName(value)])],
-    rating: ['Rating', 'Any rating', Object.entries({ 1: 'Thumbs up', '-1': 'Thumbs down' })],
-    sentiment: ['Sentiment', 'Any sentiment', sentiments.map((value) => [value, capitalized(value)])],
-    resolved: ['Outcome', 'Any outcome', Object.entries({ true: 'Resolved', false: 'Unresolved' })],
-    archived: ['Archive', 'Not archived', Object.entries({ true: 'Only archived', any: 'Archived or not' })],
+    channel: [t('Channel'), t('Any channel'), [...channels].map((value) => [value, channelName(value)])],
+    rating: [t('Rating'), t('Any rating'), Object.entries({ 1: t('Thumbs up'), '-1': t('Thumbs down') })],
+    sentiment: [t('Sentiment'), t('Any sentiment'), sentiments.map((value) => [value, sentimentName(value)])],
+    resolved: [
+      t('Outcome'),
+      t('Any outcome'),
+      Object.entries({ true: t('Resolved'), false: t('Unresolved') }),
+    ],
+    archived: [
+      t('Archive|noun'),
+      t('Not archived'),
+      Object.entries({ true: t('Only archived'), any: t('Archived or not') }),
+    ],
   });
 
   const foldedCount = $derived(
@@ -57,12 +68,13 @@
   // Links from the overview and from a chat's facts set these, and nothing here does.
   const chips = $derived(
     Object.entries({
-      reply: filter.reply && `With a ${filter.reply} reply`,
-      from: filter.from && `From ${readable(filter.from)}`,
-      to: filter.to && `Before ${readable(filter.to)}`,
-      replyFrom: filter.replyFrom && `Replies from ${readable(filter.replyFrom)}`,
-      replyTo: filter.replyTo && `Replies before ${readable(filter.replyTo)}`,
-      key: filter.key && 'Of one API key',
+      reply:
+        filter.reply && (filter.reply === 'failed' ? t('With a failed reply') : t('With a recovered reply')),
+      from: filter.from && t('From {date}', { date: readable(filter.from) }),
+      to: filter.to && t('Before {date}', { date: readable(filter.to) }),
+      replyFrom: filter.replyFrom && t('Replies from {date}', { date: readable(filter.replyFrom) }),
+      replyTo: filter.replyTo && t('Replies before {date}', { date: readable(filter.replyTo) }),
+      key: filter.key && t('Of one API key'),
       ...Object.fromEntries(
         Object.entries(filter)
           .filter(([name]) => name.startsWith('metadata.'))
@@ -97,12 +109,12 @@
 
 <search class="stack">
   <div class="row">
-    {@render textBox('q', 'Search these chats')}
+    {@render textBox('q', t('Search these chats'))}
     {#if layout.narrow}
       <Button icon={ListFilter} aria-expanded={unfolded} onclick={() => (unfolded = !unfolded)}>
-        Filters
+        {t('Filters')}
         {#if foldedCount}<span class="badge">
-            {foldedCount} <span class="visually-hidden">set</span>
+            {foldedCount} <span class="visually-hidden">{t('set')}</span>
           </span>{/if}
       </Button>
     {/if}
@@ -120,8 +132,8 @@
           bind:value={() => filter[name] ?? '', (value) => onchange({ [name]: value })}
         />
       {/each}
-      {#if scope === 'all'}{@render textBox('externalUser', 'External ID')}{/if}
-      {@render textBox('topic', 'Topic', topicList)}
+      {#if scope === 'all'}{@render textBox('externalUser', t('External ID'))}{/if}
+      {@render textBox('topic', t('Topic'), topicList)}
       <datalist id={topicList}>
         {#each topics as topic (topic)}<option value={topic}></option>{/each}
       </datalist>
@@ -130,14 +142,19 @@
           type="checkbox"
           bind:checked={() => filter.internal === 'true', (on) => onchange({ internal: on ? 'true' : '' })}
         />
-        Show internal
+        {t('Show internal')}
       </label>
     </div>
   {/if}
   {#if chips.length}
     <div class="row chips">
-      {#each chips as [name, label] (name)}
-        <Button small icon={X} aria-label="Remove filter: {label}" onclick={() => onchange({ [name]: '' })}>
+      {#each chips as [name, label = ''] (name)}
+        <Button
+          small
+          icon={X}
+          aria-label={t('Remove filter: {label}', { label })}
+          onclick={() => onchange({ [name]: '' })}
+        >
           {label}
         </Button>
       {/each}

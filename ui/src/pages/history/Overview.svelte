@@ -1,10 +1,11 @@
 <script lang="ts">
   import Page from '../../components/Page.svelte';
+  import { t } from '../../lib/i18n';
   import Charts from './charts/Charts.svelte';
   import InsightsPanel from './tools/InsightsPanel.svelte';
 </script>
 
-<Page title="Overview" wide>
+<Page title={t('Overview')} wide>
   <Charts />
   <InsightsPanel />
 </Page>

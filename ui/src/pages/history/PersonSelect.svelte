@@ -2,6 +2,7 @@
 <script lang="ts">
   import Select from '../../components/Select.svelte';
   import type { User } from '../../lib/api';
+  import { t } from '../../lib/i18n';
   import { useRecords } from '../../sync/query.svelte';
 
   let { value, onchange }: { value: string; onchange: (owner: string) => void } = $props();
@@ -20,14 +21,14 @@
   });
   const unlisted = $derived(
     value && !people.some((person) => person.value === value)
-      ? [{ value, label: users.data ? 'A deleted user' : 'One person' }]
+      ? [{ value, label: users.data ? t('A deleted user') : t('One person') }]
       : [],
   );
 </script>
 
 <Select
-  label="Person"
+  label={t('Person')}
   hideLabel
-  options={[{ value: '', label: 'Anyone' }, ...people, ...unlisted]}
+  options={[{ value: '', label: t('Anyone') }, ...people, ...unlisted]}
   bind:value={() => value, onchange}
 />

@@ -5,6 +5,7 @@
   import Alert from '../../components/Alert.svelte';
   import { auth, type Feedback, type Page, type User } from '../../lib/api';
   import { withBase } from '../../lib/base';
+  import { t } from '../../lib/i18n';
   import { router } from '../../lib/router.svelte';
   import { formatDate } from '../../lib/time';
   import type { Conversation } from '../../sync/conversation.svelte';
@@ -35,14 +36,14 @@
   });
 
   // A visitor is in no list of users.
-  const someone = (id: string) => (id === conversation.session?.owner ? 'The chat’s user' : 'A user');
+  const someone = (id: string) => (id === conversation.session?.owner ? t('The chat’s user') : t('A user'));
 
   function authorOf({ author, source, expand }: Rating): string {
-    if (author === auth.user?.id) return 'You';
+    if (author === auth.user?.id) return t('You');
     return (
       expand?.author?.name ||
       expand?.author?.email ||
-      (author ? someone(author) : `A ${channelName(source)} user`)
+      (author ? someone(author) : t('A {messenger} user', { messenger: channelName(source) }))
     );
   }
 </script>
@@ -55,7 +56,7 @@
       <span
         class={['row', { bad: rating.rating < 0 }]}
         role="img"
-        aria-label={rating.rating > 0 ? 'Good' : 'Bad'}
+        aria-label={rating.rating > 0 ? t('Good') : t('Bad')}
       >
         <Icon size={14} />
       </span>
@@ -65,7 +66,7 @@
     {#if rating.comment}<p dir="auto">{rating.comment}</p>{/if}
   </a>
 {:else}
-  {#if ratings.data}<p class="muted">None yet. Each reply has thumbs under it.</p>{/if}
+  {#if ratings.data}<p class="muted">{t('None yet. Each reply has thumbs under it.')}</p>{/if}
 {/each}
 
 <style>

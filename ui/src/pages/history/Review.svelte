@@ -14,6 +14,7 @@
   import { toastError } from '../../components/toast.svelte';
   import TopBar from '../../components/TopBar.svelte';
   import { auth, type TranscriptItem } from '../../lib/api';
+  import { t } from '../../lib/i18n';
   import { router } from '../../lib/router.svelte';
   import { sync } from '../../sync';
   import { titleOf } from '../../sync/records';
@@ -56,22 +57,22 @@
   }
 </script>
 
-<TopBar title={session ? titleOf(session) : 'Chat'}>
+<TopBar title={session ? titleOf(session) : t('Chat')}>
   {#if session}
-    {#if session.archived}<span class="badge">Archived</span>{/if}
+    {#if session.archived}<span class="badge">{t('Archived')}</span>{/if}
     {#if roomy.current}
       <Button small variant="ghost" icon={Download} onclick={() => openExport().catch(toastError)}>
-        Export
+        {t('Export')}
       </Button>
     {:else}
       <IconButton
         icon={Info}
-        label="Details"
+        label={t('Details')}
         aria-expanded={factsOpen}
         onclick={() => (factsOpen = !factsOpen)}
       />
     {/if}
-    <ChatMenu {session} label="Chat options" />
+    <ChatMenu {session} label={t('Chat options')} />
   {/if}
 </TopBar>
 
@@ -84,7 +85,7 @@
     />{/if}
   <div class={['review', { roomy: roomy.current }]}>
     {#if roomy.current || factsOpen}
-      <aside class="stack" aria-label="Details"><Facts conversation={shown} {session} {scope} /></aside>
+      <aside class="stack" aria-label={t('Details')}><Facts conversation={shown} {session} {scope} /></aside>
     {/if}
     <div class="chat">
       {#key shown}<Transcript bind:this={transcript} conversation={shown} readonly />{/key}
@@ -92,15 +93,15 @@
         {#if auth.isAdmin}
           <label class="row muted">
             <input type="checkbox" role="switch" bind:checked={() => tools, showTools} />
-            Show tool events
+            {t('Show tool events')}
           </label>
         {/if}
         {#if livesHere(session)}
           {const place = $derived(shown.detached ? shown.items.findLast(isTurn)?.id : undefined)}
-          <Button small href={withQuery(`/c/${id}`, { m: place })}>Continue this chat</Button>
+          <Button small href={withQuery(`/c/${id}`, { m: place })}>{t('Continue this chat')}</Button>
         {:else}
           <p class="muted">
-            {session.owner === auth.user?.id ? 'This chat lives in another app' : 'Read-only'}
+            {session.owner === auth.user?.id ? t('This chat lives in another app') : t('Read-only')}
           </p>
         {/if}
       </div>
@@ -109,13 +110,17 @@
 {:else if shown?.state === 'missing'}
   <EmptyState
     icon={MessageSquareOff}
-    title="This chat is gone"
-    message="It was deleted, or it is not yours to read."
+    title={t('This chat is gone')}
+    message={t('It was deleted, or it is not yours to read.')}
   >
-    <Button href={listPath(scope)}>Back to the list</Button>
+    <Button href={listPath(scope)}>{t('Back to the list')}</Button>
   </EmptyState>
 {:else if shown?.state === 'unreachable'}
-  <EmptyState icon={WifiOff} title="The server cannot be reached" message="Chatkeep keeps trying." />
+  <EmptyState
+    icon={WifiOff}
+    title={t('The server cannot be reached')}
+    message={t('Chatkeep keeps trying.')}
+  />
 {/if}
 
 <style>
@@ -150,7 +155,7 @@
     width: 21rem;
     max-height: none;
     border-bottom: 0;
-    border-left: 1px solid var(--border);
+    border-inline-start: 1px solid var(--border);
   }
 
   /* Rating is what this page is for, so the thumbs do not wait for the pointer. */

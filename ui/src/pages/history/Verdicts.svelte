@@ -2,7 +2,8 @@
 <script lang="ts">
   import type { Insights } from '../../lib/api';
   import { withBase } from '../../lib/base';
-  import { capitalized, withQuery } from './chats';
+  import { t } from '../../lib/i18n';
+  import { sentimentName, withQuery } from './chats';
 
   let { insights, list }: { insights: Partial<Insights>; list?: string } = $props();
 
@@ -20,9 +21,9 @@
   </svelte:element>
 {/snippet}
 
-{#if sentiment}{@render badge(capitalized(sentiment), tones[sentiment], { sentiment })}{/if}
+{#if sentiment}{@render badge(sentimentName(sentiment), tones[sentiment], { sentiment })}{/if}
 {#if resolved !== undefined}
-  {@render badge(resolved ? 'Resolved' : 'Unresolved', resolved ? 'good' : 'doubtful', {
+  {@render badge(resolved ? t('Resolved') : t('Unresolved'), resolved ? 'good' : 'doubtful', {
     resolved: String(resolved),
   })}
 {/if}

@@ -1,16 +1,17 @@
 import { auth, type Agent, type Session } from '../../lib/api';
+import { t } from '../../lib/i18n';
 import { useRecords } from '../../sync/query.svelte';
 
 export type Scope = 'mine' | 'all';
 
-export const channelNames: Record<string, string> = {
-  web: 'Web',
+export const channelNames = (): Record<string, string> => ({
+  web: t('Web'),
   api: 'API',
   telegram: 'Telegram',
   slack: 'Slack',
-  import: 'Imported',
-  internal: 'Internal',
-};
+  import: t('Imported'),
+  internal: t('Internal'),
+});
 
 /** As a filter's agent, picks the chats whose agent was deleted. */
 export const noAgent = 'none';
@@ -19,11 +20,13 @@ export const sentiments = ['positive', 'neutral', 'mixed', 'negative'];
 
 /** Outside agents report channels of their own. */
 export function channelName(channel: string): string {
-  return Object.hasOwn(channelNames, channel) ? channelNames[channel]! : channel;
+  const names = channelNames();
+  return Object.hasOwn(names, channel) ? names[channel]! : channel;
 }
 
-export function capitalized(word: string): string {
-  return word.charAt(0).toUpperCase() + word.slice(1);
+export function sentimentName(sentiment: string): string {
+  const names = [t('Positive'), t('Neutral'), t('Mixed'), t('Negative')];
+  return names[sentiments.indexOf(sentiment)] ?? sentiment;
 }
 
 /** Whether the user can go on with this chat in the app. */

@@ -2,7 +2,7 @@
   import Upload from '@lucide/svelte/icons/upload';
   import Button from '../../components/Button.svelte';
   import { toastError } from '../../components/toast.svelte';
-  import { counted } from '../history/tools/words';
+  import { plural, t } from '../../lib/i18n';
   import { droppedFiles } from './droppedFiles';
   import Progress from './Progress.svelte';
   import type { Uploads } from './uploads.svelte';
@@ -32,31 +32,37 @@
 <div class={['drop', { hovering, compact }]}>
   <Upload size={compact ? 20 : 26} />
   <div>
-    <p>Drop files or folders here</p>
+    <p>{t('Drop files or folders here')}</p>
     <p class="muted">
-      PDF, Word, Excel, PowerPoint, ODT, EPUB, RTF, HTML, CSV or text, up to 100&nbsp;MB each
+      {t('PDF, Word, Excel, PowerPoint, ODT, EPUB, RTF, HTML, CSV or text, up to 100 MB each')}
     </p>
   </div>
-  <Button variant="primary" onclick={() => picker?.click()}>Choose files</Button>
+  <Button variant="primary" onclick={() => picker?.click()}>{t('Choose files')}</Button>
   <input bind:this={picker} type="file" multiple hidden onchange={pick} />
 </div>
 
 {#if uploads.busy}
-  <Progress label="Uploaded" done={uploads.done} total={uploads.total}>
+  <Progress label={t('Uploaded')} done={uploads.done} total={uploads.total}>
     {#snippet action()}
-      {#if uploads.total > 1}<Button small onclick={() => uploads.cancel()}>Skip the rest</Button>{/if}
+      {#if uploads.total > 1}<Button small onclick={() => uploads.cancel()}>{t('Skip the rest')}</Button>{/if}
     {/snippet}
   </Progress>
 {/if}
 
 {#if uploads.refusals.length}
-  <section class="refusals stack" aria-label="Files that were not added">
+  <section class="refusals stack" aria-label={t('Files that were not added')}>
     <div class="row">
-      <strong role="alert">{counted(uploads.refusals.length, 'file')} could not be added</strong>
+      <strong role="alert">
+        {plural(
+          uploads.refusals.length,
+          '{count} file could not be added',
+          '{count} files could not be added',
+        )}
+      </strong>
       {#if uploads.refusals.some(({ passing }) => passing)}
-        <Button small onclick={() => uploads.retry()}>Try again</Button>
+        <Button small onclick={() => uploads.retry()}>{t('Try again')}</Button>
       {/if}
-      <Button small onclick={() => (uploads.refusals = [])}>Dismiss</Button>
+      <Button small onclick={() => (uploads.refusals = [])}>{t('Dismiss')}</Button>
     </div>
     <!-- svelte-ignore a11y_no_noninteractive_tabindex (a long list must scroll by keyboard) -->
     <ul tabindex="0">

@@ -6,8 +6,8 @@
   import Menu from '../../components/Menu.svelte';
   import { toastError } from '../../components/toast.svelte';
   import { pb, statusOf, type Page } from '../../lib/api';
+  import { plural, t } from '../../lib/i18n';
   import { useQuery } from '../../sync/query.svelte';
-  import { counted } from '../history/tools/words';
   import { describe, documentsPath, type Holder, type LibraryDocument } from './documents';
   import { openDocument } from './open';
   import type { Uploads } from './uploads.svelte';
@@ -26,7 +26,7 @@
 
   let { holder, words, onlyFailed, uploads, version, ondelete }: Props = $props();
 
-  const badges = { queued: 'Waiting', reading: 'Reading', ready: '', failed: 'Failed' };
+  const badges = $derived({ queued: t('Waiting'), reading: t('Reading'), ready: '', failed: t('Failed') });
   /** Finds a replacement made elsewhere, which changes no count. */
   const pollInterval = 15_000;
 
@@ -65,8 +65,11 @@
   }
 
   async function remove({ id, name }: LibraryDocument) {
-    const message = 'The file and its text are erased. Replies keep the passages that they were given.';
-    if (!(await confirm({ title: `Delete ${name}?`, message, action: 'Delete', danger: true }))) return;
+    const message = t('The file and its text are erased. Replies keep the passages that they were given.');
+    if (
+      !(await confirm({ title: t('Delete {name}?', { name }), message, action: t('Delete'), danger: true }))
+    )
+      return;
     try {
       await pb.collection('documents').delete(id);
     } catch (error) {
@@ -78,7 +81,7 @@
 
 <Alert message={list.error} />
 {#if list.data?.items.length}
-  <ul class="card" aria-label="Documents">
+  <ul class="card" aria-label={t('Documents')}>
     {#each list.data.items as item (item.id)}
       <li class="row" data-status={item.status}>
         <div>
@@ -96,10 +99,10 @@
         {#if uploads}
           <Menu
             small
-            label="More for {item.name}"
+            label={t('More for {name}', { name: item.name })}
             items={[
-              { label: 'Replace', run: () => chooseReplacement(item.id) },
-              { label: 'Delete', danger: true, run: () => remove(item) },
+              { label: t('Replace'), run: () => chooseReplacement(item.id) },
+              { label: t('Delete'), danger: true, run: () => remove(item) },
             ]}
           />
         {/if}
@@ -107,10 +110,17 @@
     {/each}
   </ul>
   {#if lastPage > 1}
-    <nav class="row" aria-label="Pages of documents">
-      <p class="muted">{counted(total, 'file')}, page {page} of {lastPage}</p>
-      <Button small disabled={page === 1} onclick={() => page--}>Newer</Button>
-      <Button small disabled={page === lastPage} onclick={() => page++}>Older</Button>
+    <nav class="row" aria-label={t('Pages of documents')}>
+      <p class="muted">
+        {plural(
+          total,
+          '{count} file, page {page} of {lastPage}',
+          '{count} files, page {page} of {lastPage}',
+          { page, lastPage },
+        )}
+      </p>
+      <Button small disabled={page === 1} onclick={() => page--}>{t('Newer')}</Button>
+      <Button small disabled={page === lastPage} onclick={() => page++}>{t('Older')}</Button>
     </nav>
   {/if}
 {/if}
@@ -123,7 +133,8 @@
     list-style: none;
   }
   li {
-    padding: 0.6rem 0.75rem 0.6rem 1rem;
+    padding-block: 0.6rem;
+    padding-inline: 1rem 0.75rem;
   }
   li:not(:first-child) {
     border-top: 1px solid var(--border);

@@ -6,8 +6,8 @@
   import EmptyState from '../../components/EmptyState.svelte';
   import Field from '../../components/Field.svelte';
   import Select from '../../components/Select.svelte';
+  import { plural, t } from '../../lib/i18n';
   import { useQuery } from '../../sync/query.svelte';
-  import { counted } from '../history/tools/words';
   import AddFiles from './AddFiles.svelte';
   import DocumentList from './DocumentList.svelte';
   import type { Holder, Status } from './documents';
@@ -44,26 +44,26 @@
 </script>
 
 {#if editable}<AddFiles {uploads} compact={total > 0} />{/if}
-{#if unread}<Progress label="Read" done={total - unread} {total} />{/if}
+{#if unread}<Progress label={t('Read|done')} done={total - unread} {total} />{/if}
 <Alert message={counts.error} />
 
 {#if total}
   <div class="row tools">
     <Field
-      label="Search the library"
+      label={t('Search the library')}
       hideLabel
       type="search"
-      placeholder="Search the library"
+      placeholder={t('Search the library')}
       bind:value={typed}
     />
     {#if failed}
       <Select
-        label="Show"
+        label={t('Show')}
         hideLabel
         bind:value={shown}
         options={[
-          { value: 'all', label: `All ${counted(total, 'file')}` },
-          { value: 'failed', label: `${failed.toLocaleString('en')} failed` },
+          { value: 'all', label: plural(total, 'All {count} file', 'All {count} files') },
+          { value: 'failed', label: t('{count} failed', { count: failed }) },
         ]}
       />
     {/if}
@@ -80,7 +80,11 @@
   {/key}
   {#if words && shown === 'all'}<Passages {holder} {words} {ready} />{/if}
 {:else if counts.data && !editable}
-  <EmptyState icon={LibraryBig} title="No documents" message="An admin can add some to this agent." />
+  <EmptyState
+    icon={LibraryBig}
+    title={t('No documents')}
+    message={t('An admin can add some to this agent.')}
+  />
 {/if}
 
 <style>

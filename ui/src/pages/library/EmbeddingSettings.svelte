@@ -7,8 +7,9 @@
   import Select from '../../components/Select.svelte';
   import { Submission } from '../../components/submission.svelte';
   import { pb, slowRequest, type Provider } from '../../lib/api';
+  import { plural, t } from '../../lib/i18n';
+  import Sentence from '../../lib/i18n/Sentence.svelte';
   import { useQuery, useRecords } from '../../sync/query.svelte';
-  import { counted } from '../history/tools/words';
   import Section from '../settings/Section.svelte';
   import Progress from './Progress.svelte';
 
@@ -36,7 +37,7 @@
   let model = $derived(savedModel);
 
   const options = $derived([
-    { value: '', label: 'None: search by words alone' },
+    { value: '', label: t('None: search by words alone') },
     ...(providers.data ?? []).map(({ id, name }) => ({ value: id, label: name })),
   ]);
 
@@ -52,29 +53,36 @@
 </script>
 
 <Section
-  title="Search in documents"
-  lead="Passages are found by their words. With an embedding model, they are also found by their meaning."
+  title={t('Search in documents')}
+  lead={t(
+    'Passages are found by their words. With an embedding model, they are also found by their meaning.',
+  )}
 >
   <Alert message={status.error} />
   {#if status.data}
     {const { fromEnvironment, passages, embedded, error } = $derived(status.data)}
     <div class="card stack">
       {#if fromEnvironment}
-        <p>The embedding model is <strong>{savedModel}</strong>, set by CHATKEEP_EMBEDDING_MODEL.</p>
+        <p>
+          <Sentence
+            text={t('The embedding model is <strong>{model}</strong>, set by CHATKEEP_EMBEDDING_MODEL.')}
+            values={{ model: savedModel }}
+          />
+        </p>
       {:else}
         <Form onsubmit={save}>
           <Select
-            label="Embedding provider"
+            label={t('Embedding provider')}
             bind:value={provider}
             {options}
             error={submission.errors.provider}
           />
           {#if provider}
             <Field
-              label="Embedding model"
+              label={t('Embedding model')}
               required
               placeholder="nomic-embed-text"
-              hint="It is sent the text of everyone’s documents. After a change, all are embedded again."
+              hint={t('It is sent the text of everyone’s documents. After a change, all are embedded again.')}
               bind:value={model}
               error={submission.errors.model}
             />
@@ -87,16 +95,24 @@
               busy={submission.busy}
               disabled={provider === savedProvider && model === savedModel}
             >
-              Save
+              {t('Save')}
             </Button>
           </div>
         </Form>
       {/if}
       {#if savedModel && embedded < passages}
-        <Progress label="Passages embedded" done={embedded} total={passages} />
-        <Alert message={error && `Embedding is held up, and search goes by words meanwhile. ${error}`} />
+        <Progress label={t('Passages embedded')} done={embedded} total={passages} />
+        <Alert
+          message={error && t('Embedding is held up, and search goes by words meanwhile. {error}', { error })}
+        />
       {:else if savedModel}
-        <p class="muted" role="status">Up to date: {counted(passages, 'passage')} embedded.</p>
+        <p class="muted" role="status">
+          {plural(
+            passages,
+            'Up to date: {count} passage embedded.',
+            'Up to date: {count} passages embedded.',
+          )}
+        </p>
       {/if}
     </div>
   {/if}

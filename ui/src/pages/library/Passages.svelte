@@ -3,7 +3,8 @@
   import { untrack } from 'svelte';
   import Alert from '../../components/Alert.svelte';
   import Button from '../../components/Button.svelte';
-  import { pageNoun } from '../../lib/pageNoun';
+  import { t } from '../../lib/i18n';
+  import { hasPages, namePage } from '../../lib/pages';
   import { useQuery } from '../../sync/query.svelte';
   import type { FoundPassage, Holder } from './documents';
   import { excerpt, marked } from './excerpt';
@@ -27,15 +28,14 @@
 
 <Alert message={found.error} />
 {#if found.data}
-  <section class="stack" aria-label="Passages" aria-busy={found.loading}>
+  <section class="stack" aria-label={t('Passages')} aria-busy={found.loading}>
     {#each found.data.items as { document, name, page, text }, i (i)}
-      {const noun = $derived(pageNoun(name))}
       {const whole = $derived(expanded === text)}
       {const part = $derived(excerpt(text, words))}
       <article class="card">
         <header class="row">
           <h2 class="truncate"><bdi>{name}</bdi></h2>
-          <span class="muted">{noun && `${noun} ${page}`}</span>
+          <span class="muted">{hasPages(name) ? namePage(name, page) : ''}</span>
           {#if part.startsWith('…') || part.endsWith('…')}
             <Button
               small
@@ -43,11 +43,15 @@
               aria-expanded={whole}
               onclick={() => (expanded = whole ? '' : text)}
             >
-              {whole ? 'Less' : 'More'}
+              {whole ? t('Less') : t('More')}
             </Button>
           {/if}
-          <Button small aria-label="Open {name}" onclick={() => openDocument(document, name, page)}>
-            Open
+          <Button
+            small
+            aria-label={t('Open {name}', { name })}
+            onclick={() => openDocument(document, name, page)}
+          >
+            {t('Open')}
           </Button>
         </header>
         <p dir="auto">
@@ -57,7 +61,7 @@
         </p>
       </article>
     {:else}
-      <p class="muted" role="status">No passage matches.</p>
+      <p class="muted" role="status">{t('No passage matches.')}</p>
     {/each}
   </section>
 {/if}
@@ -67,7 +71,8 @@
     gap: 0.6rem;
   }
   article {
-    padding: 0.6rem 0.75rem 0.8rem 1rem;
+    padding-block: 0.6rem 0.8rem;
+    padding-inline: 1rem 0.75rem;
   }
   h2 {
     font-size: var(--text-sm);

@@ -1,5 +1,6 @@
 <script lang="ts">
   import type { Snippet } from 'svelte';
+  import { t } from '../../lib/i18n';
 
   interface Props {
     label: string;
@@ -15,7 +16,7 @@
 
 <div class="stack">
   <div class="row">
-    <p {id} class="muted">{label}: {done.toLocaleString('en')} of {total.toLocaleString('en')}</p>
+    <p {id} class="muted">{t('{label}: {done} of {total}', { label, done, total })}</p>
     {@render action?.()}
   </div>
   <progress aria-labelledby={id} value={done} max={total}></progress>

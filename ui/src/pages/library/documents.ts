@@ -1,6 +1,6 @@
 import type { BaseRecord } from '../../lib/api';
-import { pageNoun } from '../../lib/pageNoun';
-import { counted } from '../history/tools/words';
+import { formatNumber, fromServer, plural, t } from '../../lib/i18n';
+import { countPages, hasPages } from '../../lib/pages';
 
 export type Status = 'queued' | 'reading' | 'ready' | 'failed';
 
@@ -33,7 +33,10 @@ export interface Holder {
 export const documentsPath = '/api/collections/documents/records';
 
 function formatSize(bytes: number): string {
-  return bytes < 2 ** 20 ? `${Math.ceil(bytes / 1024)} KB` : `${(bytes / 2 ** 20).toFixed(1)} MB`;
+  if (bytes < 2 ** 20) return t('{size} KB', { size: Math.ceil(bytes / 1024) });
+  return t('{size} MB', {
+    size: formatNumber(bytes / 2 ** 20, { minimumFractionDigits: 1, maximumFractionDigits: 1 }),
+  });
 }
 
 /** The line under a document's name. */
@@ -46,10 +49,11 @@ export function describe({
   scannedPages,
   passages,
 }: LibraryDocument): string {
-  const earlier = passages ? ' The earlier version is still searched.' : '';
-  if (status === 'failed') return error + earlier;
+  const earlier = passages ? ` ${t('The earlier version is still searched.')}` : '';
+  if (status === 'failed') return fromServer(error) + earlier;
   if (status !== 'ready') return formatSize(size) + (earlier && ` ·${earlier}`);
-  const noun = pageNoun(name);
-  const scanned = scannedPages && `${counted(scannedPages, 'scanned page')} not searched`;
-  return [noun && counted(pages, noun), formatSize(size), scanned].filter(Boolean).join(' · ');
+  const scanned =
+    scannedPages &&
+    plural(scannedPages, '{count} scanned page not searched', '{count} scanned pages not searched');
+  return [hasPages(name) && countPages(name, pages), formatSize(size), scanned].filter(Boolean).join(' · ');
 }

@@ -1,4 +1,5 @@
 import { errorMessage, fieldErrors, pb, statusOf } from '../../lib/api';
+import { t } from '../../lib/i18n';
 import { newId } from '../../lib/id';
 import type { Holder } from './documents';
 
@@ -81,7 +82,11 @@ export class Uploads {
   async #send(upload: Upload): Promise<Refusal | undefined> {
     const { file, id, replaces } = upload;
     if (file.size > maxMegabytes * 2 ** 20)
-      return { upload, cause: `The file is too large: the limit is ${maxMegabytes} MB.`, passing: false };
+      return {
+        upload,
+        cause: t('The file is too large: the limit is {limit} MB.', { limit: maxMegabytes }),
+        passing: false,
+      };
     const documents = pb.collection('documents');
     try {
       if (replaces) await documents.update(id, { file });

@@ -9,6 +9,8 @@
   import { toast } from '../../components/toast.svelte';
   import { auth, pb } from '../../lib/api';
   import { withBase } from '../../lib/base';
+  import { t } from '../../lib/i18n';
+  import Sentence from '../../lib/i18n/Sentence.svelte';
   import { theme } from '../../lib/theme.svelte';
   import { signInIfDone } from '../auth/signInIfDone';
   import ExportAll from '../history/tools/ExportAll.svelte';
@@ -18,11 +20,11 @@
   import Section from './Section.svelte';
   import ToolAccounts from './tools/ToolAccounts.svelte';
 
-  const themes = [
-    { value: 'system', label: 'Match the system' },
-    { value: 'light', label: 'Light' },
-    { value: 'dark', label: 'Dark' },
-  ] as const;
+  const themes = $derived([
+    { value: 'system', label: t('Match the system') },
+    { value: 'light', label: t('Light') },
+    { value: 'dark', label: t('Dark') },
+  ] as const);
 
   const users = pb.collection('users');
   const id = auth.user?.id ?? '';
@@ -36,7 +38,7 @@
 
   async function saveProfile() {
     ({ name } = await users.update(id, name === savedName ? {} : { name }));
-    toast('Profile saved');
+    toast(t('Profile saved'));
   }
 
   let oldPassword = $state('');
@@ -49,25 +51,25 @@
       .update(id, { oldPassword, password, passwordConfirm: password })
       .then(() => users.authWithPassword(email, password), signInIfDone({ email, password }));
     oldPassword = password = '';
-    toast('Password changed');
+    toast(t('Password changed'));
   }
 </script>
 
-<Section title="Profile" lead="Signed in as {email}.">
+<Section title={t('Profile')} lead={t('Signed in as {email}.', { email })}>
   {#snippet action()}
-    {#if isOwner}<Button onclick={() => (changingEmail = true)}>Change email</Button>{/if}
+    {#if isOwner}<Button onclick={() => (changingEmail = true)}>{t('Change email')}</Button>{/if}
   {/snippet}
   <div class="card">
     <Form onsubmit={() => profile.run(saveProfile)}>
-      <Field label="Name" bind:value={name} error={profile.errors.name} autocomplete="name" />
+      <Field label={t('Name')} bind:value={name} error={profile.errors.name} autocomplete="name" />
       <Alert message={profile.failure} />
-      <div><Button type="submit" busy={profile.busy}>Save profile</Button></div>
+      <div><Button type="submit" busy={profile.busy}>{t('Save profile')}</Button></div>
     </Form>
   </div>
 </Section>
 
-<Section title="Appearance" lead="For this browser only.">
-  <div class="card"><Select label="Theme" options={themes} bind:value={theme.value} /></div>
+<Section title={t('Appearance')} lead={t('For this browser only.')}>
+  <div class="card"><Select label={t('Theme')} options={themes} bind:value={theme.value} /></div>
 </Section>
 
 <LinkedAccounts />
@@ -77,34 +79,42 @@
 <Keys />
 
 <Section
-  title="Password"
-  lead="Changing it signs you out on your other devices, revokes your API keys and feeds, and unlinks your Telegram and Slack accounts."
+  title={t('Password')}
+  lead={t(
+    'Changing it signs you out on your other devices, revokes your API keys and feeds, and unlinks your Telegram and Slack accounts.',
+  )}
 >
   <div class="card">
     <Form onsubmit={() => login.run(changePassword)}>
       <input hidden autocomplete="username" value={email} />
       <Field
-        label="Current password"
+        label={t('Current password')}
         type="password"
         bind:value={oldPassword}
         error={login.errors.oldPassword}
         autocomplete="current-password"
         required
       />
-      <NewPassword label="New password" bind:value={password} error={login.errors.password} />
+      <NewPassword label={t('New password')} bind:value={password} error={login.errors.password} />
       {#if isOwner}
         <p class="muted">
-          The <a href={withBase('/_/')} target="_blank">database console</a> has a login of its own, which does
-          not change.
+          <Sentence
+            text={t('The <link>database console</link> has a login of its own, which does not change.')}
+          >
+            {#snippet link(words: string)}<a href={withBase('/_/')} target="_blank">{words}</a>{/snippet}
+          </Sentence>
         </p>
       {/if}
       <Alert message={login.failure} />
-      <div><Button type="submit" busy={login.busy}>Change password</Button></div>
+      <div><Button type="submit" busy={login.busy}>{t('Change password')}</Button></div>
     </Form>
   </div>
 </Section>
 
-<Section title="Your data" lead="One zip of all your chats and their files, which any Chatkeep can import.">
+<Section
+  title={t('Your data')}
+  lead={t('One zip of all your chats and their files, which any Chatkeep can import.')}
+>
   <div><ExportAll /></div>
 </Section>
 

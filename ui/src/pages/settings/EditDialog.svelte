@@ -5,6 +5,7 @@
   import Button from '../../components/Button.svelte';
   import Dialog from '../../components/Dialog.svelte';
   import type { Submission } from '../../components/submission.svelte';
+  import { t } from '../../lib/i18n';
 
   interface Props {
     title: string;
@@ -22,8 +23,8 @@
   {@render children()}
   <Alert message={form.failure} />
   {#snippet actions()}
-    <Button onclick={onclose}>Cancel</Button>
-    <Button type="submit" variant="primary" busy={form.busy}>Save</Button>
+    <Button onclick={onclose}>{t('Cancel')}</Button>
+    <Button type="submit" variant="primary" busy={form.busy}>{t('Save')}</Button>
   {/snippet}
 </Dialog>
 

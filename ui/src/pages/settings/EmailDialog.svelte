@@ -5,6 +5,7 @@
   import { Submission } from '../../components/submission.svelte';
   import { toast } from '../../components/toast.svelte';
   import { pb } from '../../lib/api';
+  import { t } from '../../lib/i18n';
   import { signInIfDone } from '../auth/signInIfDone';
   import EditDialog from './EditDialog.svelte';
 
@@ -19,26 +20,27 @@
       .send<RecordAuthResponse>('/api/chat/account/email', request)
       .catch(signInIfDone(login));
     pb.authStore.save(token, record);
-    toast(meta?.superuser ? 'Email changed, for the database console too' : 'Email changed');
+    toast(meta?.superuser ? t('Email changed, for the database console too') : t('Email changed'));
   }
 </script>
 
-<EditDialog title="Change email" {form} {save} {onclose}>
+<EditDialog title={t('Change email')} {form} {save} {onclose}>
   <p class="muted">
-    This signs you out on your other devices. The database console’s login changes too, if it has the same
-    email and password.
+    {t(
+      'This signs you out on your other devices. The database console’s login changes too, if it has the same email and password.',
+    )}
   </p>
   <Field
-    label="New email"
+    label={t('New email')}
     type="email"
     bind:value={login.email}
     error={form.errors.email}
-    hint="Only for signing in. Nothing is sent to it."
+    hint={t('Only for signing in. Nothing is sent to it.')}
     autocomplete="username"
     required
   />
   <Field
-    label="Your password"
+    label={t('Your password')}
     type="password"
     bind:value={login.password}
     error={form.errors.password}

@@ -3,6 +3,7 @@
   import { Submission } from '../../components/submission.svelte';
   import { toast } from '../../components/toast.svelte';
   import type { User } from '../../lib/api';
+  import { t } from '../../lib/i18n';
   import EditDialog from './EditDialog.svelte';
   import type { Records } from './records.svelte';
 
@@ -13,14 +14,16 @@
 
   async function save() {
     await users.update(user.id, { password, passwordConfirm: password });
-    toast('Password changed');
+    toast(t('Password changed'));
   }
 </script>
 
-<EditDialog title="Reset password" {form} {save} {onclose}>
+<EditDialog title={t('Reset password')} {form} {save} {onclose}>
   <p class="muted">
-    This signs {user.name || user.email} out everywhere, revokes their API keys and feeds, and unlinks their Telegram
-    and Slack accounts.
+    {t(
+      'This signs {name} out everywhere, revokes their API keys and feeds, and unlinks their Telegram and Slack accounts.',
+      { name: user.name || user.email },
+    )}
   </p>
-  <NewPassword label="New password" bind:value={password} error={form.errors.password} />
+  <NewPassword label={t('New password')} bind:value={password} error={form.errors.password} />
 </EditDialog>

@@ -24,6 +24,7 @@
   import Button from '../../components/Button.svelte';
   import Menu from '../../components/Menu.svelte';
   import { withBase } from '../../lib/base';
+  import { t } from '../../lib/i18n';
 
   interface Props {
     records: { readonly items: T[] | undefined; readonly failure: string; reload(): unknown };
@@ -37,7 +38,7 @@
 
 {#if records.failure && !records.items}
   <Alert message={records.failure} />
-  <div><Button onclick={() => records.reload()}>Try again</Button></div>
+  <div><Button onclick={() => records.reload()}>{t('Try again')}</Button></div>
 {:else if records.items}
   <ul class="card">
     {#each records.items.filter(only) as record (record.id)}
@@ -52,11 +53,13 @@
           </p>
           <p class={['muted', { faulty, truncate: !faulty && !whole }]}>{detail}</p>
         </div>
-        {#if more?.length}<Menu small label="More for {title}" items={more} />{/if}
+        {#if more?.length}<Menu small label={t('More for {name}', { name: title })} items={more} />{/if}
         {#if action}<Button small aria-label="{action.label} {title}" onclick={action.run}>
             {action.label}
           </Button>{/if}
-        {#if edit}<Button small aria-label="Edit {title}" onclick={edit}>Edit</Button>{/if}
+        {#if edit}<Button small aria-label={t('Edit {name}', { name: title })} onclick={edit}>
+            {t('Edit')}
+          </Button>{/if}
       </li>
     {:else}
       <li class="muted">{empty}</li>

@@ -46,7 +46,7 @@
 
   div {
     grid-area: 1 / 2 / 3;
-    margin-left: 1.5rem;
+    margin-inline-start: 1.5rem;
   }
 
   @media (width < 36rem) {

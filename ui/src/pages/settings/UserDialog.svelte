@@ -6,18 +6,18 @@
   import { Submission } from '../../components/submission.svelte';
   import { toast } from '../../components/toast.svelte';
   import { auth, type User } from '../../lib/api';
-  import { counted } from '../history/tools/words';
+  import { plural, t } from '../../lib/i18n';
   import EditDialog from './EditDialog.svelte';
   import { RecordEdit } from './recordEdit.svelte';
   import type { Records } from './records.svelte';
 
   let { users, user, onclose }: { users: Records<User>; user: Partial<User>; onclose: () => void } = $props();
 
-  const roles = [
-    { value: 'member', label: 'Member', hint: 'Sees only their own chats.' },
-    { value: 'admin', label: 'Admin', hint: 'Reads every chat, and manages models and members.' },
-    { value: 'owner', label: 'Owner', hint: 'An admin who also manages admins and owners.' },
-  ] as const;
+  const roles = $derived([
+    { value: 'member', label: t('Member'), hint: t('Sees only their own chats.') },
+    { value: 'admin', label: t('Admin'), hint: t('Reads every chat, and manages models and members.') },
+    { value: 'owner', label: t('Owner'), hint: t('An admin who also manages admins and owners.') },
+  ] as const);
 
   const { id, name = '', email = '', role = 'member', externalId = '' } = untrack(() => user);
   const isSelf = id === auth.user?.id;
@@ -34,27 +34,29 @@
     if (saved.claimedChats === undefined) return;
     toast(
       saved.claimedChats
-        ? `Linked ${counted(saved.claimedChats, 'chat')} to ${saved.name || saved.email}`
-        : `No chats have been reported under ${saved.externalId} yet`,
+        ? plural(saved.claimedChats, 'Linked {count} chat to {name}', 'Linked {count} chats to {name}', {
+            name: saved.name || saved.email,
+          })
+        : t('No chats have been reported under {id} yet', { id: saved.externalId }),
     );
   }
 </script>
 
-<EditDialog title={id ? 'Edit user' : 'Add user'} {form} {save} {onclose}>
-  <Field label="Name" bind:value={fields.name} error={form.errors.name} autocomplete="off" />
+<EditDialog title={id ? t('Edit user') : t('Add user')} {form} {save} {onclose}>
+  <Field label={t('Name')} bind:value={fields.name} error={form.errors.name} autocomplete="off" />
   <Field
-    label="Email"
+    label={t('Email')}
     type="email"
     bind:value={fields.email}
     error={form.errors.email}
     autocomplete="off"
-    hint={isSelf ? 'You can change your own under Account.' : undefined}
+    hint={isSelf ? t('You can change your own under Account.') : undefined}
     disabled={isSelf}
     required
   />
-  {#if !id}<NewPassword label="Password" bind:value={password} error={form.errors.password} />{/if}
+  {#if !id}<NewPassword label={t('Password')} bind:value={password} error={form.errors.password} />{/if}
   <Select
-    label="Role"
+    label={t('Role')}
     options={roles}
     bind:value={fields.role}
     hint={roles.find(({ value }) => value === fields.role)?.hint}
@@ -62,9 +64,9 @@
     disabled={isSelf || auth.user?.role !== 'owner'}
   />
   <Field
-    label="External ID"
+    label={t('External ID')}
     bind:value={fields.externalId}
     error={form.errors.externalId}
-    hint="Optional. Chats that outside agents report under this ID belong to this user."
+    hint={t('Optional. Chats that outside agents report under this ID belong to this user.')}
   />
 </EditDialog>

@@ -3,6 +3,7 @@
   import Field from '../../components/Field.svelte';
   import { Submission } from '../../components/submission.svelte';
   import type { Workspace } from '../../lib/api';
+  import { t } from '../../lib/i18n';
   import EditDialog from './EditDialog.svelte';
   import { RecordEdit } from './recordEdit.svelte';
   import type { Records } from './records.svelte';
@@ -20,14 +21,20 @@
   const form = new Submission('name', 'instructions');
 </script>
 
-<EditDialog title={id ? 'Edit workspace' : 'Add workspace'} wide {form} save={() => edit.save()} {onclose}>
-  <Field label="Name" bind:value={edit.fields.name} error={form.errors.name} required />
+<EditDialog
+  title={id ? t('Edit workspace') : t('Add workspace')}
+  wide
+  {form}
+  save={() => edit.save()}
+  {onclose}
+>
+  <Field label={t('Name')} bind:value={edit.fields.name} error={form.errors.name} required />
   <Field
-    label="Instructions"
+    label={t('Instructions')}
     rows={8}
     bind:value={edit.fields.instructions}
     error={form.errors.instructions}
-    hint="The model gets these in every chat of this workspace, along with the agent’s."
-    placeholder="I run a small bakery. Answer briefly, and use metric units."
+    hint={t('The model gets these in every chat of this workspace, along with the agent’s.')}
+    placeholder={t('I run a small bakery. Answer briefly, and use metric units.')}
   />
 </EditDialog>

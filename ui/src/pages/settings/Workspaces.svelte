@@ -3,6 +3,7 @@
   import Button from '../../components/Button.svelte';
   import { toastError } from '../../components/toast.svelte';
   import type { Workspace } from '../../lib/api';
+  import { t } from '../../lib/i18n';
   import { store } from '../../sync';
   import { chooseWorkspace } from '../../sync/actions';
   import RecordList, { type Row } from './RecordList.svelte';
@@ -20,28 +21,32 @@
       workspaces.delete(
         workspace.id,
         workspace.name,
-        `Its chats move to ${destination?.name}. The documents in its library are deleted.`,
+        t('Its chats move to {name}. The documents in its library are deleted.', {
+          name: destination?.name ?? '',
+        }),
       );
     const active = workspace.id === store.workspace?.id;
     const choose = () => chooseWorkspace(workspace.id).catch(toastError);
     return {
       title: workspace.name,
-      detail: workspace.instructions || 'No instructions',
-      badge: active ? 'Active' : undefined,
+      detail: workspace.instructions || t('No instructions'),
+      badge: active ? t('Active') : undefined,
       edit: () => (editing = workspace),
       more: destination && [
-        ...(active ? [] : [{ label: 'Switch to it', run: choose }]),
-        { label: 'Delete', danger: true, run: remove },
+        ...(active ? [] : [{ label: t('Switch to it'), run: choose }]),
+        { label: t('Delete'), danger: true, run: remove },
       ],
     };
   }
 </script>
 
 <Section
-  title="Workspaces"
-  lead="A workspace has its own chats, and instructions that the model gets in each."
+  title={t('Workspaces')}
+  lead={t('A workspace has its own chats, and instructions that the model gets in each.')}
 >
-  {#snippet action()}<Button icon={Plus} onclick={() => (editing = {})}>Add workspace</Button>{/snippet}
+  {#snippet action()}<Button icon={Plus} onclick={() => (editing = {})}>
+      {t('Add workspace')}
+    </Button>{/snippet}
   <RecordList records={workspaces} {describe} />
 </Section>
 

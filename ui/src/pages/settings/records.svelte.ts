@@ -1,6 +1,7 @@
 import { confirm } from '../../components/confirm.svelte';
 import { toastError } from '../../components/toast.svelte';
 import { pb, slowRequest, statusOf, type BaseRecord } from '../../lib/api';
+import { t } from '../../lib/i18n';
 import { sync } from '../../sync';
 import { useRecords, type Query } from '../../sync/query.svelte';
 
@@ -52,7 +53,12 @@ export class Records<T extends BaseRecord> {
 
   /** Deletes a record once the user has agreed to the `consequence`. One that is gone already is no failure. */
   async delete(id: string, name: string, consequence: string): Promise<void> {
-    const question = { title: `Delete ${name}?`, message: consequence, action: 'Delete', danger: true };
+    const question = {
+      title: t('Delete {name}?', { name }),
+      message: consequence,
+      action: t('Delete'),
+      danger: true,
+    };
     if (!(await confirm(question))) return;
     try {
       // All the chats of a user or a workspace are deleted or moved with it.

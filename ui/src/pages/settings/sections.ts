@@ -1,4 +1,5 @@
 import type { Component } from 'svelte';
+import { t } from '../../lib/i18n';
 import EmbeddingSettings from '../library/EmbeddingSettings.svelte';
 import Account from './Account.svelte';
 import Import from './import/Import.svelte';
@@ -13,21 +14,21 @@ import Workspaces from './Workspaces.svelte';
 interface Section {
   /** The page is at `/settings/<name>`. */
   name: string;
-  label: string;
+  label: () => string;
   admin?: boolean;
   Content: Component;
 }
 
 /** The settings' tabs, in order. `/settings` leads to the first. */
 export const sections: Section[] = [
-  { name: 'account', label: 'Account', Content: Account },
-  { name: 'workspaces', label: 'Workspaces', Content: Workspaces },
-  { name: 'import', label: 'Import', Content: Import },
-  { name: 'models', label: 'Models', admin: true, Content: Models },
-  { name: 'tools', label: 'Tools', admin: true, Content: Tools },
-  { name: 'documents', label: 'Documents', admin: true, Content: EmbeddingSettings },
-  { name: 'users', label: 'Users', admin: true, Content: Users },
-  { name: 'bots', label: 'Bots', admin: true, Content: Bots },
-  { name: 'outside', label: 'Outside agents', admin: true, Content: OutsideAgents },
-  { name: 'webhooks', label: 'Webhooks', admin: true, Content: Webhooks },
+  { name: 'account', label: () => t('Account'), Content: Account },
+  { name: 'workspaces', label: () => t('Workspaces'), Content: Workspaces },
+  { name: 'import', label: () => t('Import'), Content: Import },
+  { name: 'models', label: () => t('Models'), admin: true, Content: Models },
+  { name: 'tools', label: () => t('Tools'), admin: true, Content: Tools },
+  { name: 'documents', label: () => t('Documents'), admin: true, Content: EmbeddingSettings },
+  { name: 'users', label: () => t('Users'), admin: true, Content: Users },
+  { name: 'bots', label: () => t('Bots'), admin: true, Content: Bots },
+  { name: 'outside', label: () => t('Outside agents'), admin: true, Content: OutsideAgents },
+  { name: 'webhooks', label: () => t('Webhooks'), admin: true, Content: Webhooks },
 ];

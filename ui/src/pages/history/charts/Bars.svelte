@@ -9,13 +9,13 @@
 
 <script lang="ts">
   import { withBase } from '../../../lib/base';
+  import { formatNumber } from '../../../lib/i18n';
 
   let { bars }: { bars: Bar[] } = $props();
 
   const sum = (parts: Bar['parts']) => parts.reduce((total, { value }) => total + value, 0);
   const longest = $derived(Math.max(1, ...bars.map(({ parts }) => sum(parts))));
   const percent = (value: number) => `${(100 * value) / longest}%`;
-  const short = new Intl.NumberFormat('en', { notation: 'compact', maximumFractionDigits: 1 });
 </script>
 
 <ul>
@@ -29,13 +29,13 @@
             href={part.href && withBase(part.href)}
             class="muted"
           >
-            {short.format(part.value)}
+            {formatNumber(part.value, { notation: 'compact', maximumFractionDigits: 1 })}
             {part.name}
           </svelte:element>
         {/each}
       </div>
       <a href={withBase(href)} tabindex="-1" aria-hidden="true">
-        <svg>
+        <svg class="directional">
           {#each parts as { value, color }, index (index)}
             <rect x={percent(sum(parts.slice(0, index)))} width={percent(value)} height="100%" fill={color} />
           {/each}

@@ -4,10 +4,11 @@
   import Select from '../../../components/Select.svelte';
   import type { Overview } from '../../../lib/api';
   import { withBase } from '../../../lib/base';
+  import { formatNumber, plural, t } from '../../../lib/i18n';
   import { router } from '../../../lib/router.svelte';
   import { now } from '../../../lib/time';
   import { useQuery } from '../../../sync/query.svelte';
-  import { capitalized, noAgent, sentiments, useAgents, withQuery } from '../chats';
+  import { noAgent, sentimentName, sentiments, useAgents, withQuery } from '../chats';
   import PersonSelect from '../PersonSelect.svelte';
   import Bars, { type Bar } from './Bars.svelte';
   import Card from './Card.svelte';
@@ -16,10 +17,15 @@
 
   let { agent }: { agent?: string } = $props();
 
-  const periods = [7, 30, 90, 365].map((value) => ({ value, label: `Last ${value} days` }));
+  const periods = $derived(
+    [7, 30, 90, 365].map((value) => ({
+      value,
+      label: plural(value, 'Last {count} day', 'Last {count} days'),
+    })),
+  );
   const [good, bad, quiet] = ['var(--hue-0)', 'var(--hue-bad)', 'var(--hue-5)'];
   const moods: Record<string, string> = { positive: good, negative: bad, mixed: 'var(--hue-2)' };
-  const noInsights = 'No chat of this period has been summarized yet.';
+  const noInsights = $derived(t('No chat of this period has been summarized yet.'));
 
   const days = $derived(periods.find(({ value }) => `${value}` === router.query.get('days'))?.value ?? 30);
   const period = $derived(lastDays(days, new Date(now())));
@@ -49,7 +55,7 @@
   }
 
   function agentBar(id: string, parts: Bar['parts']): Bar {
-    return { label: agents.find(id)?.name ?? 'No agent', href: replyLink(id || noAgent), parts };
+    return { label: agents.find(id)?.name ?? t('No agent'), href: replyLink(id || noAgent), parts };
   }
 
   const chatsWith = (counts: Overview['topics'], wanted: string) =>
@@ -58,7 +64,7 @@
 
 <div class="choices">
   <Select
-    label="Period"
+    label={t('Period')}
     hideLabel
     options={periods}
     bind:value={() => days, (value) => router.setQuery('days', String(value))}
@@ -70,37 +76,42 @@
 {#if overview.data}
   {const figures = $derived(overview.data)}
   {const totals = $derived([
-    ['Chats', sumOf(figures.days), link()],
-    ['Unresolved', chatsWith(figures.resolved, 'false'), link({ resolved: 'false' })],
-    ['Replies recovered', figures.recovered, replyLink(agent, { reply: 'recovered' })],
-    ['Replies failed', figures.failed, replyLink(agent, { reply: 'failed' })],
+    [t('Chats'), sumOf(figures.days), link()],
+    [t('Unresolved'), chatsWith(figures.resolved, 'false'), link({ resolved: 'false' })],
+    [t('Replies recovered'), figures.recovered, replyLink(agent, { reply: 'recovered' })],
+    [t('Replies failed'), figures.failed, replyLink(agent, { reply: 'failed' })],
   ] as const)}
   <div class="stack charts" aria-busy={overview.loading}>
     <div class="totals">
       {#each totals as [label, count, href] (label)}
         <a class="card" href={href && withBase(href)}>
-          <span class="muted">{label}</span> <strong>{count.toLocaleString('en')}</strong>
+          <span class="muted">{label}</span> <strong>{formatNumber(count)}</strong>
         </a>
       {/each}
     </div>
     <Card
-      title="Chats by day of last activity"
-      empty={!figures.days.length && 'No chat was active in this period.'}
+      title={t('Chats by day of last activity')}
+      empty={!figures.days.length && t('No chat was active in this period.')}
     >
       <Days {figures} {link} />
     </Card>
     <div class="pairs">
       <Card
-        title="Ratings by agent"
-        empty={!figures.ratings.length && 'Nobody has rated a reply of this period.'}
+        title={t('Ratings by agent')}
+        empty={!figures.ratings.length && t('Nobody has rated a reply of this period.')}
       >
         <Bars
           bars={figures.ratings.map(({ agent, up, down }) =>
             agentBar(agent, [
-              { value: up, name: 'up', color: good, href: replyLink(agent || noAgent, { rating: '1' }) },
+              {
+                value: up,
+                name: t('up|rating'),
+                color: good,
+                href: replyLink(agent || noAgent, { rating: '1' }),
+              },
               {
                 value: down,
-                name: 'down',
+                name: t('down|rating'),
                 color: bad,
                 href: replyLink(agent || noAgent, { rating: '-1' }),
               },
@@ -108,21 +119,24 @@
           )}
         />
       </Card>
-      <Card title="Tokens by agent" empty={!figures.tokens.length && 'No model has reported its token use.'}>
+      <Card
+        title={t('Tokens by agent')}
+        empty={!figures.tokens.length && t('No model has reported its token use.')}
+      >
         <Bars
           bars={figures.tokens.map(({ agent, input, output }) =>
             agentBar(agent, [
-              { value: input, name: 'in', color: quiet },
-              { value: output, name: 'out', color: 'var(--hue-1)' },
+              { value: input, name: t('in|tokens'), color: quiet },
+              { value: output, name: t('out|tokens'), color: 'var(--hue-1)' },
             ]),
           )}
         />
       </Card>
-      <Card title="Sentiment" empty={!figures.sentiment.length && noInsights}>
+      <Card title={t('Sentiment')} empty={!figures.sentiment.length && noInsights}>
         <Bars
           bars={sentiments.map((sentiment) =>
             chatBar(
-              capitalized(sentiment),
+              sentimentName(sentiment),
               chatsWith(figures.sentiment, sentiment),
               moods[sentiment] ?? quiet,
               {
@@ -132,7 +146,7 @@
           )}
         />
       </Card>
-      <Card title="Top topics" empty={!figures.topics.length && noInsights}>
+      <Card title={t('Top topics')} empty={!figures.topics.length && noInsights}>
         <Bars
           bars={figures.topics.map(({ value, chats }) => chatBar(value, chats, good, { topic: value }))}
         />

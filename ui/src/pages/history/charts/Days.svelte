@@ -3,10 +3,10 @@
   import { MediaQuery } from 'svelte/reactivity';
   import type { Overview } from '../../../lib/api';
   import { withBase } from '../../../lib/base';
+  import { formatNumber, language, plural, t } from '../../../lib/i18n';
   import { router } from '../../../lib/router.svelte';
   import { parseDate } from '../../../lib/time';
   import { channelName } from '../chats';
-  import { counted } from '../tools/words';
   import { dayAfter, runsOf, sumOf } from './figures';
 
   let { figures, link }: { figures: Overview; link: (filter: Record<string, string>) => string } = $props();
@@ -14,8 +14,7 @@
   const [height, top, bottom, left] = [200, 8, 176, 40];
   const labelWidth = 70;
   const hues = 6;
-  const dayFormat = new Intl.DateTimeFormat(undefined, { month: 'short', day: 'numeric' });
-  const short = new Intl.NumberFormat('en', { notation: 'compact' });
+  const dayFormat = $derived(new Intl.DateTimeFormat(language().locale, { month: 'short', day: 'numeric' }));
 
   const touch = new MediaQuery('(any-pointer: coarse), (max-width: 40rem)');
   let width = $state(0);
@@ -63,11 +62,13 @@
   }
 </script>
 
-<div bind:clientWidth={width}>
-  <svg {height} role="group" aria-label="Chats a day">
+<div bind:clientWidth={width} dir="ltr">
+  <svg {height} role="group" aria-label={t('Chats a day')}>
     {#each [0, ceiling / 2, ceiling] as tick (tick)}
       <line x1={left} x2={width} y1={y(tick)} y2={y(tick)} />
-      <text x={left - 8} y={y(tick) + 4} text-anchor="end">{short.format(tick)}</text>
+      <text x={left - 8} y={y(tick) + 4} text-anchor="end">
+        {formatNumber(tick, { notation: 'compact' })}
+      </text>
     {/each}
     {#each columns as { label, name, href, parts }, index (href)}
       {const x = $derived(left + index * column)}
@@ -77,7 +78,7 @@
       {#if parts.length}
         {const counts = $derived(parts.map(({ channel, chats }) => `${channelName(channel)} ${chats}`))}
         <a href={withBase(href)} onclick={(event) => follow(event, href)}>
-          <title>{name}: {counted(sumOf(parts), 'chat')} ({counts.join(', ')})</title>
+          <title>{name}: {plural(sumOf(parts), '{count} chat', '{count} chats')} ({counts.join(', ')})</title>
           <rect class="column" {x} y={top} width={column} height={bottom - top} />
           {#each parts as { channel, chats, color }, at (channel)}
             <rect
@@ -97,10 +98,12 @@
   {#each channels as { channel, chats, color } (channel)}
     <a class="row" href={withBase(link({ channel }))}>
       <i style:background={color}></i>{channelName(channel)}
-      <span class="muted">{chats.toLocaleString('en')}</span>
+      <span class="muted">{formatNumber(chats)}</span>
     </a>
   {/each}
-  {#if runLength > 1}<span class="muted">Each column is {runLength} days</span>{/if}
+  {#if runLength > 1}<span class="muted">
+      {plural(runLength, 'Each column is {count} day', 'Each column is {count} days')}
+    </span>{/if}
 </div>
 
 <style>

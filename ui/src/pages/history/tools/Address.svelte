@@ -8,6 +8,7 @@
 <div class="row">
   <input
     class="input"
+    dir="ltr"
     readonly
     aria-label={label}
     value={url}

@@ -4,6 +4,7 @@
   import Dialog from '../../../components/Dialog.svelte';
   import { Submission } from '../../../components/submission.svelte';
   import { auth, type Session } from '../../../lib/api';
+  import { t } from '../../../lib/i18n';
   import { download } from './download';
   import Entry from './Entry.svelte';
 
@@ -18,12 +19,12 @@
 
   let { session, head = '', tools = false, onclose }: Props = $props();
 
-  const formats = [
-    { format: 'markdown', label: 'Markdown', detail: 'For notes and documents' },
-    { format: 'html', label: 'Web page', detail: 'One file with its pictures, to read or print' },
-    { format: 'csv', label: 'CSV', detail: 'A message a row, for spreadsheets' },
-    { format: 'json', label: 'JSON', detail: 'Every branch, rating and insight' },
-  ];
+  const formats = $derived([
+    { format: 'markdown', label: 'Markdown', detail: t('For notes and documents') },
+    { format: 'html', label: t('Web page'), detail: t('One file with its pictures, to read or print') },
+    { format: 'csv', label: 'CSV', detail: t('A message a row, for spreadsheets') },
+    { format: 'json', label: 'JSON', detail: t('Every branch, rating and insight') },
+  ]);
   const request = new Submission();
 
   const save = (format: string) =>
@@ -32,17 +33,19 @@
     );
 </script>
 
-<Dialog title="Export chat" {onclose}>
+<Dialog title={t('Export chat')} {onclose}>
   <div>
     {#each formats as { format, label, detail } (format)}
       <Entry title={label} {detail}>
-        <Button small aria-label="Download {label}" onclick={() => save(format)}>Download</Button>
+        <Button small aria-label={t('Download {name}', { name: label })} onclick={() => save(format)}>
+          {t('Download')}
+        </Button>
       </Entry>
     {/each}
   </div>
   {#if auth.isAdmin}
     <label class="row muted">
-      <input type="checkbox" bind:checked={tools} />Include tool events (JSON always has them)
+      <input type="checkbox" bind:checked={tools} />{t('Include tool events (JSON always has them)')}
     </label>
   {/if}
   <Alert message={request.failure} />

@@ -5,6 +5,7 @@
   import Dialog from '../../../components/Dialog.svelte';
   import Field from '../../../components/Field.svelte';
   import Select from '../../../components/Select.svelte';
+  import { t } from '../../../lib/i18n';
   import { withQuery } from '../chats';
   import Address from './Address.svelte';
   import Entry from './Entry.svelte';
@@ -48,28 +49,31 @@
     feeds.create({ name: name.trim() || describeFilter(chosen).slice(0, 200), filter: chosen });
 </script>
 
-<Dialog title="Feeds" wide {onclose} onsubmit={create}>
+<Dialog title={t('Feeds')} wide {onclose} onsubmit={create}>
   <p class="muted">
-    Follow chats in a feed reader. Anyone with a feed’s address sees their titles, summaries and ratings, but
-    never more than you may see. A new password revokes your feeds.
+    {t(
+      'Follow chats in a feed reader. Anyone with a feed’s address sees their titles, summaries and ratings, but never more than you may see. A new password revokes your feeds.',
+    )}
   </p>
-  <Select label="Follow" options={choices} bind:value={chosen} />
-  <Field label="Name" bind:value={name} placeholder={describeFilter(chosen)} maxlength={200} />
-  <div><Button type="submit" variant="primary" icon={Rss} busy={feeds.request.busy}>Create feed</Button></div>
+  <Select label={t('Follow')} options={choices} bind:value={chosen} />
+  <Field label={t('Name')} bind:value={name} placeholder={describeFilter(chosen)} maxlength={200} />
+  <div>
+    <Button type="submit" variant="primary" icon={Rss} busy={feeds.request.busy}>{t('Create feed')}</Button>
+  </div>
   <Alert message={feeds.failure} />
   {#if feeds.items?.length}
     <div>
       <div class="row heading">
-        <h3>Your feeds</h3>
-        <Select label="Format" hideLabel options={syntaxes} bind:value={syntax} />
+        <h3>{t('Your feeds')}</h3>
+        <Select label={t('Format')} hideLabel options={syntaxes} bind:value={syntax} />
       </div>
       {#each feeds.items as feed (feed.id)}
         {const description = $derived(describeFilter(feed.filter))}
         <Entry title={feed.name} detail={description === feed.name ? '' : description}>
           <Button small busy={feeds.request.busy} onclick={(press) => feeds.revoke(feed, press)}>
-            Revoke
+            {t('Revoke')}
           </Button>
-          {#snippet below()}<Address label="Address" url={feed.urls[syntax]} />{/snippet}
+          {#snippet below()}<Address label={t('Address')} url={feed.urls[syntax]} />{/snippet}
         </Entry>
       {/each}
     </div>

@@ -6,19 +6,20 @@
   import { toastError } from '../../../components/toast.svelte';
   import { pb } from '../../../lib/api';
   import { withBase } from '../../../lib/base';
+  import { formatNumber, fromServer, t } from '../../../lib/i18n';
   import { formatDate } from '../../../lib/time';
   import { store } from '../../../sync';
   import { useQuery, type Query } from '../../../sync/query.svelte';
   import { describeRun, explain, type InsightStatus } from './insightStatus';
 
   const id = $props.id();
-  const standings = [
-    ['due', 'Waiting'],
-    ['active', 'Still active'],
-    ['short', 'Too short'],
-    ['failing', 'Failed'],
-    ['done', 'Done'],
-  ] as const;
+  const standings = $derived([
+    ['due', t('Waiting')],
+    ['active', t('Still active')],
+    ['short', t('Too short')],
+    ['failing', t('Failed')],
+    ['done', t('Done')],
+  ] as const);
 
   const batch: Query<InsightStatus> = useQuery(
     () => '/api/chat/insights',
@@ -28,8 +29,8 @@
 
   const writers = $derived(store.agents.filter((agent) => !agent.guide));
   const agents = $derived([
-    ...(status?.agent && !status.writer ? [{ value: status.agent, label: 'Choose an agent' }] : []),
-    { value: '', label: 'The default agent' },
+    ...(status?.agent && !status.writer ? [{ value: status.agent, label: t('Choose an agent') }] : []),
+    { value: '', label: t('The default agent') },
     ...writers.map((agent) => ({ value: agent.id, label: agent.name })),
   ]);
 
@@ -42,29 +43,29 @@
 <section class="card stack" aria-labelledby={id}>
   <header>
     <h2 {id} class="row">
-      Insights
+      {t('Insights')}
       {#if status?.writer}<span class={['badge', { off: !status.enabled }]}>
-          {status.enabled ? 'On' : 'Off'}
+          {status.enabled ? t('On') : t('Off')}
         </span>{/if}
     </h2>
     <p class="muted" role="status">{status && explain(status, writers.length > 0)}</p>
   </header>
   <Alert message={batch.error} />
   {#if status && !status.writer && !writers.length}
-    <div><Button href="/settings/models">Connect a model</Button></div>
+    <div><Button href="/settings/models">{t('Connect a model')}</Button></div>
   {:else if status}
     {const { backlog, enabled, running, run, failures } = $derived(status)}
     <dl>
       {#each standings as [standing, label] (standing)}
         <div>
           <dt class="muted">{label}</dt>
-          <dd>{backlog[standing].toLocaleString()}</dd>
+          <dd>{formatNumber(backlog[standing])}</dd>
         </div>
       {/each}
     </dl>
     <div class="row controls">
       <Select
-        label="Written by"
+        label={t('Written by')}
         options={agents}
         bind:value={() => status?.agent ?? '', (agent) => act('PATCH', '', { agent })}
       />
@@ -73,16 +74,16 @@
         disabled={!enabled && !status.writer}
         onclick={() => act('PATCH', '', { enabled: !enabled })}
       >
-        {enabled ? 'Turn off' : 'Turn on'}
+        {enabled ? t('Turn off') : t('Turn on')}
       </Button>
       <Button
         disabled={!running && !(backlog.due && status.writer)}
         onclick={() => act('POST', running ? '/stop' : '/run')}
       >
-        {running ? 'Stop' : 'Run now'}
+        {running ? t('Stop') : t('Run now')}
       </Button>
       {#if backlog.failing && !running && status.writer}
-        <Button onclick={() => act('POST', '/run?retry=true')}>Retry failed</Button>
+        <Button onclick={() => act('POST', '/run?retry=true')}>{t('Retry failed')}</Button>
       {/if}
     </div>
     {#if run && !running}
@@ -91,9 +92,10 @@
     {/if}
     {#each failures as { session, title, error, retryAt } (session)}
       <p class="muted failure">
-        <a href={withBase(`/chats/${session}`)}>{title || 'Untitled chat'}</a>: {error} (next try after {formatDate(
-          retryAt,
-        )})
+        <a href={withBase(`/chats/${session}`)}>{title || t('Untitled chat')}</a>: {t(
+          '{error} (next try after {date})',
+          { error: fromServer(error), date: formatDate(retryAt) },
+        )}
       </p>
     {/each}
   {/if}

@@ -6,13 +6,13 @@
   import Dialog from '../../../components/Dialog.svelte';
   import Field from '../../../components/Field.svelte';
   import { auth, type DateString, type Session } from '../../../lib/api';
+  import { plural, t } from '../../../lib/i18n';
   import { formatDate } from '../../../lib/time';
   import { useQuery } from '../../../sync/query.svelte';
   import Address from './Address.svelte';
   import Entry from './Entry.svelte';
   import { Secrets } from './secrets.svelte';
   import SharePreview, { type Preview } from './SharePreview.svelte';
-  import { counted } from './words';
 
   interface Share {
     id: string;
@@ -46,25 +46,34 @@
   }
 </script>
 
-<Dialog title="Share chat" {onclose} onsubmit={create}>
+<Dialog title={t('Share chat')} {onclose} onsubmit={create}>
   {#if mayShare}
     <p class="muted">
-      Anyone with the link can read these messages in full, with their files, without signing in. Other
-      versions, later messages, reasoning and ratings stay private.
+      {t(
+        'Anyone with the link can read these messages in full, with their files, without signing in. Other versions, later messages, reasoning and ratings stay private.',
+      )}
     </p>
     {#if preview.data}
-      <Field label="Public title" bind:value={title} rows={2} placeholder="Untitled chat" maxlength={1000} />
+      <Field
+        label={t('Public title')}
+        bind:value={title}
+        rows={2}
+        placeholder={t('Untitled chat')}
+        maxlength={1000}
+      />
       <SharePreview preview={preview.data} />
     {/if}
     <div>
       <Button type="submit" variant="primary" icon={Link} busy={links.request.busy} disabled={!preview.data}>
-        Create link
+        {t('Create link')}
       </Button>
     </div>
   {:else}
     <p class="muted">
-      Only its owner can share this chat.
-      {#if links.items}{links.items.length ? 'You can revoke their links.' : 'They have made no link.'}{/if}
+      {t('Only its owner can share this chat.')}
+      {#if links.items}{links.items.length
+          ? t('You can revoke their links.')
+          : t('They have made no link.')}{/if}
     </p>
   {/if}
   <Alert message={links.failure || preview.error} />
@@ -72,14 +81,14 @@
     <div>
       {#each links.items as link (link.id)}
         <Entry
-          title={link.title || 'Untitled chat'}
-          detail="{formatDate(link.created)} · {counted(link.messages, 'message')}"
+          title={link.title || t('Untitled chat')}
+          detail="{formatDate(link.created)} · {plural(link.messages, '{count} message', '{count} messages')}"
         >
           <Button small busy={links.request.busy} onclick={(press) => links.revoke(link, press)}>
-            Revoke
+            {t('Revoke')}
           </Button>
           {#snippet below()}
-            {#if link.url}<Address label="Link" url={link.url} />{/if}
+            {#if link.url}<Address label={t('Link|noun')} url={link.url} />{/if}
           {/snippet}
         </Entry>
       {/each}

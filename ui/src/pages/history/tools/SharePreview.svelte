@@ -11,7 +11,7 @@
 
 <script lang="ts">
   import Paperclip from '@lucide/svelte/icons/paperclip';
-  import { counted } from './words';
+  import { plural, t } from '../../../lib/i18n';
 
   let { preview }: { preview: Preview } = $props();
 
@@ -19,17 +19,21 @@
 </script>
 
 <div>
-  <h3 {id}>{counted(preview.messages, 'message')} will be public</h3>
+  <h3 {id}>
+    {plural(preview.messages, '{count} message will be public', '{count} messages will be public')}
+  </h3>
   <!-- svelte-ignore a11y_no_noninteractive_tabindex (a long list scrolls, also by keyboard) -->
   <ol aria-labelledby={id} tabindex="0">
     {#each preview.items as { position, role, excerpt, files }, index (position)}
       {const skipped = $derived(position - 1 - (preview.items[index - 1]?.position ?? 0))}
-      {#if skipped}<li class="muted">and {counted(skipped, 'more message')}</li>{/if}
+      {#if skipped}<li class="muted">
+          {plural(skipped, 'and {count} more message', 'and {count} more messages')}
+        </li>{/if}
       <li>
-        <strong>{role === 'user' ? 'User' : 'Assistant'}</strong>
+        <strong>{role === 'user' ? t('User') : t('Assistant')}</strong>
         <span dir="auto">{excerpt}</span>
         {#each files as name, index (index)}
-          <span class="file muted"><Paperclip size={12} aria-label="Attached" /> {name}</span>
+          <span class="file muted"><Paperclip size={12} aria-label={t('Attached')} /> {name}</span>
         {/each}
       </li>
     {/each}

@@ -4,6 +4,7 @@
   import Button from '../../../components/Button.svelte';
   import { toastError } from '../../../components/toast.svelte';
   import { pb, slowRequest, type Session } from '../../../lib/api';
+  import { t } from '../../../lib/i18n';
 
   let { session, ondone }: { session: Session; ondone?: (session: Session) => void } = $props();
 
@@ -17,4 +18,4 @@
   }
 </script>
 
-<Button small icon={Sparkles} {busy} onclick={summarize}>{busy ? 'Summarizing…' : 'Summarize'}</Button>
+<Button small icon={Sparkles} {busy} onclick={summarize}>{busy ? t('Summarizing…') : t('Summarize')}</Button>

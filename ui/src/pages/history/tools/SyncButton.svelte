@@ -3,18 +3,18 @@
   import RefreshCw from '@lucide/svelte/icons/refresh-cw';
   import Button from '../../../components/Button.svelte';
   import { toast, toastError } from '../../../components/toast.svelte';
+  import { plural, t } from '../../../lib/i18n';
   import { useQuery } from '../../../sync/query.svelte';
   import { syncNow, syncPath, type SyncResult, type SyncStatus } from '../../settings/outside/sync';
-  import { counted } from './words';
 
   const status = useQuery<SyncStatus>(() => syncPath);
 
   let busy = $state(false);
 
   function report({ messages, failures: [failure] }: SyncResult) {
-    if (messages) toast(`Synced ${counted(messages, 'new message')}`);
+    if (messages) toast(plural(messages, 'Synced {count} new message', 'Synced {count} new messages'));
     if (failure) toast([failure.file, failure.error].filter(Boolean).join(': '), { error: true });
-    else if (!messages) toast('Nothing new');
+    else if (!messages) toast(t('Nothing new'));
   }
 
   async function run() {
@@ -24,4 +24,4 @@
   }
 </script>
 
-{#if status.data?.enabled}<Button small icon={RefreshCw} {busy} onclick={run}>Sync</Button>{/if}
+{#if status.data?.enabled}<Button small icon={RefreshCw} {busy} onclick={run}>{t('Sync')}</Button>{/if}

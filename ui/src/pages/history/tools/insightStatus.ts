@@ -1,6 +1,7 @@
 import type { DateString } from '../../../lib/api';
+import { plural, t } from '../../../lib/i18n';
 import { formatDate } from '../../../lib/time';
-import { counted, duration } from './words';
+import { duration } from './words';
 
 export interface InsightStatus {
   enabled: boolean;
@@ -26,23 +27,34 @@ export interface InsightStatus {
 /** What the batch is doing, or why it has nothing to show. */
 export function explain(status: InsightStatus, hasModel: boolean): string {
   const { writer, running, run, enabled, backlog, ...times } = status;
-  if (!writer && hasModel) return 'The agent for insights can no longer reply. Choose another.';
-  if (!writer) return 'Insights need a model, and none is connected yet.';
-  if (running && run?.chats) return `${writer} is writing: ${run.written + run.failed} of ${run.chats} done.`;
-  if (running) return `${writer} is starting.`;
+  if (!writer && hasModel) return t('The agent for insights can no longer reply. Choose another.');
+  if (!writer) return t('Insights need a model, and none is connected yet.');
+  if (running && run?.chats)
+    return t('{writer} is writing: {done} of {total} done.', {
+      writer,
+      done: run.written + run.failed,
+      total: run.chats,
+    });
+  if (running) return t('{writer} is starting.', { writer });
   if (backlog.due && enabled)
-    return `${writer} takes up to 25 chats every ${duration(times.intervalSeconds)}.`;
+    return t('{writer} takes up to 25 chats every {duration}.', {
+      writer,
+      duration: duration(times.intervalSeconds),
+    });
   if (backlog.due)
-    return 'Automatic insights are off, since they cost tokens. Turn them on, or run one batch.';
-  if (backlog.failing) return `The model failed on ${counted(backlog.failing, 'chat')}.`;
+    return t('Automatic insights are off, since they cost tokens. Turn them on, or run one batch.');
+  if (backlog.failing)
+    return plural(backlog.failing, 'The model failed on {count} chat.', 'The model failed on {count} chats.');
   if (backlog.active)
-    return `A chat gets insights once it has been quiet for ${duration(times.cooldownSeconds)}.`;
-  if (backlog.done) return 'Every chat that qualifies has its insights.';
+    return t('A chat gets insights once it has been quiet for {duration}.', {
+      duration: duration(times.cooldownSeconds),
+    });
+  if (backlog.done) return t('Every chat that qualifies has its insights.');
   if (backlog.short)
-    return 'No chat has three user messages yet. You can summarize a shorter one from its page.';
+    return t('No chat has three user messages yet. You can summarize a shorter one from its page.');
   return backlog.internal
-    ? 'Internal and imported chats get insights only from their own page.'
-    : 'There are no chats yet.';
+    ? t('Internal and imported chats get insights only from their own page.')
+    : t('There are no chats yet.');
 }
 
 export function describeRun({
@@ -51,6 +63,10 @@ export function describeRun({
   failed,
   stopped,
 }: NonNullable<InsightStatus['run']>): string {
-  const outcome = [`${written} written`, failed && `${failed} failed`, stopped && 'stopped'].filter(Boolean);
-  return `Last batch, ${formatDate(startedAt)}: ${outcome.join(', ')}.`;
+  const outcome = [
+    t('{count} written', { count: written }),
+    failed && t('{count} failed', { count: failed }),
+    stopped && t('stopped'),
+  ].filter(Boolean);
+  return t('Last batch, {date}: {outcome}.', { date: formatDate(startedAt), outcome: outcome.join(', ') });
 }

@@ -1,7 +1,5 @@
-/** "1 chat", "1,200 chats". */
-export function counted(count: number, noun: string): string {
-  return `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
-}
+import { formatList, formatNumber, t } from '../../../lib/i18n';
+import { sentimentName } from '../chats';
 
 /** A length of time in the largest unit that states it exactly. */
 export function duration(seconds: number): string {
@@ -10,17 +8,17 @@ export function duration(seconds: number): string {
     'second',
     1,
   ];
-  return counted(seconds / size, unit);
+  return formatNumber(seconds / size, { style: 'unit', unit, unitDisplay: 'long' });
 }
 
 /** The conditions of a filter that `match=any` joins with "or". */
 export function verdictsOf(filter: URLSearchParams): string[] {
   const { rating, sentiment, resolved, topic } = Object.fromEntries(filter);
   return [
-    { '1': 'thumbs-up', '-1': 'thumbs-down' }[rating ?? ''],
-    sentiment,
-    { true: 'resolved', false: 'unresolved' }[resolved ?? ''],
-    topic && `about ${topic}`,
+    { '1': t('thumbs-up'), '-1': t('thumbs-down') }[rating ?? ''],
+    sentiment && sentimentName(sentiment).toLowerCase(),
+    { true: t('resolved'), false: t('unresolved') }[resolved ?? ''],
+    topic && t('about {topic}', { topic }),
   ].filter((verdict): verdict is string => !!verdict);
 }
 
@@ -31,20 +29,20 @@ export function describeFilter(query: string): string {
     Object.fromEntries(filter);
   const { replyAgent, replyFrom, replyTo, externalUser, key } = rest;
   const conditions = [
-    verdictsOf(filter).join(match === 'any' ? ' or ' : ' and '),
-    q && `containing “${q}”`,
-    externalUser && `with ${externalUser}`,
-    key && 'of one API key',
-    Object.keys(rest).some((name) => name.startsWith('metadata.')) && 'with certain metadata',
-    channel && `on ${channel}`,
-    agent && 'of one agent',
-    workspace && 'in one workspace',
-    archived === 'true' && 'archived',
-    reply && `with a ${reply} reply`,
-    replyAgent && 'with a reply by one agent',
-    (from || to || replyFrom || replyTo) && 'within fixed dates',
+    formatList(verdictsOf(filter), match === 'any' ? 'disjunction' : 'conjunction'),
+    q && t('containing “{words}”', { words: q }),
+    externalUser && t('with {name}', { name: externalUser }),
+    key && t('of one API key'),
+    Object.keys(rest).some((name) => name.startsWith('metadata.')) && t('with certain metadata'),
+    channel && t('on {channel}', { channel }),
+    agent && t('of one agent'),
+    workspace && t('in one workspace'),
+    archived === 'true' && t('archived'),
+    reply && (reply === 'failed' ? t('with a failed reply') : t('with a recovered reply')),
+    replyAgent && t('with a reply by one agent'),
+    (from || to || replyFrom || replyTo) && t('within fixed dates'),
   ].filter(Boolean);
-  const scoped = scope === 'all' ? 'Everyone’s chats' : 'My chats';
-  const whose = owner ? 'One person’s chats' : scoped;
+  const scoped = scope === 'all' ? t('Everyone’s chats') : t('My chats');
+  const whose = owner ? t('One person’s chats') : scoped;
   return conditions.length ? `${whose}: ${conditions.join(', ')}` : whose;
 }

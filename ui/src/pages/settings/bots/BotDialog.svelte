@@ -3,6 +3,7 @@
   import Field from '../../../components/Field.svelte';
   import Select from '../../../components/Select.svelte';
   import { Submission } from '../../../components/submission.svelte';
+  import { t } from '../../../lib/i18n';
   import { messengers, type Messenger } from '../../../lib/messengers';
   import { store } from '../../../sync';
   import EditDialog from '../EditDialog.svelte';
@@ -32,35 +33,44 @@
     edit.save((changes) => (changes.token || changes.appToken ? { ...changes, url: fields.url } : changes));
 
   const agents = $derived([
-    ...(agent === UNCHOSEN ? [{ value: UNCHOSEN, label: 'Choose an agent' }] : []),
-    { value: '', label: 'The default agent' },
+    ...(agent === UNCHOSEN ? [{ value: UNCHOSEN, label: t('Choose an agent') }] : []),
+    { value: '', label: t('The default agent') },
     ...store.agents.map(({ id, name }) => ({ value: id, label: name })),
   ]);
-  const secret = {
+  const title = $derived.by(() => {
+    const messenger = messengers[service];
+    return id ? t('Edit the {messenger} bot', { messenger }) : t('Set up the {messenger} bot', { messenger });
+  });
+  const secret = $derived({
     type: 'password',
     autocomplete: 'new-password',
     required: !id,
-    hint: id && 'A token is saved. Leave this empty to keep it.',
-  } as const;
+    hint: id && t('A token is saved. Leave this empty to keep it.'),
+  } as const);
 </script>
 
-<EditDialog title="{id ? 'Edit' : 'Set up'} the {messengers[service]} bot" wide {form} {save} {onclose}>
+<EditDialog {title} wide {form} {save} {onclose}>
   {#if !id}<SetupSteps {service} />{/if}
   <div class="pair">
-    <Field label="Bot token" bind:value={fields.token} error={form.errors.token} {...secret} />
+    <Field label={t('Bot token')} bind:value={fields.token} error={form.errors.token} {...secret} />
     {#if service === 'slack'}
-      <Field label="App-level token" bind:value={fields.appToken} error={form.errors.appToken} {...secret} />
+      <Field
+        label={t('App-level token')}
+        bind:value={fields.appToken}
+        error={form.errors.appToken}
+        {...secret}
+      />
     {/if}
   </div>
-  <Select label="Agent for new chats" options={agents} bind:value={fields.agent} />
+  <Select label={t('Agent for new chats')} options={agents} bind:value={fields.agent} />
   <Advanced invalid={!!form.errors.url}>
     <Field
-      label="API URL"
+      label={t('API URL')}
       type="url"
       bind:value={fields.url}
       error={form.errors.url}
       placeholder={service === 'slack' ? 'https://slack.com/api' : 'https://api.telegram.org'}
-      hint="For a server or proxy of your own. Leave it empty otherwise."
+      hint={t('For a server or proxy of your own. Leave it empty otherwise.')}
     />
   </Advanced>
 </EditDialog>

@@ -4,6 +4,7 @@
   import Button from '../../../components/Button.svelte';
   import Menu from '../../../components/Menu.svelte';
   import { toastError } from '../../../components/toast.svelte';
+  import { formatDateTime, t } from '../../../lib/i18n';
   import { messengers, type Messenger } from '../../../lib/messengers';
   import { parseDate } from '../../../lib/time';
   import type { Records } from '../records.svelte';
@@ -14,12 +15,12 @@
 
   let { service, bots, watch }: { service: Messenger; bots: Records<Bot>; watch: BotWatch } = $props();
 
-  const states = {
-    connecting: 'Connecting',
-    connected: 'Connected',
-    failing: 'Not connected',
-    paused: 'Paused',
-  };
+  const states = $derived({
+    connecting: t('Connecting'),
+    connected: t('Connected'),
+    failing: t('Not connected'),
+    paused: t('Paused'),
+  });
 
   const title = $derived(messengers[service]);
   const bot = $derived(bots.items?.find((candidate) => candidate.service === service));
@@ -35,19 +36,26 @@
   }
 
   const actions = ({ id, paused }: Bot) => [
-    { label: paused ? 'Resume' : 'Pause', run: () => bots.update(id, { paused: !paused }).catch(toastError) },
     {
-      label: 'Delete',
+      label: paused ? t('Resume') : t('Pause'),
+      run: () => bots.update(id, { paused: !paused }).catch(toastError),
+    },
+    {
+      label: t('Delete'),
       danger: true,
       run: () =>
-        bots.delete(id, `the ${title} bot`, 'It stops answering. Its chats and its list of people stay.'),
+        bots.delete(
+          id,
+          t('the {messenger} bot', { messenger: title }),
+          t('It stops answering. Its chats and its list of people stay.'),
+        ),
     },
   ];
 </script>
 
 <Section
   {title}
-  lead="A bot that answers in direct chats, and in groups when mentioned. It needs no public address."
+  lead={t('A bot that answers in direct chats, and in groups when mentioned. It needs no public address.')}
 >
   <div class="card stack">
     <div class="row">
@@ -57,28 +65,43 @@
           <strong>{states[phase]}</strong>
           {#if status?.name}<a class="truncate" href={status.link} target="_blank">{status.name}</a>{/if}
         </p>
-        <Menu small label="More for the {title} bot" items={actions(bot)} />
-        <Button small aria-label="Edit the {title} bot" onclick={() => (editing = true)}>Edit</Button>
+        <Menu small label={t('More for the {messenger} bot', { messenger: title })} items={actions(bot)} />
+        <Button
+          small
+          aria-label={t('Edit the {messenger} bot', { messenger: title })}
+          onclick={() => (editing = true)}
+        >
+          {t('Edit')}
+        </Button>
       {:else}
-        <p class="muted status">Not set up.</p>
-        <Button small onclick={() => (editing = true)}>Set up {title}</Button>
+        <p class="muted status">{t('Not set up.')}</p>
+        <Button small onclick={() => (editing = true)}>
+          {t('Set up {messenger}', { messenger: title })}
+        </Button>
       {/if}
     </div>
     {#if bot && lacksAgent(bot)}
-      <Alert message="Its agent was deleted or has lost its provider. Edit the bot to choose another." />
+      <Alert message={t('Its agent was deleted or has lost its provider. Edit the bot to choose another.')} />
     {/if}
     {#if bot && status?.error}
-      <Alert message="Cause: {status.error}" />
-      <p class="muted">It tries again at {parseDate(status.retryAt).toLocaleTimeString()}.</p>
+      <Alert message={t('Cause: {reason}', { reason: status.error })} />
+      <p class="muted">
+        {t('It tries again at {time}.', {
+          time: formatDateTime(parseDate(status.retryAt), { timeStyle: 'medium' }),
+        })}
+      </p>
     {/if}
     {#if bot && status?.missingScopes}
       {const scopes = $derived(status.missingScopes.join(', '))}
       <Alert
-        message="The Slack app lacks these scopes: {scopes}. Add them under OAuth & Permissions, and reinstall it."
+        message={t(
+          'The Slack app lacks these scopes: {scopes}. Add them under OAuth & Permissions, and reinstall it.',
+          { scopes },
+        )}
       />
     {/if}
     {#if bot && status?.deliveryError}<Alert
-        message="A reply did not get through: {status.deliveryError}"
+        message={t('A reply did not get through: {reason}', { reason: status.deliveryError })}
       />{/if}
   </div>
   {#if bot}<People {service} people={watch.people} />{/if}

@@ -6,6 +6,7 @@
   import { Submission } from '../../../components/submission.svelte';
   import { toast, toastError } from '../../../components/toast.svelte';
   import { auth, pb } from '../../../lib/api';
+  import { t } from '../../../lib/i18n';
   import { messengers, type Messenger } from '../../../lib/messengers';
   import Section from '../Section.svelte';
   import { BotWatch, type Status } from './watch.svelte';
@@ -32,15 +33,15 @@
 
   $effect(() => {
     if (!linking || !linked(linking.bot.service)) return;
-    toast(`${messengers[linking.bot.service]} is linked`);
+    toast(t('{name} is linked', { name: messengers[linking.bot.service] }));
     linking = undefined;
   });
 </script>
 
 {#if watch.statuses.length && watch.people.items}
   <Section
-    title="Messengers"
-    lead="Link an account to chat from there. Your direct chats then appear in your history."
+    title={t('Messengers')}
+    lead={t('Link an account to chat from there. Your direct chats then appear in your history.')}
   >
     <ul class="card stack">
       {#each watch.statuses as bot (bot.service)}
@@ -50,15 +51,21 @@
           <div>
             <p>{name}</p>
             <p class="muted truncate">
-              {person ? `Linked as ${person.name || person.externalId}` : 'Not linked'}
+              {person ? t('Linked as {name}', { name: person.name || person.externalId }) : t('Not linked')}
             </p>
           </div>
           {#if person}
-            <Button small aria-label="Unlink {name}" onclick={() => run(() => unlink(bot.service))}>
-              Unlink
+            <Button
+              small
+              aria-label={t('Unlink {name}', { name })}
+              onclick={() => run(() => unlink(bot.service))}
+            >
+              {t('Unlink')}
             </Button>
           {:else}
-            <Button small aria-label="Link {name}" onclick={() => run(() => link(bot))}>Link</Button>
+            <Button small aria-label={t('Link {name}', { name })} onclick={() => run(() => link(bot))}>
+              {t('Link')}
+            </Button>
           {/if}
         </li>
       {/each}
@@ -68,21 +75,25 @@
 
 {#if linking}
   {const { bot, code } = $derived(linking)}
-  <Dialog title="Link {messengers[bot.service]}" onclose={() => (linking = undefined)}>
-    <p>Send this to {bot.name || 'the bot'} in a direct message. It works once, within ten minutes.</p>
+  <Dialog title={t('Link {name}', { name: messengers[bot.service] })} onclose={() => (linking = undefined)}>
+    <p>
+      {t('Send this to {name} in a direct message. It works once, within ten minutes.', {
+        name: bot.name || t('the bot'),
+      })}
+    </p>
     <p class="row command"><code>/link {code}</code><CopyButton text="/link {code}" /></p>
     {#if bot.state !== 'connected'}<p class="muted">
-        The bot is not connected at the moment. Tell an admin.
+        {t('The bot is not connected at the moment. Tell an admin.')}
       </p>{/if}
     {#snippet actions()}
-      <Button onclick={() => (linking = undefined)}>Close</Button>
+      <Button onclick={() => (linking = undefined)}>{t('Close')}</Button>
       {#if bot.link}
         <Button
           variant="primary"
           target="_blank"
           href={bot.service === 'telegram' ? `${bot.link}?start=${code}` : bot.link}
         >
-          Open {messengers[bot.service]}
+          {t('Open {name}', { name: messengers[bot.service] })}
         </Button>
       {/if}
     {/snippet}
@@ -102,7 +113,8 @@
   }
 
   .command {
-    padding: 0.5rem 0.5rem 0.5rem 0.9rem;
+    padding-block: 0.5rem;
+    padding-inline: 0.9rem 0.5rem;
     border-radius: var(--radius);
     background: var(--bg-sunken);
   }

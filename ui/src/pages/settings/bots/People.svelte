@@ -5,6 +5,7 @@
   import { FieldError, Submission } from '../../../components/submission.svelte';
   import { toastError } from '../../../components/toast.svelte';
   import type { User } from '../../../lib/api';
+  import { t } from '../../../lib/i18n';
   import { newId } from '../../../lib/id';
   import { messengers, type Messenger } from '../../../lib/messengers';
   import EditDialog from '../EditDialog.svelte';
@@ -22,16 +23,17 @@
     const account = users.find(user);
     const allow = (allowed: boolean) => () => people.update(id, { allowed }).catch(toastError);
     const remove = () =>
-      people.delete(id, title, 'They get no more answers, and any link ends. Their chats stay.');
-    const standing = user ? `linked to ${account?.email ?? 'an account'}` : !allowed && 'gets no answers';
+      people.delete(id, title, t('They get no more answers, and any link ends. Their chats stay.'));
+    const linked = account ? t('linked to {email}', { email: account.email }) : t('linked to an account');
+    const standing = user ? linked : !allowed && t('gets no answers');
     return {
       title,
-      detail: [`ID ${externalId}`, standing].filter(Boolean).join(' · '),
-      badge: user ? 'Linked' : allowed ? 'Allowed' : undefined,
-      action: user || allowed ? undefined : { label: 'Allow', run: allow(true) },
+      detail: [t('ID {id}', { id: externalId }), standing].filter(Boolean).join(' · '),
+      badge: user ? t('Linked') : allowed ? t('Allowed') : undefined,
+      action: user || allowed ? undefined : { label: t('Allow'), run: allow(true) },
       more: [
-        ...(allowed && !user ? [{ label: 'Stop allowing', run: allow(false) }] : []),
-        { label: 'Delete', danger: true, run: remove },
+        ...(allowed && !user ? [{ label: t('Stop allowing'), run: allow(false) }] : []),
+        { label: t('Delete'), danger: true, run: remove },
       ],
     };
   }
@@ -52,7 +54,7 @@
     if (!(service === 'slack' ? /^[UW][A-Z\d]+$/ : /^\d+$/).test(externalId))
       throw new FieldError(
         'externalId',
-        'This is not an ID. A user name will not do, since it can change hands.',
+        t('This is not an ID. A user name will not do, since it can change hands.'),
       );
     const known = people.items?.find((person) => isHere(person) && person.externalId === externalId);
     if (known) await people.update(known.id, { allowed: true, ...(name && { name }) });
@@ -61,35 +63,43 @@
 </script>
 
 <div class="row">
-  <h3>Who gets answers</h3>
-  <Button small aria-label="Add a {messengers[service]} user" onclick={startAdding}>Add by ID</Button>
+  <h3>{t('Who gets answers')}</h3>
+  <Button
+    small
+    aria-label={t('Add a {messenger} user', { messenger: messengers[service] })}
+    onclick={startAdding}
+  >
+    {t('Add by ID')}
+  </Button>
 </div>
 <RecordList
   records={people}
   only={isHere}
   {describe}
-  empty="Nobody yet. People who write to the bot appear here for you to allow. Users can also link their accounts, under Account."
+  empty={t(
+    'Nobody yet. People who write to the bot appear here for you to allow. Users can also link their accounts, under Account.',
+  )}
 />
 
 {#if adding}
   {const person = $derived(adding)}
   {const form = $derived(person.form)}
   <EditDialog
-    title="Allow a {messengers[service]} user"
+    title={t('Allow a {messenger} user', { messenger: messengers[service] })}
     {form}
     save={() => add(person.id, person.externalId, person.name)}
     onclose={() => (adding = undefined)}
   >
     <Field
-      label="ID"
+      label={t('ID')}
       bind:value={person.externalId}
       error={form.errors.externalId}
       hint={service === 'slack'
-        ? '“Copy member ID” in their profile gives it.'
-        : 'A number, such as 123456789.'}
+        ? t('“Copy member ID” in their profile gives it.')
+        : t('A number, such as 123456789.')}
       required
     />
-    <Field label="Name" bind:value={person.name} error={form.errors.name} />
+    <Field label={t('Name')} bind:value={person.name} error={form.errors.name} />
   </EditDialog>
 {/if}
 

@@ -1,5 +1,7 @@
 <script lang="ts">
   import CopyButton from '../../../chat/CopyButton.svelte';
+  import { t } from '../../../lib/i18n';
+  import Sentence from '../../../lib/i18n/Sentence.svelte';
   import type { Messenger } from '../../../lib/messengers';
   import manifest from './slackManifest.json';
 
@@ -12,29 +14,52 @@
 <ol>
   {#if service === 'telegram'}
     <li>
-      Send <code>/newbot</code> to <a href="https://t.me/BotFather" target="_blank">BotFather</a>, and choose
-      a name.
+      <Sentence text={t('Send <code>/newbot</code> to <link>BotFather</link>, and choose a name.')}>
+        {#snippet link(words: string)}<a href="https://t.me/BotFather" target="_blank">{words}</a>{/snippet}
+      </Sentence>
     </li>
     <li>
-      To use the bot in groups, send <code>/setprivacy</code> and choose Disable, so that it sees mentions.
+      <Sentence
+        text={t(
+          'To use the bot in groups, send <code>/setprivacy</code> and choose Disable, so that it sees mentions.',
+        )}
+      />
     </li>
-    <li>Paste the token below. A bot can serve one program only, so use it nowhere else.</li>
+    <li>{t('Paste the token below. A bot can serve one program only, so use it nowhere else.')}</li>
   {:else}
     <li>
-      <a href={createApp} target="_blank">Create a Slack app</a> from Chatkeep’s manifest, which the link
-      fills in.
+      <Sentence
+        text={t('<link>Create a Slack app</link> from Chatkeep’s manifest, which the link fills in.')}
+      >
+        {#snippet link(words: string)}<a href={createApp} target="_blank">{words}</a>{/snippet}
+      </Sentence>
       <details>
-        <summary class="muted">Show the manifest</summary>
+        <summary class="muted">{t('Show the manifest')}</summary>
         <div class="row">
-          <textarea class="input" aria-label="Manifest" rows="8" readonly value={manifestText}></textarea>
+          <textarea
+            class="input"
+            aria-label={t('Manifest')}
+            rows="8"
+            spellcheck="false"
+            readonly
+            value={manifestText}></textarea>
           <CopyButton text={manifestText} />
         </div>
       </details>
     </li>
-    <li>Under <b>OAuth & Permissions</b>, install the app and copy its bot token (<code>xoxb-…</code>).</li>
     <li>
-      Under <b>Basic Information</b>, generate an app-level token (<code>xapp-…</code>) with the scope
-      <code>connections:write</code>.
+      <Sentence
+        text={t(
+          'Under <strong>OAuth & Permissions</strong>, install the app and copy its bot token (<code>xoxb-…</code>).',
+        )}
+      />
+    </li>
+    <li>
+      <Sentence
+        text={t(
+          'Under <strong>Basic Information</strong>, generate an app-level token (<code>xapp-…</code>) with the scope <code>connections:write</code>.',
+        )}
+      />
     </li>
   {/if}
 </ol>
@@ -44,15 +69,15 @@
     display: grid;
     gap: 0.5rem;
     margin: 0;
-    padding-left: 1.25rem;
+    padding-inline-start: 1.25rem;
     font-size: var(--text-sm);
   }
 
-  b {
+  li :global(strong) {
     font-weight: 500;
   }
 
-  code,
+  li :global(code),
   textarea {
     font-family: var(--font-mono);
     font-size: 0.8125rem;

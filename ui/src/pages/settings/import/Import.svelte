@@ -2,19 +2,20 @@
   import Upload from '@lucide/svelte/icons/upload';
   import Alert from '../../../components/Alert.svelte';
   import Button from '../../../components/Button.svelte';
+  import { fromServer, plural, t } from '../../../lib/i18n';
+  import Sentence from '../../../lib/i18n/Sentence.svelte';
   import { store } from '../../../sync';
-  import { counted } from '../../history/tools/words';
   import Section from '../Section.svelte';
   import ImportReport from './ImportReport.svelte';
   import { Imports } from './imports.svelte';
 
-  const sources = [
-    ['ChatGPT', 'Settings › Data controls › Export data. Import the zip from the email.'],
-    ['Claude', 'Settings › Privacy › Export data. Import the zip that holds the conversations.'],
-    ['Open WebUI', 'Settings › Data Controls › Export Chats. Import the JSON file.'],
-    ['LibreChat', 'Export each chat as JSON, with all its branches. Import the files together.'],
-    ['Chatkeep', 'Settings › Account › Export all chats. Import the zip.'],
-  ];
+  const sources = $derived([
+    ['ChatGPT', t('Settings › Data controls › Export data. Import the zip from the email.')],
+    ['Claude', t('Settings › Privacy › Export data. Import the zip that holds the conversations.')],
+    ['Open WebUI', t('Settings › Data Controls › Export Chats. Import the JSON file.')],
+    ['LibreChat', t('Export each chat as JSON, with all its branches. Import the files together.')],
+    ['Chatkeep', t('Settings › Account › Export all chats. Import the zip.')],
+  ]);
 
   const imports = new Imports();
   let picker = $state<HTMLInputElement>();
@@ -47,18 +48,20 @@
 />
 
 <Section
-  title="Import chats"
-  lead="Branches, dates and attachments are kept. Importing again adds only what is new."
+  title={t('Import chats')}
+  lead={t('Branches, dates and attachments are kept. Importing again adds only what is new.')}
 >
   <div class={['drop', { hovering }]}>
     <Upload size={26} />
-    <p>Drop an export here, as a zip or JSON</p>
+    <p>{t('Drop an export here, as a zip or JSON')}</p>
     {#if store.workspaces.length > 1}
       <p class="muted">
-        Chats from other apps go to the active workspace, <bdi>{store.workspace?.name}</bdi>.
+        <Sentence text={t('Chats from other apps go to the active workspace, <name/>.')}>
+          {#snippet name()}<bdi>{store.workspace?.name}</bdi>{/snippet}
+        </Sentence>
       </p>
     {/if}
-    <Button variant="primary" onclick={() => picker?.click()}>Choose files</Button>
+    <Button variant="primary" onclick={() => picker?.click()}>{t('Choose files')}</Button>
     <input bind:this={picker} type="file" accept=".zip,.json" multiple hidden onchange={pick} />
   </div>
 
@@ -66,12 +69,16 @@
     {const { state, file, done, total, chats } = $derived(imports.current)}
     <div class="card stack">
       <h3 class="truncate">{file}</h3>
-      <progress aria-label="Progress" {...total ? { max: total, value: done } : {}}></progress>
+      <progress aria-label={t('Progress')} {...total ? { max: total, value: done } : {}}></progress>
       <p class="muted">
         {#if state === 'uploading'}
-          Uploading. Keep this tab open.
+          {t('Uploading. Keep this tab open.')}
         {:else}
-          Importing: {counted(chats ?? 0, 'chat')} so far. It goes on if you leave this page.
+          {plural(
+            chats ?? 0,
+            'Importing: {count} chat so far. It goes on if you leave this page.',
+            'Importing: {count} chats so far. It goes on if you leave this page.',
+          )}
         {/if}
       </p>
     </div>
@@ -82,13 +89,13 @@
       <article class="card stack" aria-label={status.file}>
         <h3 class="truncate">{status.file}</h3>
         {#if status.report}<ImportReport report={status.report} file={status.file} />{/if}
-        <Alert message={status.error ?? ''} />
+        <Alert message={fromServer(status.error ?? '')} />
       </article>
     {/each}
   </div>
 </Section>
 
-<Section title="Where to get your export">
+<Section title={t('Where to get your export')}>
   <dl>
     {#each sources as [app, steps] (app)}
       <dt>{app}</dt>

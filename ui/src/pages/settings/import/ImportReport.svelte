@@ -2,29 +2,34 @@
   import Alert from '../../../components/Alert.svelte';
   import Button from '../../../components/Button.svelte';
   import { toastError } from '../../../components/toast.svelte';
+  import { formatList, formatNumber, fromServer, plural, t } from '../../../lib/i18n';
+  import Sentence from '../../../lib/i18n/Sentence.svelte';
   import { router } from '../../../lib/router.svelte';
   import { store } from '../../../sync';
   import { chooseWorkspace } from '../../../sync/actions';
-  import { counted } from '../../history/tools/words';
   import type { Report } from './imports.svelte';
 
   let { report, file }: { report: Report; file?: string } = $props();
 
   const counts = $derived<[string, number][]>([
-    ['Imported', report.imported],
-    ['Updated', report.updated],
-    ['Already here', report.unchanged],
-    ['Skipped', report.skipped.length],
+    [t('Imported'), report.imported],
+    [t('Updated'), report.updated],
+    [t('Already here'), report.unchanged],
+    [t('Skipped'), report.skipped.length],
   ]);
   const added = $derived(
-    new Intl.ListFormat('en-GB').format(
-      Object.entries({ message: report.messages, attachment: report.files, document: report.documents })
-        .filter(([, count]) => count > 0)
-        .map(([noun, count]) => counted(count, noun)),
-    ),
+    [
+      report.messages && plural(report.messages, '{count} message', '{count} messages'),
+      report.files && plural(report.files, '{count} attachment', '{count} attachments'),
+      report.documents && plural(report.documents, '{count} document', '{count} documents'),
+    ].filter((things) => things !== 0),
   );
-  const place = (chat: Report['skipped'][number]) =>
-    `entry ${chat.position}${chat.file === file ? '' : ` of ${chat.file}`}`;
+
+  function place({ position, file: name }: Report['skipped'][number]): string {
+    return name === file
+      ? t('entry {position}', { position })
+      : t('entry {position} of {name}', { position, name });
+  }
 
   const workspace = $derived(store.workspaces.find(({ id }) => id === report.workspace));
 
@@ -34,43 +39,55 @@
   }
 </script>
 
-<Alert message={report.errors.map((error) => `Not read: ${error}.`).join('\n')} />
+<Alert message={report.errors.map((error) => t('Not read: {error}.', { error })).join('\n')} />
 
 <dl>
   {#each counts as [label, count] (label)}
     <div>
       <dt class="muted">{label}</dt>
-      <dd>{count.toLocaleString()}</dd>
+      <dd>{formatNumber(count)}</dd>
     </div>
   {/each}
 </dl>
 
 <p class="muted">
-  Found {counted(report.found, 'chat')} from {report.apps.join(' and ')}.
-  {added ? `Added ${added}.` : 'Nothing was added.'}
+  {plural(report.found, 'Found {count} chat from {apps}.', 'Found {count} chats from {apps}.', {
+    apps: formatList(report.apps),
+  })}
+  {added.length ? t('Added {things}.', { things: formatList(added) }) : t('Nothing was added.')}
   {#if report.missingFiles}
-    Of {counted(report.missingFiles, 'attachment')}, only the name could be kept.
+    {plural(
+      report.missingFiles,
+      'Of {count} attachment, only the name could be kept.',
+      'Of {count} attachments, only the name could be kept.',
+    )}
   {/if}
   {report.notes.map((note) => `${note}.`).join(' ')}
 </p>
 
 {#if report.skipped.length || report.warnings.length}
   <!-- svelte-ignore a11y_no_noninteractive_tabindex (a keyboard scrolls it) -->
-  <ul aria-label="What was left out" tabindex="0">
+  <ul aria-label={t('What was left out')} tabindex="0">
     {#each report.skipped as chat (chat)}
-      <li>
-        <bdi>{chat.title || chat.id || 'An entry'}</bdi>
-        <span class="muted">was skipped because {chat.reason} ({place(chat)}).</span>
+      <li class="muted">
+        <Sentence
+          text={t('<title/> was skipped because {reason} ({place}).')}
+          values={{ reason: fromServer(chat.reason), place: place(chat) }}
+        >
+          {#snippet title()}<bdi>{chat.title || chat.id || t('An entry')}</bdi>{/snippet}
+        </Sentence>
       </li>
     {/each}
-    {#each report.warnings as warning, index (index)}<li class="muted">Left out: {warning}.</li>{/each}
+    {#each report.warnings as warning, index (index)}<li class="muted">
+        {t('Left out: {warning}.', { warning })}
+      </li>{/each}
   </ul>
 {/if}
 
 {#if workspace}
   <div>
     <Button onclick={() => showChats().catch(toastError)}>
-      <span class="truncate">Show the chats in {workspace.name}</span>
+      <span class="truncate">{t('Show the chats in {name}', { name: workspace.name })}</span>
     </Button>
   </div>
 {/if}
@@ -111,5 +128,9 @@
 
   bdi {
     font-weight: 500;
+  }
+
+  bdi {
+    color: var(--text);
   }
 </style>

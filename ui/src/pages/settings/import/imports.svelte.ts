@@ -1,4 +1,5 @@
 import { pb, requestHeaders } from '../../../lib/api';
+import { t } from '../../../lib/i18n';
 import { read } from '../../../sync/requests';
 
 const ROUTE = '/api/chat/import';
@@ -54,7 +55,7 @@ export class Imports {
 
   /** Safari unpacks a zip as it downloads it, so an export often is a folder. */
   refuseFolder(name: string) {
-    const error = 'This is a folder. Compress it into a zip, and import that.';
+    const error = t('This is a folder. Compress it into a zip, and import that.');
     this.ended.unshift({ state: 'failed', file: name, error });
   }
 
@@ -79,7 +80,7 @@ export class Imports {
     return {
       state: 'failed',
       file,
-      error: 'The server stopped during the import. Import the file again to finish.',
+      error: t('The server stopped during the import. Import the file again to finish.'),
     };
   }
 
@@ -100,7 +101,7 @@ export class Imports {
     if (ending !== 'lost') return ending;
     // A proxy may tire of waiting for the answer, but the import goes on.
     if (status.state === 'running') return this.#follow(status);
-    return { state: 'failed', file: file.name, error: 'The upload broke off. Try the file again.' };
+    return { state: 'failed', file: file.name, error: t('The upload broke off. Try the file again.') };
   }
 }
 
@@ -121,8 +122,9 @@ function upload(
   return new Promise((resolve) => {
     request.onloadend = () => {
       const answer = request.response as (Report & { message?: string }) | null;
-      const tooLarge =
-        'A proxy in front of Chatkeep refuses a file this large. Ask an admin to raise its limit.';
+      const tooLarge = t(
+        'A proxy in front of Chatkeep refuses a file this large. Ask an admin to raise its limit.',
+      );
       const error = answer?.message ?? (request.status === 413 ? tooLarge : '');
       if (request.status === 200 && answer) resolve({ state: 'done', file: file.name, report: answer });
       else resolve(error ? { state: 'failed', file: file.name, error } : 'lost');

@@ -4,6 +4,7 @@
   import Dialog from '../../../components/Dialog.svelte';
   import Select from '../../../components/Select.svelte';
   import { base } from '../../../lib/base';
+  import { t } from '../../../lib/i18n';
   import { sync } from '../../../sync';
   import Address from '../../history/tools/Address.svelte';
   import type { IssuedKey } from './keys';
@@ -22,17 +23,19 @@
   const code = $derived(snippets[shown]?.code ?? '');
 </script>
 
-<Dialog title="Your key {issued.name}" wide {onclose}>
-  <p class="muted">Copy it now: it is not shown again. Keep it on a server, and never in a web page.</p>
-  <Address label="Key" url={issued.key} />
+<Dialog title={t('Your key {name}', { name: issued.name })} wide {onclose}>
+  <p class="muted">
+    {t('Copy it now: it is not shown again. Keep it on a server, and never in a web page.')}
+  </p>
+  <Address label={t('Key')} url={issued.key} />
   <div class="row">
     <Select
-      label="Try it"
+      label={t('Try it')}
       options={snippets.map(({ label }, value) => ({ value, label }))}
       bind:value={shown}
     />
   </div>
-  <div class="row snippet" role="group" aria-label="Snippet">
+  <div class="row snippet" role="group" aria-label={t('Snippet')}>
     <pre>{code}</pre>
     <CopyButton text={code} />
   </div>

@@ -5,6 +5,7 @@
   import { confirm } from '../../../components/confirm.svelte';
   import { toastError } from '../../../components/toast.svelte';
   import { pb, statusOf } from '../../../lib/api';
+  import { t } from '../../../lib/i18n';
   import { now } from '../../../lib/time';
   import { sync } from '../../../sync';
   import { useQuery } from '../../../sync/query.svelte';
@@ -24,8 +25,13 @@
   let issued = $state.raw<IssuedKey>();
 
   async function revoke({ id, name, visitors }: Key) {
-    const message = `${visitors ? 'It and its visitors’ logins stop' : 'It stops'} working at once. Its chats stay.`;
-    if (!(await confirm({ title: `Revoke ${name}?`, message, action: 'Revoke', danger: true }))) return;
+    const message = visitors
+      ? t('It and its visitors’ logins stop working at once. Its chats stay.')
+      : t('It stops working at once. Its chats stay.');
+    if (
+      !(await confirm({ title: t('Revoke {name}?', { name }), message, action: t('Revoke'), danger: true }))
+    )
+      return;
     try {
       await pb.send(`${keysPath}/${id}`, { method: 'DELETE' });
     } catch (error) {
@@ -35,13 +41,13 @@
   }
 
   function describe(key: Key): Row {
-    const badge = hasExpired(key, now()) ? 'Expired' : key.visitors ? 'Visitors' : '';
+    const badge = hasExpired(key, now()) ? t('Expired') : key.visitors ? t('Visitors') : '';
     return {
       title: key.name,
       badge,
       detail: describeKey(key, sync.store.agents, now()),
       whole: true,
-      action: { label: 'Revoke', run: () => revoke(key) },
+      action: { label: t('Revoke'), run: () => revoke(key) },
     };
   }
 
@@ -52,9 +58,9 @@
   }
 </script>
 
-<Section title="API keys" lead="A key lets a program chat in your name, also through OpenAI’s API.">
-  {#snippet action()}<Button icon={Plus} onclick={() => (adding = true)}>Create key</Button>{/snippet}
-  <RecordList records={keys} {describe} empty="No keys yet." />
+<Section title={t('API keys')} lead={t('A key lets a program chat in your name, also through OpenAI’s API.')}>
+  {#snippet action()}<Button icon={Plus} onclick={() => (adding = true)}>{t('Create key')}</Button>{/snippet}
+  <RecordList records={keys} {describe} empty={t('No keys yet.')} />
 </Section>
 
 {#if adding}

@@ -1,4 +1,5 @@
 import type { Agent, DateString } from '../../../lib/api';
+import { t } from '../../../lib/i18n';
 import { formatDate, parseDate } from '../../../lib/time';
 
 export const keysPath = '/api/chat/keys';
@@ -26,12 +27,13 @@ export function hasExpired({ expiresAt }: Key, now: number): boolean {
 
 /** Says what a key may use, and when it was last used and ends. */
 export function describeKey(key: Key, agents: Agent[], now: number): string {
-  const names = key.agents.map((id) => agents.find((agent) => agent.id === id)?.name ?? 'A deleted agent');
+  const names = key.agents.map((id) => agents.find((agent) => agent.id === id)?.name ?? t('A deleted agent'));
+  const date = formatDate(key.expiresAt);
   return [
     key.hint,
-    names.join(', ') || 'All agents',
-    key.lastUsedAt ? `Last used ${formatDate(key.lastUsedAt)}` : 'Never used',
-    key.expiresAt && `${hasExpired(key, now) ? 'Expired' : 'Expires'} ${formatDate(key.expiresAt)}`,
+    names.join(', ') || t('All agents'),
+    key.lastUsedAt ? t('Last used {date}', { date: formatDate(key.lastUsedAt) }) : t('Never used'),
+    key.expiresAt && (hasExpired(key, now) ? t('Expired {date}', { date }) : t('Expires {date}', { date })),
   ]
     .filter(Boolean)
     .join(' · ');

@@ -1,3 +1,5 @@
+import { t } from '../../../lib/i18n';
+
 export interface Snippet {
   label: string;
   code: string;
@@ -49,5 +51,5 @@ console.log(reply.output_text);`,
 
 export function visitorSnippet(server: string, key: string): Snippet {
   const visit = { externalId: 'customer-1', name: 'Ann' };
-  return { label: 'A visitor’s login, with curl', code: curl(`${server}/api/chat/visitors`, key, visit) };
+  return { label: t('A visitor’s login, with curl'), code: curl(`${server}/api/chat/visitors`, key, visit) };
 }

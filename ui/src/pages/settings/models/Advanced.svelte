@@ -1,5 +1,6 @@
 <script lang="ts">
   import type { Snippet } from 'svelte';
+  import { t } from '../../../lib/i18n';
 
   /** `invalid` unfolds it, so that no error is hidden. */
   let { invalid, children }: { invalid: boolean; children: Snippet } = $props();
@@ -11,7 +12,7 @@
 </script>
 
 <details bind:open>
-  <summary class="muted">Advanced</summary>
+  <summary class="muted">{t('Advanced')}</summary>
   <div class="stack">{@render children()}</div>
 </details>
 

@@ -4,6 +4,7 @@
   import Select from '../../../components/Select.svelte';
   import { Submission } from '../../../components/submission.svelte';
   import type { Agent, Provider } from '../../../lib/api';
+  import { t } from '../../../lib/i18n';
   import EditDialog from '../EditDialog.svelte';
   import { RecordEdit } from '../recordEdit.svelte';
   import type { Records } from '../records.svelte';
@@ -53,7 +54,7 @@
 
   const sources = $derived([
     ...providers.map(({ id, name }) => ({ value: id, label: name })),
-    { value: '', label: lostProvider(initial) ? 'Choose a provider' : 'None: it only reports history' },
+    { value: '', label: lostProvider(initial) ? t('Choose a provider') : t('None: it only reports history') },
   ]);
   const form = new Submission(
     'name',
@@ -78,21 +79,21 @@
     }));
 </script>
 
-<EditDialog title={id ? 'Edit agent' : 'Add agent'} wide {form} {save} {onclose}>
-  <Field label="Name" bind:value={fields.name} error={form.errors.name} required />
+<EditDialog title={id ? t('Edit agent') : t('Add agent')} wide {form} {save} {onclose}>
+  <Field label={t('Name')} bind:value={fields.name} error={form.errors.name} required />
   <div class="pair">
     <Select
-      label="Provider"
+      label={t('Provider')}
       options={sources}
       bind:value={fields.provider}
       error={form.errors.provider}
       hint={lostProvider(fields) && lostProvider(initial)
-        ? 'Its provider was deleted, so it cannot reply.'
+        ? t('Its provider was deleted, so it cannot reply.')
         : undefined}
       {...lockIfSet(initial, 'provider')}
     />
     {#if fields.provider}<Field
-        label="Model"
+        label={t('Model')}
         bind:value={fields.model}
         error={form.errors.model}
         {...lockIfSet(initial, 'model')}
@@ -101,31 +102,31 @@
   </div>
   {#if fields.provider}
     <Field
-      label="Instructions"
+      label={t('Instructions')}
       rows={5}
       bind:value={fields.instructions}
       error={form.errors.instructions}
-      hint="The model gets these before every chat, along with the workspace’s."
+      hint={t('The model gets these before every chat, along with the workspace’s.')}
     />
     <div class="pair">
       <Field
-        label="Context size"
+        label={t('Context size')}
         type="number"
         min={0}
         bind:value={fields.contextSize}
         error={form.errors.contextSize}
-        hint="In tokens. Leave empty for Ollama, llama.cpp and LM Studio, which are asked."
+        hint={t('In tokens. Leave empty for Ollama, llama.cpp and LM Studio, which are asked.')}
         {...lockIfSet(initial, 'contextSize')}
-        placeholder="Not set"
+        placeholder={t('Not set')}
       />
       <Field
-        label="Longest reply"
+        label={t('Longest reply')}
         type="number"
         min={0}
         bind:value={fields.maxTokens}
         error={form.errors.maxTokens}
-        hint="In tokens."
-        placeholder="Not set"
+        hint={t('In tokens.')}
+        placeholder={t('Not set')}
       />
     </div>
     <ToolPicker
@@ -134,31 +135,31 @@
     />
     {#if tools.length}
       <Field
-        label="Most steps"
+        label={t('Most steps')}
         type="number"
         min={1}
         max={1000}
         bind:value={fields.maxSteps}
         error={form.errors.maxSteps}
-        hint="A reply that has called the model this often ends, and can be continued."
+        hint={t('A reply that has called the model this often ends, and can be continued.')}
         placeholder="25"
       />
     {/if}
   {/if}
   <Advanced invalid={!!(form.errors.slug ?? form.errors.options)}>
     <Field
-      label="Slug"
+      label={t('Slug')}
       bind:value={fields.slug}
       error={form.errors.slug}
-      hint="Names this agent in the API. Left empty, it comes from the name."
+      hint={t('Names this agent in the API. Left empty, it comes from the name.')}
     />
     {#if fields.provider}
       <Field
-        label="Request options"
+        label={t('Request options')}
         rows={3}
         bind:value={fields.options}
         error={form.errors.options}
-        hint="JSON that is added to each request."
+        hint={t('JSON that is added to each request.')}
         placeholder={'{ "temperature": 0.2 }'}
         spellcheck="false"
       />

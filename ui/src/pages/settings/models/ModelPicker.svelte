@@ -1,6 +1,7 @@
 <script lang="ts">
   import Field from '../../../components/Field.svelte';
   import { revealInDialog } from '../../../components/revealInDialog';
+  import { plural, t } from '../../../lib/i18n';
   import type { ListedModel } from './connectionCheck.svelte';
 
   interface Props {
@@ -20,21 +21,21 @@
 </script>
 
 <p role="status">
-  {#if connected}<strong>Connected.</strong>{/if}
-  {models.length ? 'Pick the models to add as agents.' : 'It lists no models yet.'}
+  {#if connected}<strong>{t('Connected.')}</strong>{/if}
+  {models.length ? t('Pick the models to add as agents.') : t('It lists no models yet.')}
 </p>
 {#if models.length >= FILTER_FROM}
   <Field
-    label="Filter models"
+    label={t('Filter models')}
     hideLabel
     type="search"
-    placeholder="Filter {models.length} models"
+    placeholder={t('Filter {count} models', { count: models.length })}
     bind:value={filter}
     onkeydown={(event) => event.key === 'Enter' && event.preventDefault()}
   />
 {/if}
 {#if shown.length}
-  <div role="group" aria-label="Models" {@attach revealInDialog}>
+  <div role="group" aria-label={t('Models')} {@attach revealInDialog}>
     {#each shown as { id, contextSize } (id)}
       {const added = $derived(taken.includes(id))}
       <label class="row">
@@ -45,7 +46,9 @@
         />
         <span class="truncate">{id}</span>
         {#if added || contextSize}
-          <small class="muted">{added ? 'Added' : `${contextSize.toLocaleString()} tokens`}</small>
+          <small class="muted">
+            {added ? t('Added') : plural(contextSize, '{count} token', '{count} tokens')}
+          </small>
         {/if}
       </label>
     {/each}
@@ -82,6 +85,6 @@
 
   small {
     flex: none;
-    margin-left: auto;
+    margin-inline-start: auto;
   }
 </style>

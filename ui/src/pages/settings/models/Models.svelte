@@ -4,6 +4,7 @@
   import type { MenuItem } from '../../../components/Menu.svelte';
   import { toastError } from '../../../components/toast.svelte';
   import type { Agent, Provider } from '../../../lib/api';
+  import { t } from '../../../lib/i18n';
   import RecordList, { type Row } from '../RecordList.svelte';
   import { Records } from '../records.svelte';
   import Section from '../Section.svelte';
@@ -24,15 +25,17 @@
       await providers.delete(
         record.id,
         record.name,
-        'Its agents cannot reply until you give them another provider. Chats are kept.',
+        t('Its agents cannot reply until you give them another provider. Chats are kept.'),
       );
       await agents.reload();
     }
     return {
       title: record.name,
-      detail: [record.url, isFromEnvironment(record) && 'Set by the environment'].filter(Boolean).join(' · '),
+      detail: [record.url, isFromEnvironment(record) && t('Set by the environment')]
+        .filter(Boolean)
+        .join(' · '),
       edit: () => (provider = record),
-      more: isFromEnvironment(record) ? [] : [{ label: 'Delete', danger: true, run: remove }],
+      more: isFromEnvironment(record) ? [] : [{ label: t('Delete'), danger: true, run: remove }],
     };
   }
 
@@ -40,57 +43,67 @@
     const row = {
       title: record.name,
       href: `/agents/${record.id}`,
-      badge: record.default ? 'Default' : undefined,
+      badge: record.default ? t('Default') : undefined,
     };
-    if (record.guide) return { ...row, detail: 'Built in. Answers from the manual until you add a model.' };
+    if (record.guide)
+      return { ...row, detail: t('Built in. Answers from the manual until you add a model.') };
 
     const edit = () => (agent = record);
     const more = agentMenu(record);
     if (lostProvider(record)) {
-      const action = { label: 'Choose provider', run: edit };
-      return { ...row, detail: 'Its provider was deleted, so it cannot reply.', faulty: true, action, more };
+      const action = { label: t('Choose provider'), run: edit };
+      return {
+        ...row,
+        detail: t('Its provider was deleted, so it cannot reply.'),
+        faulty: true,
+        action,
+        more,
+      };
     }
     const source = isFromEnvironment(record)
-      ? 'Set by the environment'
+      ? t('Set by the environment')
       : providers.find(record.provider)?.name;
     const detail = record.provider
       ? [record.model, source].filter(Boolean).join(' · ')
-      : 'Only reports history';
+      : t('Only reports history');
     return { ...row, detail, edit, more };
   }
 
   function agentMenu(record: Agent): MenuItem[] {
-    const consequence =
-      'Chats that it reported are deleted with it. Other chats stay, and ask for another agent.';
+    const consequence = t(
+      'Chats that it reported are deleted with it. Other chats stay, and ask for another agent.',
+    );
     const makeDefault = () => agents.update(record.id, { default: true }).catch(toastError);
     const remove = () => agents.delete(record.id, record.name, consequence);
     return [
-      ...(record.provider && !record.default ? [{ label: 'Make default', run: makeDefault }] : []),
-      ...(isFromEnvironment(record) ? [] : [{ label: 'Delete', danger: true, run: remove }]),
+      ...(record.provider && !record.default ? [{ label: t('Make default'), run: makeDefault }] : []),
+      ...(isFromEnvironment(record) ? [] : [{ label: t('Delete'), danger: true, run: remove }]),
     ];
   }
 </script>
 
-<Section title="Providers" lead="The servers and services that run your models.">
+<Section title={t('Providers')} lead={t('The servers and services that run your models.')}>
   {#snippet action()}
     <Button
       icon={Plus}
       variant={providers.items?.length === 0 ? 'primary' : 'secondary'}
       onclick={() => (provider = firstPreset)}
     >
-      Add provider
+      {t('Add provider')}
     </Button>
   {/snippet}
   <RecordList
     records={providers}
     describe={describeProvider}
-    empty="None yet. Add Ollama, llama.cpp, OpenAI, Anthropic or any compatible server."
+    empty={t('None yet. Add Ollama, llama.cpp, OpenAI, Anthropic or any compatible server.')}
   />
 </Section>
 
-<Section title="Agents" lead="What people chat with: a model, under a name, with instructions.">
+<Section title={t('Agents')} lead={t('What people chat with: a model, under a name, with instructions.')}>
   {#snippet action()}
-    <Button icon={Plus} onclick={() => (agent = { provider: providers.items?.[0]?.id })}>Add agent</Button>
+    <Button icon={Plus} onclick={() => (agent = { provider: providers.items?.[0]?.id })}>
+      {t('Add agent')}
+    </Button>
   {/snippet}
   <RecordList records={agents} describe={describeAgent} />
 </Section>

@@ -7,6 +7,7 @@
   import Select from '../../../components/Select.svelte';
   import { Submission } from '../../../components/submission.svelte';
   import type { Agent, Provider } from '../../../lib/api';
+  import { t } from '../../../lib/i18n';
   import { newId } from '../../../lib/id';
   import EditDialog from '../EditDialog.svelte';
   import { RecordEdit } from '../recordEdit.svelte';
@@ -27,19 +28,21 @@
 
   let { providers, agents, provider, onclose }: Props = $props();
 
-  const kinds = presets.map(({ preset, name }) => ({ value: preset, label: name }));
-  const apis = [
-    { value: 'openai', label: 'OpenAI-compatible' },
+  const kinds = $derived(
+    presets.map(({ preset, name }) => ({ value: preset, label: preset ? name : t('Other') })),
+  );
+  const apis = $derived([
+    { value: 'openai', label: t('OpenAI-compatible') },
     { value: 'responses', label: 'OpenAI Responses' },
     { value: 'anthropic', label: 'Anthropic' },
     { value: 'ollama', label: 'Ollama' },
-  ] as const;
-  const continuations = [
-    { value: 'auto', label: 'Automatic' },
-    { value: 'instruct', label: 'Ask the model to go on' },
-    { value: 'prefill', label: 'Prefill the saved text (the model must support it)' },
-    { value: 'off', label: 'Keep the text and stop' },
-  ] as const;
+  ] as const);
+  const continuations = $derived([
+    { value: 'auto', label: t('Automatic') },
+    { value: 'instruct', label: t('Ask the model to go on') },
+    { value: 'prefill', label: t('Prefill the saved text (the model must support it)') },
+    { value: 'off', label: t('Keep the text and stop') },
+  ] as const);
 
   const initial = untrack(() => ({ ...firstPreset, concurrency: 0, ...provider }));
   const { preset, name, url, api, concurrency } = initial;
@@ -117,31 +120,31 @@
   }
 
   function keyHint() {
-    if (!hasKey) return 'Local servers usually need none.';
+    if (!hasKey) return t('Local servers usually need none.');
     return moved
-      ? 'The saved key stays with the old URL. Enter it again, or remove it.'
-      : 'A key is saved. Leave this empty to keep it.';
+      ? t('The saved key stays with the old URL. Enter it again, or remove it.')
+      : t('A key is saved. Leave this empty to keep it.');
   }
 
   function headersHint() {
-    if (!headerNames) return 'Like the key, they are not shown again.';
+    if (!headerNames) return t('Like the key, they are not shown again.');
     return moved
-      ? `Saved for the old URL: ${headerNames}. Enter them again, or remove them.`
-      : `Saved: ${headerNames}. Leave this empty to keep them, or enter them all again.`;
+      ? t('Saved for the old URL: {names}. Enter them again, or remove them.', { names: headerNames })
+      : t('Saved: {names}. Leave this empty to keep them, or enter them all again.', { names: headerNames });
   }
 </script>
 
-<EditDialog title={initial.id ? 'Edit provider' : 'Add provider'} wide {form} {save} {onclose}>
+<EditDialog title={initial.id ? t('Edit provider') : t('Add provider')} wide {form} {save} {onclose}>
   <div class="pair">
-    <Select label="Preset" options={kinds} bind:value={() => fields.preset, choose} />
-    <Field label="Name" bind:value={fields.name} error={form.errors.name} required />
+    <Select label={t('Preset')} options={kinds} bind:value={() => fields.preset, choose} />
+    <Field label={t('Name')} bind:value={fields.name} error={form.errors.name} required />
   </div>
   <Field
-    label="URL"
+    label={t('URL')}
     type="url"
     bind:value={fields.url}
     error={form.errors.url}
-    hint="The API’s base address, as the Chatkeep server reaches it."
+    hint={t('The API’s base address, as the Chatkeep server reaches it.')}
     placeholder={fields.preset === 'azure'
       ? 'https://RESOURCE.openai.azure.com/openai/v1'
       : 'https://example.com/v1'}
@@ -149,7 +152,7 @@
     {...lockIfSet(initial, 'url')}
   />
   <Field
-    label="API key"
+    label={t('API key')}
     type="password"
     autocomplete="new-password"
     bind:value={fields.key}
@@ -160,30 +163,31 @@
   />
   {#if hasKey}
     <label class="row muted">
-      <input type="checkbox" bind:checked={fields.clearKey} /> Remove the saved key
+      <input type="checkbox" bind:checked={fields.clearKey} />
+      {t('Remove the saved key')}
     </label>
   {/if}
 
   <Advanced invalid={!!(form.errors.headers ?? form.errors.concurrency) || (moved && !!headerNames)}>
     <div class="pair">
-      <Select label="Protocol" options={apis} bind:value={fields.api} {...lockIfSet(initial, 'api')} />
+      <Select label={t('Protocol')} options={apis} bind:value={fields.api} {...lockIfSet(initial, 'api')} />
       <Field
-        label="Replies at once"
+        label={t('Replies at once')}
         type="number"
         min={0}
         bind:value={fields.concurrency}
         error={form.errors.concurrency}
-        hint="Further ones wait. 0 is no limit."
+        hint={t('Further ones wait. 0 is no limit.')}
       />
     </div>
     <Select
-      label="When a reply is cut off"
+      label={t('When a reply is cut off')}
       options={continuations}
       bind:value={fields.continue}
       {...lockIfSet(initial, 'continue')}
     />
     <Field
-      label="Extra headers"
+      label={t('Extra headers')}
       rows={3}
       bind:value={fields.headers}
       disabled={fields.clearHeaders}
@@ -194,23 +198,26 @@
     />
     {#if headerNames}
       <label class="row muted">
-        <input type="checkbox" bind:checked={fields.clearHeaders} /> Remove the saved headers
+        <input type="checkbox" bind:checked={fields.clearHeaders} />
+        {t('Remove the saved headers')}
       </label>
     {/if}
   </Advanced>
 
   <div class="row">
-    <Button busy={check.busy} onclick={connect}>Check connection</Button>
-    {#if !models}<span class="muted">to see its models and add them as agents</span>{/if}
+    <Button busy={check.busy} onclick={connect}>{t('Check connection')}</Button>
+    {#if !models}<span class="muted">{t('to see its models and add them as agents')}</span>{/if}
   </div>
   <Alert message={check.failure} />
   {#if models}<ModelPicker {models} {taken} {picked} connected={checkedVersion === stored?.updated} />{/if}
   {#if models && fields.preset === 'azure'}
     <p class="muted">
-      Azure lists models, but calls deployments. An agent’s model must be a deployment’s name.
+      {t('Azure lists models, but calls deployments. An agent’s model must be a deployment’s name.')}
     </p>
   {/if}
   {#if withdrawn}
-    <p class="muted">No longer sent, because it was refused: {withdrawn}. Saving tries it again.</p>
+    <p class="muted">
+      {t('No longer sent, because it was refused: {names}. Saving tries it again.', { names: withdrawn })}
+    </p>
   {/if}
 </EditDialog>

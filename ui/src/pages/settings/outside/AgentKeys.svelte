@@ -7,6 +7,8 @@
   import { Submission } from '../../../components/submission.svelte';
   import { toastError } from '../../../components/toast.svelte';
   import { pb, type Agent, type DateString } from '../../../lib/api';
+  import { t } from '../../../lib/i18n';
+  import Sentence from '../../../lib/i18n/Sentence.svelte';
   import { newId } from '../../../lib/id';
   import { formatDate } from '../../../lib/time';
   import { useQuery } from '../../../sync/query.svelte';
@@ -45,64 +47,74 @@
     const key = keys.data?.items.find((key) => key.agent === agent.id);
     const slug = agent.slug === agent.name ? '' : `${agent.slug} · `;
     if (!key) {
-      const action = { label: 'Issue key', run: () => run(issue, agent) };
-      return { ...row, detail: `${slug}No key`, action: keys.data && action };
+      const action = { label: t('Issue key'), run: () => run(issue, agent) };
+      return { ...row, detail: slug + t('No key'), action: keys.data && action };
     }
 
-    const confirmed = (action: string, change: typeof issue) => async () => {
-      const message = 'The present key stops working at once.';
-      if (await confirm({ title: `${action} the key of ${agent.name}?`, message, action, danger: true }))
-        await run(change, agent);
+    const { name } = agent;
+    const confirmed = (title: string, action: string, change: typeof issue) => async () => {
+      const message = t('The present key stops working at once.');
+      if (await confirm({ title, message, action, danger: true })) await run(change, agent);
     };
     return {
       ...row,
-      detail: `${slug}Key issued ${formatDate(key.created)}`,
+      detail: slug + t('Key issued {date}', { date: formatDate(key.created) }),
       more: [
-        { label: 'Replace key', run: confirmed('Replace', issue) },
-        { label: 'Revoke key', danger: true, run: confirmed('Revoke', revoke) },
+        {
+          label: t('Replace key'),
+          run: confirmed(t('Replace the key of {name}?', { name }), t('Replace'), issue),
+        },
+        {
+          label: t('Revoke key'),
+          danger: true,
+          run: confirmed(t('Revoke the key of {name}?', { name }), t('Revoke'), revoke),
+        },
       ],
     };
   }
 </script>
 
 <Section
-  title="Agents’ keys"
-  lead="With its key, an agent reports each message as it happens, ahead of a sync."
+  title={t('Agents’ keys')}
+  lead={t('With its key, an agent reports each message as it happens, ahead of a sync.')}
 >
-  {#snippet action()}<Button icon={Plus} onclick={startAdding}>Add agent</Button>{/snippet}
+  {#snippet action()}<Button icon={Plus} onclick={startAdding}>{t('Add agent')}</Button>{/snippet}
   <RecordList
     records={agents}
     only={(agent) => !agent.guide}
     {describe}
-    empty="No agents yet. A sync adds those that it finds."
+    empty={t('No agents yet. A sync adds those that it finds.')}
   />
 </Section>
 
 {#if adding}
   {const { id, slug, form } = $derived(adding)}
   <EditDialog
-    title="Add an outside agent"
+    title={t('Add an outside agent')}
     {form}
     save={() => agents.create(id, { slug })}
     onclose={() => (adding = undefined)}
   >
     <Field
-      label="Slug"
+      label={t('Slug')}
       bind:value={adding.slug}
       error={form.errors.slug}
-      hint="The name of its folder under agents/."
+      hint={t('The name of its folder under agents/.')}
       required
     />
   </EditDialog>
 {/if}
 
 {#if issued}
-  <Dialog title="The key of {issued.agent.name}" onclose={() => (issued = undefined)}>
-    <p class="muted">Copy it now: it is not shown again.</p>
-    <Address label="Key" url={issued.key} />
+  <Dialog title={t('The key of {name}', { name: issued.agent.name })} onclose={() => (issued = undefined)}>
+    <p class="muted">{t('Copy it now: it is not shown again.')}</p>
+    <Address label={t('Key')} url={issued.key} />
     <p class="muted">
-      The agent sends it as <code>Authorization: Bearer</code> to
-      <code>/api/chat/activity</code>.
+      <Sentence
+        text={t(
+          'The agent sends it as <code>Authorization: Bearer</code> to <code>/api/chat/activity</code>.',
+        )}
+      />
     </p>
   </Dialog>
 {/if}

@@ -1,18 +1,21 @@
 <script lang="ts">
   import Alert from '../../../components/Alert.svelte';
+  import { formatList, plural, t } from '../../../lib/i18n';
   import { formatDate } from '../../../lib/time';
-  import { counted } from '../../history/tools/words';
   import type { SyncProblem, SyncResult } from './sync';
 
   let { result }: { result: SyncResult } = $props();
 
   const listed = (problems: SyncProblem[]) =>
     problems.map(({ file, error }) => (file ? `${file}\n${error}` : error)).join('\n\n');
-  const number = (count: number) => count.toLocaleString('en');
+
   const news = $derived(
     result.messages
-      ? `${counted(result.messages, 'new message')} and ${counted(result.chats, 'new chat')}`
-      : 'Nothing new',
+      ? formatList([
+          plural(result.messages, '{count} new message', '{count} new messages'),
+          plural(result.chats, '{count} new chat', '{count} new chats'),
+        ])
+      : t('Nothing new'),
   );
 </script>
 
@@ -20,16 +23,25 @@
   <p>{formatDate(result.finishedAt)}</p>
   {#if result.files}
     <p class="muted">
-      {news}. Of
-      {counted(result.files, 'transcript')}: {number(result.read)} read, {number(result.unchanged)} unchanged,
-      {number(result.failed)} failed.
+      {plural(
+        result.files,
+        '{news}. Of {count} transcript: {read} read, {unchanged} unchanged, {failed} failed.',
+        '{news}. Of {count} transcripts: {read} read, {unchanged} unchanged, {failed} failed.',
+        { news, read: result.read, unchanged: result.unchanged, failed: result.failed },
+      )}
     </p>
   {/if}
   {#if result.notice}<p class="muted">{result.notice}</p>{/if}
   <Alert message={listed(result.failures)} />
   {#if result.warnings.length}
     <details>
-      <summary>Lines were skipped in {counted(result.warnings.length, 'transcript')}</summary>
+      <summary>
+        {plural(
+          result.warnings.length,
+          'Lines were skipped in {count} transcript',
+          'Lines were skipped in {count} transcripts',
+        )}
+      </summary>
       <p class="muted">{listed(result.warnings)}</p>
     </details>
   {/if}

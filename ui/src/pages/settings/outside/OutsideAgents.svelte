@@ -3,8 +3,10 @@
   import Alert from '../../../components/Alert.svelte';
   import Button from '../../../components/Button.svelte';
   import { Submission } from '../../../components/submission.svelte';
+  import { plural, t } from '../../../lib/i18n';
+  import Sentence from '../../../lib/i18n/Sentence.svelte';
   import { useQuery, type Query } from '../../../sync/query.svelte';
-  import { counted, duration } from '../../history/tools/words';
+  import { duration } from '../../history/tools/words';
   import Section from '../Section.svelte';
   import AgentKeys from './AgentKeys.svelte';
   import LastSync from './LastSync.svelte';
@@ -19,10 +21,15 @@
   const busy: boolean = $derived(request.busy || !!status.data?.running);
 </script>
 
-<Section title="Transcripts" lead="Chatkeep copies the chats of agents that run elsewhere from their files.">
+<Section
+  title={t('Transcripts')}
+  lead={t('Chatkeep copies the chats of agents that run elsewhere from their files.')}
+>
   {#snippet action()}
     {#if status.data?.enabled}
-      <Button icon={RefreshCw} {busy} onclick={() => request.run(syncNow).then(status.reload)}>Sync</Button>
+      <Button icon={RefreshCw} {busy} onclick={() => request.run(syncNow).then(status.reload)}>
+        {t('Sync')}
+      </Button>
     {/if}
   {/snippet}
   <Alert message={request.failure || status.error} />
@@ -30,35 +37,46 @@
   {#if status.data?.enabled}
     {const { source, intervalSeconds, running, last } = $derived(status.data)}
     <dl class="card">
-      <dt>Source</dt>
+      <dt>{t('Source')}</dt>
       <dd><code>{source}</code></dd>
-      <dt>Schedule</dt>
+      <dt>{t('Schedule')}</dt>
       <dd>
-        {intervalSeconds ? `At start-up, then ${duration(intervalSeconds)} after each run` : 'On request'}
+        {intervalSeconds
+          ? t('At start-up, then {duration} after each run', { duration: duration(intervalSeconds) })
+          : t('On request')}
       </dd>
       {#if running}
         {const done = $derived(running.read + running.unchanged + running.failed)}
-        <dt>Now</dt>
+        <dt>{t('Now')}</dt>
         <dd>
-          <progress aria-label="Progress" {...running.files > 1 ? { max: running.files, value: done } : {}}
+          <progress
+            aria-label={t('Progress')}
+            {...running.files > 1 ? { max: running.files, value: done } : {}}
           ></progress>
           {#if running.files}
-            {done.toLocaleString('en')} of {counted(running.files, 'transcript')},
-            {counted(running.messages, 'new message')}
+            {plural(
+              running.files,
+              '{done} of {count} transcript, {messages}',
+              '{done} of {count} transcripts, {messages}',
+              { done, messages: plural(running.messages, '{count} new message', '{count} new messages') },
+            )}
           {:else}
-            Looking for transcripts
+            {t('Looking for transcripts')}
           {/if}
         </dd>
       {/if}
-      <dt>Last sync</dt>
+      <dt>{t('Last sync')}</dt>
       <dd aria-live="polite">
-        {#if last}<LastSync result={last} />{:else}None since the server started{/if}
+        {#if last}<LastSync result={last} />{:else}{t('None since the server started')}{/if}
       </dd>
     </dl>
   {:else if status.data}
     <p class="card muted">
-      No source is set. Start Chatkeep with <code>CHATKEEP_TRANSCRIPTS</code> naming the folder that holds
-      <code>agents/</code>, on this server or as <code>s3://bucket/prefix</code>.
+      <Sentence
+        text={t(
+          'No source is set. Start Chatkeep with <code>CHATKEEP_TRANSCRIPTS</code> naming the folder that holds <code>agents/</code>, on this server or as <code>s3://bucket/prefix</code>.',
+        )}
+      />
     </p>
   {/if}
 </Section>

@@ -4,6 +4,7 @@
   import Field from '../../../components/Field.svelte';
   import Select from '../../../components/Select.svelte';
   import { Submission } from '../../../components/submission.svelte';
+  import { t } from '../../../lib/i18n';
   import EditDialog from '../EditDialog.svelte';
   import Advanced from '../models/Advanced.svelte';
   import { RecordEdit } from '../recordEdit.svelte';
@@ -20,10 +21,10 @@
 
   let { servers, server, onadded, onclose }: Props = $props();
 
-  const signIns = [
-    { value: 'none', label: 'None, or a key in a header' },
-    { value: 'oauth', label: 'Each user signs in (OAuth)' },
-  ] as const;
+  const signIns = $derived([
+    { value: 'none', label: t('None, or a key in a header') },
+    { value: 'oauth', label: t('Each user signs in (OAuth)') },
+  ] as const);
 
   const initial = untrack(() => server);
   const { id, name = '', slug = '', url = '', auth = 'none', clientId = '', fromFile } = initial;
@@ -36,9 +37,13 @@
   const form = new Submission('name', 'slug', 'url', 'auth', 'headers', 'clientId', 'clientSecret');
 
   const savedHeaders = initial.headerNames?.join(', ');
-  const headersHint = savedHeaders
-    ? `Saved: ${savedHeaders}. Leave this empty to keep them. A new URL needs them again.`
-    : 'One on each line. They are not shown again.';
+  const headersHint = $derived(
+    savedHeaders
+      ? t('Saved: {names}. Leave this empty to keep them. A new URL needs them again.', {
+          names: savedHeaders,
+        })
+      : t('One on each line. They are not shown again.'),
+  );
 
   /** Secrets go with the URL on screen, or another admin's change of URL would get them. */
   function secrets() {
@@ -54,22 +59,22 @@
   }
 </script>
 
-<EditDialog title={id ? 'Edit tool server' : 'Add tool server'} wide {form} {save} {onclose}>
-  <Field label="Name" bind:value={fields.name} error={form.errors.name} required />
+<EditDialog title={id ? t('Edit tool server') : t('Add tool server')} wide {form} {save} {onclose}>
+  <Field label={t('Name')} bind:value={fields.name} error={form.errors.name} required />
   {#if fromFile}
-    <p class="muted">How it is reached is set in the file CHATKEEP_MCP_CONFIG.</p>
+    <p class="muted">{t('How it is reached is set in the file CHATKEEP_MCP_CONFIG.')}</p>
   {:else}
     <Field
-      label="URL"
+      label={t('URL')}
       type="url"
       bind:value={fields.url}
       error={form.errors.url}
-      hint="Its address for Streamable HTTP, as the Chatkeep server reaches it."
+      hint={t('Its address for Streamable HTTP, as the Chatkeep server reaches it.')}
       placeholder="https://example.com/mcp"
       required
     />
     <Field
-      label="Headers"
+      label={t('Headers')}
       rows={2}
       bind:value={fields.headers}
       disabled={fields.clearHeaders}
@@ -80,36 +85,39 @@
     />
     {#if savedHeaders}
       <label class="row muted">
-        <input type="checkbox" bind:checked={fields.clearHeaders} /> Remove the saved headers
+        <input type="checkbox" bind:checked={fields.clearHeaders} />
+        {t('Remove the saved headers')}
       </label>
     {/if}
   {/if}
   {#if !fromFile || url}
-    <Select label="Sign-in" options={signIns} bind:value={fields.auth} error={form.errors.auth} />
+    <Select label={t('Sign-in')} options={signIns} bind:value={fields.auth} error={form.errors.auth} />
   {/if}
   <Advanced invalid={!!(form.errors.slug ?? form.errors.clientId ?? form.errors.clientSecret)}>
     <Field
-      label="Slug"
+      label={t('Slug')}
       bind:value={fields.slug}
       disabled={!!id}
       error={form.errors.slug}
-      hint="Starts the names of its tools for the model, and cannot change. Left empty, it comes from the name."
+      hint={t(
+        'Starts the names of its tools for the model, and cannot change. Left empty, it comes from the name.',
+      )}
     />
     {#if fields.auth === 'oauth'}
       <div class="pair">
         <Field
-          label="Client ID"
+          label={t('Client ID')}
           bind:value={fields.clientId}
           error={form.errors.clientId}
-          hint="Only for a service at which you must register Chatkeep yourself."
+          hint={t('Only for a service at which you must register Chatkeep yourself.')}
         />
         <Field
-          label="Client secret"
+          label={t('Client secret')}
           type="password"
           autocomplete="new-password"
           bind:value={fields.clientSecret}
           error={form.errors.clientSecret}
-          hint={clientId ? 'Leave this empty to keep it.' : 'It is not shown again.'}
+          hint={clientId ? t('Leave this empty to keep it.') : t('It is not shown again.')}
         />
       </div>
     {/if}

@@ -5,6 +5,7 @@
   import { Submission } from '../../../components/submission.svelte';
   import { toast, toastError } from '../../../components/toast.svelte';
   import { pb, slowRequest } from '../../../lib/api';
+  import { t } from '../../../lib/i18n';
   import { router } from '../../../lib/router.svelte';
   import { useQuery } from '../../../sync/query.svelte';
   import Section from '../Section.svelte';
@@ -28,12 +29,14 @@
     if (!state) return;
     router.go('/settings/account', { replace: true });
     if (error || !code) {
-      toast(error === 'access_denied' ? 'The sign-in was declined' : 'The sign-in failed', { error: true });
+      toast(error === 'access_denied' ? t('The sign-in was declined') : t('The sign-in failed'), {
+        error: true,
+      });
       return;
     }
     const options = { method: 'POST', body: { state, code, iss }, ...slowRequest() };
     const { name } = await pb.send<ToolAccount>(`${path}/callback`, options);
-    toast(`${name} is connected`);
+    toast(t('{name} is connected', { name }));
     await accounts.reload();
   }
 
@@ -41,20 +44,27 @@
 </script>
 
 {#if accounts.data?.items.length}
-  <Section title="Connected tools" lead="Connect an account to let agents use these tools in your name.">
+  <Section
+    title={t('Connected tools')}
+    lead={t('Connect an account to let agents use these tools in your name.')}
+  >
     <ul class="card stack">
       {#each accounts.data.items as account (account.server)}
         {const { server, name, connected } = $derived(account)}
-        {const verb = $derived(connected ? 'Reconnect' : 'Connect')}
+        {const verb = $derived(connected ? t('Reconnect') : t('Connect'))}
         <li class="row">
           <div>
             <p class="truncate">{name}</p>
-            <p class="muted">{connected ? 'Connected' : 'Not connected'}</p>
+            <p class="muted">{connected ? t('Connected') : t('Not connected')}</p>
           </div>
           <Button small aria-label="{verb} {name}" onclick={() => run(() => signIn(server))}>{verb}</Button>
           {#if connected}
-            <Button small aria-label="Disconnect {name}" onclick={() => run(() => disconnect(account))}>
-              Disconnect
+            <Button
+              small
+              aria-label={t('Disconnect {name}', { name })}
+              onclick={() => run(() => disconnect(account))}
+            >
+              {t('Disconnect')}
             </Button>
           {/if}
         </li>

@@ -1,22 +1,23 @@
 <!-- @component Gives an agent whole servers or single tools. -->
 <script lang="ts">
   import Alert from '../../../components/Alert.svelte';
+  import { plural, t } from '../../../lib/i18n';
   import { Records } from '../records.svelte';
   import type { ToolServer } from './types';
 
   /** `chosen` has slugs, and `slug/tool`. */
   let { chosen = $bindable(), error = '' }: { chosen: string[]; error?: string } = $props();
 
-  const builtIn = [
-    { slug: 'web', name: 'Web', detail: 'Searches and reads pages', tools: ['search', 'fetch'] },
-    { slug: 'history', name: 'History', detail: 'Searches the user’s own chats', tools: [] },
+  const builtIn = $derived([
+    { slug: 'web', name: t('Web'), detail: t('Searches and reads pages'), tools: ['search', 'fetch'] },
+    { slug: 'history', name: t('History'), detail: t('Searches the user’s own chats'), tools: [] },
     {
       slug: 'documents',
-      name: 'Documents',
-      detail: 'Searches the user’s and the agent’s documents',
+      name: t('Documents'),
+      detail: t('Searches the user’s and the agent’s documents'),
       tools: [],
     },
-  ];
+  ]);
 
   const servers = new Records<ToolServer>('tool_servers');
   const sources = $derived([...builtIn, ...(servers.items ?? []).map(describe)]);
@@ -25,7 +26,7 @@
     return {
       slug,
       name,
-      detail: error ? 'Not available now' : '',
+      detail: error ? t('Not available now') : '',
       tools: tools?.map(({ name }) => name) ?? [],
     };
   }
@@ -41,7 +42,7 @@
 </script>
 
 <fieldset>
-  <legend>Tools</legend>
+  <legend>{t('Tools')}</legend>
   {#each sources as { slug, name, detail, tools } (slug)}
     {const whole = $derived(chosen.includes(slug))}
     {const given = $derived(whole ? tools : singleTools(slug))}
@@ -57,7 +58,9 @@
     {#if names.length}
       <details>
         <summary class="muted">
-          {given.length} of {names.length} tools<span class="visually-hidden"> of {name}</span>
+          {plural(names.length, '{given} of {count} tools', '{given} of {count} tools', {
+            given: given.length,
+          })}<span class="visually-hidden"> {t('of {name}', { name })}</span>
         </summary>
         {#each names as tool (tool)}
           <label class="row">
@@ -101,10 +104,10 @@
   }
 
   label .muted {
-    margin-left: 0.25rem;
+    margin-inline-start: 0.25rem;
   }
 
   details {
-    margin-left: 1.5rem;
+    margin-inline-start: 1.5rem;
   }
 </style>

@@ -1,6 +1,7 @@
 <script lang="ts">
   import Plus from '@lucide/svelte/icons/plus';
   import Button from '../../../components/Button.svelte';
+  import { plural, t } from '../../../lib/i18n';
   import RecordList, { type Row } from '../RecordList.svelte';
   import { Records } from '../records.svelte';
   import Section from '../Section.svelte';
@@ -16,41 +17,47 @@
   const reviewed = $derived(servers.find(reviewedId));
 
   function summary({ tools, readOnly, auth }: ToolServer): string {
-    if (!tools?.length) return auth === 'oauth' ? 'Sign in to see its tools' : 'No tools yet';
+    if (!tools?.length) return auth === 'oauth' ? t('Sign in to see its tools') : t('No tools yet');
     const confirmed = tools.filter(({ name }) => readOnly?.includes(name)).length;
-    return `${tools.length} ${tools.length === 1 ? 'tool' : 'tools'}, ${confirmed} read-only`;
+    return plural(
+      tools.length,
+      '{count} tool, {confirmed} read-only',
+      '{count} tools, {confirmed} read-only',
+      { confirmed },
+    );
   }
 
   function describe(server: ToolServer): Row {
-    const consequence =
-      'Agents lose its tools, and users their sign-ins to it. Past calls stay in their chats.';
+    const consequence = t(
+      'Agents lose its tools, and users their sign-ins to it. Past calls stay in their chats.',
+    );
     return {
       title: server.name,
-      badge: server.fromFile ? 'Config file' : undefined,
+      badge: server.fromFile ? t('Config file') : undefined,
       detail: server.error
-        ? `Not available: ${server.error.split('\n')[0]}`
-        : `${summary(server)} · ${server.url || 'Local program'}`,
+        ? t('Not available: {error}', { error: server.error.split('\n')[0]! })
+        : `${summary(server)} · ${server.url || t('Local program')}`,
       faulty: !!server.error,
-      action: { label: 'Tools', run: () => (reviewedId = server.id) },
+      action: { label: t('Tools'), run: () => (reviewedId = server.id) },
       more: [
-        { label: 'Edit', run: () => (edited = server) },
-        { label: 'Delete', danger: true, run: () => servers.delete(server.id, server.name, consequence) },
+        { label: t('Edit'), run: () => (edited = server) },
+        { label: t('Delete'), danger: true, run: () => servers.delete(server.id, server.name, consequence) },
       ],
     };
   }
 </script>
 
 <Section
-  title="Tool servers"
-  lead="MCP servers let agents look things up and act. Give them to agents under Models."
+  title={t('Tool servers')}
+  lead={t('MCP servers let agents look things up and act. Give them to agents under Models.')}
 >
   {#snippet action()}
-    <Button icon={Plus} onclick={() => (edited = {})}>Add server</Button>
+    <Button icon={Plus} onclick={() => (edited = {})}>{t('Add server')}</Button>
   {/snippet}
   <RecordList
     records={servers}
     {describe}
-    empty="None yet. Add one by its URL. Local programs come from the file CHATKEEP_MCP_CONFIG."
+    empty={t('None yet. Add one by its URL. Local programs come from the file CHATKEEP_MCP_CONFIG.')}
   />
 </Section>
 

@@ -7,6 +7,7 @@
   import Select from '../../../components/Select.svelte';
   import { Submission } from '../../../components/submission.svelte';
   import { pb, slowRequest } from '../../../lib/api';
+  import { t } from '../../../lib/i18n';
   import EditDialog from '../EditDialog.svelte';
   import { RecordEdit } from '../recordEdit.svelte';
   import type { Records } from '../records.svelte';
@@ -21,11 +22,11 @@
 
   let { servers, server, onclose }: Props = $props();
 
-  const approvals = [
-    { value: 'writes', label: 'Unless the tool only reads' },
-    { value: 'always', label: 'Always' },
-    { value: 'never', label: 'Never' },
-  ] as const;
+  const approvals = $derived([
+    { value: 'writes', label: t('Unless the tool only reads') },
+    { value: 'always', label: t('Always') },
+    { value: 'never', label: t('Never') },
+  ] as const);
 
   const edit = untrack(() => new RecordEdit(servers, server.id, { approval: server.approval }));
   const form = new Submission();
@@ -55,16 +56,19 @@
   }
 </script>
 
-<EditDialog title="Tools of {server.name}" wide {form} {save} {onclose}>
-  <Select label="Ask the user before a call" options={approvals} bind:value={edit.fields.approval} />
-  <Alert message={request.failure || (server.error && `Not available: ${server.error}`)} />
+<EditDialog title={t('Tools of {name}', { name: server.name })} wide {form} {save} {onclose}>
+  <Select label={t('Ask the user before a call')} options={approvals} bind:value={edit.fields.approval} />
+  <Alert
+    message={request.failure || (server.error && t('Not available: {error}', { error: server.error }))}
+  />
 
   {#if tools.length}
     <fieldset class="stack">
-      <legend>Tools that only read</legend>
+      <legend>{t('Tools that only read')}</legend>
       <p class="muted">
-        Tick those that change nothing and send nothing to others. They may also be called again after a
-        crash. A tool loses its tick when its server changes it.
+        {t(
+          'Tick those that change nothing and send nothing to others. They may also be called again after a crash. A tool loses its tick when its server changes it.',
+        )}
       </p>
       {#each tools as tool (tool.name)}
         <div>
@@ -74,31 +78,31 @@
               bind:checked={() => onlyReads(tool), (ticked) => choices.set(tool.fingerprint, ticked)}
             />
             <code>{tool.name}</code>
-            {#if tool.annotations?.readOnlyHint}<span class="badge">Says it only reads</span>{/if}
+            {#if tool.annotations?.readOnlyHint}<span class="badge">{t('Says it only reads')}</span>{/if}
           </label>
           <details>
-            <summary class="muted">{tool.description || 'No description'}</summary>
+            <summary class="muted">{tool.description || t('No description')}</summary>
             <pre>{JSON.stringify(tool.inputSchema, null, 2)}</pre>
           </details>
         </div>
       {/each}
     </fieldset>
   {:else if server.auth === 'oauth'}
-    <p class="muted">Its tools appear once an admin has signed in to it.</p>
+    <p class="muted">{t('Its tools appear once an admin has signed in to it.')}</p>
   {:else if !server.error}
-    <p class="muted">It has listed no tools yet.</p>
+    <p class="muted">{t('It has listed no tools yet.')}</p>
   {/if}
 
   <div class="row actions">
     {#if proposed.length}
       <Button onclick={() => proposed.forEach((tool) => choices.set(tool.fingerprint, true))}>
-        Tick those that say so
+        {t('Tick those that say so')}
       </Button>
     {/if}
     {#if server.auth === 'oauth' && !tools.length}
-      <Button busy={request.busy} onclick={() => request.run(() => signIn(server.id))}>Sign in</Button>
+      <Button busy={request.busy} onclick={() => request.run(() => signIn(server.id))}>{t('Sign in')}</Button>
     {:else}
-      <Button busy={request.busy} onclick={() => request.run(check)}>Check again</Button>
+      <Button busy={request.busy} onclick={() => request.run(check)}>{t('Check again')}</Button>
     {/if}
   </div>
 </EditDialog>
@@ -128,7 +132,7 @@
   }
 
   details {
-    margin-left: 1.5rem;
+    margin-inline-start: 1.5rem;
   }
 
   summary {

@@ -8,6 +8,7 @@
   import { Submission } from '../../../components/submission.svelte';
   import { toast } from '../../../components/toast.svelte';
   import { pb } from '../../../lib/api';
+  import { t } from '../../../lib/i18n';
   import { useQuery } from '../../../sync/query.svelte';
   import Section from '../Section.svelte';
 
@@ -18,11 +19,11 @@
     fromEnvironment: boolean;
   }
 
-  const services = [
-    { value: '', label: 'None: agents can only read pages' },
+  const services = $derived([
+    { value: '', label: t('None: agents can only read pages') },
     { value: 'searxng', label: 'SearXNG' },
     { value: 'brave', label: 'Brave Search' },
-  ] as const;
+  ] as const);
 
   const path = '/api/chat/web-search';
   const saved = useQuery<Settings>(() => path);
@@ -36,42 +37,42 @@
     await pb.send(path, { method: 'PUT', body: { service, url, key } });
     key = '';
     await saved.reload();
-    toast('Web search saved');
+    toast(t('Web search saved'));
   }
 </script>
 
-<Section title="Web search" lead="Where the built-in Web tool sends an agent’s searches.">
+<Section title={t('Web search')} lead={t('Where the built-in Web tool sends an agent’s searches.')}>
   <Alert message={saved.error} />
   {#if saved.data?.fromEnvironment}
-    <p class="card">SearXNG at {saved.data.url}, set by CHATKEEP_SEARXNG_URL.</p>
+    <p class="card">{t('SearXNG at {url}, set by CHATKEEP_SEARXNG_URL.', { url: saved.data.url })}</p>
   {:else if saved.data}
     <div class="card">
       <Form onsubmit={() => form.run(save)}>
-        <Select label="Service" options={services} bind:value={service} error={form.errors.service} />
+        <Select label={t('Service')} options={services} bind:value={service} error={form.errors.service} />
         {#if service === 'searxng'}
           <Field
-            label="SearXNG’s URL"
+            label={t('SearXNG’s URL')}
             type="url"
             bind:value={url}
             error={form.errors.url}
-            hint="Its settings must list json under search.formats."
+            hint={t('Its settings must list json under search.formats.')}
             required
           />
         {:else if service === 'brave'}
           <Field
-            label="API key"
+            label={t('API key')}
             type="password"
             autocomplete="new-password"
             bind:value={key}
             error={form.errors.key}
             hint={saved.data.hasKey
-              ? 'A key is saved. Leave this empty to keep it.'
-              : 'It is not shown again.'}
+              ? t('A key is saved. Leave this empty to keep it.')
+              : t('It is not shown again.')}
             required={!saved.data.hasKey}
           />
         {/if}
         <Alert message={form.failure} />
-        <div><Button type="submit" variant="primary" busy={form.busy}>Save web search</Button></div>
+        <div><Button type="submit" variant="primary" busy={form.busy}>{t('Save web search')}</Button></div>
       </Form>
     </div>
   {/if}

@@ -6,6 +6,7 @@
   import { Submission } from '../../../components/submission.svelte';
   import { toastError } from '../../../components/toast.svelte';
   import { pb, type Page } from '../../../lib/api';
+  import { plural, t } from '../../../lib/i18n';
   import { formatDate, now, timeLeft } from '../../../lib/time';
   import { useQuery } from '../../../sync/query.svelte';
   import Section from '../Section.svelte';
@@ -15,11 +16,11 @@
 
   const perPage = 20;
   const pollInterval = 2000;
-  const statusLabels = { pending: 'Pending', delivered: 'Delivered', failed: 'Failed' };
-  const statuses = [
-    { value: '', label: 'All' },
+  const statusLabels = $derived({ pending: t('Pending'), delivered: t('Delivered'), failed: t('Failed') });
+  const statuses = $derived([
+    { value: '', label: t('All') },
     ...Object.entries(statusLabels).map(([value, label]) => ({ value, label })),
-  ];
+  ]);
 
   let status = $state('');
   let page = $state(1);
@@ -45,8 +46,8 @@
     return [
       formatDate(created),
       receiver && nameOf(receiver),
-      attempts > 0 && `${attempts} ${attempts === 1 ? 'attempt' : 'attempts'}`,
-      status === 'pending' && `next attempt ${timeLeft(nextAttemptAt, now())}`,
+      attempts > 0 && plural(attempts, '{count} attempt', '{count} attempts'),
+      status === 'pending' && t('next attempt {when}', { when: timeLeft(nextAttemptAt, now()) }),
     ]
       .filter(Boolean)
       .join(' · ');
@@ -54,12 +55,12 @@
 </script>
 
 <Section
-  title="Deliveries"
-  lead="One that fails is tried again for almost three days. They are kept for a week."
+  title={t('Deliveries')}
+  lead={t('One that fails is tried again for almost three days. They are kept for a week.')}
 >
   {#snippet action()}
     <Select
-      label="Status"
+      label={t('Status')}
       hideLabel
       options={statuses}
       bind:value={() => status, (chosen) => ([status, page] = [chosen, 1])}
@@ -74,24 +75,24 @@
             <strong>{delivery.event}</strong>
             <span class="badge">{statusLabels[delivery.status]}</span>
             <Button small onclick={() => resend(delivery)}>
-              {delivery.status === 'pending' ? 'Send now' : 'Send again'}
+              {delivery.status === 'pending' ? t('Send now') : t('Send again')}
             </Button>
           </div>
           <p class="muted">{summary(delivery)}</p>
           {#if delivery.error}<p class="muted fault">{delivery.error}</p>{/if}
           <details>
-            <summary class="muted">Request {delivery.id}</summary>
+            <summary class="muted">{t('Request {id}', { id: delivery.id })}</summary>
             <pre>{JSON.stringify(delivery.payload, null, 2)}</pre>
           </details>
         </li>
       {:else}
-        <li class="muted">{page > 1 ? 'No older ones.' : 'None.'}</li>
+        <li class="muted">{page > 1 ? t('No older ones.') : t('None.')}</li>
       {/each}
     </ul>
     {#if page > 1 || items.length === perPage}
       <div class="row">
-        <Button small disabled={page === 1} onclick={() => page--}>Newer</Button>
-        <Button small disabled={items.length < perPage} onclick={() => page++}>Older</Button>
+        <Button small disabled={page === 1} onclick={() => page--}>{t('Newer')}</Button>
+        <Button small disabled={items.length < perPage} onclick={() => page++}>{t('Older')}</Button>
       </div>
     {/if}
   {/if}
@@ -119,7 +120,7 @@
   }
 
   .badge {
-    margin-right: auto;
+    margin-inline-end: auto;
   }
 
   .fault {

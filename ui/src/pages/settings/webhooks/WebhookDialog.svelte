@@ -4,6 +4,7 @@
   import Alert from '../../../components/Alert.svelte';
   import Field from '../../../components/Field.svelte';
   import { FieldError, Submission } from '../../../components/submission.svelte';
+  import { t } from '../../../lib/i18n';
   import EditDialog from '../EditDialog.svelte';
   import { RecordEdit } from '../recordEdit.svelte';
   import type { Records } from '../records.svelte';
@@ -32,7 +33,7 @@
   let makeSecret = $state(!id);
 
   async function save() {
-    if (!chosen.length) throw new FieldError('events', 'Choose at least one event.');
+    if (!chosen.length) throw new FieldError('events', t('Choose at least one event.'));
     const sendEvents = !id || `${chosen.toSorted()}` !== `${events.toSorted()}`;
     await edit.save((changes) => ({
       ...changes,
@@ -43,38 +44,38 @@
   }
 </script>
 
-<EditDialog title={id ? 'Edit webhook' : 'Add webhook'} wide {form} {save} {onclose}>
+<EditDialog title={id ? t('Edit webhook') : t('Add webhook')} wide {form} {save} {onclose}>
   <Field
-    label="URL"
+    label={t('URL')}
     type="url"
     bind:value={edit.fields.url}
     error={form.errors.url}
-    hint="A private address must be in CHATKEEP_OUTBOUND_ALLOW."
+    hint={t('A private address must be in CHATKEEP_OUTBOUND_ALLOW.')}
     placeholder="https://example.com/chatkeep"
     required
   />
   <fieldset>
-    <legend>Events</legend>
+    <legend>{t('Events')}</legend>
     {#each Object.entries(eventLabels) as [value, label] (value)}
       <label class="row">
         <input type="checkbox" {value} bind:group={chosen} />
-        <span>{label} <code class="muted">{value}</code></span>
+        <span>{label()} <code class="muted">{value}</code></span>
       </label>
     {/each}
     <Alert message={form.errors.events ?? ''} />
   </fieldset>
   <fieldset>
-    <legend>Signature</legend>
-    <label class="row"><input type="checkbox" bind:checked={makeSecret} /> Make a new secret</label>
+    <legend>{t('Signature')}</legend>
+    <label class="row"><input type="checkbox" bind:checked={makeSecret} /> {t('Make a new secret')}</label>
   </fieldset>
   {#if !makeSecret}
     <Field
-      label="Secret"
+      label={t('Secret')}
       type="password"
       autocomplete="new-password"
       bind:value={edit.fields.secret}
       error={form.errors.secret}
-      hint={id ? 'Leave this empty to keep it.' : 'It is not shown again.'}
+      hint={id ? t('Leave this empty to keep it.') : t('It is not shown again.')}
       placeholder="whsec_…"
       required={!id}
     />

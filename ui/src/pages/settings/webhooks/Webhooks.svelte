@@ -2,6 +2,7 @@
   import Plus from '@lucide/svelte/icons/plus';
   import Button from '../../../components/Button.svelte';
   import Dialog from '../../../components/Dialog.svelte';
+  import { t } from '../../../lib/i18n';
   import Address from '../../history/tools/Address.svelte';
   import RecordList, { type Row } from '../RecordList.svelte';
   import { Records } from '../records.svelte';
@@ -17,21 +18,26 @@
 
   function describe(webhook: Webhook): Row {
     const title = nameOf(webhook);
-    const consequence = 'Its deliveries go with it, also those that have yet to be sent.';
+    const consequence = t('Its deliveries go with it, also those that have yet to be sent.');
     return {
       title,
       detail: webhook.events.join(', '),
       edit: () => (edited = webhook),
-      more: [{ label: 'Delete', danger: true, run: () => webhooks.delete(webhook.id, title, consequence) }],
+      more: [
+        { label: t('Delete'), danger: true, run: () => webhooks.delete(webhook.id, title, consequence) },
+      ],
     };
   }
 </script>
 
-<Section title="Webhooks" lead="They tell your own programs what happens in chats, with ids and never text.">
+<Section
+  title={t('Webhooks')}
+  lead={t('They tell your own programs what happens in chats, with ids and never text.')}
+>
   {#snippet action()}
-    <Button icon={Plus} onclick={() => (edited = {})}>Add webhook</Button>
+    <Button icon={Plus} onclick={() => (edited = {})}>{t('Add webhook')}</Button>
   {/snippet}
-  <RecordList records={webhooks} {describe} empty="None yet." />
+  <RecordList records={webhooks} {describe} empty={t('None yet.')} />
 </Section>
 
 {#if webhooks.items?.length}<Deliveries webhooks={webhooks.items} />{/if}
@@ -44,9 +50,11 @@
     onclose={() => (edited = undefined)}
   />
 {:else if newSecret}
-  <Dialog title="The webhook’s secret" onclose={() => (newSecret = '')}>
-    <p class="muted">Copy it now: it is not shown again.</p>
-    <Address label="Secret" url={newSecret} />
-    <p class="muted">With it, any Standard Webhooks library checks that a request came from this server.</p>
+  <Dialog title={t('The webhook’s secret')} onclose={() => (newSecret = '')}>
+    <p class="muted">{t('Copy it now: it is not shown again.')}</p>
+    <Address label={t('Secret')} url={newSecret} />
+    <p class="muted">
+      {t('With it, any Standard Webhooks library checks that a request came from this server.')}
+    </p>
   </Dialog>
 {/if}

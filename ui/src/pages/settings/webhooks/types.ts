@@ -1,9 +1,10 @@
 import type { BaseRecord, DateString } from '../../../lib/api';
+import { t } from '../../../lib/i18n';
 
 export const eventLabels = {
-  'reply.finished': 'A reply has ended',
-  'tool_call.pending': 'A tool call waits for approval',
-  'feedback.created': 'Someone has rated a message',
+  'reply.finished': () => t('A reply has ended'),
+  'tool_call.pending': () => t('A tool call waits for approval'),
+  'feedback.created': () => t('Someone has rated a message'),
 };
 
 export type EventType = keyof typeof eventLabels;
