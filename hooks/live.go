@@ -41,5 +41,8 @@ func bindLiveUpdates(a *app.App) {
 		if len(records.Changed(user, user.Original(), "name", "email", "role", "externalId")) > 0 {
 			resyncAdmins(user)
 		}
+		if len(records.Changed(user, user.Original(), "language")) > 0 {
+			a.Live.Resync(user.Id) // the user's other devices change their language too
+		}
 	}))
 }

@@ -26,6 +26,9 @@ func (u *User) SetExternalID(v string) { u.SetRaw("externalId", v) }
 func (u *User) SetRole(v string)       { u.SetRaw("role", v) }
 func (u *User) SetSuspended(v bool)    { u.SetRaw("suspended", v) }
 
+// Language is a tag such as "de" or "pt-BR". It is empty while the app follows the browser.
+func (u *User) Language() string { return u.GetString("language") }
+
 // Role is member unless the record says otherwise.
 func (u *User) Role() string {
 	if role := u.GetString("role"); role != "" {

@@ -1,4 +1,5 @@
-import { language, type Translations } from './language.svelte';
+import type { Translations } from './files';
+import { language } from './language.svelte';
 import { fill } from './translate';
 
 const goVerb = /%[sdvqw]/;

@@ -1,13 +1,4 @@
-/** A sentence for each plural category that the language has. */
-export type PluralForms = Partial<Record<Intl.LDMLPluralRule, string>>;
-
-/** A language's file: each English text with its translation. A count's text is under its English plural. */
-export type Translations = Record<string, string | PluralForms>;
-
-const files = import.meta.glob<Translations>('./languages/*.json', { import: 'default' });
-
-/** The tags of the languages that the app speaks. English is in the source and has no file. */
-export const languages = ['en', ...Object.keys(files).map((path) => path.split(/[/.]/).at(-2)!)];
+import { languages, loadTranslations, type Translations } from './files';
 
 const rightToLeftScripts = /Arab|Hebr|Thaa|Syrc|Nkoo|Adlm/;
 
@@ -42,7 +33,8 @@ export function chooseLanguage(choice: string, browser: readonly string[]): { ta
 export async function showLanguage(choice: string, browser = navigator.languages) {
   const request = ++latestRequest;
   const { tag, locale } = chooseLanguage(choice, browser);
-  const translations = (await files[`./languages/${tag}.json`]?.()) ?? {};
+  if (tag === current.tag && locale === current.locale) return;
+  const translations = await loadTranslations(tag);
   if (request !== latestRequest) return;
   const isRightToLeft = rightToLeftScripts.test(new Intl.Locale(tag).maximize().script ?? '');
   current = { tag, locale, isRightToLeft, translations };

@@ -17,6 +17,7 @@
   import LinkedAccounts from './bots/LinkedAccounts.svelte';
   import EmailDialog from './EmailDialog.svelte';
   import Keys from './keys/Keys.svelte';
+  import LanguageChoice from './LanguageChoice.svelte';
   import Section from './Section.svelte';
   import ToolAccounts from './tools/ToolAccounts.svelte';
 
@@ -67,6 +68,8 @@
     </Form>
   </div>
 </Section>
+
+<LanguageChoice />
 
 <Section title={t('Appearance')} lead={t('For this browser only.')}>
   <div class="card"><Select label={t('Theme')} options={themes} bind:value={theme.value} /></div>
