@@ -59,10 +59,11 @@ func checkDeleteCondition(chats *chat.Store, session *core.Record) error {
 	return err
 }
 
-// bindBatchedDeletes deals with the chats of a workspace or an agent in batches,
+// bindBatchedDeletes deals with the chats of a workspace, a folder or an agent in batches,
 // which leaves little to PocketBase's cascade.
 func bindBatchedDeletes(a *app.App) {
-	a.OnRecordDelete(chat.Workspaces, agent.Agents).BindFunc(func(e *core.RecordEvent) error {
+	batched := []string{chat.Workspaces, chat.Folders, agent.Agents}
+	a.OnRecordDelete(batched...).BindFunc(func(e *core.RecordEvent) error {
 		chats := a.Chats.In(e.App)
 		if err := chats.AddPendingDelete(e.Record); err != nil {
 			return err
@@ -77,7 +78,7 @@ func bindBatchedDeletes(a *app.App) {
 		return err
 	})
 
-	a.OnRecordDeleteExecute(chat.Workspaces, agent.Agents).BindFunc(afterWrite(func(tx core.App, r *core.Record) error {
+	a.OnRecordDeleteExecute(batched...).BindFunc(afterWrite(func(tx core.App, r *core.Record) error {
 		return a.Chats.In(tx).RemovePendingDelete(r.Collection().Name, r.Id)
 	}))
 	a.OnRecordDelete(agent.Agents).BindFunc(beforeWrite(func(tx core.App, deleted *core.Record) error {

@@ -26,6 +26,7 @@ func Bind(a *app.App, webApp fs.FS) {
 	bindKeys(a)
 	bindWorkspaces(a)
 	bindGroups(a)
+	bindFolders(a)
 	bindAgents(a)
 	bindTools(a)
 	bindDocuments(a)

@@ -14,7 +14,7 @@ import (
 
 // bindLiveUpdates tells open tabs of changes to chats and to the settings.
 func bindLiveUpdates(a *app.App) {
-	watched := []string{chat.Sessions, chat.Messages, chat.Tasks, chat.Workspaces}
+	watched := []string{chat.Sessions, chat.Messages, chat.Tasks, chat.Workspaces, chat.Folders}
 	publish := func(action string) func(*core.RecordEvent) error {
 		return func(e *core.RecordEvent) error {
 			a.Live.Publish(e.Context, action, e.Record)

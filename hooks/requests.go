@@ -32,7 +32,7 @@ func bindWriteQueue(a *app.App) {
 	waitForTurn := waitInLine(a, "records of ")
 	a.OnRecordCreateRequest(chat.Workspaces).BindFunc(waitForTurn)
 	a.OnRecordUpdateRequest(chat.Workspaces, access.Users).BindFunc(waitForTurn)
-	a.OnRecordDeleteRequest(chat.Workspaces, chat.Sessions, chat.FeedbackCollection).BindFunc(waitForTurn)
+	a.OnRecordDeleteRequest(chat.Workspaces, chat.Folders, chat.Sessions, chat.FeedbackCollection).BindFunc(waitForTurn)
 }
 
 // waitInLine has a request wait for the caller's earlier ones in the line with this prefix.
@@ -53,6 +53,7 @@ var typedNames = map[string][]string{
 	access.Users:    {"name", "email", "externalId"},
 	access.Groups:   {"name"},
 	chat.Workspaces: {"name"},
+	chat.Folders:    {"name"},
 	agent.Providers: {"name"},
 	agent.Agents:    {"name", "slug", "model"},
 	bots.People:     {"name", "externalId"},

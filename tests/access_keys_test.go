@@ -41,6 +41,7 @@ var routesForKeys = map[string]string{
 	"POST /v1/responses/{id}/cancel":        keys,
 	"GET /v1/responses/{id}/input_items":    keys,
 	"GET /api/chat/boot":                    keys,
+	"POST /api/chat/sessions/batch":         keys,
 	"GET /api/chat/sessions/{id}/export":    keys,
 	"GET /api/chat/export":                  keys,
 	"POST /api/chat/import":                 keys,

@@ -92,6 +92,7 @@ func TestWhoSeesWhat(t *testing.T) {
 		record("visitors", c.visitor.ID, ""),
 		record("users", c.ann.ID, annAndAdmins),
 		record("workspaces", c.annsWorkspace, "annsKey ann"),
+		record("folders", c.ann.Create("folders", h.Fields{"name": "x"}).OK().Str("id"), "annsKey ann"),
 		record("providers", c.provider, admins),
 		record("agents", c.agent, "shopKey annsKey ann bob admin owner"),
 		record("feedback", c.annsRating, annAndAdmins),
@@ -158,6 +159,7 @@ func TestWhoMayWriteWhat(t *testing.T) {
 	const people, admins, anns = "ann bob admin owner", "admin owner", "annsKey ann"
 	const users = "shopKey annsKey " + people
 	ann, nobody, provider := c.annsChat, c.ownerless, h.Fields{"name": "Another", "url": c.model.URL}
+	annsFolder := h.Fields{"name": "x", "workspace": c.annsWorkspace}
 	otherAdmin, otherMember := fresh("users", login("admin")), fresh("users", login("member"))
 	password := h.Fields{"password": h.Password, "passwordConfirm": h.Password}
 
@@ -214,6 +216,10 @@ func TestWhoMayWriteWhat(t *testing.T) {
 		{"delete Ann's workspace", anns, func() request {
 			return remove("workspaces", fresh("workspaces", h.Fields{"name": "x", "owner": c.ann.ID}))
 		}},
+		{"add a folder", users, always(create("folders", h.Fields{"name": "x"}))},
+		{"add a folder to Ann's workspace", anns, always(create("folders", annsFolder))},
+		{"rename Ann's folder", anns, always(update("folders", fresh("folders", annsFolder), h.Fields{"name": "y"}))},
+		{"delete Ann's folder", anns, func() request { return remove("folders", fresh("folders", annsFolder)) }},
 		{"add a provider", admins, always(create("providers", provider))},
 		{"change a provider", admins, always(update("providers", c.provider, h.Fields{"name": "x"}))},
 		{"delete a provider", admins, func() request { return remove("providers", fresh("providers", provider)) }},

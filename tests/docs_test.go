@@ -14,7 +14,7 @@ func TestEveryFieldIsDocumented(t *testing.T) {
 		t.Fatal(err)
 	}
 	root := server.Superuser()
-	for _, name := range []string{"users", "workspaces", "providers", "agents", "sessions", "messages", "tasks", "feedback"} {
+	for _, name := range []string{"users", "workspaces", "folders", "providers", "agents", "sessions", "messages", "tasks", "feedback"} {
 		row := string(regexp.MustCompile("\n\\| `" + name + "` \\|.*").Find(page))
 		for _, field := range root.Get("/api/collections/" + name).OK().Get("fields").Array() {
 			isStock := field.Get("system").Bool() || field.Get("type").Str == "autodate"

@@ -50,7 +50,7 @@ func (s *Store) continueUserDelete(id string) (done bool, err error) {
 		return true, err
 	}
 	for _, many := range []struct{ collection, field string }{
-		{Sessions, "owner"}, {Workspaces, "owner"}, {FeedbackCollection, "author"},
+		{Sessions, "owner"}, {Folders, "owner"}, {Workspaces, "owner"}, {FeedbackCollection, "author"},
 	} {
 		more, err := s.deleteBatch(many.collection, dbx.HashExp{many.field: id})
 		if err != nil || more {

@@ -35,7 +35,10 @@ const (
 func (s *Store) Purge(ctx context.Context) {
 	s = s.For("purge")
 	for {
-		err := errors.Join(s.purgeAll(ctx), s.purgeFiles(), s.purgeCallFiles(), s.purgeUploads(), s.tidyLongTexts(ctx))
+		err := errors.Join(
+			s.deleteDue(ctx), s.purgeAll(ctx),
+			s.purgeFiles(), s.purgeCallFiles(), s.purgeUploads(), s.tidyLongTexts(ctx),
+		)
 		if err != nil && ctx.Err() == nil {
 			s.app.Logger().Error("Deleted chats are not yet purged", "error", err)
 		}

@@ -23,7 +23,7 @@ const (
 var (
 	userFields = []string{
 		"title", "workspace", "agent", "quick", "pinned", "archived", "origin", "workflow", "toolsOff",
-		"metadata", "unlisted",
+		"metadata", "unlisted", "folder",
 	}
 	visitorFields = []string{"title", "agent", "quick", "pinned", "archived", "metadata"}
 	serverFields  = append([]string{
@@ -115,6 +115,12 @@ func (s *Store) UpdateSession(actor access.Actor, id string, submitted records.F
 				return err
 			}
 		}
+		// The admin UI submits every field, so also the folder that a chat is leaving.
+		_, namesFolder := submitted["folder"]
+		keepsFolder := namesFolder && session.Folder() != "" && !slices.Contains(changed, "folder")
+		if keepsFolder && slices.Contains(changed, "workspace") && actor != access.Server {
+			return errFolderElsewhere
+		}
 		if slices.Contains(changed, "title") {
 			if session.Title() == "" {
 				return problem.Invalid("title", "a title cannot be blank")
@@ -186,6 +192,9 @@ func (e *Edit) switchBranch(actor access.Actor) error {
 // fillDefaults fills in what the session lacks, and checks what it newly points at.
 func (e *Edit) fillDefaults(actor access.Actor) error {
 	e.Session.SetOrigin(cmp.Or(e.Session.Origin(), "user"))
+	if err := e.checkFolder(); err != nil {
+		return err
+	}
 	if err := e.checkWorkspace(); err != nil {
 		return err
 	}
@@ -203,10 +212,11 @@ func (e *Edit) checkWorkspace() error {
 		return err
 	}
 	if wanted != "" && wanted != e.Session.Stored().Workspace() {
-		return problem.Invalid("workspace", "there is no such workspace")
+		return errNoSuchWorkspace
 	}
 	first, err := e.firstWorkspace(owner, "")
 	e.Session.SetWorkspace(first)
+	e.Session.SetFolder("")
 	return err
 }
 

@@ -117,6 +117,15 @@ func (s *Session) SetKey(v string)    { s.SetRaw("key", v) }
 func (s *Session) SetUnlisted(v bool) { s.SetRaw("unlisted", v) }
 func (s *Session) SetMetadata(v any)  { s.Set("metadata", v) }
 
+// Folder is the id of the folder that the chat is in, or empty.
+func (s *Session) Folder() string { return s.GetString("folder") }
+
+// DeleteAt is when the chat will be deleted unless that is undone. It is zero for most.
+func (s *Session) DeleteAt() types.DateTime { return s.GetDateTime("deleteAt") }
+
+func (s *Session) SetFolder(v string)           { s.SetRaw("folder", v) }
+func (s *Session) SetDeleteAt(v types.DateTime) { s.SetRaw("deleteAt", v) }
+
 // IsInMessenger reports whether the chat is held with a bot.
 func (s *Session) IsInMessenger() bool { return s.Channel() == "telegram" || s.Channel() == "slack" }
 

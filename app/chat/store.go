@@ -16,6 +16,7 @@ import (
 // Collections.
 const (
 	Workspaces         = "workspaces"
+	Folders            = "folders"
 	Sessions           = "sessions"
 	Messages           = "messages"
 	Tasks              = "tasks"

@@ -55,13 +55,20 @@ func (s *Store) InstructFirstWorkspace(owner, instructions string) error {
 	return problem.Wrap(s.app.Save(workspace), "save the workspace")
 }
 
-// EmptyWorkspace moves a workspace's chats to its owner's first other one, and
-// refuses if there is none. A workspace may go with its owner, though.
+// EmptyWorkspace moves a workspace's folders and chats to its owner's first other one,
+// and refuses if there is none. A workspace may go with its owner, though.
 func (s *Store) EmptyWorkspace(workspace *Workspace) error {
 	if _, err := records.ByID[access.User](s.app, workspace.Owner()); err != nil {
 		return problem.IgnoreNotFound(err)
 	}
-	if _, err := s.fallbackWorkspace(workspace); err != nil {
+	err := s.Transact(func(tx *Store) error {
+		other, err := tx.fallbackWorkspace(workspace)
+		if err != nil {
+			return err
+		}
+		return tx.moveFolders(workspace.Id, other)
+	})
+	if err != nil {
 		return err
 	}
 	// The other one is chosen again for each chat, since it may be deleted meanwhile.

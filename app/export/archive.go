@@ -51,6 +51,9 @@ func (x *Exporter) Archive(ctx context.Context, w io.Writer, user access.Actor) 
 		}
 		written++
 	}
+	if err := x.addFolders(a, user); err != nil {
+		return written, err
+	}
 	if err := x.addLibrary(ctx, a, user); err != nil {
 		return written, fmt.Errorf("export the documents: %w", err)
 	}

@@ -28,6 +28,7 @@ type Session struct {
 	Title        string          `json:"title"`
 	Head         string          `json:"head"`
 	Workspace    Workspace       `json:"workspace,omitzero"`
+	Folder       Folder          `json:"folder,omitzero"`
 	Agent        Agent           `json:"agent,omitzero"`
 	Channel      string          `json:"channel"`
 	Origin       string          `json:"origin"`
@@ -51,6 +52,12 @@ type Session struct {
 type Workspace struct {
 	Name         string `json:"name"`
 	Instructions string `json:"instructions,omitempty"`
+}
+
+// Folder is a folder of a workspace. Its id tells it from others of the same name.
+type Folder struct {
+	ID   string `json:"id"`
+	Name string `json:"name"`
 }
 
 // Agent names an agent.
@@ -123,6 +130,25 @@ type Feedback struct {
 	Author  string    `json:"author,omitempty"`
 	Mine    bool      `json:"mine"`
 	Created time.Time `json:"created"`
+}
+
+// Where a zip lists the user's folders, and what that list says it is.
+const (
+	FoldersPath       = "chatkeep-folders.json"
+	FoldersFormatName = "chatkeep-folders"
+)
+
+// FolderList is the list of a zip's folders.
+type FolderList struct {
+	Format     string             `json:"format"`
+	Version    int                `json:"version"`
+	Workspaces []WorkspaceFolders `json:"workspaces"`
+}
+
+// WorkspaceFolders are the folders of one workspace.
+type WorkspaceFolders struct {
+	Workspace Workspace `json:"workspace"`
+	Folders   []Folder  `json:"folders"`
 }
 
 // Where a zip lists the user's documents, and what that list says it is.

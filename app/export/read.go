@@ -36,9 +36,12 @@ func (c *Chat) readSession() (Session, error) {
 	session := SessionOf(stored)
 	session.Head = c.outline.Head
 	session.Unlisted, session.Metadata = stored.Unlisted(), rawJSON(stored.Metadata())
-	if c.reader.Owns(stored.Access()) { // a workspace is private, even from admins
+	if c.reader.Owns(stored.Access()) { // workspaces and folders are private, even from admins
 		err := c.lookUp(chat.Workspaces, stored.Workspace(), &session.Workspace, "name", "instructions")
 		if err != nil {
+			return session, err
+		}
+		if err := c.lookUp(chat.Folders, stored.Folder(), &session.Folder, "id", "name"); err != nil {
 			return session, err
 		}
 	}

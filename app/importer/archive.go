@@ -47,11 +47,12 @@ var (
 // archive is what a file holds, with the zips inside it opened. Entries are named
 // by their paths, which are never used on a disk.
 type archive struct {
-	scratch   *scratch
-	entries   []format.File
-	documents []format.File // the entries that may hold chats
-	libraries []format.File // the lists of a Chatkeep export's documents
-	faults    []string      // what could not be opened, and why
+	scratch     *scratch
+	entries     []format.File
+	documents   []format.File // the entries that may hold chats
+	libraries   []format.File // the lists of a Chatkeep export's documents
+	folderLists []format.File // those of its folders
+	faults      []string      // what could not be opened, and why
 
 	room          int64 // how much more may be unpacked
 	directoryRoom int
@@ -121,6 +122,8 @@ func (a *archive) openZip(ctx context.Context, name, folder string, file *io.Sec
 		case sideFile.MatchString(entry.Name):
 		case strings.HasSuffix("/"+entry.Name, "/"+export.LibraryPath):
 			a.libraries, err = append(a.libraries, entry), a.spend(entry.Size)
+		case path.Base(entry.Name) == export.FoldersPath:
+			a.folderLists, err = append(a.folderLists, entry), a.spend(entry.Size)
 		case kind == ".json":
 			a.documents, err = append(a.documents, entry), a.spend(entry.Size)
 		case kind == ".zip" && depth == maxNesting:

@@ -65,6 +65,7 @@ type run struct {
 	report   Report
 	progress Progress
 	leftOut  leftOut
+	folders  folderTally
 	// unpacked holds the large files that are about to be stored.
 	unpacked *scratch
 	// libraryIDs gives the id that a document has here, by the one that the file knows it by.
@@ -89,6 +90,9 @@ func (im *Importer) Run(ctx context.Context, job Job) (Report, error) {
 	}
 
 	assets := format.NewAssets(r.archive.entries)
+	if err := r.importFolderLists(ctx); err != nil {
+		return r.report, err
+	}
 	// Documents go first, so that the sources of replies can lead to them.
 	if err := r.importLibraries(ctx, assets); err != nil {
 		return r.report, err
@@ -101,6 +105,7 @@ func (im *Importer) Run(ctx context.Context, job Job) (Report, error) {
 		r.progress.Done = end
 		r.OnProgress(r.progress)
 	}
+	r.folders.addTo(&r.report)
 	r.report.Errors = append(r.report.Errors, r.archive.faults...)
 	r.report.Warnings = append(r.report.Warnings, r.leftOut.warnings(assets.Unused())...)
 	r.report.Found = r.progress.Chats + len(r.report.Skipped)

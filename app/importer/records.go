@@ -51,6 +51,9 @@ func (r *run) findOrStartSession(tx core.App, c format.Chat, newID string) (stri
 	if err != nil {
 		return "", err
 	}
+	if _, err := r.putInFolder(tx, c, session.Id); err != nil {
+		return "", err
+	}
 	if c.Native == nil || agentID(tx, c.Native.Agent) != "" {
 		return session.Id, nil
 	}

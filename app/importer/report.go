@@ -27,7 +27,7 @@ type Report struct {
 	// Workspace is the id of the one that holds the chats or, if several do, the first of them.
 	Workspace string `json:"workspace"`
 	Found     int    `json:"found"`
-	// Imported chats are new, and Updated ones got new messages or attachments.
+	// Imported chats are new, and Updated ones got new messages, attachments or their folder.
 	Imported  int `json:"imported"`
 	Updated   int `json:"updated"`
 	Unchanged int `json:"unchanged"`
@@ -36,6 +36,8 @@ type Report struct {
 	Files    int `json:"files"`
 	// MissingFiles counts the attachments of added messages that were not kept.
 	MissingFiles int `json:"missingFiles"`
+	// Folders counts those that were made.
+	Folders int `json:"folders"`
 	// Documents counts those that were added to workspaces' libraries.
 	Documents int       `json:"documents"`
 	Skipped   []Skipped `json:"skipped"`
@@ -63,6 +65,9 @@ func (r Report) String() string {
 	fmt.Fprintf(&text, "Chats from %s: %d found, %d imported, %d updated, %d unchanged, %d skipped\n",
 		strings.Join(r.Apps, " and "), r.Found, r.Imported, r.Updated, r.Unchanged, len(r.Skipped))
 	fmt.Fprintf(&text, "Messages added: %d\nAttachments: %d added, %d missing\n", r.Messages, r.Files, r.MissingFiles)
+	if r.Folders > 0 {
+		fmt.Fprintf(&text, "Folders added: %d\n", r.Folders)
+	}
 	if r.Documents > 0 {
 		fmt.Fprintf(&text, "Documents added: %d\n", r.Documents)
 	}

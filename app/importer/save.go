@@ -61,8 +61,12 @@ func (r *run) save(ctx context.Context, c format.Chat) error {
 		if err != nil {
 			return err
 		}
+		moved, err := r.completeFolder(c, session)
+		if err != nil {
+			return err
+		}
 		outcome = &r.report.Updated
-		if len(fresh) == 0 && !completed {
+		if len(fresh) == 0 && !completed && !moved {
 			outcome = &r.report.Unchanged
 		}
 	}

@@ -56,7 +56,7 @@ func NewHub(app core.App, chats *chat.Store, heartbeat time.Duration) *Hub {
 	return &Hub{app: app, chats: chats, heartbeat: heartbeat, watchers: map[string]map[*watcher]struct{}{}}
 }
 
-// Publish reports a committed change to a session, message, task or workspace.
+// Publish reports a committed change to a session, message, task, workspace or folder.
 func (h *Hub) Publish(ctx context.Context, action string, record *core.Record) {
 	h.mu.RLock()
 	idle := len(h.watchers) == 0
@@ -69,6 +69,8 @@ func (h *Hub) Publish(ctx context.Context, action string, record *core.Record) {
 	switch c.collection {
 	case chat.Workspaces: // rare, and it may move any of the owner's chats
 		h.resync(chat.AsWorkspace(record).Owner())
+	case chat.Folders:
+		h.resync(chat.AsFolder(record).Owner())
 	case chat.Sessions:
 		h.publishSession(c, action, chat.AsSession(record))
 	case chat.Messages:

@@ -22,6 +22,9 @@ func agentOrNone(agent string) string {
 	return agent
 }
 
+// noFolder, as a filter's Folder, picks the chats that are in none.
+const noFolder = "none"
+
 var notInternal = dbx.NewExp("channel != 'internal'")
 
 // hasMetadata compares a number, true, false and null as JSON spells them.
@@ -40,6 +43,8 @@ type Filter struct {
 	Workspace, Agent, Channel string
 	Archived, Quick, Pinned   *bool
 	Unlisted                  *bool
+	// Folder is a folder's id, or noFolder.
+	Folder string
 	// ExternalUser is a visitor's external id, or someone's id at a messenger or an outside agent.
 	ExternalUser string
 	// Key is the id of the API key with which the chat was started.
@@ -77,7 +82,7 @@ func (f Filter) Condition(actor access.Actor) (dbx.Expression, error) {
 // on it. A list of everyone's chats walks a facet's rows rather than all sessions.
 func (f Filter) source(actor access.Actor) (table string, where dbx.Expression, err error) {
 	facets := f.facets(actor)
-	needsSessions := f.Unlisted != nil || f.ExternalUser != "" || f.Key != "" || f.Metadata != ""
+	needsSessions := f.Unlisted != nil || f.Folder != "" || f.ExternalUser != "" || f.Key != "" || f.Metadata != ""
 	if !f.spansEveryone(actor) || len(facets) == 0 || needsSessions {
 		where, err = f.condition(actor, facets)
 		return chat.Sessions, where, err
@@ -146,6 +151,11 @@ func (f Filter) condition(actor access.Actor, facets []string) (dbx.Expression, 
 	}
 	if f.Workspace != "" {
 		require("workspace = %s", f.Workspace)
+	}
+	if f.Folder == noFolder {
+		require("folder = %s", "")
+	} else if f.Folder != "" {
+		require("folder = %s", f.Folder)
 	}
 	if f.Agent != "" {
 		require(plus+"agent = %s", agentOrNone(f.Agent))

@@ -24,6 +24,10 @@ type Home struct {
 	Agents     []*agent.Agent    `json:"agents"`
 	// Sessions are the workspace's pinned chats, then a first page of its others that are not unlisted.
 	Sessions []*chat.Session `json:"sessions"`
+	// Folders are all of the workspace's, oldest first.
+	Folders []FolderName `json:"folders"`
+	// MoreSessions are what Sessions lacks of the first page of chats in no folder, and of the open folders.
+	MoreSessions []*chat.Session `json:"moreSessions"`
 	// QuickChats are all of the workspace's that come back as tabs.
 	QuickChats []*chat.Session `json:"quickChats"`
 	Tasks      []*chat.Task    `json:"tasks"`
@@ -31,7 +35,7 @@ type Home struct {
 
 // Home returns a user's first screen, in the first of the wanted workspaces that
 // is theirs, or else in their first one.
-func (s *Service) Home(user access.Actor, wanted []string) (*Home, error) {
+func (s *Service) Home(user access.Actor, wanted, openFolders []string) (*Home, error) {
 	workspaces, err := s.workspaces(user.ID)
 	if err != nil {
 		return nil, err
@@ -57,7 +61,7 @@ func (s *Service) Home(user access.Actor, wanted []string) (*Home, error) {
 	agents, agentsErr := agent.UsableBy(s.app, user)
 	tasks, tasksErr := s.chats.UnfinishedTasks(dbx.HashExp{"owner": user.ID})
 	home.Sessions, home.QuickChats, home.Agents, home.Tasks = slices.Concat(pinned, recent), quick, agents, tasks
-	return home, errors.Join(pinnedErr, recentErr, quickErr, agentsErr, tasksErr)
+	return home, errors.Join(pinnedErr, recentErr, quickErr, agentsErr, tasksErr, s.addFolders(home, openFolders))
 }
 
 // workspaces lists a user's, oldest first. If their instructions are too long together, the

@@ -11,6 +11,7 @@ func filterOf(query *httpx.Params) review.Filter {
 		All:       query.OneOf("scope", "mine", "all") == "all",
 		Owner:     query.Get("owner"),
 		Workspace: query.Get("workspace"),
+		Folder:    query.Get("folder"),
 		Agent:     query.Get("agent"),
 		Channel:   query.Get("channel"),
 		Archived:  query.OptionalFlag("archived", new(false)),

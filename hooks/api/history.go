@@ -2,6 +2,7 @@ package api
 
 import (
 	"errors"
+	"strings"
 
 	"github.com/pocketbase/pocketbase/core"
 
@@ -24,6 +25,10 @@ func (h *handlers) boot(e *core.RequestEvent) error {
 		return errSuperuserHasNoChats
 	}
 	query := httpx.ParamsOf(e)
+	openFolders := strings.SplitN(query.Get("openFolders"), ",", review.MaxOpenFolders+1)
+	if len(openFolders) > review.MaxOpenFolders {
+		return problem.Invalid("openFolders", "at most %d folders can be open", review.MaxOpenFolders)
+	}
 	user, err := accountOf(e)
 	if err != nil {
 		return err
@@ -41,7 +46,7 @@ func (h *handlers) boot(e *core.RequestEvent) error {
 		}
 	}
 	workspaces = append(workspaces, query.Get("workspace"), access.AsUser(user).PreferredWorkspace())
-	home, err := h.app.Review.Home(actorOf(e), workspaces)
+	home, err := h.app.Review.Home(actorOf(e), workspaces, openFolders)
 	screen.Home = home
 	return answer(e, screen, err)
 }

@@ -104,6 +104,7 @@ func (h *handlers) addLinkRoutes(g *routeGroup) {
 // addSignedInRoutes adds the routes under /api/chat for users, their keys and superusers.
 func (h *handlers) addSignedInRoutes(g *routeGroup) {
 	g.GET("/boot", h.boot).BindFunc(h.limitRead)
+	g.POST("/sessions/batch", h.changeSessions)
 	g.GET("/sessions/{id}/export", h.exportChat).Bind(httpx.AcceptTicket())
 	g.GET("/export", h.exportAll).Bind(httpx.AcceptTicket())
 

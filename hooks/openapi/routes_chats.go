@@ -13,7 +13,7 @@ func chatFilters() object {
 	day := about(text, "A date such as `2026-01-31` or `2026-01-31T12:00:00Z`")
 	return object{
 		"scope?": oneOf("mine", "all"), "owner?": text, "workspace?": text, "agent?": text, "channel?": text,
-		"key?": text, "externalUser?": text, "internal?": boolean,
+		"folder?": text, "key?": text, "externalUser?": text, "internal?": boolean,
 		"archived?": flagOrAny, "quick?": flagOrAny, "pinned?": flagOrAny, "unlisted?": flagOrAny,
 		"rating?": oneOf("any", "1", "-1"), "reply?": oneOf("any", "failed", "recovered"),
 		"sentiment?": oneOf("any", "positive", "neutral", "negative", "mixed"), "resolved?": flagOrAny, "topic?": text,
@@ -27,12 +27,16 @@ func chatRoutes() section {
 	})
 	return section{name: "Chats", page: "review", operations: []operation{{
 		route: "GET /api/chat/boot", id: "boot", summary: "Read all that a first screen needs",
-		query: object{"workspace?": text, "session?": text},
+		query: object{"workspace?": text, "session?": text, "openFolders?": about(text, "Ids, with commas between")},
 		answer: object{
 			"user": record("users"), "workspaces": list{record("workspaces")}, "workspace": record("workspaces"),
 			"agents": list{record("agents")}, "sessions": list{record("sessions")}, "tasks": list{record("tasks")},
 			"quickChats": list{record("sessions")}, "transcript": either{chat.Transcript{}, null},
+			"folders": []review.FolderName{}, "moreSessions": list{record("sessions")},
 		},
+	}, {
+		route: "POST /api/chat/sessions/batch", id: "changeChats", summary: "Move, archive or delete many chats",
+		body: object{"changes": []chat.Change{}}, answer: chat.BatchResult{},
 	}, {
 		route: "GET /api/chat/sessions", id: "listChats", who: anyLogin,
 		summary: "List chats, newest activity first; metadata.<key>=<value> filters them too",

@@ -56,8 +56,9 @@ func recordRoutes() section {
 	sessions, messages := collection{"sessions", anyLogin}, collection{"messages", anyLogin}
 	tasks, feedback := collection{"tasks", anyLogin}, collection{"feedback", anyLogin}
 	workspaces, agents := collection{"workspaces", usersAndKeys}, collection{"agents", usersAndKeys}
+	folders := collection{"folders", usersAndKeys}
 
-	const chatFields = "title? workspace? agent? quick? pinned? archived? toolsOff? unlisted?"
+	const chatFields = "title? workspace? folder? agent? quick? pinned? archived? toolsOff? unlisted?"
 	const promptFields = "content? session? parent? replaces? agent?"
 	id, metadata := object{"id?": chosenID()}, object{"metadata?": anyObject}
 
@@ -78,8 +79,11 @@ func recordRoutes() section {
 			workspaces.create("Add a workspace", workspaces.fields("name instructions?", nil)),
 			workspaces.update("Change a workspace", workspaces.fields("name? instructions?", nil)),
 			workspaces.delete("Delete a workspace", nil),
+			folders.create("Add a folder", folders.fields("name workspace?", id)),
+			folders.update("Rename a folder", folders.fields("name?", nil)),
+			folders.delete("Delete a folder, and keep its chats", nil),
 		},
 		sessions.reads(), messages.reads(), tasks.reads(), feedback.reads(), workspaces.reads(), agents.reads(),
-		collection{"tool_calls", anyLogin}.reads(),
+		folders.reads(), collection{"tool_calls", anyLogin}.reads(),
 	)}
 }

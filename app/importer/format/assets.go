@@ -6,6 +6,7 @@ import (
 	"path"
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/tidwall/gjson"
 
@@ -23,6 +24,8 @@ type Assets struct {
 	// folder is that of the JSON being read.
 	folder string
 	byPath map[string]File
+	// projectNames are Claude's, by id. They are read only if a chat needs one.
+	projectNames func() map[string]string
 	// The rest is ChatGPT's, which stores a file under its id.
 	stored    map[string]File
 	names     map[string]string
@@ -35,6 +38,7 @@ func NewAssets(entries []File) *Assets {
 	a := &Assets{
 		byPath: map[string]File{}, stored: map[string]File{}, names: map[string]string{},
 		generated: map[string][]generated{}, used: map[string]bool{},
+		projectNames: sync.OnceValue(func() map[string]string { return readProjectNames(entries) }),
 	}
 	for _, entry := range entries {
 		a.byPath[entry.Name] = entry

@@ -29,7 +29,7 @@ func readChatGPT(chat object, assets *Assets) (draft, error) {
 		n.Model = cmp.Or(n.Model, chat["default_model_slug"].Str)
 		d.add(n)
 	}
-	d.countAny(projectLinks, chat["gizmo_id"], chat["conversation_template_id"])
+	d.readChatGPTProject(chat)
 	assets.addGenerated(&d)
 	return d, nil
 }

@@ -1,6 +1,7 @@
 package format
 
 import (
+	"cmp"
 	"encoding/json/v2"
 	"errors"
 	"fmt"
@@ -30,6 +31,7 @@ func readChatkeep(chat object, assets *Assets) (draft, error) {
 	d := draft{
 		Key: session.ID, Title: session.Title, Created: session.Created, Head: session.Head,
 		Archived: session.Archived, Pinned: session.Pinned, Native: session,
+		Folder: Folder{cmp.Or(session.Folder.ID, session.Folder.Name), session.Folder.Name},
 	}
 	for i, value := range chat["messages"].ForEach {
 		native, err := decode[export.Message](value, "messages/"+i.String())

@@ -30,7 +30,7 @@ var (
 	}
 )
 
-func readClaude(entry object, _ *Assets) (draft, error) {
+func readClaude(entry object, assets *Assets) (draft, error) {
 	if !entry["chat_messages"].IsArray() {
 		return draft{}, errors.New("its messages are missing: chat_messages is not a list")
 	}
@@ -39,6 +39,7 @@ func readClaude(entry object, _ *Assets) (draft, error) {
 		Title:   entry["name"].String(),
 		Created: moment(entry["created_at"]),
 		Pinned:  entry["is_starred"].Bool(),
+		Folder:  claudeProject(entry, assets),
 		Head:    entry["current_leaf_message_uuid"].String(),
 	}
 	for _, message := range entry["chat_messages"].ForEach {
@@ -50,7 +51,6 @@ func readClaude(entry object, _ *Assets) (draft, error) {
 		d.add(turn(m))
 	}
 	d.countAny(summaries, entry["summary"])
-	d.countAny(projectLinks, entry["project_uuid"], entry["project"])
 	if !slices.ContainsFunc(d.nodes, func(n node) bool { return n.Parent != "" }) {
 		sortFlatChat(d.nodes)
 		chain(d.nodes)

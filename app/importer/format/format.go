@@ -39,6 +39,7 @@ type Chat struct {
 	Title            string
 	Created          time.Time
 	Archived, Pinned bool
+	Folder           Folder
 	// Messages come parents first, and siblings in the order of the file.
 	Messages []Message
 	// Head is the key of the current branch's last message.
@@ -207,6 +208,14 @@ func (d *draft) finish(app string) (Chat, error) {
 		}
 		c.Key = fmt.Sprintf("%.16x", sha256.Sum256([]byte(mark+opening.Key+opening.Content)))
 	}
-	c.Key = strings.ToLower(strings.ReplaceAll(app, " ", "")) + ":" + c.Key
+	c.Key = keyIn(app, c.Key)
+	if c.Folder.Key != "" {
+		c.Folder.Key = keyIn(app, c.Folder.Key)
+	}
 	return c, nil
+}
+
+// keyIn sets an app's key apart from those of other apps.
+func keyIn(app, key string) string {
+	return strings.ToLower(strings.ReplaceAll(app, " ", "")) + ":" + key
 }

@@ -29,8 +29,7 @@ const (
 	ratings            = "ratings"
 	followUps          = "suggested follow-up questions"
 	summaries          = "summaries of chats"
-	projectLinks       = "the project or custom GPT of a chat"
-	folders            = "the folder of a chat"
+	customGPTs         = "the custom GPT of a chat"
 	tags               = "tags"
 	chatFiles          = "files that belong to a whole chat"
 )

@@ -42,7 +42,7 @@ func TestWhatIsLeftOutIsCounted(t *testing.T) {
 			`{"folder_id": "f", "meta": {"tags": ["rain"]}, "chat": {"params": {"system": "Be kind"}, "tags": [ ],
 				"files": [{"name": "a.pdf"}], "history": {"messages": {"a": {"role": "assistant", "annotation": {"rating": -1},
 				"content": "<details type=\"code_interpreter\">1+1</details>2", "output": [{"type": "function_call"}]}}}}}`,
-			map[string]int{folders: 1, tags: 1, systemPrompts: 1, chatFiles: 1, ratings: 1, codeRuns: 1, toolCalls: 1},
+			map[string]int{tags: 1, systemPrompts: 1, chatFiles: 1, ratings: 1, codeRuns: 1, toolCalls: 1},
 		},
 		"LibreChat": {
 			`{"conversationId": "c", "options": {"promptPrefix": "Be kind"}, "messages": [{"messageId": "a", "text": "Hi",

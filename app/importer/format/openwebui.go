@@ -38,6 +38,7 @@ func readOpenWebUI(entry object, _ *Assets) (draft, error) {
 		Created:  cmp.Or(moment(entry["created_at"]), moment(chat["timestamp"])),
 		Archived: entry["archived"].Bool(),
 		Pinned:   entry["pinned"].Bool(),
+		Folder:   Folder{Key: entry["folder_id"].Str},
 		Head:     history["currentId"].String(),
 	}
 	if history["messages"].Type != gjson.JSON && !chat["messages"].IsArray() {
@@ -59,7 +60,6 @@ func readOpenWebUI(entry object, _ *Assets) (draft, error) {
 	}
 	d.countAny(systemPrompts, chat["params"].Get("system"), chat["system"])
 	d.countAny(tags, entry["meta"].Get("tags"), chat["tags"])
-	d.countAny(folders, entry["folder_id"])
 	d.count(chatFiles, countUnattached(chat["files"], d.nodes))
 	return d, nil
 }

@@ -1,0 +1,20 @@
+package api
+
+import (
+	"github.com/pocketbase/pocketbase/core"
+
+	"github.com/chatkeep/chatkeep/app/chat"
+	"github.com/chatkeep/chatkeep/hooks/httpx"
+)
+
+// changeSessions moves, archives or deletes many chats. It goes on if the caller leaves.
+func (h *handlers) changeSessions(e *core.RequestEvent) error {
+	var body struct {
+		Changes []chat.Change `json:"changes"`
+	}
+	if err := e.BindBody(&body); err != nil {
+		return httpx.UnreadableBody(err)
+	}
+	result, err := h.app.Chats.ChangeSessions(actorOf(e), body.Changes)
+	return answer(e, result, err)
+}
