@@ -100,6 +100,7 @@ func NewEmbedder(t testing.TB, embed func(model, text string) []float32) *Embedd
 			}
 			data = append(data, Fields{"index": i, "embedding": vector})
 		}
+		w.Header().Set("Content-Type", "application/json")
 		_ = json.NewEncoder(w).Encode(Fields{"data": data}) // the caller may have hung up
 	}))
 	t.Cleanup(server.Close)
