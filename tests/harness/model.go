@@ -123,6 +123,7 @@ func (m *Model) AwaitCall(prompt string, n int) *Call {
 func (m *Model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	switch r.URL.Path {
 	case "/v1/models":
+		w.Header().Set("Content-Type", "application/json")
 		_, _ = io.WriteString(w, `{"data":[{"id":"`+ModelName+`"}]}`)
 	case "/v1/chat/completions", "/v1/messages":
 		body, err := io.ReadAll(r.Body)
