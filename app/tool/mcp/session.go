@@ -28,7 +28,7 @@ type userError string
 func (e userError) Error() string { return string(e) }
 
 const (
-	errDown         = userError("its server is down; an admin can see why in Settings, Tools")
+	errDown         = userError("its server is down; an admin can see why in Admin, Tools")
 	errConnecting   = userError("its server has not answered yet")
 	errNoAnswer     = userError("its server did not answer in time")
 	errReconfigured = userError("its server's settings have just changed; try again")

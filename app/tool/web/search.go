@@ -37,7 +37,7 @@ func (s *Server) search(ctx context.Context, query string) (tool.Result, error) 
 	case brave:
 		hits, err = askBrave(ctx, service.Key, query)
 	default:
-		err = errors.New("no search service is set up; an admin can choose one under Settings, Tools")
+		err = errors.New("no search service is set up; an admin can choose one under Admin, Tools")
 	}
 	if err != nil {
 		return tool.Result{}, err

@@ -17,7 +17,7 @@ const test = base.extend<{ telegram: StandInTelegram }>({
 });
 
 test('an admin sets a bot up, sees its faults, and allows people', async ({ page, telegram, visit }) => {
-  await visit('/settings/bots');
+  await visit('/admin/bots');
   const section = page.getByRole('region', { name: 'Telegram' });
   await page.getByRole('button', { name: 'Set up Telegram' }).click();
   await page.getByText('Advanced').click();
@@ -53,7 +53,7 @@ test('an admin sets a bot up, sees its faults, and allows people', async ({ page
 });
 
 test('the Slack steps carry the manifest', async ({ page, visit }) => {
-  await visit('/settings/bots');
+  await visit('/admin/bots');
   await page.getByRole('button', { name: 'Set up Slack' }).click();
   await page.getByText('Show the manifest').click();
   const manifest = JSON.parse(await page.getByLabel('Manifest').inputValue());
@@ -110,7 +110,7 @@ test('a bot whose agent is deleted says so, and is given another', async ({
     url: telegram.url,
     agent: agent.id,
   });
-  await visit('/settings/bots');
+  await visit('/admin/bots');
   await owner.collection('agents').delete(agent.id);
   const warning = page.getByText('Its agent was deleted');
   await expect(warning).toBeVisible();

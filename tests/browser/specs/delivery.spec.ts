@@ -45,7 +45,7 @@ test('no page asks another host for anything', async ({ page, context, server, o
   await visit(`/c/${await seedChat(owner, {}, 'All')}`);
   await expect(page.locator('.katex, .hljs-keyword')).toHaveCount(2);
   await page.evaluate(() => document.fonts.ready);
-  await page.goto('/settings/models');
+  await page.goto('/admin/models');
   await expect(page.getByText('From the environment').first()).toBeVisible();
   await controlled(page);
 

@@ -13,7 +13,7 @@ test.describe('without a model', () => {
     await visit('/overview');
     await expect(explanation(page)).toContainText('Insights need a model');
     await panel(page).getByRole('link', { name: 'Connect a model' }).click();
-    await expect(page).toHaveURL('/settings/models');
+    await expect(page).toHaveURL('/admin/models');
   });
 });
 

@@ -71,7 +71,7 @@ test('a key is shown once with a snippet that works, and ends when it is revoked
   await expect(signedInWith(server.url, key).send('/api/chat/boot', {})).rejects.toMatchObject({
     status: 401,
   });
-  await page.getByRole('link', { name: 'My history' }).click();
+  await page.getByRole('link', { name: 'History', exact: true }).click();
   await expect(page.getByRole('main').getByRole('link', { name: 'Hello' })).toBeVisible();
 });
 

@@ -115,7 +115,7 @@ test('an admin chooses an embedding model, and sees its progress', async ({ page
   const { id: workspace } = await owner.collection('workspaces').getFirstListItem('');
   await owner.collection('documents').create({ workspace, file: new File(['Be kind'], 'rules.md') });
 
-  await visit('/settings/documents');
+  await visit('/admin/documents');
   await page.getByLabel('Embedding provider').selectOption('Vectors');
   await page.getByLabel('Embedding model').fill('large');
   await button(page, 'Save').click();

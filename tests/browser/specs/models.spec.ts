@@ -67,7 +67,7 @@ test.describe('with no model yet', () => {
 });
 
 test('an agent’s instructions and options reach the model', async ({ page, model, owner, visit }) => {
-  await visit('/settings/models');
+  await visit('/admin/models');
   await expect(rowsOf(page, 'Agents')).toHaveCount(1);
   await expect(rowsOf(page, 'Providers')).toHaveCount(1);
   await page.getByRole('button', { name: 'Add agent' }).click();
@@ -103,7 +103,7 @@ test('an Ollama model is found in a long list, and no context size is guessed fo
   visit,
 }) => {
   model.models = Array.from({ length: 30 }, (_, n) => `llama:${n}b`);
-  await visit('/settings/models');
+  await visit('/admin/models');
   await page.getByRole('button', { name: 'Add provider' }).click();
   await fillDialog(page, { URL: model.url });
   await page.getByRole('button', { name: 'Check connection' }).click();
@@ -123,7 +123,7 @@ test('the server takes what each preset fills in', async ({ page, model, owner, 
     'LM Studio': 'lmstudio',
     OpenAI: 'openai',
   };
-  await visit('/settings/models');
+  await visit('/admin/models');
   for (const [name, preset] of Object.entries(presets)) {
     await page.getByRole('button', { name: 'Add provider' }).click();
     await page.getByLabel('Preset').selectOption({ label: name });

@@ -26,7 +26,7 @@ async function write(folder: string, key: string, content: string) {
 }
 
 test('an admin syncs, and sees the progress and what failed', async ({ page, folder, visit }) => {
-  await visit('/settings/outside');
+  await visit('/admin/outside');
   const section = page.getByRole('region', { name: 'Transcripts' });
   const sync = section.getByRole('button', { name: 'Sync' });
   await sync.click();
@@ -46,7 +46,7 @@ test('an admin syncs, and sees the progress and what failed', async ({ page, fol
 });
 
 test('a key is shown once, and works until it is revoked', async ({ page, request, visit }) => {
-  await visit('/settings/outside');
+  await visit('/admin/outside');
   await page.getByRole('button', { name: 'Add agent' }).click();
   await saveDialog(page, { Slug: 'garden' });
   await page.getByRole('button', { name: 'Issue key garden' }).click();

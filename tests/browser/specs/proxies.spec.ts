@@ -66,7 +66,7 @@ for (const { name, keepsPath, named } of [
     expect(await (await request.get(shared)).text()).toContain('Read this');
     const chat = page.url();
 
-    for (const path of ['/history', '/chats', '/overview', '/settings/models', '/settings/account']) {
+    for (const path of ['/history', '/chats', '/overview', '/admin/models', '/settings/account']) {
       await page.goto(root + path);
       await expect(page.getByRole('main').getByRole('link').first()).toBeVisible();
       expect(await strayLinks(page, root)).toEqual([]);

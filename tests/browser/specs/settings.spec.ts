@@ -37,7 +37,7 @@ test('a member changes their name, theme and password, and sees no admin page', 
   const grace = await server.client({ email: 'grace@example.com', password: 'a new password' });
   expect(grace.authStore.record?.name).toBe('Grace H.');
 
-  await page.goto('/settings/users');
+  await page.goto('/admin/users');
   await expect(page.getByText('There is no such page')).toBeVisible();
 });
 
@@ -72,7 +72,7 @@ test('a workspace’s instructions reach the model, and its chats outlive it', a
 
 test('the owner adds, promotes, resets and deletes a user', async ({ page, server, visit }) => {
   const login = { email: 'linus@example.com', password: 'first password' };
-  await visit('/settings/users');
+  await visit('/admin/users');
   await page.getByRole('button', { name: 'Add user' }).click();
   await fillDialog(page, { Name: 'Linus', Email: OWNER.email, Password: login.password });
   await clickSave(page);
@@ -103,7 +103,7 @@ test('the owner adds, promotes, resets and deletes a user', async ({ page, serve
 
 test('an admin manages members only', async ({ page, server, visit }) => {
   await server.addUser('Peer', 'admin');
-  await visit('/settings/users', { user: await server.addUser('Ada', 'admin') });
+  await visit('/admin/users', { user: await server.addUser('Ada', 'admin') });
   await page.getByRole('button', { name: 'Add user' }).click();
   await expect(page.getByLabel('Role')).toBeDisabled();
   await saveDialog(page, { Name: 'Linus', Email: 'linus@example.com', Password: 'first password' });

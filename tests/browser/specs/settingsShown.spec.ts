@@ -26,7 +26,7 @@ test('a dialog sends only what changed, and the lists follow other admins', asyn
   visit,
 }) => {
   const ada = (await server.addUser('Ada', 'admin')).authStore.record!.id;
-  await visit('/settings/users');
+  await visit('/admin/users');
   await press(page, 'Edit Ada');
   await owner.collection('users').update(ada, { role: 'member', externalId: 'U7' });
   await saveDialog(page, { Name: ' Ada L. ' });
@@ -72,6 +72,7 @@ test('saving again after a lost answer makes nothing twice', async ({ page, mode
   await saveDialog(page, { Name: 'Bakery' });
   expect(await names('workspaces')).toEqual(['Personal', 'Bakery']);
 
+  await page.getByRole('link', { name: 'Admin', exact: true }).click();
   await page.getByRole('link', { name: 'Users', exact: true }).click();
   await press(page, 'Add user');
   await fillDialog(page, { Name: 'Linus', Email: 'linus@example.com', Password: 'first password' });
@@ -111,7 +112,7 @@ test('“Connected.” and saved secrets belong to the URL that they were given 
     await expect(connected).toBeVisible();
   }
 
-  await visit('/settings/models');
+  await visit('/admin/models');
   await press(page, 'Edit Hosted');
   await connect();
   await providers.update(id, { key: 'sk-2' });
@@ -142,7 +143,7 @@ test('what the environment sets is shown as such, and a preset keeps what was ty
   page,
   visit,
 }) => {
-  await visit('/settings/models');
+  await visit('/admin/models');
   await press(page, 'Edit From the environment');
   await expect(page.getByLabel('URL')).toBeDisabled();
   await expect(page.getByLabel('URL')).toHaveAccessibleDescription(/CHATKEEP_MODEL_URL/);
@@ -171,7 +172,7 @@ test('an agent of a deleted provider says so, and is given another', async ({
   const { id } = await owner
     .collection('agents')
     .create({ name: 'Poet', provider: provider.id, model: 'large' });
-  await visit('/settings/models');
+  await visit('/admin/models');
   await deleteRow(page, 'Basement');
   await expect(rowsOf(page, 'Agents').last()).toContainText('Its provider was deleted');
   await press(page, 'Choose provider Poet');
@@ -226,7 +227,7 @@ test('refusals name their cause, and an External ID says how many chats it linke
     }),
   });
 
-  await visit('/settings/users');
+  await visit('/admin/users');
   await press(page, 'Add user');
   for (const [label, typed, cause] of [
     ['Name', '  ', /only spaces/],

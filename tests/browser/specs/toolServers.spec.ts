@@ -21,7 +21,7 @@ test('an admin adds a tool server, mends its key and confirms what only reads', 
   notes.authorization = 'Bearer key';
   const dialog = page.getByRole('dialog');
   const tool = (name: string) => dialog.getByRole('checkbox', { name });
-  await visit('/settings/tools');
+  await visit('/admin/tools');
   await page.getByRole('button', { name: 'Add server' }).click();
   await fillDialog(page, { Name: 'My notes', URL: notes.url, Headers: 'Bearer wrong' });
   await clickSave(page);
@@ -57,7 +57,7 @@ test('an admin adds a tool server, mends its key and confirms what only reads', 
 test('an admin gives an agent servers and single tools', async ({ page, notes, owner, visit }) => {
   await owner.collection('tool_servers').create({ name: 'Notes', slug: 'notes', url: notes.url });
   const agent = () => owner.collection('agents').getFirstListItem('default = true');
-  await visit('/settings/models');
+  await visit('/admin/models');
   await rowsOf(page, 'Agents').getByRole('button', { name: 'Edit' }).click();
   await page.getByRole('checkbox', { name: 'History' }).check();
   await page.getByRole('checkbox', { name: /^Notes/ }).check();

@@ -16,7 +16,7 @@ test('an admin chooses SearXNG, and what it finds becomes a reply’s sources', 
   const searxng = createServer((_, response) => response.end(JSON.stringify({ results })));
   const url = await listen(searxng);
   await addAgent(owner, 'Scout', { tools: ['web'], default: true });
-  await visit('/settings/tools');
+  await visit('/admin/tools');
   await page.getByLabel('Service').selectOption('SearXNG');
   await page.getByLabel('SearXNG’s URL').fill('ftp://example.org');
   await button(page, 'Save web search').click();
@@ -42,7 +42,7 @@ test('a key for Brave Search is not shown again, and outlasts another save', asy
   visit,
   owner,
 }) => {
-  await visit('/settings/tools');
+  await visit('/admin/tools');
   await page.getByLabel('Service').selectOption('Brave Search');
   await page.getByLabel('API key').fill('secret-key');
   await button(page, 'Save web search').click();

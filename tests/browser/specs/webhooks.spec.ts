@@ -48,7 +48,7 @@ test('an admin adds a webhook, sees a delivery fail and sends it again', async (
     expect(headers['webhook-signature']).toBe(`v1,${mac.digest('base64')}`);
   }
 
-  await visit('/settings/webhooks');
+  await visit('/admin/webhooks');
   await page.getByRole('button', { name: 'Add webhook' }).click();
   await fillDialog(page, { URL: `${receiver.url}/hook?token=1` });
   await dialog.getByLabel('A reply has ended').uncheck();

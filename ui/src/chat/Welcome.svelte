@@ -19,7 +19,7 @@
   <h2>{name ? t('What’s on your mind, {name}?', { name }) : t('What’s on your mind?')}</h2>
   {#if guide}
     <p class="muted">{t('No model is connected yet, so the built-in guide answers from the manual.')}</p>
-    {#if auth.isAdmin}<Button href="/settings/models" variant="primary">{t('Connect a model')}</Button>{/if}
+    {#if auth.isAdmin}<Button href="/admin/models" variant="primary">{t('Connect a model')}</Button>{/if}
     <div class="row">
       {#each questions as question (question)}
         <Button small onclick={() => ask(question)}>{question}</Button>

@@ -7,6 +7,7 @@
   import { t } from '../lib/i18n';
   import { router } from '../lib/router.svelte';
   import { findRoute } from '../routes';
+  import NoSuchPage from './NoSuchPage.svelte';
 
   let shown = $state.raw<{ Content: Component; params: object } | 'missing' | 'unreachable'>();
 
@@ -29,14 +30,7 @@
 </script>
 
 {#if shown === 'missing'}
-  <Page title={t('Not found')}>
-    <EmptyState
-      title={t('There is no such page')}
-      message={t('The link may be wrong, or the page is for admins.')}
-    >
-      <Button href="/" variant="primary">{t('Start a chat')}</Button>
-    </EmptyState>
-  </Page>
+  <Page title={t('Not found')}><NoSuchPage /></Page>
 {:else if shown === 'unreachable'}
   <Page title={t('Not loaded')}>
     <EmptyState

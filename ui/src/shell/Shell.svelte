@@ -24,6 +24,11 @@
   onDestroy(() => {
     sync.stop();
     layout.quickChatsOpen = false;
+    layout.chatPath = '/';
+  });
+
+  $effect(() => {
+    if (router.path === '/' || matchPath('/c/:id', router.path)) layout.chatPath = router.path;
   });
 
   const quickChatsFillScreen = $derived(layout.narrow && layout.quickChatsOpen);

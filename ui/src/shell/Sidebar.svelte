@@ -1,36 +1,43 @@
 <script lang="ts">
+  import ChevronLeft from '@lucide/svelte/icons/chevron-left';
+  import History from '@lucide/svelte/icons/history';
+  import LibraryBig from '@lucide/svelte/icons/library-big';
   import PanelLeft from '@lucide/svelte/icons/panel-left';
   import Search from '@lucide/svelte/icons/search';
+  import Settings from '@lucide/svelte/icons/settings';
+  import Shield from '@lucide/svelte/icons/shield';
   import SquarePen from '@lucide/svelte/icons/square-pen';
   import Zap from '@lucide/svelte/icons/zap';
   import WaitingMark from '../chat/WaitingMark.svelte';
   import IconButton from '../components/IconButton.svelte';
+  import Lazy from '../components/Lazy.svelte';
   import { auth } from '../lib/api';
-  import { withBase } from '../lib/base';
   import { t } from '../lib/i18n';
-  import { comboLabel } from '../lib/keys';
   import { router } from '../lib/router.svelte';
-  import { sidebarLinks } from '../routes';
+  import { findRoute } from '../routes';
   import { store } from '../sync';
   import AccountMenu from './AccountMenu.svelte';
   import ChatList from './ChatList.svelte';
   import { layout } from './layout.svelte';
   import { keys } from './shortcuts';
+  import SidebarLink from './SidebarLink.svelte';
   import WorkspaceMenu from './WorkspaceMenu.svelte';
 
-  const links = $derived(sidebarLinks.filter((link) => auth.isAdmin || !link.admin));
+  const inAdmin = $derived(auth.isAdmin && findRoute(router.path)?.route.access === 'admin');
   const closeDrawer = () => (layout.drawerOpen = false);
 
   function openQuickChats() {
     layout.quickChatsOpen = !layout.quickChatsOpen;
     closeDrawer();
   }
+
+  function onclick(event: MouseEvent) {
+    // On a phone the drawer is the only list of the admin's pages, so it stays open on the way there.
+    if ((event.target as Element).closest('a:not([data-keeps-drawer])')) closeDrawer();
+  }
 </script>
 
-<svelte:window
-  onclick={(event) => (event.target as Element).closest('a') && closeDrawer()}
-  onkeydown={(event) => event.key === 'Escape' && closeDrawer()}
-/>
+<svelte:window {onclick} onkeydown={(event) => event.key === 'Escape' && closeDrawer()} />
 
 {#if layout.narrow}<div class="backdrop" role="presentation" onclick={closeDrawer}></div>{/if}
 <nav class={{ drawer: layout.narrow }} aria-label={t('Sidebar')}>
@@ -43,33 +50,52 @@
       {@attach (button: HTMLElement) => void (layout.narrow && button.focus())}
     />
   </div>
-  <div class="links">
-    <a href={withBase('/')} class="row link">
-      <SquarePen size={17} />{t('New chat')}<small>{comboLabel(keys.newChat)}</small>
-    </a>
-    <button type="button" class="row link" aria-haspopup="dialog" onclick={() => (layout.searchOpen = true)}>
-      <Search size={17} />{t('Search')}<small>{comboLabel(keys.search)}</small>
-    </button>
-    <button type="button" class="row link" aria-expanded={layout.quickChatsOpen} onclick={openQuickChats}>
-      <Zap size={17} />{t('Quick chats')}
-      {#if store.quickChats.some(({ waiting }) => waiting)}<WaitingMark />{/if}
-      <small>{comboLabel(keys.quickChat)}</small>
-    </button>
-  </div>
-  <!-- The pages scroll away with the chats, which a short screen would otherwise have no room for. -->
-  <div class="scroller">
-    {#each links as { href, label, icon: Icon } (href)}
-      <a
-        href={withBase(href)}
-        class="row link"
-        aria-current={router.path.startsWith(href) ? 'page' : undefined}
+  {#if inAdmin}
+    <div class="links">
+      <SidebarLink href={layout.chatPath} icon={ChevronLeft} label={t('Back to your chats')} />
+      <SidebarLink href="/" icon={SquarePen} label={t('New chat')} combo={keys.newChat} />
+    </div>
+    <div class="scroller"><Lazy load={() => import('../pages/admin/AdminLinks.svelte')} /></div>
+  {:else}
+    <div class="links">
+      <SidebarLink href="/" icon={SquarePen} label={t('New chat')} combo={keys.newChat} />
+      <SidebarLink
+        icon={Search}
+        label={t('Search')}
+        combo={keys.search}
+        aria-haspopup="dialog"
+        onclick={() => (layout.searchOpen = true)}
+      />
+      <SidebarLink
+        icon={Zap}
+        label={t('Quick chats')}
+        combo={keys.quickChat}
+        aria-expanded={layout.quickChatsOpen}
+        onclick={openQuickChats}
       >
-        <Icon size={17} />{label()}
-      </a>
-    {/each}
-    <ChatList />
+        {#if store.quickChats.some(({ waiting }) => waiting)}<WaitingMark />{/if}
+      </SidebarLink>
+    </div>
+    <!-- The pages scroll away with the chats, which a short screen would otherwise have no room for. -->
+    <div class="scroller">
+      <SidebarLink href="/library" icon={LibraryBig} label={t('Library')} />
+      <SidebarLink href="/history" icon={History} label={t('History')} />
+      <ChatList />
+    </div>
+  {/if}
+  <div class="account">
+    <AccountMenu />
+    {#if auth.isAdmin}
+      <SidebarLink
+        href="/admin"
+        icon={Shield}
+        label={t('Admin|area')}
+        aria-current={inAdmin || undefined}
+        data-keeps-drawer
+      />
+    {/if}
+    <SidebarLink href="/settings" icon={Settings} aria-label={t('Settings')} title={t('Settings')} />
   </div>
-  <div class="account"><AccountMenu /></div>
 </nav>
 
 <style>
@@ -125,45 +151,11 @@
     overflow-y: auto;
   }
 
-  .link {
-    gap: 0.65rem;
-    width: 100%;
-    height: calc(var(--control) - 0.125rem);
-    padding: 0 0.7rem;
-    border-radius: var(--radius);
-    color: inherit;
-    font-weight: 500;
-    text-decoration: none;
-  }
-
-  .link :global(svg) {
-    color: var(--text-muted);
-  }
-
-  .link:hover {
-    background: var(--bg-hover);
-  }
-
-  .link[aria-current] {
-    background: var(--bg-active);
-  }
-
-  small {
-    display: none;
-    margin-inline-start: auto;
-    color: var(--text-muted);
-    font-size: var(--text-xs);
-    font-weight: 400;
-  }
-
-  @media (hover: hover) {
-    .link:is(:hover, :focus-visible) small {
-      display: block;
-    }
-  }
-
   .account {
     display: grid;
+    grid-auto-flow: column;
+    grid-template-columns: minmax(0, 1fr);
+    align-items: center;
     padding: 0.5rem;
     border-top: 1px solid var(--border);
     --control: 2.625rem;

@@ -9,6 +9,8 @@ class Layout {
   quickChatsOpen = $state(false);
   /** The tab in front, while the quick chats are open. */
   quickChat = $state<string>();
+  /** The chat that was open last, to which the admin's pages lead back. */
+  chatPath = $state('/');
   searchOpen = $state(false);
   helpOpen = $state(false);
   #folded = $state(localStorage.getItem(key) === 'folded');

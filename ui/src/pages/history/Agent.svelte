@@ -18,7 +18,7 @@
 </script>
 
 <Page title={agent?.name ?? t('Agent')} tabs={agent && tabs} wide>
-  {#snippet actions()}<Button small href="/settings/models">{t('Manage agents')}</Button>{/snippet}
+  {#snippet actions()}<Button small href="/admin/models">{t('Manage agents')}</Button>{/snippet}
   {#if agent && tab}
     <ChatBrowser scope="all" agent={id} />
   {:else if agent}

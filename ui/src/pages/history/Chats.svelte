@@ -4,4 +4,4 @@
   import ChatBrowser from './ChatBrowser.svelte';
 </script>
 
-<Page title={t('Chats')} wide><ChatBrowser scope="all" /></Page>
+<Page title={t('Everyone’s chats')} wide><ChatBrowser scope="all" /></Page>

@@ -6,7 +6,7 @@
   import SyncButton from './tools/SyncButton.svelte';
 </script>
 
-<Page title={t('My history')} wide>
+<Page title={t('History')} wide>
   {#snippet actions()}<SyncButton /><ExportAll small />{/snippet}
   <ChatBrowser scope="mine" />
 </Page>

@@ -52,7 +52,7 @@
   </header>
   <Alert message={batch.error} />
   {#if status && !status.writer && !writers.length}
-    <div><Button href="/settings/models">{t('Connect a model')}</Button></div>
+    <div><Button href="/admin/models">{t('Connect a model')}</Button></div>
   {:else if status}
     {const { backlog, enabled, running, run, failures } = $derived(status)}
     <dl>

@@ -1,0 +1,96 @@
+import type { LucideIcon } from '@lucide/svelte';
+import Bot from '@lucide/svelte/icons/bot';
+import Boxes from '@lucide/svelte/icons/boxes';
+import Cable from '@lucide/svelte/icons/cable';
+import ChartColumn from '@lucide/svelte/icons/chart-column';
+import FileSearch from '@lucide/svelte/icons/file-search';
+import MessagesSquare from '@lucide/svelte/icons/messages-square';
+import UserRound from '@lucide/svelte/icons/user-round';
+import Webhook from '@lucide/svelte/icons/webhook';
+import Wrench from '@lucide/svelte/icons/wrench';
+import type { Component } from 'svelte';
+import { t } from '../../lib/i18n';
+
+/** The headings of the admin's sidebar, in order. */
+export const groups = {
+  activity: () => t('Activity'),
+  models: () => t('Agents'),
+  people: () => t('People'),
+  connections: () => t('Connections'),
+};
+
+type Section = {
+  /** The page is at `/admin/<name>`. */
+  name: string;
+  group: keyof typeof groups;
+  label: () => string;
+  icon: LucideIcon;
+  /** Makes room for tables and charts. */
+  wide?: boolean;
+  // A page has either its content here, or a route of its own.
+} & ({ load: () => Promise<{ default: Component }> } | { path: string });
+
+/** The admin's pages, in order within each group. `/admin` leads to the first. */
+export const sections: Section[] = [
+  { name: 'overview', group: 'activity', label: () => t('Overview'), icon: ChartColumn, path: '/overview' },
+  {
+    name: 'chats',
+    group: 'activity',
+    label: () => t('Everyone’s chats'),
+    icon: MessagesSquare,
+    path: '/chats',
+  },
+  {
+    name: 'models',
+    group: 'models',
+    label: () => t('Models'),
+    icon: Boxes,
+    load: () => import('../settings/models/Models.svelte'),
+  },
+  {
+    name: 'tools',
+    group: 'models',
+    label: () => t('Tools'),
+    icon: Wrench,
+    load: () => import('../settings/tools/Tools.svelte'),
+  },
+  {
+    name: 'documents',
+    group: 'models',
+    label: () => t('Documents'),
+    icon: FileSearch,
+    load: () => import('../library/EmbeddingSettings.svelte'),
+  },
+  {
+    name: 'users',
+    group: 'people',
+    label: () => t('Users'),
+    icon: UserRound,
+    load: () => import('../settings/Users.svelte'),
+  },
+  {
+    name: 'bots',
+    group: 'connections',
+    label: () => t('Bots'),
+    icon: Bot,
+    load: () => import('../settings/bots/Bots.svelte'),
+  },
+  {
+    name: 'outside',
+    group: 'connections',
+    label: () => t('Outside agents'),
+    icon: Cable,
+    load: () => import('../settings/outside/OutsideAgents.svelte'),
+  },
+  {
+    name: 'webhooks',
+    group: 'connections',
+    label: () => t('Webhooks'),
+    icon: Webhook,
+    load: () => import('../settings/webhooks/Webhooks.svelte'),
+  },
+];
+
+export function pathOf(section: Section): string {
+  return 'path' in section ? section.path : `/admin/${section.name}`;
+}
