@@ -4,11 +4,13 @@ import (
 	"github.com/pocketbase/pocketbase/core"
 
 	"github.com/chatkeep/chatkeep/app"
+	"github.com/chatkeep/chatkeep/app/access"
 	"github.com/chatkeep/chatkeep/app/agent"
 	"github.com/chatkeep/chatkeep/app/records"
 )
 
-// bindAgents keeps providers' keys secret, the environment's fields as they are, and one agent the default.
+// bindAgents keeps providers' keys secret, the environment's fields as they are, one agent the default,
+// and each own agent within its base.
 func bindAgents(a *app.App) {
 	onSave(a, agent.Providers, beforeWrite(func(_ core.App, provider *core.Record) error {
 		return agent.PrepareProvider(agent.AsProvider(provider))
@@ -21,6 +23,9 @@ func bindAgents(a *app.App) {
 
 	onSaveRequest(a, agent.Agents, checkRequest(func(e *core.RecordRequestEvent) error {
 		return agent.CheckEnvironmentEdit(e.Record)
+	}))
+	onSaveRequest(a, agent.Agents, checkRequest(func(e *core.RecordRequestEvent) error {
+		return agent.CheckOwnRequest(e.App, access.ActorOf(e.Auth), agent.AsAgent(e.Record))
 	}))
 	a.OnRecordDeleteRequest(agent.Providers, agent.Agents).BindFunc(checkRequest(checkEnvironmentDelete))
 

@@ -13,8 +13,12 @@ import (
 // bindBots keeps the bots' tokens secret, and the running bots as admins have set them up.
 // It wakes the replies that wait for approval.
 func bindBots(a *app.App) {
-	onSave(a, bots.Bots, beforeWrite(func(_ core.App, bot *core.Record) error {
-		return bots.PrepareBot(bots.AsBot(bot))
+	onSave(a, bots.Bots, beforeWrite(func(tx core.App, record *core.Record) error {
+		bot := bots.AsBot(record)
+		if err := agent.CheckShared(tx, bot.Agent(), "agent"); err != nil {
+			return err
+		}
+		return bots.PrepareBot(bot)
 	}))
 	onAnyCommit(a, a.Bots.Reload, bots.Bots)
 	bindSecrets(a, bots.Bots, bots.Secrets, func(record *core.Record, body records.Fields) error {

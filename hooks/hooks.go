@@ -28,6 +28,7 @@ func Bind(a *app.App, webApp fs.FS) {
 	bindGroups(a)
 	bindFolders(a)
 	bindAgents(a)
+	bindPrompts(a)
 	bindTools(a)
 	bindDocuments(a)
 	bindChatWrites(a)

@@ -26,7 +26,13 @@ func bindLiveUpdates(a *app.App) {
 	a.OnRecordAfterDeleteSuccess(watched...).BindFunc(publish(live.Delete))
 
 	// Deleting a provider updates its agents, so everyone hears of that too.
-	onAnyCommit(a, a.Live.ResyncAll, agent.Agents)
+	onEachCommit(a, agent.Agents, func(record *core.Record) {
+		if changed := agent.AsAgent(record); changed.IsOwn() {
+			a.Live.Resync(changed.Owner())
+		} else {
+			a.Live.ResyncAll()
+		}
+	})
 	onAnyCommit(a, a.Live.ResyncAdmins, agent.Providers, bots.Bots)
 
 	resyncAdmins := func(user *core.Record) {

@@ -87,6 +87,13 @@ func onAnyCommit(a *app.App, fn func(), collections ...string) {
 	a.OnRecordAfterDeleteSuccess(collections...).BindFunc(handler)
 }
 
+// onEachCommit is onAnyCommit for one collection, and tells fn of the record.
+func onEachCommit(a *app.App, collection string, fn func(record *core.Record)) {
+	a.OnRecordAfterCreateSuccess(collection).BindFunc(afterCommit(fn))
+	a.OnRecordAfterUpdateSuccess(collection).BindFunc(afterCommit(fn))
+	a.OnRecordAfterDeleteSuccess(collection).BindFunc(afterCommit(fn))
+}
+
 // onAgentDelete runs fn in the transaction that deletes an agent, while other records still point at it.
 func onAgentDelete(a *app.App, fn func(tx core.App, deleted *agent.Agent) error) {
 	a.OnRecordDeleteExecute(agent.Agents).BindFunc(inTransaction(func(e *core.RecordEvent) error {

@@ -8,6 +8,7 @@ import (
 	"github.com/chatkeep/chatkeep/app/agent"
 	"github.com/chatkeep/chatkeep/app/bots"
 	"github.com/chatkeep/chatkeep/app/chat"
+	"github.com/chatkeep/chatkeep/app/prompt"
 	"github.com/chatkeep/chatkeep/app/records"
 	"github.com/chatkeep/chatkeep/app/webhook"
 )
@@ -19,6 +20,7 @@ import (
 func bindPartialUpdates(a *app.App) {
 	collections := []string{
 		access.Users, chat.Workspaces, agent.Providers, agent.Agents, bots.Bots, bots.People, webhook.Webhooks,
+		prompt.Prompts,
 		access.Groups,
 	}
 	a.OnRecordUpdateRequest(collections...).BindFunc(func(e *core.RecordRequestEvent) error {
@@ -33,6 +35,10 @@ func bindWriteQueue(a *app.App) {
 	a.OnRecordCreateRequest(chat.Workspaces).BindFunc(waitForTurn)
 	a.OnRecordUpdateRequest(chat.Workspaces, access.Users).BindFunc(waitForTurn)
 	a.OnRecordDeleteRequest(chat.Workspaces, chat.Folders, chat.Sessions, chat.FeedbackCollection).BindFunc(waitForTurn)
+	for _, collection := range []string{agent.Agents, prompt.Prompts} {
+		onSaveRequest(a, collection, waitForTurn)
+		a.OnRecordDeleteRequest(collection).BindFunc(waitForTurn)
+	}
 }
 
 // waitInLine has a request wait for the caller's earlier ones in the line with this prefix.

@@ -27,6 +27,9 @@ func bindUsers(a *app.App) {
 	onSaveRequest(a, access.Users, checkRequest(func(e *core.RecordRequestEvent) error {
 		return access.ActorOf(e.Auth).CheckUserChange(access.AsUser(e.Record))
 	}))
+	onSaveRequest(a, access.Users, checkRequest(func(e *core.RecordRequestEvent) error {
+		return access.CheckTimeZone(access.AsUser(e.Record))
+	}))
 	onSave(a, access.Users, storeDefaultRole)
 	a.OnRecordCreate(access.Users).BindFunc(afterWrite(func(tx core.App, user *core.Record) error {
 		return a.Chats.In(tx).AddFirstWorkspace(user.Id)

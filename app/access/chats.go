@@ -18,6 +18,8 @@ type Chat struct {
 	ForAdmins bool
 	// Reported means that it took place at an outside agent.
 	Reported bool
+	// Group means that it is held with a bot where several people read it.
+	Group bool
 }
 
 // allAdmins is the owner key of the chats that are every admin's own. No user has this id.
@@ -121,7 +123,7 @@ func (a Actor) CheckSend(c Chat) error {
 	if c.Reported {
 		return errReported
 	}
-	if a != Server && (c.Channel == "telegram" || c.Channel == "slack") {
+	if a != Server && c.Group {
 		return errElsewhere
 	}
 	return a.CheckChange(c)

@@ -20,14 +20,22 @@ const GuideID = "guide0000000000"
 // defaultMaxSteps is how many calls to its model one reply of an agent may take.
 const defaultMaxSteps = 25
 
-var canReply = dbx.NewExp("provider != '' OR guide = TRUE")
+// canReply is the condition on the shared agents that can reply.
+var canReply = dbx.NewExp("owner = '' AND (provider != '' OR guide = TRUE)")
 
-// Replying lists the agents that can reply, oldest first.
+// Replying lists the shared agents that can reply, oldest first.
 func Replying(app core.App) ([]*Agent, error) { return records.All[Agent](app, canReply, "rowid") }
 
 // FindReplying returns the agent with this id or slug if it can reply, or else problem.ErrNotFound.
+// An own agent comes with what it takes from its base. It may be anyone's, so a caller asks MayUse next.
 func FindReplying(app core.App, name string) (*Agent, error) {
-	return records.First[Agent](app, dbx.And(canReply, dbx.Or(dbx.HashExp{"id": name}, dbx.HashExp{"slug": name})))
+	named := dbx.Or(dbx.HashExp{"id": name}, dbx.HashExp{"slug": name})
+	// Shared agents come first, since a user can choose an id that is the slug of one.
+	found, err := records.First[Agent](app, dbx.And(named, dbx.Or(canReply, dbx.NewExp("base != ''"))), "(owner != '')")
+	if err != nil || !found.IsOwn() {
+		return found, err
+	}
+	return withBase(app, found)
 }
 
 // ReplyingOrDefault is FindReplying, with "" for the default agent.
@@ -40,6 +48,9 @@ func ReplyingOrDefault(app core.App, name string) (*Agent, error) {
 
 // Prepare fills in and checks an agent that is about to be saved.
 func Prepare(app core.App, a *Agent) error {
+	if a.IsOwn() {
+		return prepareOwn(a)
+	}
 	isGuide, hasProvider := a.Id == GuideID, a.Provider() != ""
 	a.SetGuide(isGuide)
 	switch {
@@ -61,11 +72,9 @@ func Prepare(app core.App, a *Agent) error {
 	if _, err := a.Options(); err != nil {
 		return problem.Invalid("options", "options must be a JSON object")
 	}
-	tools, err := a.Tools()
-	if err != nil {
-		return problem.Invalid("tools", `tools must be a list of names, such as ["web", "files/read_file"]`)
+	if err := prepareTools(a); err != nil {
+		return err
 	}
-	a.SetTools(tools)
 	a.SetMaxSteps(cmp.Or(a.MaxSteps(), defaultMaxSteps))
 
 	a.SetName(cmp.Or(a.Name(), a.Slug(), a.Model()))
@@ -79,9 +88,22 @@ func Prepare(app core.App, a *Agent) error {
 	return checkSlugChange(app, a)
 }
 
+func prepareTools(a *Agent) error {
+	tools, err := a.Tools()
+	if err != nil {
+		return problem.Invalid("tools", `tools must be a list of names, such as ["web", "files/read_file"]`)
+	}
+	a.SetTools(tools)
+	return nil
+}
+
+func slugOf(name string) string {
+	return cmp.Or(strings.ReplaceAll(inflector.Snakecase(name), "_", "-"), "agent")
+}
+
 // freeSlug makes a slug from a name, with a number if need be.
 func freeSlug(app core.App, name string) (string, error) {
-	stem := cmp.Or(strings.ReplaceAll(inflector.Snakecase(name), "_", "-"), "agent")
+	stem := slugOf(name)
 	slug := stem
 	for n := 2; ; n++ {
 		taken, err := records.Exists(app, `SELECT 1 FROM agents WHERE slug = {:slug}`, dbx.Params{"slug": slug})

@@ -44,6 +44,16 @@ func (a *Agent) SetGroups(v []string) { a.Set("groups", v) }
 
 func (a *Agent) Created() types.DateTime { return a.GetDateTime("created") }
 
+// Owner is the user whose own agent this is, and Base the shared agent that it is made from.
+func (a *Agent) Owner() string { return a.GetString("owner") }
+func (a *Agent) Base() string  { return a.GetString("base") }
+
+func (a *Agent) SetOwner(v string) { a.SetRaw("owner", v) }
+func (a *Agent) SetBase(v string)  { a.SetRaw("base", v) }
+
+// IsOwn reports whether the agent is one user's own, and not shared.
+func (a *Agent) IsOwn() bool { return a.Owner() != "" }
+
 // Stored is the agent as it was read, before any change.
 func (a *Agent) Stored() *Agent { return AsAgent(a.Original()) }
 

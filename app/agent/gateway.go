@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 	"sync"
 	"time"
 
@@ -75,6 +76,8 @@ func (g *Gateway) Client(agentID string, readDelay func() time.Duration) (*Clien
 	client := &Client{
 		AgentID:      agent.Id,
 		ProviderID:   provider.Id,
+		Owner:        agent.Owner(),
+		BaseID:       agent.Base(),
 		Request:      request,
 		Format:       request.Format(),
 		MaxTokens:    request.MaxTokensIn(provider.API()),
@@ -102,10 +105,20 @@ func (g *Gateway) Check(ctx context.Context, provider *Provider) ([]model.Info, 
 	return model.Check(ctx, model.New(address))
 }
 
+// findWithProvider returns an agent as its model is to be called, which for an own agent depends on its base.
 func (g *Gateway) findWithProvider(agentID string) (*Agent, *Provider, error) {
 	agent, err := records.ByID[Agent](g.app, agentID)
 	if err != nil {
 		return nil, nil, err
+	}
+	if agent.IsOwn() {
+		base, err := findBase(g.app, agent)
+		if err != nil {
+			return nil, nil, err
+		}
+		agent = inherit(agent, base)
+		// The base's instructions stay in force, since they may be all that limits what it does.
+		agent.SetInstructions(strings.TrimSpace(base.Instructions() + "\n\n" + agent.Instructions()))
 	}
 	provider, err := records.ByID[Provider](g.app, agent.Provider())
 	return agent, provider, err

@@ -26,6 +26,8 @@ const (
 // Client is an agent with its provider, ready to be called. Each caller gets its own.
 type Client struct {
 	AgentID, ProviderID string
+	// Owner and BaseID are set for a user's own agent.
+	Owner, BaseID string
 	// Request is the part that is the same in every call.
 	Request model.Request
 	// Format is the form that the agent's options give its replies.

@@ -17,6 +17,8 @@ func FindOrAddReporter(tx core.App, slug string) (id string, err error) {
 	case errors.Is(err, problem.ErrNotFound):
 	case err != nil:
 		return "", err
+	case known.IsOwn():
+		return "", problem.Invalid("agent", "the slug %q is taken", slug)
 	case known.Id != GuideID:
 		return known.Id, nil
 	default: // the guide goes when a model is connected, and would take these chats along

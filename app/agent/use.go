@@ -18,9 +18,19 @@ import (
 // An agent with groups is for their members and for admins. A key has a member's rights, so an
 // admin's key and its visitors get such an agent only if the key names it. Roles are read
 // afresh, so an actor needs no more than an ID and a Key. One without an ID is in no group.
+// An own agent is for its owner alone, and only while they may use its base.
 func MayUse(app core.App, actor access.Actor, a *Agent) (bool, error) {
 	if !actor.CanUse(a.Id) {
 		return false, nil
+	}
+	if a.IsOwn() && actor != access.Server && a.Owner() != actor.ID {
+		return false, nil
+	}
+	if a.IsOwn() && a.Provider() == "" { // it is as stored, and so without its base's groups
+		var err error
+		if a, err = withBase(app, a); err != nil {
+			return false, problem.IgnoreNotFound(err)
+		}
 	}
 	if actor == access.Server || len(a.Groups()) == 0 {
 		return true, nil
@@ -36,9 +46,10 @@ func MayUse(app core.App, actor access.Actor, a *Agent) (bool, error) {
 	return allowed, problem.Wrap(err, "read the agent's groups")
 }
 
-// UsableBy lists the agents that can reply and that the actor may use, oldest first.
+// UsableBy lists the agents that can reply and that the actor may use: the shared ones
+// and then their own, each oldest first.
 func UsableBy(app core.App, actor access.Actor) ([]*Agent, error) {
-	agents, err := Replying(app)
+	agents, err := replyingWithOwn(app, actor.ID)
 	if err != nil {
 		return nil, err
 	}

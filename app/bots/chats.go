@@ -20,21 +20,23 @@ import (
 // sendPrompt sends a prompt to the place's chat, and has the reply delivered.
 func (u *updateTx) sendPrompt(person *Person, m Message, prompt *chat.Prompt) error {
 	// A group's chat has no externalUser, which is what Session.IsGroup goes by.
-	var owner, externalUser string
+	var externalUser string
 	if m.Direct {
-		owner, externalUser = person.User(), u.Sender
+		externalUser = u.Sender
 	}
 
-	session, err := u.currentChat()
+	session, err := u.currentChatOf(chatOwner(person, m))
 	if err != nil {
 		return err
 	}
-	// After an account is unlinked, its owner must not see what is written next.
-	if session == nil || session.Archived() || session.Owner() != owner {
-		session, err = u.startChat(owner, externalUser)
+	if session == nil || session.Archived() {
+		session, err = u.startChat(chatOwner(person, m), externalUser)
 		if err != nil {
 			return err
 		}
+	}
+	if err := u.catchUp(session); err != nil {
+		return err
 	}
 	if prompt == nil {
 		m.Quotes = slices.DeleteFunc(m.Quotes, func(quote Quote) bool { return u.isLatestReply(session, quote) })
@@ -48,7 +50,15 @@ func (u *updateTx) sendPrompt(person *Person, m Message, prompt *chat.Prompt) er
 	if err := u.noteIfParked(session.Id); err != nil {
 		return err
 	}
-	return u.addDelivery(dbx.Params{"session": session.Id, "task": sent.Task(), "sender": u.Sender})
+	return u.deliverReply(session.Id, sent.Task())
+}
+
+// chatOwner is the user whose own the chat of a message is, or "".
+func chatOwner(person *Person, m Message) string {
+	if !m.Direct {
+		return ""
+	}
+	return person.User()
 }
 
 // isLatestReply reports whether a quotation only repeats what the model has just said.
@@ -80,6 +90,16 @@ func (u *updateTx) currentChat() (*chat.Session, error) {
 	return u.chats.Session(access.Server, id)
 }
 
+// currentChatOf also returns nil for a chat of another owner. Once an account is unlinked, the chat is
+// its user's alone: they must not see what is written next, nor the sender reach what they write there.
+func (u *updateTx) currentChatOf(owner string) (*chat.Session, error) {
+	session, err := u.currentChat()
+	if session == nil || session.Owner() != owner {
+		return nil, err
+	}
+	return session, nil
+}
+
 // startChat starts a chat with the bot's agent.
 func (u *updateTx) startChat(owner, externalUser string) (*chat.Session, error) {
 	agentID, err := u.agentID()
@@ -109,8 +129,8 @@ func (u *updateTx) clearCurrentChat() error {
 	return err
 }
 
-func (u *updateTx) archiveChat() error {
-	session, err := u.currentChat()
+func (u *updateTx) archiveChat(owner string) error {
+	session, err := u.currentChatOf(owner)
 	if session == nil {
 		return err
 	}

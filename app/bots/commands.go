@@ -38,24 +38,32 @@ func (u *updateTx) handle(m Message) (stop []*chat.Task, err error) {
 	case m.Edited:
 		return nil, u.sendNote(editNote)
 	case command == "/stop":
-		return u.stop()
+		return u.stop(chatOwner(person, m))
 	default:
 		return nil, u.answerOrHold(person, m)
 	}
 }
 
-// stop drops the place's held messages, and returns its tasks.
-func (u *updateTx) stop() ([]*chat.Task, error) {
+// stop drops the place's held messages, and returns its tasks, with those that its owner asked for in the web app.
+func (u *updateTx) stop(owner string) ([]*chat.Task, error) {
 	dropped, err := u.dropHeld()
+	if err != nil {
+		return nil, err
+	}
+	session, err := u.currentChatOf(owner)
+	if err != nil {
+		return nil, err
+	}
+	elsewhere, err := u.tasksAskedElsewhere(session)
 	if err != nil {
 		return nil, err
 	}
 	tasks, err := u.unfinishedTasks()
 	switch {
-	case err != nil || len(tasks) > 0:
-		return tasks, err
-	case dropped:
-		return nil, u.sendNote(stoppedNote)
+	case err != nil || len(tasks) > 0: // their own messages say that they have stopped
+		return append(tasks, elsewhere...), err
+	case dropped || len(elsewhere) > 0:
+		return elsewhere, u.sendNote(stoppedNote)
 	default:
 		return nil, u.sendNote(idleNote)
 	}
@@ -68,7 +76,7 @@ func (u *updateTx) answer(person *Person, m Message, withFiles *chat.Prompt) err
 		return u.sendNote(helpNote)
 	}
 	if command == "/new" {
-		if err := u.archiveChat(); err != nil {
+		if err := u.archiveChat(chatOwner(person, m)); err != nil {
 			return err
 		}
 		m.Text = argument

@@ -21,7 +21,7 @@ const (
 	codeLength   = 12
 	codeLifetime = 10 * time.Minute
 
-	linkedNote     = "Linked. Your chats with me now appear in your Chatkeep history."
+	linkedNote     = "Linked. Your chats with me now appear in Chatkeep, and you can go on with them there."
 	badCodeNote    = "That code is wrong, used or expired. Get a new one in Chatkeep under Settings, Account."
 	voidedCodeNote = "Others can read a code here, so it no longer works. Send me a new one in a direct message."
 )

@@ -90,8 +90,10 @@ func (s *Store) Access(ctx context.Context, sessionID string) (chat access.Chat,
 	if session, ok := ctx.Value(sessionKey{}).(*Session); ok && session.Id == sessionID {
 		return session.Access(), nil
 	}
-	err = s.app.DB().NewQuery(`SELECT owner, channel, forAdmins, reported FROM sessions WHERE id = {:id}`).
-		Bind(dbx.Params{"id": sessionID}).Row(&chat.Owner, &chat.Channel, &chat.ForAdmins, &chat.Reported)
+	err = s.app.DB().NewQuery(`
+		SELECT owner, channel, forAdmins, reported, channel IN ('telegram', 'slack') AND externalUser = ''
+		FROM sessions WHERE id = {:id}`).Bind(dbx.Params{"id": sessionID}).
+		Row(&chat.Owner, &chat.Channel, &chat.ForAdmins, &chat.Reported, &chat.Group)
 	if errors.Is(err, sql.ErrNoRows) {
 		return chat, problem.ErrNotFound
 	}

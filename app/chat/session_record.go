@@ -87,7 +87,9 @@ func (s *Session) SetInsights(v any) { s.Set("insights", v) }
 
 // Access is what decides who may read and change the chat.
 func (s *Session) Access() access.Chat {
-	return access.Chat{Owner: s.Owner(), Channel: s.Channel(), ForAdmins: s.ForAdmins(), Reported: s.Reported()}
+	return access.Chat{
+		Owner: s.Owner(), Channel: s.Channel(), ForAdmins: s.ForAdmins(), Reported: s.Reported(), Group: s.IsGroup(),
+	}
 }
 
 // ToolsOff says that the chat's agent is offered none of its tools.

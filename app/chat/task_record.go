@@ -70,6 +70,14 @@ func (t *Task) LeftOut() string { return t.GetString("leftOut") }
 
 func (t *Task) SetLeftOut(v any) { t.Set("leftOut", v) }
 
+// Variables are the values that the reply's instructions were filled in with, or nil.
+func (t *Task) Variables() map[string]string {
+	variables, _ := records.JSON[map[string]string](t.Record, "variables") // only the server writes it
+	return variables
+}
+
+func (t *Task) SetVariables(v map[string]string) { t.Set("variables", v) }
+
 // HasSettings says that a program has asked for the reply, with Settings of its own.
 func (t *Task) HasSettings() bool { return t.settings() != "" }
 

@@ -97,6 +97,11 @@ func (s *Store) branchAfter(session *Session, after string, batch int) iter.Seq2
 	}
 }
 
+// BranchIDs lists the ids of the nodes on a chat's current branch, from its head to the root.
+func (s *Store) BranchIDs(session *Session) ([]string, error) {
+	return s.ancestors(session.Id, session.Head(), -1)
+}
+
 // ancestors lists up to limit ids, from the given one towards the root. A
 // negative limit is none.
 func (s *Store) ancestors(session, from string, limit int) (ids []string, err error) {

@@ -12,6 +12,7 @@ import (
 	"github.com/pocketbase/pocketbase/tools/filesystem"
 
 	"github.com/chatkeep/chatkeep/app/access"
+	"github.com/chatkeep/chatkeep/app/agent"
 	"github.com/chatkeep/chatkeep/app/chat"
 	"github.com/chatkeep/chatkeep/app/extract"
 	"github.com/chatkeep/chatkeep/app/problem"
@@ -20,7 +21,7 @@ import (
 
 const maxNameBytes = 1000
 
-const errNotEditor = problem.ForbiddenError("only admins can add documents to an agent")
+const errNotEditor = problem.ForbiddenError("only admins can add documents to a shared agent")
 
 // PrepareNew checks that the actor may add a document to the library that it names, and sets the server's fields.
 func PrepareNew(app core.App, actor access.Actor, d *Document) error {
@@ -28,9 +29,11 @@ func PrepareNew(app core.App, actor access.Actor, d *Document) error {
 	switch {
 	case (d.Workspace() == "") == (d.Agent() == ""):
 		return problem.Invalid("workspace", "a document belongs either to a workspace or to an agent; name one")
-	case d.Agent() != "" && !actor.IsAdmin():
-		return errNotEditor
-	case d.Workspace() != "":
+	case d.Agent() != "":
+		if err := checkEditor(app, actor, d.Agent()); err != nil {
+			return err
+		}
+	default:
 		var err error
 		owner, err = workspaceOwner(app, actor, d.Workspace())
 		if err != nil {
@@ -43,6 +46,21 @@ func PrepareNew(app core.App, actor access.Actor, d *Document) error {
 	d.setOwner(owner)
 	d.setCounts(0, 0, 0)
 	return d.queueUpload()
+}
+
+// checkEditor answers for someone else's own agent as for one that does not exist.
+func checkEditor(app core.App, actor access.Actor, agentID string) error {
+	found, err := records.ByID[agent.Agent](app, agentID)
+	if err == nil && found.IsOwn() {
+		if found.Owner() == actor.ID || actor == access.Server {
+			return nil
+		}
+		err = problem.ErrNotFound
+	}
+	if problem.IgnoreNotFound(err) == nil && !actor.IsAdmin() {
+		return errNotEditor
+	}
+	return problem.NotFoundAsInvalid(err, "agent", "there is no such agent")
 }
 
 // PrepareChange lets an update replace the file, and nothing else.

@@ -43,6 +43,9 @@ func (l *Library) checkAgent(actor access.Actor, id string) error {
 	if err != nil {
 		return err
 	}
+	if found.IsOwn() && found.Owner() == actor.ID && actor.CanUse(id) { // also while it cannot reply
+		return nil
+	}
 	allowed, err := agent.MayUse(l.app, actor, found)
 	canReply := found.Provider() != "" || found.Id == agent.GuideID
 	if err == nil && (!allowed || (!canReply && !actor.IsAdmin())) {
@@ -68,11 +71,16 @@ func (l *Library) scopeOfAll(actor access.Actor) (scope Scope, err error) {
 }
 
 // ChatScope returns the libraries that a reply draws on. A person's own never reach a group.
-func ChatScope(workspace, agentID string, isGroup bool) Scope {
-	if workspace == "" || isGroup {
-		return Scope{agentLibrary(agentID)}
+// baseID is empty unless the agent is a user's own.
+func ChatScope(workspace, agentID, baseID string, isGroup bool) Scope {
+	scope := Scope{agentLibrary(agentID)}
+	if baseID != "" {
+		scope = append(scope, agentLibrary(baseID))
 	}
-	return Scope{agentLibrary(agentID), workspaceLibrary(workspace)}
+	if workspace != "" && !isGroup {
+		scope = append(scope, workspaceLibrary(workspace))
+	}
+	return scope
 }
 
 // inScope is the condition on a column named library, given Scope.params.

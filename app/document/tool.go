@@ -80,7 +80,7 @@ func (l *Library) callerScope(caller tool.Caller) (Scope, error) {
 	err := l.app.DB().NewQuery(`
 		SELECT library FROM messages m CROSS JOIN document_texts t ON t.message = m.id
 		WHERE m.session = {:session} AND m.files != '[]'`).Bind(dbx.Params{"session": caller.Session}).Column(&attached)
-	libraries := ChatScope(caller.Workspace, caller.Agent, caller.Group)
+	libraries := ChatScope(caller.Workspace, caller.Agent, caller.BaseAgent, caller.Group)
 	return append(libraries, attached...), problem.Wrap(err, "list the chat's files")
 }
 

@@ -36,7 +36,7 @@ func (r *run) findOrStartSession(tx core.App, c format.Chat, newID string) (stri
 		session.SetArchived(c.Archived)
 		session.SetPinned(c.Pinned)
 		if native := c.Native; native != nil {
-			session.SetAgent(agentID(tx, native.Agent))
+			session.SetAgent(agentID(tx, r.User.ID, native.Agent))
 			session.SetQuick(native.Quick)
 			session.SetOrigin(native.Origin)
 			session.SetWorkflow(native.Workflow)
@@ -54,7 +54,7 @@ func (r *run) findOrStartSession(tx core.App, c format.Chat, newID string) (stri
 	if _, err := r.putInFolder(tx, c, session.Id); err != nil {
 		return "", err
 	}
-	if c.Native == nil || agentID(tx, c.Native.Agent) != "" {
+	if c.Native == nil || agentID(tx, r.User.ID, c.Native.Agent) != "" {
 		return session.Id, nil
 	}
 	// A new chat gets the default agent, which could take one held with a local model to a hosted one.
@@ -88,13 +88,13 @@ func setDates(session *chat.Session, c format.Chat) {
 	}
 }
 
-// agentID is empty unless this server has an agent of that slug that can reply.
-func agentID(app core.App, wanted export.Agent) string {
+// agentID is empty unless this server has an agent of that slug that can reply, and is not another user's.
+func agentID(app core.App, user string, wanted export.Agent) string {
 	if wanted.Slug == "" {
 		return ""
 	}
 	found, err := agent.FindReplying(app, wanted.Slug)
-	if err != nil { // any other failure shows in the next write
+	if err != nil || (found.IsOwn() && found.Owner() != user) { // any other failure shows in the next write
 		return ""
 	}
 	return found.Id
@@ -120,7 +120,7 @@ func (r *run) newMessage(session string, m format.Message) (*chat.Message, error
 		message.SetFinishReason(clip(m.FinishReason, 200))
 	}
 	if m.Native != nil {
-		message.SetAgent(agentID(r.app, m.Native.Agent))
+		message.SetAgent(agentID(r.app, r.User.ID, m.Native.Agent))
 		message.SetData(types.JSONRaw(m.Native.Data))
 		message.SetUsage(withShape[model.Usage](m.Native.Usage))
 		message.SetResumedAt(withShape[[]uint32](m.Native.ResumedAt))

@@ -30,7 +30,7 @@ func (s *Service) IssueKey(agentID string) (string, error) {
 	}
 	key := keyPrefix + rand.Text()
 	result, err := s.db.app.DB().NewQuery(`
-		REPLACE INTO agent_keys SELECT id, {:hash}, {:now} FROM agents WHERE id = {:agent}`).
+		REPLACE INTO agent_keys SELECT id, {:hash}, {:now} FROM agents WHERE id = {:agent} AND owner = ''`).
 		Bind(dbx.Params{"agent": agentID, "hash": security.SHA256(key), "now": types.NowDateTime()}).Execute()
 	if err != nil {
 		return "", fmt.Errorf("store the agent's key: %w", err)

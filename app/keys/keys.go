@@ -112,6 +112,13 @@ func (s *Service) draft(user *access.User, wanted NewKey) (*keyRecord, error) {
 	if err != nil {
 		return nil, err
 	}
+	if wanted.Visitors {
+		for _, id := range agents {
+			if err := agent.CheckShared(s.app, id, "agents"); err != nil {
+				return nil, err
+			}
+		}
+	}
 	record, err := records.New[keyRecord](s.app)
 	if err != nil {
 		return nil, err

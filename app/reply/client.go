@@ -18,6 +18,9 @@ func (t *task) client() (*agent.Client, error) {
 	if err != nil {
 		return nil, err
 	}
+	if client.Owner != "" && client.Owner != t.record.Owner() { // someone has taken a deleted agent's id
+		return nil, agent.ErrDeleted
+	}
 	if intended := t.record.Provider(); intended != "" && intended != client.ProviderID {
 		return nil, errOtherProvider
 	}

@@ -47,7 +47,7 @@ func (t *task) makePlan(client *agent.Client, budget int) (plan documentPlan, er
 	if err != nil {
 		return plan, err
 	}
-	scope := document.ChatScope(t.workspaceOf(session), client.AgentID, session.IsGroup())
+	scope := document.ChatScope(t.workspaceOf(session), client.AgentID, client.BaseID, session.IsGroup())
 	searchable, unread, err := p.library.Survey(scope)
 	if err != nil {
 		return plan, err

@@ -29,7 +29,11 @@ func (t *task) applySettings(client *agent.Client) error {
 	if err != nil {
 		return err
 	}
-	client.Instructions = joinStep(joinStep(client.Instructions, t.settings.Instructions), strings.Join(system, "\n\n"))
+	instructions, err := t.fillVariables(client.Instructions) // what a program sends is passed on as it is
+	if err != nil {
+		return err
+	}
+	client.Instructions = joinStep(joinStep(instructions, t.settings.Instructions), strings.Join(system, "\n\n"))
 	client.Choose(t.settings.Choices)
 	if client.MaxTokens < t.settings.Choices.MaxTokens {
 		detail := fmt.Sprintf("The limit on this reply's length is its agent's, %d tokens.", client.MaxTokens)
@@ -50,7 +54,11 @@ func (t *task) workspaceInstructions(session *chat.Session) (string, error) {
 	if t.record.HasSettings() {
 		return "", nil
 	}
-	return t.runner.chats.WorkspaceInstructions(session)
+	instructions, err := t.runner.chats.WorkspaceInstructions(session)
+	if err != nil {
+		return "", err
+	}
+	return t.fillVariables(instructions)
 }
 
 // keepsHistory reports whether the task fails rather than leave out a turn or an image.

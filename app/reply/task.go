@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/chatkeep/chatkeep/app/agent"
 	"github.com/chatkeep/chatkeep/app/chat"
 	"github.com/chatkeep/chatkeep/app/journal"
 	"github.com/chatkeep/chatkeep/app/model"
@@ -39,7 +40,8 @@ type task struct {
 	structuredText string
 
 	// These belong to the task's goroutine too.
-	settings   chat.Settings // empty unless a program has asked for the reply
+	settings   chat.Settings   // empty unless a program has asked for the reply
+	variables  agent.Variables // nil until instructions need them
 	documents  documentPlan
 	tools      toolbox
 	kept       *conversation // the last step's, if it is small
@@ -74,6 +76,7 @@ func (r *Runner) newTask(record *chat.Task) (*task, error) {
 		woken:         make(chan struct{}, 1),
 		ended:         make(chan struct{}),
 		opening:       opening,
+		variables:     record.Variables(),
 		attempts:      record.Attempts(),
 		usage:         usage,
 		sources:       record.Sources(),

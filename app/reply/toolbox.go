@@ -43,7 +43,8 @@ func (t *task) findCaller(client *agent.Client) error {
 	}
 	caller := tool.Caller{
 		UserID: session.Owner(), ExternalID: session.ExternalUser(),
-		Session: session.Id, Workspace: t.workspaceOf(session), Agent: client.AgentID, Group: session.IsGroup(),
+		Session: session.Id, Workspace: t.workspaceOf(session), Group: session.IsGroup(),
+		Agent: client.AgentID, BaseAgent: client.BaseID,
 	}
 	owner, err := records.ByID[access.User](t.runner.app, session.Owner())
 	if problem.IgnoreNotFound(err) != nil {

@@ -21,8 +21,9 @@ var replyStates = map[string]string{
 
 // replyAuthor is the agent that wrote a message, or empty if that was deleted. A reply
 // that names no agent counts for its chat's, unless it was imported from elsewhere.
+// One of an own agent counts for its base, since nobody else sees that agent.
 const replyAuthor = `coalesce((
-	SELECT id FROM agents WHERE id = coalesce(
+	SELECT iif(owner = '', id, base) FROM agents WHERE id = coalesce(
 		nullif(messages.agent, ''),
 		(SELECT agent FROM sessions WHERE id = messages.session AND channel != 'import'))
 ), '')`

@@ -59,6 +59,8 @@ type Caller struct {
 	Session   string
 	Workspace string
 	Agent     string
+	// BaseAgent is set if Agent is a user's own.
+	BaseAgent string
 	// Tools is the agent's list, of server slugs and slug/tool.
 	Tools []string
 	// Group is set in a chat that several people read.

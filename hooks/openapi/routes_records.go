@@ -57,6 +57,8 @@ func recordRoutes() section {
 	tasks, feedback := collection{"tasks", anyLogin}, collection{"feedback", anyLogin}
 	workspaces, agents := collection{"workspaces", usersAndKeys}, collection{"agents", usersAndKeys}
 	folders := collection{"folders", usersAndKeys}
+	ownAgents, ownPrompts := collection{"agents", users}, collection{"prompts", users}
+	tools := object{"tools?": list{text}}
 
 	const chatFields = "title? workspace? folder? agent? quick? pinned? archived? toolsOff? unlisted?"
 	const promptFields = "content? session? parent? replaces? agent?"
@@ -82,8 +84,15 @@ func recordRoutes() section {
 			folders.create("Add a folder", folders.fields("name workspace?", id)),
 			folders.update("Rename a folder", folders.fields("name?", nil)),
 			folders.delete("Delete a folder, and keep its chats", nil),
+			ownAgents.create("Add an agent of your own", ownAgents.fields("name base instructions?", id.with(tools))),
+			ownAgents.update("Change an agent of your own", ownAgents.fields("name? base? instructions?", tools)),
+			ownAgents.delete("Delete an agent of your own", nil),
+			ownPrompts.create("Save a prompt", ownPrompts.fields("command content title? everyone? groups?", id)),
+			ownPrompts.update("Change a prompt", ownPrompts.fields("command? content? title? everyone? groups?", nil)),
+			ownPrompts.delete("Delete a prompt", nil),
 		},
 		sessions.reads(), messages.reads(), tasks.reads(), feedback.reads(), workspaces.reads(), agents.reads(),
 		folders.reads(), collection{"tool_calls", anyLogin}.reads(),
+		collection{"prompts", usersAndKeys}.reads(),
 	)}
 }

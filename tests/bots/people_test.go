@@ -71,7 +71,6 @@ func TestLinkingBringsDirectChatsIntoTheHistory(t *testing.T) {
 
 		current := member.Get("/api/chat/boot").OK().Str("sessions.0.id")
 		want(t, "her prompts", member.Transcript(current).Strs(`items.#(role=="user")#.content`), "Current", "Goes on")
-		member.Create("messages", harness.Fields{"session": current, "content": "From the web"}).Want(http.StatusForbidden)
 
 		member.Do(http.MethodDelete, "/api/chat/bots/"+w.Service+"/link", nil).OK()
 		w.expect(said{From: ann, Text: "Unlinked"}, "Unlinked")

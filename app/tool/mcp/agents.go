@@ -72,9 +72,9 @@ func ForgetServer(tx core.App, record *core.Record) error {
 	return deleteGrants(tx, dbx.HashExp{"server": record.Id})
 }
 
-// agentsWith lists the agents that have any of a server's tools.
+// agentsWith lists the shared agents that have any of a server's tools. An own agent has none but its base's.
 func agentsWith(app core.App, slug string) ([]*agent.Agent, error) {
-	agents, err := records.All[agent.Agent](app, nil)
+	agents, err := records.All[agent.Agent](app, dbx.HashExp{"owner": ""})
 	return slices.DeleteFunc(agents, func(a *agent.Agent) bool {
 		entries, err := a.Tools()
 		return err != nil || !slices.ContainsFunc(entries, belongsTo(slug))

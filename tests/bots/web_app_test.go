@@ -1,0 +1,102 @@
+package bots
+
+import (
+	"net/http"
+	"testing"
+
+	"github.com/chatkeep/chatkeep/tests/harness"
+)
+
+// linkedChat links Ann, and returns her client and the direct chat that she has begun.
+func (w *world) linkedChat() (member *harness.Client, chat string) {
+	w.t.Helper()
+	member = w.link(ann)
+	w.expect(said{From: ann, Text: "First"}, "You said: First")
+	return member, member.List("sessions", "").Str("items.0.id")
+}
+
+// seen lists the user's messages in the request that answered a prompt.
+func (w *world) seen(prompt string) (prompts []string) {
+	for _, turn := range w.model.AwaitCall(prompt, 1).Turns {
+		if turn.Role == "user" {
+			prompts = append(prompts, turn.Text)
+		}
+	}
+	return prompts
+}
+
+func TestADirectChatGoesOnInTheWebAppAndBack(t *testing.T) {
+	onBoth(t, func(t *testing.T, w *world) {
+		member, chat := w.linkedChat()
+		second := member.Ask(chat, "Second")
+		third := w.expect(said{From: ann, Text: "Third"}, "You said: Third")
+		want(t, "what the model saw", w.seen("Third"), "First", "Second", "Third")
+		want(t, "the messenger", texts(w.In(third.Room, ""))[1:], "You said: First", "You said: Third")
+
+		member.Wait(member.Create("messages", harness.Fields{"replaces": second.Message, "content": "Edited"}).OK().Str("task"))
+		want(t, "the answers after an edit", texts(w.exchange(said{From: ann, Text: "Fourth"})),
+			"This chat has another version in the web app, and I go on from that one.", "You said: Fourth")
+		want(t, "what the model saw then", w.seen("Fourth"), "First", "Edited", "Fourth")
+		w.owner.Create("messages", harness.Fields{"session": chat, "content": "x"}).Want(http.StatusForbidden)
+	})
+}
+
+func TestAGroupChatStaysClosedToTheWebApp(t *testing.T) {
+	w := newWorld(t, newTelegram(t))
+	member := w.link(ann)
+	w.expect(said{From: ann, Text: "Shared", Group: "7"}, "Shared")
+	message := harness.Fields{"session": w.owner.List("sessions", "").Str("items.0.id"), "content": "x"}
+	member.Create("messages", message).Want(http.StatusBadRequest)
+	w.owner.Create("messages", message).Want(http.StatusForbidden)
+	w.server.Superuser().Update("sessions", message["session"].(string), harness.Fields{"owner": member.ID}).OK()
+	member.Create("messages", message).Want(http.StatusForbidden)
+}
+
+func TestAMessageBehindAWebReplyBringsItsApproval(t *testing.T) {
+	onBoth(t, func(t *testing.T, w *world) {
+		tools := w.withTools()
+		member, chat := w.linkedChat()
+		member.AwaitPending(member.Send(chat, "Save").Task)
+		request := w.ask(said{From: ann, Text: "Behind"})
+		w.server.Kill()
+		w.server.Start()
+		w.messenger.press(ann, request, request.Choices[allow])
+		w.wantOutcome(request, "Allowed, and done.")
+
+		shown := texts(w.In(request.Room, ""))
+		want(t, "the messages before the request", shown[2:4], "First comes the reply that you asked for in the web app.", "I will.")
+		want(t, "those after it", shown[5:], "Over.", "You said: Behind")
+		want(t, "what the model saw", w.seen("Behind"), "First", "Save", "Behind")
+		if n := len(tools.Runs()); n != 1 {
+			t.Errorf("%d runs", n)
+		}
+	})
+}
+
+func TestTheMessengerReachesAWebReplyOnlyWhileLinked(t *testing.T) {
+	w := newWorld(t, newTelegram(t))
+	w.withTools()
+	member, chat := w.linkedChat()
+	task := member.Send(chat, "Save").Task
+	member.AwaitPending(task)
+	w.expect(said{From: ann, Text: "/stop"}, "Stopped.")
+	harness.Eventually(t, "the reply to stop", func() bool { return member.Status(task).Str("status") == "cancelled" })
+
+	task = member.Send(chat, "Save").Task
+	member.AwaitPending(task)
+	member.Do(http.MethodDelete, "/api/chat/bots/telegram/link", nil).OK()
+	w.expect(said{From: ann, Text: "/stop"}, "No reply is being written.")
+	w.expect(said{From: ann, Text: "/new Unlinked"}, "You said: Unlinked")
+	want(t, "what the model saw", w.seen("Unlinked"), "Unlinked")
+	want(t, "her chat", []string{member.Status(task).Str("status"), member.View("sessions", chat).Str("archived")}, "waiting", "false")
+}
+
+func TestADirectChatKeepsItsOwnersOwnAgent(t *testing.T) {
+	w := newWorld(t, newTelegram(t))
+	member, chat := w.linkedChat()
+	base := member.View("sessions", chat).Str("agent")
+	own := member.Create("agents", harness.Fields{"name": "Mine", "base": base, "instructions": "Rhyme."}).OK().Str("id")
+	member.Update("sessions", chat, harness.Fields{"agent": own}).OK()
+	w.expect(said{From: ann, Text: "Second"}, "You said: Second")
+	want(t, "the instructions", []string{w.model.AwaitCall("Second", 1).System}, "Rhyme.")
+}
