@@ -127,3 +127,32 @@ func TestSketchesFindTheNearestOfManyAlikeVectors(t *testing.T) {
 		t.Error("a backlog remains")
 	}
 }
+
+func TestAWordOfNearlyAllPassagesCountsOnlyIfTheOthersFindTooFew(t *testing.T) {
+	f, texts := newFixture(t), map[int64]string{}
+	for id := range int64(3 * candidates) {
+		texts[id] = fmt.Sprint("acme only", id, []string{" tides", " bees"}[id%2], strings.Repeat(" more", int(id)))
+	}
+	f.add("pages", texts)
+	search := func(text string) []Hit { return f.search(Query{Libraries: []string{"pages"}, Text: text}) }
+
+	if with, without := search("acme bees"), search("bees"); len(with) != candidates || !slices.Equal(with, without) {
+		t.Errorf("with the common word: %v; without: %v", with, without)
+	}
+	for _, text := range []string{"acme", "acme unknown", "acme only7"} {
+		if hits := search(text); len(hits) != candidates || text == "acme only7" && hits[0].Passage != 7 {
+			t.Errorf("%q finds %v", text, hits)
+		}
+	}
+}
+
+func TestEntriesComeBackAsTheyWere(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	var entries []entry
+	for id := int64(0); len(entries) < 1000; id += []int64{1, 1, 1, -1, 1 << 20}[random.IntN(5)] {
+		entries = append(entries, entry{id, random.IntN(1 << random.IntN(17))})
+	}
+	if got := appendEntries(nil, encodeEntries(entries)); !slices.Equal(got, entries) {
+		t.Errorf("got %v, want %v", got, entries)
+	}
+}

@@ -34,7 +34,7 @@ func (p proximity) rerank(db dbx.Builder, best *ranking) ([]Hit, error) {
 		ids = append(ids, hit.Passage)
 	}
 
-	var analyzer terms.Analyzer
+	analyzer := terms.Seeking(p.words)
 	const query = `SELECT key, text FROM json_each({:ids}) CROSS JOIN document_passages p ON p.id = value`
 	err := eachBlob(db, query, ids, func(rank int64, text []byte) {
 		passage, _ := analyzer.Passage(string(text))

@@ -152,6 +152,11 @@ func encodeEntries(entries []entry) (data []byte) {
 func appendEntries(entries []entry, data decoder) []entry {
 	var id int64
 	for len(data) > 0 {
+		if len(data) >= 3 && data[0] == 2 && data[1] >= 0x80 && data[2] < 0x80 { // the next of a file's passages
+			id++
+			entries, data = append(entries, entry{id, int(data[1]&0x7f) | int(data[2])<<7}), data[3:]
+			continue
+		}
 		step, size := binary.Varint(data)
 		data = data[max(size, 1):]
 		id += step

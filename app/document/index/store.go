@@ -23,6 +23,7 @@ type stored struct {
 	Model                 Model
 	Embedded              int
 	Passages              []byte
+	Common                string
 }
 
 func (s stored) entries() []entry { return appendEntries(make([]entry, 0, s.Size), s.Passages) }
@@ -55,6 +56,7 @@ func (s *Segment) Encode(library string) Encoded {
 		Buckets:   len(buckets),
 		Languages: s.languages,
 		Passages:  encodeEntries(s.passages),
+		Common:    s.commonTerms(),
 	}
 	for _, passage := range s.passages {
 		row.Length += passage.length
@@ -70,7 +72,7 @@ func (e Encoded) Save(tx dbx.Builder) error {
 	}
 	result, err := tx.Insert("document_segments", dbx.Params{
 		"library": row.Library, "size": row.Size, "length": row.Length,
-		"languages": row.Languages, "buckets": row.Buckets, "passages": row.Passages,
+		"languages": row.Languages, "buckets": row.Buckets, "passages": row.Passages, "common": row.Common,
 	}).Execute()
 	if err != nil {
 		return fmt.Errorf("save a segment: %w", err)

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/pocketbase/dbx"
 
@@ -17,6 +18,9 @@ const (
 	b  = 0.75
 )
 
+// postingCopies spares the garbage collector the megabytes that a search of a large library reads.
+var postingCopies = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
 // match is the postings of one of a question's words, in one segment.
 type match struct {
 	word int
@@ -24,6 +28,7 @@ type match struct {
 }
 
 // byWords returns the best passages by their words, and the score of an average one that has every word once.
+// Common words count only if the others find too few.
 func byWords(db dbx.Builder, segments []stored, q Query) (hits []Hit, fullScore float32, err error) {
 	var size, length int
 	var languages terms.Languages
@@ -31,7 +36,22 @@ func byWords(db dbx.Builder, segments []stored, q Query) (hits []Hit, fullScore 
 		size, length, languages = size+segment.Size, length+segment.Length, languages|segment.Languages
 	}
 	words := terms.Question(q.Text, languages)
-	matches, err := findMatches(db, segments, words)
+	if telling := withoutCommon(words, segments, size); len(telling) < len(words) {
+		hits, fullScore, err = rank(db, segments, telling, q, size, length)
+		if err != nil || len(hits) == candidates {
+			return hits, fullScore, err
+		}
+	}
+	return rank(db, segments, words, q, size, length)
+}
+
+// rank is byWords for segments that hold size passages and length terms.
+func rank(
+	db dbx.Builder, segments []stored, words [][]string, q Query, size, length int,
+) (hits []Hit, fullScore float32, err error) {
+	copies := postingCopies.Get().(*bytes.Buffer)
+	defer postingCopies.Put(copies)
+	matches, err := findMatches(db, segments, words, copies)
 	if err != nil {
 		return nil, 0, err
 	}
@@ -42,7 +62,7 @@ func byWords(db dbx.Builder, segments []stored, q Query) (hits []Hit, fullScore 
 
 	best := newRanking(candidates, q.IsHidden)
 	averageLength := float32(length) / float32(size)
-	var entries []entry
+	entries := make([]entry, 0, mergedSize)
 	scores, damping := make([]float32, mergedSize), make([]float32, mergedSize)
 	for _, segment := range segments {
 		if matches[segment.ID] == nil {
@@ -76,8 +96,8 @@ func saturate(frequency, damping float32) float32 {
 	return frequency * (k1 + 1) / (frequency + damping)
 }
 
-// findMatches returns the words' postings by segment, in the order of their buckets.
-func findMatches(db dbx.Builder, segments []stored, words [][]string) (map[int64][]match, error) {
+// findMatches returns the words' postings by segment, in the order of their buckets. They point into copies.
+func findMatches(db dbx.Builder, segments []stored, words [][]string, copies *bytes.Buffer) (map[int64][]match, error) {
 	type sought struct {
 		word int
 		term string
@@ -93,12 +113,14 @@ func findMatches(db dbx.Builder, segments []stored, words [][]string) (map[int64
 	}
 
 	matches := map[int64][]match{}
+	copies.Reset()
 	err := eachBucket(db, slices.Sorted(maps.Keys(byBucket)), func(id int64, bucket []byte) {
 		segment := id >> bucketBits
 		for _, s := range byBucket[id] {
 			for term, list := range termsIn(bucket) {
 				if string(term) == s.term {
-					list.data = bytes.Clone(list.data)
+					copies.Write(list.data)
+					list.data = copies.Bytes()[copies.Len()-len(list.data):]
 					matches[segment] = append(matches[segment], match{s.word, list})
 					break
 				}

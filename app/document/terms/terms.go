@@ -20,7 +20,26 @@ const (
 // Analyzer remembers the stems that it has made. The zero Analyzer is ready for use by one goroutine.
 type Analyzer struct {
 	stems map[wordIn]string
+	words []search.Word // the last passage's, kept for their room
+	// starts, if set, are the first bytes of the only words in Latin letters that are worth stemming.
+	starts map[string]bool
 }
+
+// Seeking returns an Analyzer for a caller that only looks for the terms of a question. It spares
+// itself the words that begin like none of them, and gives "" for those.
+func Seeking(question [][]string) *Analyzer {
+	a := &Analyzer{starts: map[string]bool{}}
+	for _, term := range slices.Concat(question...) {
+		_, stem, hasLanguage := strings.Cut(term, ":")
+		if !hasLanguage {
+			stem = term
+		}
+		a.starts[startOf(stem)] = true
+	}
+	return a
+}
+
+func startOf(term string) string { return term[:min(len(term), 2)] }
 
 type wordIn struct {
 	word     string
@@ -29,7 +48,8 @@ type wordIn struct {
 
 // Passage returns a passage's terms, and the language that it was taken to be in.
 func (a *Analyzer) Passage(text string) ([]string, Languages) {
-	words := slices.Collect(search.Words(text))
+	words := slices.AppendSeq(a.words[:0], search.Words(text))
+	a.words = words
 	language := detect(words, AllLanguages)
 	terms := make([]string, 0, len(words))
 	for i, word := range words {
@@ -96,6 +116,9 @@ func (a *Analyzer) stem(text string, word search.Word, language int) string {
 	isNumber := word.Term[0] <= '9'
 	if word.Single || isNumber || word.End-word.Start > maxStemmedBytes {
 		return word.Term
+	}
+	if a.starts != nil && isLatin(word.Term) && !a.starts[startOf(word.Term)] {
+		return ""
 	}
 	key := wordIn{text[word.Start:word.End], language}
 	if stem, known := a.stems[key]; known {
