@@ -36,6 +36,8 @@ var routesForKeys = map[string]string{
 	"GET /v1/chat/completions/{id}":         keys,
 	"POST /v1/chat/completions/{id}/cancel": keys,
 	"POST /v1/responses":                    keys,
+	"GET /v1/responses":                     keys,
+	"POST /v1/responses/compact":            keys,
 	"GET /v1/responses/{id}":                keys,
 	"DELETE /v1/responses/{id}":             keys,
 	"POST /v1/responses/{id}/cancel":        keys,

@@ -26,6 +26,8 @@ type Settings struct {
 	Truncate bool `json:"truncate,omitempty"`
 	// OnlyFunctions takes the agent's own tools off the offer.
 	OnlyFunctions bool `json:"onlyFunctions,omitempty"`
+	// MaxToolCalls is how often the agent's own tools may be called. Zero sets no limit.
+	MaxToolCalls int `json:"maxToolCalls,omitempty"`
 	// AlwaysAsk are the tool servers whose every call needs approval, whatever their own setting.
 	AlwaysAsk []string `json:"alwaysAsk,omitempty"`
 }

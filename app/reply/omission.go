@@ -17,6 +17,8 @@ const (
 	finishImagesRefused = "images_refused"
 	finishMaxSteps      = "max_steps"
 	finishBlank         = "blank"
+	// finishSteered means that a program had more input, which the next reply answers.
+	finishSteered = "steered"
 	// finishRequestRefused means that the provider does not take what a program has asked for.
 	finishRequestRefused = "request_refused"
 )

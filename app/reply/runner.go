@@ -185,6 +185,17 @@ func (r *Runner) CancelAll(ctx context.Context, tasks []*chat.Task) (err error) 
 	return err
 }
 
+// EndAfterStep has a task that is at work end once its step's calls have, rather than ask the model again.
+// That is forgotten if undo is called before then, or if the task is parked or the server restarts.
+func (r *Runner) EndAfterStep(id string) (undo func()) {
+	t := r.lookUp(id)
+	if t == nil {
+		return func() {}
+	}
+	t.steers.Add(1)
+	return func() { t.steers.Add(-1) }
+}
+
 // Wait returns once a task has ended, waits for a person, or was deleted.
 func (r *Runner) Wait(ctx context.Context, id string) error {
 	changed, leave := r.watchers.join(id)

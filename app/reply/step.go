@@ -23,6 +23,10 @@ func (t *task) runSteps(client *agent.Client) error {
 			t.finishReason = model.FinishToolCalls
 			return nil
 		}
+		if t.opening.ownSteps > 0 && t.steers.Load() > 0 {
+			t.finishReason = finishSteered
+			return nil
+		}
 		if t.opening.ownSteps >= max(client.MaxSteps, 1) {
 			break
 		}
@@ -152,7 +156,10 @@ func (t *task) saveStep(result model.Result) (runState, error) {
 		return runState{}, fmt.Errorf("encode the step: %w", err)
 	}
 	step := chat.Step{Number: t.opening.lastStep + 1, Verbatim: string(verbatim), Output: string(encodedOutput)}
-	plans := t.planCalls(result.ToolCalls)
+	plans, err := t.planCalls(result.ToolCalls)
+	if err != nil {
+		return runState{}, err
+	}
 
 	state, err := t.editRun(func(run *chat.Run) error {
 		calls, err := newCalls(run, plans, utf8.RuneCountInString(reply.Text))

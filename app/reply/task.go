@@ -6,6 +6,7 @@ import (
 	"errors"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/chatkeep/chatkeep/app/agent"
@@ -25,6 +26,7 @@ type task struct {
 	cancel context.CancelCauseFunc
 	woken  chan struct{} // holds a value if what the task waits for may have happened
 	ended  chan struct{} // closed once the end is committed, or the task deleted
+	steers atomic.Int32  // counts those who want it to end after its step
 
 	// These belong to the task's goroutine, and go into its message.
 	opening      opening

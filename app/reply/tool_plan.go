@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/chatkeep/chatkeep/app/chat"
@@ -32,7 +33,11 @@ type plannedCall struct {
 }
 
 // planCalls asks the executor about each call, which may take too long for a transaction.
-func (t *task) planCalls(requested []model.ToolCall) []plannedCall {
+func (t *task) planCalls(requested []model.ToolCall) ([]plannedCall, error) {
+	allowed, err := t.callsLeft()
+	if err != nil {
+		return nil, err
+	}
 	executor := t.runner.opts.Tools
 	plans := make([]plannedCall, len(requested))
 	for i, request := range requested {
@@ -41,6 +46,7 @@ func (t *task) planCalls(requested []model.ToolCall) []plannedCall {
 			*plan = call
 			continue
 		}
+		allowed--
 		plan.providerID = request.ID
 		plan.Call, plan.refusal = t.tools.offer.Resolve(request.Name, []byte(request.Arguments))
 		switch {
@@ -52,6 +58,10 @@ func (t *task) planCalls(requested []model.ToolCall) []plannedCall {
 			plan.refusal = fmt.Errorf("a call's arguments can hold at most %d KB", model.MaxArgumentBytes>>10)
 		case t.settings.Choices.ToolChoice == model.ToolsNone:
 			plan.refusal = errors.New("no tool may be called in this reply; answer in text")
+		case allowed < 0:
+			const detail = "The model asked for more tool calls than the request's limit, which is %d."
+			t.note(callsLimit, fmt.Sprintf(detail, t.settings.MaxToolCalls))
+			plan.refusal = errors.New("this call was not run, since no more are allowed in this reply; answer in text")
 		case i >= maxCallsPerStep:
 			const detail = "The model asked for more than %d tool calls at once. " +
 				"The others were not run, and it was told."
@@ -63,7 +73,16 @@ func (t *task) planCalls(requested []model.ToolCall) []plannedCall {
 			plan.mustAsk = slices.Contains(t.settings.AlwaysAsk, plan.Server)
 		}
 	}
-	return plans
+	return plans, nil
+}
+
+// callsLeft is how many more calls of the agent's tools the task's caller allows.
+func (t *task) callsLeft() (int, error) {
+	if t.settings.MaxToolCalls == 0 {
+		return math.MaxInt, nil
+	}
+	made, err := t.runner.chats.CallStates(t.id)
+	return t.settings.MaxToolCalls - len(made), err
 }
 
 // newCalls decides which calls fail, which ask a person, and which are approved as they are.

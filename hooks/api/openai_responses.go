@@ -2,11 +2,13 @@ package api
 
 import (
 	"context"
+	"errors"
 	"net/http"
 
 	"github.com/pocketbase/pocketbase/apis"
 	"github.com/pocketbase/pocketbase/core"
 
+	"github.com/chatkeep/chatkeep/app/openai"
 	"github.com/chatkeep/chatkeep/app/openai/responses"
 	"github.com/chatkeep/chatkeep/hooks/httpx"
 )
@@ -16,6 +18,8 @@ const brokenOffResponse = "event: error\n" + `data: {"type":"error","error":` + 
 
 func (h *handlers) addResponseRoutes(g *routeGroup) {
 	g.POST("/responses", h.createResponse).BindFunc(h.countAsStream)
+	g.GET("/responses", h.serveResponseSocket).BindFunc(h.countAsStream)
+	g.POST("/responses/compact", h.compactResponse).BindFunc(h.countAsStream)
 	g.GET("/responses/{id}", h.showResponse).Bind(apis.SkipSuccessActivityLog()).BindFunc(h.countAsStream)
 	g.DELETE("/responses/{id}", h.deleteResponse)
 	g.POST("/responses/{id}/cancel", h.cancelResponse)
@@ -51,6 +55,46 @@ func (h *handlers) createResponse(e *core.RequestEvent) error {
 		})
 	}
 	return answerResponse(e, response, err)
+}
+
+func (h *handlers) compactResponse(e *core.RequestEvent) error {
+	try, err := readTry(e)
+	if err != nil {
+		return err
+	}
+	reader, err := h.app.Responses.StartCompaction(e.Request.Context(), actorOf(e), try)
+	if err != nil {
+		return err
+	}
+	var compaction *responses.Compaction
+	err = h.waitOpenAI(e, func(ctx context.Context) (err error) {
+		compaction, err = reader.WaitForCompaction(ctx)
+		return err
+	})
+	return answerResponse(e, compaction, err)
+}
+
+func (h *handlers) serveResponseSocket(e *core.RequestEvent) error {
+	serve := func(ctx context.Context, socket *httpx.Socket) error {
+		return h.app.Responses.Serve(ctx, actorOf(e), responseSocket{socket, e})
+	}
+	return httpx.ServeSocket(e, &h.app.LoginChanges, h.memory, aiSDKBody, serve)
+}
+
+type responseSocket struct {
+	*httpx.Socket
+	request *core.RequestEvent
+}
+
+func (s responseSocket) Explain(err error) *openai.Error {
+	if failure, ok := errors.AsType[*openai.Error](err); ok {
+		return failure
+	}
+	failure := openAIErrorOf(s.request.Request, err)
+	if failure.Status == http.StatusInternalServerError { // no request ends with it, to log it
+		s.request.App.Logger().Error("A response was not started", "error", err)
+	}
+	return failure
 }
 
 func (h *handlers) showResponse(e *core.RequestEvent) error {

@@ -26,10 +26,7 @@ var ErrLoginChanged = errors.New("the login was revoked, or its role changed")
 type EventStream struct {
 	request *core.RequestEvent
 	control *http.ResponseController
-
-	loginChanges *atomic.Int64
-	// checkedAt is the count of login changes when the reader's login was last found good.
-	checkedAt int64
+	login   loginCheck
 }
 
 // StreamEvents answers with the events that produce writes. If that fails, the connection is
@@ -42,7 +39,8 @@ func StreamEvents(e *core.RequestEvent, loginChanges *atomic.Int64, produce func
 	header.Set("Cache-Control", "no-store, no-transform")
 	header.Set("X-Accel-Buffering", "no")
 
-	s := &EventStream{request: e, control: http.NewResponseController(e.Response), loginChanges: loginChanges}
+	s := &EventStream{request: e, control: http.NewResponseController(e.Response)}
+	s.login = loginCheck{request: e, changes: loginChanges}
 	// The server's own deadlines would end the stream after five minutes.
 	err := errors.Join(s.control.SetReadDeadline(time.Time{}), extendWriteDeadline(s.control), s.control.Flush())
 	if err == nil {
@@ -69,7 +67,7 @@ func IsOrdinaryEnd(err error) bool {
 
 // Send writes whole events, unless the reader's login has been revoked or has changed its role.
 func (s *EventStream) Send(frames []byte) error {
-	if err := s.checkLogin(); err != nil {
+	if err := s.login.check(); err != nil {
 		return err
 	}
 	return s.SendToAnyone(frames)
@@ -88,19 +86,27 @@ func (s *EventStream) KeepAlive() error {
 	return errors.Join(extendWriteDeadline(s.control), s.Send([]byte(": alive\n\n")))
 }
 
-func (s *EventStream) checkLogin() error {
-	changes := s.loginChanges.Load()
-	if changes == s.checkedAt {
+// loginCheck watches the login of a request that stays open.
+type loginCheck struct {
+	request *core.RequestEvent
+	changes *atomic.Int64
+	// checkedAt is the count of login changes when the login was last found good.
+	checkedAt int64
+}
+
+func (c *loginCheck) check() error {
+	changes := c.changes.Load()
+	if changes == c.checkedAt {
 		return nil
 	}
-	s.checkedAt = changes
-	current, err := CurrentLogin(s.request)
+	current, err := CurrentLogin(c.request)
 	if err != nil {
 		return err
 	}
-	if access.ActorOf(current) != access.ActorOf(s.request.Auth) {
+	if access.ActorOf(current) != access.ActorOf(c.request.Auth) {
 		return ErrLoginChanged
 	}
+	c.checkedAt = changes
 	return nil
 }
 

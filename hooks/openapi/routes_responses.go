@@ -14,6 +14,7 @@ func responseInput() shape {
 		typed("function_call", object{"call_id": text, "name": text, "arguments": text}),
 		typed("function_call_output", object{"call_id": text, "output": content}),
 		typed("mcp_approval_response", object{"approval_request_id": text, "approve": boolean, "reason?": text}),
+		typed("compaction", object{"encrypted_content": text}),
 		typed("item_reference", object{"id": text}),
 		about(object{"type": oneOf("reasoning", "mcp_call", "mcp_approval_request")}, "An item of an earlier output"),
 	}
@@ -24,7 +25,7 @@ func responseRequest() shape {
 	return named{"ResponseRequest", commonOptions().with(object{
 		"input": either{text, list{responseInput()}}, "instructions?": text, "previous_response_id?": text,
 		"background?": boolean, "max_output_tokens?": count(), "truncation?": oneOf("auto", "disabled"),
-		"include?":   list{text},
+		"include?": list{text}, "max_tool_calls?": count(),
 		"reasoning?": object{"effort?": text, "summary?": oneOf("auto", "concise", "detailed")},
 		"text?": object{
 			"format?":    either{object{"type": oneOf("text", "json_object")}, typed("json_schema", schemaFields())},
@@ -40,6 +41,15 @@ func responseRoutes() section {
 	return section{name: "Responses", page: "openai-responses", failure: openAIError(), operations: []operation{{
 		route: "POST /v1/responses", id: "createResponse", summary: "Get a reply, or start one in the background",
 		headers: retryHeaders(), body: responseRequest(), answer: plainOrStreamed,
+	}, {
+		route: "GET /v1/responses", id: "connectResponses", summary: "Open a WebSocket for responses",
+	}, {
+		route: "POST /v1/responses/compact", id: "compactResponse", summary: "Sum up a conversation, to go on from that",
+		headers: retryHeaders(), answer: responses.Compaction{},
+		body: object{
+			"model": text, "input?": either{text, list{responseInput()}},
+			"instructions?": text, "previous_response_id?": text,
+		},
 	}, {
 		route: "GET /v1/responses/{id}", id: "getResponse", summary: "Read a response, or resume its stream",
 		query: object{"stream?": boolean, "starting_after?": integer}, answer: plainOrStreamed,

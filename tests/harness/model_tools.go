@@ -64,7 +64,7 @@ func (c *Call) takeSteps(turns []Turn) []Turn {
 	for n := len(turns); n > 1; n = len(turns) {
 		last := turns[n-1]
 		// OpenAI's format has no images in results, so they follow in a user's message.
-		carriesImages := last.Role == "user" && turns[n-2].Role == "tool"
+		carriesImages := last.Role == "user" && turns[n-2].Role == "tool" && len(last.Images) > 0
 		if len(last.Uses) == 0 && len(last.Results) == 0 && !carriesImages {
 			break
 		}

@@ -9,7 +9,8 @@ import (
 	h "github.com/chatkeep/chatkeep/tests/harness"
 )
 
-// The cases that Open Responses sets for HTTP, but for compaction. Each is made plain and streamed.
+// The cases that Open Responses sets for POST /v1/responses, each made plain and streamed.
+// compact_test.go and socket_test.go have its others.
 func TestOpenResponses(t *testing.T) {
 	w := start(t)
 	for _, streamed := range []bool{false, true} {

@@ -37,6 +37,8 @@ var shapes = map[string]string{
 	"mcp_call":              "id:string status:string server_label:string name:string arguments:string",
 	"mcp_approval_request":  "id:string server_label:string name:string arguments:string",
 	"image_generation_call": "id:string status:string result:string",
+	"compaction":            "id:string encrypted_content:string",
+	"input_text":            "text:string",
 	"output_text":           "text:string annotations:list logprobs:list",
 	"summary_text":          "text:string",
 	"refusal":               "refusal:string",

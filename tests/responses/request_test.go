@@ -82,7 +82,7 @@ var badRequests = []struct{ param, fields string }{
 	{"previous_response_id", `{"previous_response_id": "resp_nothing"}`},
 	{"temperature", `{"temperature": 3}`},
 	{"max_output_tokens", `{"max_output_tokens": 0}`},
-	{"max_tool_calls", `{"max_tool_calls": 2}`},
+	{"max_tool_calls", `{"max_tool_calls": 0}`},
 	{"top_logprobs", `{"top_logprobs": 2}`},
 	{"include", `{"include": ["message.output_text.logprobs"]}`},
 	{"conversation", `{"conversation": "conv_1"}`},

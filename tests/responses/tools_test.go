@@ -178,3 +178,11 @@ func TestApprovals(t *testing.T) {
 		want(t, response, "output.0.status", "failed")
 	})
 }
+
+func TestMaxToolCallsHoldsAcrossSteps(t *testing.T) {
+	w, tools := startLab(t)
+	w.model.Run("Look", step("", read), step("", read, read), done)
+	response := w.ask("mcp_call mcp_call mcp_call message", "Look", h.Fields{"max_tool_calls": 2})
+	want(t, response, "output.#.status", `["completed","completed","failed","completed"]`, "max_tool_calls", "2")
+	wantRuns(t, tools, 2)
+}

@@ -23,14 +23,19 @@ type Created struct {
 
 // Create starts the response to a POST. Nothing that happens to ctx stops it afterwards.
 func (s *Service) Create(ctx context.Context, actor access.Actor, try openai.Try) (Created, error) {
-	a, err := readRequest(try)
-	if err != nil {
+	a := newAsked(try)
+	if err := a.readResponse(); err != nil {
 		return Created{}, err
 	}
+	reader, err := s.create(ctx, actor, a)
+	return Created{reader, a.stream, a.request.Background}, err
+}
+
+func (s *Service) create(ctx context.Context, actor access.Actor, a *asked) (_ *Reader, err error) {
 	earlier := &outputs{Service: s, actor: actor, byResponse: map[string][]*item{}}
 	a.input, err = earlier.resolve(ctx, a.input)
 	if err != nil {
-		return Created{}, err
+		return nil, err
 	}
 
 	var id string
@@ -40,10 +45,9 @@ func (s *Service) Create(ctx context.Context, actor access.Actor, try openai.Try
 		id, err = s.start(ctx, earlier, a)
 	}
 	if err != nil {
-		return Created{}, err
+		return nil, err
 	}
-	reader, err := s.open(actor, id)
-	return Created{reader, a.stream, a.request.Background}, err
+	return s.open(actor, id)
 }
 
 // start begins a task, and returns the id of its first response.
@@ -80,7 +84,11 @@ func (s *Service) findPlace(actor access.Actor, a *asked, turns []turn) (after s
 		whole.Messages = messagesOf(turns)
 		return s.calls.FindBranch(actor, whole)
 	}
-	previous, err := s.Open(actor, a.request.Previous)
+	open := s.Open
+	if a.followsOwn {
+		open = s.openAny
+	}
+	previous, err := open(actor, a.request.Previous)
 	if _, isMissing := errors.AsType[*openai.Error](err); isMissing {
 		const reason = "Previous response with id '%.100s' not found."
 		missing := openai.Invalid("previous_response_id", reason, a.request.Previous)

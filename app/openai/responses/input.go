@@ -12,13 +12,16 @@ import (
 // readInput reads a request's input as items. References are left to resolve.
 func readInput(body *openai.Fields) (items []*item) {
 	if body.IsString("input") {
-		content := []part{inputText(body.String("input"))}
-		return []*item{{Type: messageItem, Role: chat.RoleUser, Content: content, field: "input"}}
+		return []*item{userMessage(body.String("input"), "input")}
 	}
 	for _, f := range body.Objects("input") {
 		items = append(items, readItem(f))
 	}
 	return items
+}
+
+func userMessage(text, field string) *item {
+	return &item{Type: messageItem, Role: chat.RoleUser, Content: []part{inputText(text)}, field: field}
 }
 
 // readItem takes every item that an output can have, as clients send them back.
@@ -51,6 +54,8 @@ func readItem(f *openai.Fields) *item {
 		i.Approve = new(f.Bool("approve", false))
 	case pictureItem:
 		f.Accept("result")
+	case compactionItem:
+		return readCompaction(f)
 	case referenceItem:
 		f.Require("id")
 	default:

@@ -20,6 +20,7 @@ const (
 	approvalRequestItem  = "mcp_approval_request"
 	approvalResponseItem = "mcp_approval_response"
 	pictureItem          = "image_generation_call"
+	compactionItem       = "compaction"
 	referenceItem        = "item_reference"
 )
 
@@ -36,13 +37,14 @@ const (
 var idPrefixes = map[string]string{
 	messageItem: "msg", reasoningItem: "rs", functionCallItem: "fc", functionOutputItem: "fco",
 	toolCallItem: "mcp", approvalRequestItem: "mcpr", approvalResponseItem: "mcpa", pictureItem: "ig",
+	compactionItem: "cmp",
 }
 
 // item is an entry of an input or an output. Which fields it has depends on its type.
 type item struct {
 	ID      string `json:"id"`
 	Type    string `json:"type"`
-	Status  string `json:"status"`
+	Status  string `json:"status,omitzero"`
 	Role    string `json:"role,omitzero"`
 	Content []part `json:"content,omitzero"`
 	Summary []part `json:"summary,omitzero"`
@@ -56,6 +58,8 @@ type item struct {
 	Error  *toolError `json:"error,omitzero"`
 	// Result is a picture in base64.
 	Result *string `json:"result,omitzero"`
+	// Summarized is a compaction's conversation. It is encoded, and not encrypted.
+	Summarized string `json:"encrypted_content,omitzero"`
 
 	ApprovalRequestID string `json:"approval_request_id,omitzero"`
 	Approve           *bool  `json:"approve,omitzero"`

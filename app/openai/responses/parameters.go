@@ -79,8 +79,8 @@ func newParameters(settings *chat.Settings, r request) parameters {
 	p := parameters{
 		Model: r.Model, Instructions: orNull(settings.Instructions),
 		Tools: toolsOf(settings, r), ToolChoice: toolChoiceOf(settings), ParallelToolCalls: !choices.OneCall,
-		MaxOutputTokens: orNull(choices.MaxTokens),
-		Temperature:     *cmp.Or(choices.Temperature, new(1.0)), TopP: *cmp.Or(choices.TopP, new(1.0)),
+		MaxOutputTokens: orNull(choices.MaxTokens), MaxToolCalls: orNull(settings.MaxToolCalls),
+		Temperature: *cmp.Or(choices.Temperature, new(1.0)), TopP: *cmp.Or(choices.TopP, new(1.0)),
 		PresencePenalty:  *cmp.Or(choices.PresencePenalty, new(0.0)),
 		FrequencyPenalty: *cmp.Or(choices.FrequencyPenalty, new(0.0)),
 		Text:             textOptions{named{Type: "text"}, choices.Verbosity},

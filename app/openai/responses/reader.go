@@ -54,12 +54,17 @@ func (r *Reader) AwaitOutput(ctx context.Context) error {
 
 // Stream sends the response's events from the one with the number first. It returns nil only after the last.
 func (r *Reader) Stream(ctx context.Context, first int, sink Sink) error {
+	_, err := r.stream(ctx, first, sink)
+	return err
+}
+
+func (r *Reader) stream(ctx context.Context, first int, sink Sink) (*Response, error) {
 	stream := &events{sink: sink, first: first, keptAlive: time.Now()}
 	response, err := r.read(ctx, stream, true)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	return stream.end(response)
+	return response, stream.end(response)
 }
 
 // read follows the task, to the response's end if it is to wait, and adds all but the last events to stream.

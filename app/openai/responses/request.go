@@ -27,34 +27,45 @@ var paramNames = map[string]string{
 	"verbosity": "text.verbosity", "max_tokens": "max_output_tokens", "max_completion_tokens": "max_output_tokens",
 }
 
-// asked is the body of a POST, once it has been read.
+// asked is a request, once it has been read.
 type asked struct {
 	body    *openai.Fields
 	call    openai.Call
 	request request
 	input   []*item
 	stream  bool
+	// followsOwn says that the previous response is the last of the same WebSocket, and so need not be stored.
+	followsOwn bool
 }
 
-func readRequest(try openai.Try) (*asked, error) {
-	body := openai.ReadBody(try.Body)
-	a := &asked{body: body, call: openai.Call{Try: try, Params: paramNames}}
+func newAsked(try openai.Try) *asked {
+	return &asked{body: openai.ReadBody(try.Body), call: openai.Call{Try: try, Params: paramNames}}
+}
+
+// readResponse reads the rest of a request for a response, and returns its first fault.
+func (a *asked) readResponse() error {
+	a.readConversation()
+	a.request.Background, a.stream = a.body.Bool("background", false), a.body.Bool("stream", false)
+	a.readSettings()
+	a.readTools()
+	a.readToolChoice()
+	refuseUnsupported(a.body)
+	return a.body.Err()
+}
+
+func (a *asked) readConversation() {
+	body := a.body
 	openai.ReadCommon(body, &a.call)
 	a.request = request{
 		Model: a.call.Model, Store: !a.call.Temporary, Metadata: a.call.Metadata,
-		Previous: body.String("previous_response_id"), Background: body.Bool("background", false),
-		User: body.String("user"), SafetyIdentifier: body.String("safety_identifier"),
+		Previous: body.String("previous_response_id"),
+		User:     body.String("user"), SafetyIdentifier: body.String("safety_identifier"),
 		PromptCacheKey: body.ShortString("prompt_cache_key", maxCacheKeyBytes),
 	}
 	if a.request.Previous == "" {
 		body.Require("input")
 	}
-	a.input, a.stream = readInput(body), body.Bool("stream", false)
-	a.readSettings()
-	a.readTools()
-	a.readToolChoice()
-	refuseUnsupported(body)
-	return a, body.Err()
+	a.input = readInput(body)
 }
 
 func (a *asked) readSettings() {
@@ -64,6 +75,9 @@ func (a *asked) readSettings() {
 	settings.Truncate = a.body.OneOf("truncation", "auto", "disabled") == "auto"
 	if limit := a.body.Int("max_output_tokens", 1, math.MaxInt32); limit != nil {
 		settings.Choices.MaxTokens = int(*limit)
+	}
+	if limit := a.body.Int("max_tool_calls", 1, math.MaxInt32); limit != nil {
+		settings.MaxToolCalls = int(*limit)
 	}
 	if text.Has("format") {
 		format := text.Object("format")
@@ -150,8 +164,7 @@ func (a *asked) allowOnly(allowed []*openai.Fields) {
 func refuseUnsupported(body *openai.Fields) {
 	body.Only("conversation", "there is no Conversations API; use previous_response_id, or send the history")
 	body.Only("prompt", "there are no stored prompts; use instructions, or the agent's own")
-	body.Only("context_management", `conversations are not compacted; set truncation to "auto" instead`, "[]")
-	body.Only("max_tool_calls", "the agent's maxSteps limits its use of tools")
+	body.Only("context_management", `call /v1/responses/compact, or set truncation to "auto"`, "[]")
 	body.Only("top_logprobs", "log probabilities are not kept", "0")
 	body.Object("stream_options").Only("include_obfuscation", "events are not padded", "false")
 	checkInclude(body.Strings("include"), body.Fail)

@@ -14,7 +14,8 @@ import (
 
 // incompleteReasons are for the finish reasons of a reply that has stopped short.
 var incompleteReasons = map[string]string{
-	model.FinishLength: "max_output_tokens", model.FinishFilter: "content_filter", "max_steps": "max_steps",
+	model.FinishLength: "max_output_tokens", model.FinishFilter: "content_filter",
+	"max_steps": "max_steps", "steered": "steered",
 }
 
 // Response is OpenAI's response object. Encode writes it.

@@ -58,3 +58,12 @@ func TestResponsesThroughAKill(t *testing.T) {
 		})
 	}
 }
+
+func TestWebSocketsAndCompaction(t *testing.T) {
+	model := h.NewModel(t)
+	model.Run("Weather", h.Use("weather", `{"city": "Oslo"}`), h.Reply{Text: "Take a coat."})
+	server := h.Start(t, model.Env())
+	client := startClient(t, server, server.Member(), "responses_socket.py")
+	client.expect("steered: You said: Wasps", "compacted: You said: Hives", "agent: Take a coat.")
+	client.wait()
+}

@@ -1,0 +1,262 @@
+package responses
+
+import (
+	"bytes"
+	"context"
+	"encoding/json/v2"
+	"errors"
+	"fmt"
+	"net/http"
+	"sync/atomic"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/chatkeep/chatkeep/app/access"
+	"github.com/chatkeep/chatkeep/app/openai"
+)
+
+// socketLifetime is set by the Open Responses specification.
+const socketLifetime = time.Hour
+
+// A Connection is a caller's WebSocket. Write may be called from several goroutines.
+type Connection interface {
+	// Read returns the next message. release gives back the memory that was set aside for it.
+	Read(ctx context.Context) (message []byte, release func(), err error)
+	Write(ctx context.Context, message []byte) error
+	// Explain gives an error the form that it would have over HTTP.
+	Explain(err error) *openai.Error
+}
+
+// message is one that a caller has sent.
+type message struct {
+	body    []byte
+	release func()
+}
+
+// socket serves one Connection, a response at a time. All but sequence belongs to the goroutine of serve.
+type socket struct {
+	*Service
+	actor      access.Actor
+	connection Connection
+
+	// last is the newest response. Only this connection can follow it if it is not stored.
+	last *Reader
+	// ended is how last has ended. It is nil while last is in flight.
+	ended   *Response
+	streams chan streamed
+	// waiting is a request that has come while a response was in flight.
+	waiting *message
+	steers  []*steer
+	// sequence is the number of the last event of a response that was sent.
+	sequence atomic.Int64
+}
+
+type streamed struct {
+	response *Response
+	err      error
+}
+
+// Serve answers a WebSocket's messages until it ends. As over HTTP, its replies then go on.
+func (s *Service) Serve(ctx context.Context, actor access.Actor, connection Connection) error {
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	messages := make(chan message)
+	readerDone := make(chan struct{})
+	go func() {
+		defer close(readerDone)
+		stop(readMessages(ctx, connection, messages))
+	}()
+
+	so := &socket{Service: s, actor: actor, connection: connection, streams: make(chan streamed, 1)}
+	err := so.serve(ctx, messages)
+	stop(nil)
+	<-readerDone
+	so.close()
+	return err
+}
+
+func readMessages(ctx context.Context, connection Connection, messages chan<- message) error {
+	for {
+		body, release, err := connection.Read(ctx)
+		if err != nil {
+			return err
+		}
+		select {
+		case messages <- message{body, release}:
+		case <-ctx.Done():
+			release()
+			return nil
+		}
+	}
+}
+
+func (s *socket) serve(ctx context.Context, messages <-chan message) (err error) {
+	expired := time.After(socketLifetime)
+	for err == nil {
+		select {
+		case m := <-messages:
+			err = s.take(ctx, m)
+		case result := <-s.streams:
+			err = s.goOn(ctx, result)
+		case <-expired:
+			return s.refuse(ctx, &openai.Error{
+				Status: http.StatusBadRequest, Code: "websocket_connection_limit_reached",
+				Message: "A connection lasts an hour. Open a new one.",
+			})
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
+	}
+	return err
+}
+
+// close is for a socket whose context has ended.
+func (s *socket) close() {
+	if s.isBusy() {
+		<-s.streams
+	}
+	if s.waiting != nil {
+		s.waiting.release()
+	}
+	for _, queued := range s.takeSteers() {
+		queued.end()
+	}
+}
+
+func (s *socket) isBusy() bool { return s.last != nil && s.ended == nil }
+
+// take returns an error only if the connection is of no more use, as do the methods that it calls.
+func (s *socket) take(ctx context.Context, m message) error {
+	switch {
+	case gjson.GetBytes(m.body, "type").Str == "response.steer":
+		return s.steer(ctx, m)
+	case !s.isBusy():
+		return s.respond(ctx, m)
+	case s.waiting == nil:
+		s.waiting = &m
+		return nil
+	default:
+		m.release()
+		return s.refuse(ctx, &openai.Error{
+			Status: http.StatusTooManyRequests, Code: "too_many_pending_responses",
+			Message: "A connection runs one response, and lets one wait. Open another for more.",
+		})
+	}
+}
+
+// goOn does what has waited for the end of a response.
+func (s *socket) goOn(ctx context.Context, result streamed) error {
+	if result.err != nil {
+		s.last = nil
+		return result.err
+	}
+	s.ended = result.response
+	if s.ended.Status == failed {
+		if err := s.forgetLast(ctx, errNotActive); err != nil {
+			return err
+		}
+	}
+	if len(s.steers) > 0 {
+		if err := s.applySteers(ctx); err != nil {
+			return err
+		}
+	}
+	if s.waiting == nil || s.isBusy() {
+		return nil
+	}
+	m := *s.waiting
+	s.waiting = nil
+	return s.respond(ctx, m)
+}
+
+// respond answers a response.create.
+func (s *socket) respond(ctx context.Context, m message) error {
+	defer m.release()
+	a, err := readSocketRequest(m.body)
+	follows := s.last != nil && a.request.Previous == s.last.ID()
+	var next *Reader
+	if err == nil {
+		if follows {
+			a.followsOwn, a.input = true, withSteers(a.input, s.steers)
+		}
+		next, err = s.create(ctx, s.actor, a)
+	}
+
+	switch {
+	case err != nil && follows:
+		return errors.Join(s.forgetLast(ctx, errNoSuccessor), s.refuse(ctx, err))
+	case err != nil:
+		return s.refuse(ctx, err)
+	case !follows:
+		if err := s.forgetLast(ctx, errNotActive); err != nil {
+			return err
+		}
+	}
+	s.stream(ctx, next)
+	return nil
+}
+
+func readSocketRequest(body []byte) (*asked, error) {
+	a := newAsked(openai.Try{Route: "websocket", Body: body})
+	a.body.Require("type")
+	a.body.OneOf("type", "response.create", "response.steer")
+	a.body.Only("stream", "a WebSocket always streams", "true")
+	a.body.Only("background", "a WebSocket has no background; its responses go on when it closes", "false")
+	return a, a.readResponse()
+}
+
+// stream makes a new response the last, and sends its events. Any steering has gone into it.
+func (s *socket) stream(ctx context.Context, next *Reader) {
+	for _, applied := range s.takeSteers() {
+		applied.end()
+	}
+	s.last, s.ended = next, nil
+	go func() {
+		response, err := next.stream(ctx, 0, socketSink{ctx, s})
+		s.streams <- streamed{response, err}
+	}()
+}
+
+// forgetLast also gives back the steering that was meant for it.
+func (s *socket) forgetLast(ctx context.Context, why *openai.Error) error {
+	s.last, s.ended = nil, nil
+	return s.failSteers(ctx, why)
+}
+
+func (s *socket) refuse(ctx context.Context, cause error) error {
+	failure := reworded(*s.connection.Explain(cause))
+	return s.send(ctx, map[string]any{"type": "error", "status": failure.Status, "error": failure})
+}
+
+func (s *socket) send(ctx context.Context, event any) error {
+	data, err := json.Marshal(event, encoding)
+	if err != nil {
+		return fmt.Errorf("encode an event: %w", err)
+	}
+	return s.connection.Write(ctx, data)
+}
+
+// socketSink sends each server-sent event's data as a message.
+type socketSink struct {
+	ctx    context.Context
+	socket *socket
+}
+
+func (s socketSink) Send(frames []byte) error {
+	for frame := range bytes.SplitSeq(frames, []byte("\n\n")) {
+		name, data, isEvent := bytes.Cut(frame, []byte("\ndata: "))
+		// Clients take an error for the end of a turn, and would take the response.failed behind it for the next.
+		if !isEvent || string(name) == "event: error" {
+			continue
+		}
+		if err := s.socket.connection.Write(s.ctx, data); err != nil {
+			return err
+		}
+		s.socket.sequence.Store(gjson.GetBytes(data, "sequence_number").Int())
+	}
+	return nil
+}
+
+// KeepAlive has nothing to do, since a WebSocket has pings of its own.
+func (socketSink) KeepAlive() error { return nil }
