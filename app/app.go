@@ -85,6 +85,7 @@ func New(c config.Config) *App {
 	a.Chats = chat.NewStore(pb, chat.Options{
 		TaskLimit:    c.UserTaskLimit,
 		QuickChatTTL: c.QuickChatTTL,
+		Retention:    c.Retention,
 		SyncFiles:    c.SurvivePowerLoss(),
 		Writes:       a.Writes,
 		Reader:       a.Extractor,
@@ -109,9 +110,10 @@ func New(c config.Config) *App {
 	a.Exporter = export.New(pb, a.Chats, a.Replies)
 	a.ShareLinks = share.NewLinks(pb, a.Chats, a.Exporter)
 	a.Insights = insight.New(pb, a.Chats, a.Gateway, insight.Options{
-		Interval: c.InsightInterval,
-		Cooldown: c.InsightCooldown,
-		Go:       a.Go,
+		Interval:    c.InsightInterval,
+		Cooldown:    c.InsightCooldown,
+		SkipMembers: !c.AdminsReadChats,
+		Go:          a.Go,
 	})
 
 	a.Setup = access.NewSetup(pb)

@@ -33,6 +33,9 @@ func (a *App) Lock() error {
 
 // StartWork applies the settings and takes up whatever the last server left unfinished.
 func (a *App) StartWork() error {
+	if err := a.applyChatPolicy(); err != nil {
+		return fmt.Errorf("apply CHATKEEP_ADMINS_READ_CHATS and CHATKEEP_RETENTION: %w", err)
+	}
 	if err := a.createOwner(); err != nil {
 		return fmt.Errorf("create the owner from CHATKEEP_OWNER_EMAIL and CHATKEEP_OWNER_PASSWORD: %w", err)
 	}

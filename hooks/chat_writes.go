@@ -10,6 +10,7 @@ import (
 
 	"github.com/chatkeep/chatkeep/app"
 	"github.com/chatkeep/chatkeep/app/access"
+	"github.com/chatkeep/chatkeep/app/audit"
 	"github.com/chatkeep/chatkeep/app/chat"
 	"github.com/chatkeep/chatkeep/app/problem"
 	"github.com/chatkeep/chatkeep/app/records"
@@ -54,6 +55,10 @@ func replaceSave(a *app.App, save func(chatWrite) (core.RecordProxy, error)) req
 			return httpx.APIError(err)
 		}
 		record := saved.ProxyRecord()
+		// An admin who archives or rates someone else's chat is shown the record.
+		if err := a.RecordChatReads(e.Auth, audit.ReadChat, chat.SessionIDOf(record)); err != nil {
+			return err
+		}
 		if err := apis.EnrichRecord(e.RequestEvent, record); err != nil {
 			return err
 		}

@@ -6,6 +6,8 @@ import (
 	"github.com/chatkeep/chatkeep/app"
 	"github.com/chatkeep/chatkeep/app/access"
 	"github.com/chatkeep/chatkeep/app/document"
+	"github.com/chatkeep/chatkeep/app/problem"
+	"github.com/chatkeep/chatkeep/hooks/httpx"
 )
 
 // bindDocuments checks the writes to libraries. Triggers queue the files, and drop the texts of deleted ones.
@@ -16,6 +18,14 @@ func bindDocuments(a *app.App) {
 	a.OnRecordUpdateRequest(document.Documents).BindFunc(checkRequest(func(e *core.RecordRequestEvent) error {
 		return document.PrepareChange(document.AsDocument(e.Record))
 	}))
+
+	// Enriching comes before a record is viewed, expanded or sent to a topic, and a refusal stops all three.
+	a.OnRecordEnrich(document.Documents).BindFunc(func(e *core.RecordEnrichEvent) error {
+		if !access.ActorOf(e.RequestInfo.Auth).IsWithinLimit(e.Record) {
+			return httpx.APIError(problem.ErrNotFound)
+		}
+		return e.Next()
+	})
 
 	// These have a line of their own, so that a thousand uploads do not hold up the same user's other writes.
 	waitForTurn := waitInLine(a, "documents of ")

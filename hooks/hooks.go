@@ -23,6 +23,8 @@ func Bind(a *app.App, webApp fs.FS) {
 	bindNameTrimming(a)
 
 	bindUsers(a)
+	bindPrivacy(a)
+	bindAuditedWrites(a)
 	bindKeys(a)
 	bindWorkspaces(a)
 	bindGroups(a)

@@ -78,6 +78,7 @@ var routesForKeys = map[string]string{
 	"POST /api/chat/feeds":                          noKey,
 	"GET /api/chat/feeds":                           noKey,
 	"DELETE /api/chat/feeds/{id}":                   noKey,
+	"GET /api/chat/audit":                           noKey,
 	"GET /api/chat/overview":                        noKey,
 	"GET /api/chat/backups/status":                  noKey,
 	"POST /api/chat/providers/check":                noKey,

@@ -29,6 +29,8 @@ type Actor struct {
 	Key string
 	// ExternalID is what the key's holder calls a visitor.
 	ExternalID string
+	// KeptOut marks an admin on a server where admins do not read members' chats.
+	KeptOut bool
 
 	// agents are the ids of those that the key is limited to. They are one text, so that actors can be compared.
 	agents string

@@ -11,6 +11,12 @@ import (
 // This file is the whole policy for chats, for Go code and for SQL. The collection API
 // goes by rules that migrations store, and chats_test.go fails if those say anything else.
 
+// ChatCollections hold chats and their parts.
+var ChatCollections = []string{"sessions", "messages", "tasks", "tool_calls", "feedback"}
+
+// InsightFields are what a model has written about a chat, for its reviewers.
+var InsightFields = []string{"summary", "insights", "summaryAt"}
+
 // Chat is all that access to a chat depends on.
 type Chat struct {
 	Owner, Channel string
@@ -20,7 +26,15 @@ type Chat struct {
 	Reported bool
 	// Group means that it is held with a bot where several people read it.
 	Group bool
+	// ByVisitor means that its owner is a visitor. Only such a chat has both a key and an external user.
+	ByVisitor bool
 }
+
+// IsMembers reports whether the chat belongs to someone with an account, whatever their role.
+func (c Chat) IsMembers() bool { return c.Owner != "" && !c.ByVisitor }
+
+// NoMembersChat is the opposite of IsMembers, as an SQL condition on sessions.
+const NoMembersChat = "(sessions.owner = '' OR (sessions.key != '' AND sessions.externalUser != ''))"
 
 // allAdmins is the owner key of the chats that are every admin's own. No user has this id.
 const allAdmins = "admins"
@@ -61,11 +75,38 @@ func (a Actor) OwnChats() dbx.Expression {
 	return owned
 }
 
-// ReadsAllChats reports whether the actor may list, search and watch everyone's chats.
-func (a Actor) ReadsAllChats() bool { return a.IsAdmin() }
+// ReviewsChats reports whether the actor may list, search and watch chats beyond their own. CanRead says which.
+func (a Actor) ReviewsChats() bool { return a.IsAdmin() }
+
+// WithoutReview returns an admin as the member that they also are.
+func (a Actor) WithoutReview() Actor {
+	if a.ID != "" && a.IsAdmin() {
+		a.Role, a.KeptOut = Member, false
+	}
+	return a
+}
 
 // CanRead reports whether the actor may read and rate the chat.
-func (a Actor) CanRead(c Chat) bool { return a.ReadsAllChats() || a.Owns(c) }
+func (a Actor) CanRead(c Chat) bool {
+	isClosed := a.KeptOut && c.IsMembers()
+	return a.Owns(c) || (a.ReviewsChats() && !isClosed)
+}
+
+// ReadableChats is CanRead as an SQL condition on sessions.
+func (a Actor) ReadableChats() dbx.Expression {
+	switch {
+	case !a.ReviewsChats():
+		return a.OwnChats()
+	case a.KeptOut:
+		return dbx.Or(a.OwnChats(), dbx.NewExp(NoMembersChat))
+	default:
+		return dbx.NewExp("TRUE")
+	}
+}
+
+// SeesInsights reports whether the actor may see the InsightFields of a chat that they can read.
+// A product's customer must not learn what it makes of them.
+func (a Actor) SeesInsights() bool { return !a.IsVisitor() }
 
 // IsAdminOnly reports whether messages of this role are hidden from members, in their own chats too.
 func IsAdminOnly(messageRole string) bool { return messageRole == "tool" || messageRole == "system" }
@@ -84,8 +125,8 @@ func (a Actor) VisibleFeedback() dbx.Expression {
 	return dbx.HashExp{"author": a.ID}
 }
 
-// CanPublish reports whether the actor may make a public link to the chat. Admins read
-// every chat, but may publish only their own and those that are nobody's.
+// CanPublish reports whether the actor may make a public link to the chat. Of the chats
+// that they read, admins may publish only their own and those that are nobody's.
 func (a Actor) CanPublish(c Chat) bool {
 	return a.Owns(c) || (a.ID != "" && a.IsAdmin() && c.OwnerKey() == "")
 }

@@ -15,6 +15,7 @@ import (
 func TestWhoMayDoWhatToAChat(t *testing.T) {
 	ann, admin := access.Actor{ID: "ann", Role: access.Member}, access.Actor{ID: "ada", Role: access.Admin}
 	anns := access.Chat{Owner: "ann", Channel: "web"}
+	keptOut := access.Actor{ID: "ada", Role: access.Owner, KeptOut: true}
 	for name, c := range map[string]struct {
 		actor access.Actor
 		chat  access.Chat
@@ -32,6 +33,11 @@ func TestWhoMayDoWhatToAChat(t *testing.T) {
 		"an admin, at a reported one":   {admin, access.Chat{Owner: "ann", Reported: true}, "rd"},
 		"the server, at a reported one": {access.Server, access.Chat{Reported: true}, "rcd"},
 		"a member, at the admins' own":  {ann, access.Chat{ForAdmins: true, Reported: true}, ""},
+
+		"one kept out":                 {keptOut, anns, ""},
+		"one kept out, at their own":   {keptOut, access.Chat{Owner: "ada"}, "rcds"},
+		"one kept out, at a visitor's": {keptOut, access.Chat{Owner: "vi", ByVisitor: true}, "r"},
+		"one kept out, at nobody's":    {keptOut, access.Chat{Channel: "slack"}, "rd"},
 	} {
 		got := ""
 		for i, allowed := range []bool{
@@ -54,10 +60,29 @@ func TestRulesAndSQLAgreeWithThePolicy(t *testing.T) {
 	ann, admin := db.AddUser(access.Member), db.AddUser(access.Admin)
 	readers := []*core.Record{nil, ann.Record, db.AddUser(access.Member).Record, admin.Record, db.AddUser(access.Owner).Record}
 
-	for _, kind := range []access.Chat{{Owner: ann.Id}, {Owner: admin.Id}, {}, {ForAdmins: true}} {
+	// The setting lives on each user, so one database can hold readers of both kinds.
+	keptOut := db.AddUser(access.Admin)
+	_, err := access.SetAdminsReadChats(db.App, false)
+	db.Must(err)
+	_, err = db.App.DB().NewQuery(`UPDATE users SET membersChats = ''`).Execute()
+	db.Must(err)
+	for _, user := range []*access.User{keptOut, db.AddUser(access.Owner), db.AddUser(access.Member)} {
+		db.Must(access.CopyChatPolicy(db.App, user.Record))
+		db.Must(db.App.Save(user))
+		readers = append(readers, user.Record)
+	}
+
+	for _, kind := range []access.Chat{
+		{Owner: ann.Id}, {Owner: admin.Id}, {Owner: keptOut.Id}, {}, {ForAdmins: true},
+		{Owner: db.AddUser(access.Visitor).Id, ByVisitor: true},
+	} {
 		session, err := db.Chats.CreateSession(func(s *chat.Session) {
 			s.SetOwner(kind.Owner)
 			s.SetForAdmins(kind.ForAdmins)
+			s.SetKey("key")
+			if kind.ByVisitor {
+				s.SetExternalUser("customer")
+			}
 		})
 		db.Must(err)
 		prompt := db.Ask(access.Server, chat.Prompt{Session: session.Id, Content: "Hello"}, "Hi")
@@ -90,6 +115,11 @@ func TestRulesAndSQLAgreeWithThePolicy(t *testing.T) {
 			db.Must(err)
 			if (own == 1) != actor.Owns(session.Access()) {
 				t.Errorf("%s: OwnChats finds %d", who, own)
+			}
+			readable, err := db.App.CountRecords(chat.Sessions, dbx.HashExp{"id": session.Id}, actor.ReadableChats())
+			db.Must(err)
+			if (readable == 1) != actor.CanRead(session.Access()) {
+				t.Errorf("%s: ReadableChats finds %d", who, readable)
 			}
 		}
 	}

@@ -64,7 +64,7 @@ func (r Reader) listQuery(collection any, admit func(bytes int64) error) (*dbx.S
 	if err != nil {
 		return nil, fmt.Errorf("find the collection %s: %w", open.Name, err)
 	}
-	rule, err := ruleFor(r.Request.Auth, c.ListRule)
+	rule, err := r.listRule(c)
 	if err != nil {
 		return nil, err
 	}

@@ -129,7 +129,7 @@ func (r Reader) relatedRows(name string, params dbx.Params) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("find the collection %s: %w", name, err)
 	}
-	rule, err := ruleFor(r.Request.Auth, c.ListRule)
+	rule, err := r.listRule(c)
 	if err != nil || r.isWhole(c, rule) {
 		return "", err
 	}

@@ -3,6 +3,7 @@ package access
 import (
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 
 	"github.com/pocketbase/dbx"
@@ -24,6 +25,12 @@ type Reader struct {
 	AllEmailsOf string
 }
 
+// listRule is what a row must meet for the caller to list it.
+func (r Reader) listRule(c *core.Collection) (condition, error) {
+	rule, err := ruleFor(r.Request.Auth, c.ListRule)
+	return and(rule, ActorOf(r.Request.Auth).withinLimit(c)), err
+}
+
 // selectRows returns the SQL for the rows of a collection that meet a condition, and adds
 // its values to params. SQLite never merges a subquery that has an OFFSET into the query
 // around it, and moves no condition into one that has a LIMIT.
@@ -40,6 +47,11 @@ func (r Reader) columns(c *core.Collection, params dbx.Params) ([]string, error)
 	columns := c.Fields.FieldNames()
 	if !c.IsView() {
 		columns = append(columns, "_rowid_ AS _rowid_")
+	}
+	if c.Name == "sessions" && !ActorOf(r.Request.Auth).SeesInsights() {
+		for _, name := range InsightFields {
+			columns[slices.Index(columns, name)] = "('') AS " + name
+		}
 	}
 	if !r.hidesEmails(c) {
 		return columns, nil

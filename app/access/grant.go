@@ -42,7 +42,9 @@ func (g Grant) Login(app core.App) (*core.Record, error) {
 	}
 	login := core.NewRecord(collection)
 	login.Id = g.Actor.ID
-	login.SetRaw("role", g.Actor.Role) // for ruleFor
+	// These two are for ruleFor.
+	login.SetRaw("role", g.Actor.Role)
+	login.SetRaw(membersChatsField, "")
 	login.SetRaw(grantField, g)
 	return login, nil
 }
@@ -58,5 +60,24 @@ func GrantOf(auth *core.Record) (grant Grant, ok bool) {
 // OpenToVisitors reports whether a collection holds chats. In any other a visitor's login counts for
 // nothing, or an operator's own rule such as @request.auth.id != "" would let every customer in.
 func OpenToVisitors(c *core.Collection) bool {
-	return slices.Contains([]string{"sessions", "messages", "tasks", "tool_calls", "feedback"}, c.Name)
+	return slices.Contains(ChatCollections, c.Name)
+}
+
+// agentField names, by collection, the field with the agent that a record belongs to. A rule cannot
+// tell which of a user's keys is in use, so a key's limit on agents is applied beside the rules.
+var agentField = map[string]string{"documents": "agent"}
+
+// IsWithinLimit reports whether a record belongs to no agent, or to one that the actor's key allows.
+func (a Actor) IsWithinLimit(record *core.Record) bool {
+	agent := record.GetString(agentField[record.Collection().Name])
+	return agent == "" || a.CanUse(agent)
+}
+
+// withinLimit is IsWithinLimit for a list.
+func (a Actor) withinLimit(c *core.Collection) condition {
+	field := agentField[c.Name]
+	if field == "" || a.agents == "" {
+		return always
+	}
+	return condition(fmt.Sprintf(`(%[1]s = "" || %[2]q ~ %[1]s)`, field, a.agents)) // ids have one length
 }

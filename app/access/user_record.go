@@ -38,7 +38,11 @@ func (u *User) Role() string {
 }
 
 // Actor is the user as one who asks.
-func (u *User) Actor() Actor { return Actor{ID: u.Id, Role: u.Role()} }
+func (u *User) Actor() Actor {
+	actor := Actor{ID: u.Id, Role: u.Role()}
+	actor.KeptOut = actor.IsAdmin() && u.GetString(membersChatsField) == closed
+	return actor
+}
 
 // Stored is the user as it was read, before any change.
 func (u *User) Stored() *User { return AsUser(u.Original()) }

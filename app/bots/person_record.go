@@ -1,12 +1,19 @@
 package bots
 
-import "github.com/pocketbase/pocketbase/core"
+import (
+	"github.com/pocketbase/pocketbase/core"
+
+	"github.com/chatkeep/chatkeep/app/records"
+)
 
 // People is the collection of those who have written to a bot, or whom an admin has allowed to.
 const People = "bot_people"
 
 // Person is someone's account in a messenger, which may be linked to a user.
 type Person struct{ core.BaseRecordProxy }
+
+// AsPerson gives a record of People its type.
+func AsPerson(record *core.Record) *Person { return records.As[Person](record) }
 
 func (*Person) CollectionName() string { return People }
 

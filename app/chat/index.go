@@ -55,8 +55,11 @@ func (e *Edit) index(message *Message) {
 
 func (e *Edit) indexText(message, role, text string, at types.DateTime) {
 	entry := search.Entry{Session: e.Session.Id, Message: message, At: at.Time(), Text: text}
-	if !access.IsAdminOnly(role) {
-		entry.Owner = e.Session.Access().OwnerKey()
+	// A chat's own entry holds its summary, which a visitor may not see.
+	chat := e.Session.Access()
+	isForAdmins := access.IsAdminOnly(role) || (message == "" && chat.ByVisitor)
+	if !isForAdmins {
+		entry.Owner = chat.OwnerKey()
 	}
 	e.unindexed = append(e.unindexed, entry)
 }

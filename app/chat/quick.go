@@ -9,9 +9,8 @@ import (
 	"github.com/chatkeep/chatkeep/app/records"
 )
 
-// ExpiresAt returns when a session will have been idle for too long, or the zero
-// time if it is not the kind that expires. Background jobs change neither of the
-// two dates that count.
+// ExpiresAt returns when a quick chat will have been idle for too long, or the zero
+// time if the session is not the kind that expires.
 func (s *Store) ExpiresAt(session *Session) types.DateTime {
 	expires := s.opts.QuickChatTTL > 0 && session.Quick() &&
 		session.Origin() == "user" && session.Workflow() == "" &&
@@ -19,17 +18,25 @@ func (s *Store) ExpiresAt(session *Session) types.DateTime {
 	if !expires {
 		return types.DateTime{}
 	}
-	idleSince := session.LastActivity()
-	if edited := session.EditedAt(); edited.After(idleSince) {
-		idleSince = edited
-	}
-	return idleSince.Add(s.opts.QuickChatTTL)
+	return session.idleSince().Add(s.opts.QuickChatTTL)
 }
 
-// ShowExpiry adds expiresAt to what clients see of a session. It is not stored,
-// because it changes with the setting.
+// idleSince is the later of two dates, neither of which background jobs change.
+func (s *Session) idleSince() types.DateTime {
+	if s.EditedAt().After(s.LastActivity()) {
+		return s.EditedAt()
+	}
+	return s.LastActivity()
+}
+
+// ShowExpiry adds expiresAt to what clients see of a session: its deadline as a quick chat or
+// under retention, whichever comes first. It is not stored, because it changes with the settings.
 func (s *Store) ShowExpiry(session *Session) {
-	session.WithCustomData(true).Set("expiresAt", s.ExpiresAt(session))
+	first, other := s.ExpiresAt(session), s.RetentionDeadline(session)
+	if first.IsZero() || (!other.IsZero() && other.Before(first)) {
+		first = other
+	}
+	session.WithCustomData(true).Set("expiresAt", first)
 }
 
 // IdleQuickChats lists the quick chats whose last activity is too long before now,

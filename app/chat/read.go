@@ -6,6 +6,7 @@ import (
 	"errors"
 
 	"github.com/pocketbase/dbx"
+	"github.com/pocketbase/pocketbase/core"
 
 	"github.com/chatkeep/chatkeep/app/access"
 	"github.com/chatkeep/chatkeep/app/problem"
@@ -24,6 +25,7 @@ func (s *Store) Session(actor access.Actor, id string) (*Session, error) {
 		return nil, problem.ErrNotFound
 	}
 	s.ShowExpiry(session)
+	session.RedactFor(actor)
 	return session, nil
 }
 
@@ -91,11 +93,33 @@ func (s *Store) Access(ctx context.Context, sessionID string) (chat access.Chat,
 		return session.Access(), nil
 	}
 	err = s.app.DB().NewQuery(`
-		SELECT owner, channel, forAdmins, reported, channel IN ('telegram', 'slack') AND externalUser = ''
+		SELECT owner, channel, forAdmins, reported, channel IN ('telegram', 'slack') AND externalUser = '',
+			key != '' AND externalUser != ''
 		FROM sessions WHERE id = {:id}`).Bind(dbx.Params{"id": sessionID}).
-		Row(&chat.Owner, &chat.Channel, &chat.ForAdmins, &chat.Reported, &chat.Group)
+		Row(&chat.Owner, &chat.Channel, &chat.ForAdmins, &chat.Reported, &chat.Group, &chat.ByVisitor)
 	if errors.Is(err, sql.ErrNoRows) {
 		return chat, problem.ErrNotFound
 	}
 	return chat, problem.Wrap(err, "read whose chat %s is", sessionID)
+}
+
+// SessionIDOf returns the id of the chat that a record of access.ChatCollections is, or is part of.
+func SessionIDOf(record *core.Record) string {
+	return record.GetString(sessionField(record.Collection().Name))
+}
+
+// FindSessionID is SessionIDOf for a record that has not been read. It checks no access.
+func (s *Store) FindSessionID(collection, id string) (session string, err error) {
+	err = s.app.DB().Select(sessionField(collection)).From(collection).Where(dbx.HashExp{"id": id}).Row(&session)
+	if errors.Is(err, sql.ErrNoRows) {
+		return "", problem.ErrNotFound
+	}
+	return session, problem.Wrap(err, "find the chat of %s in %s", id, collection)
+}
+
+func sessionField(collection string) string {
+	if collection == Sessions {
+		return "id"
+	}
+	return "session"
 }

@@ -89,8 +89,22 @@ func (s *Session) SetInsights(v any) { s.Set("insights", v) }
 func (s *Session) Access() access.Chat {
 	return access.Chat{
 		Owner: s.Owner(), Channel: s.Channel(), ForAdmins: s.ForAdmins(), Reported: s.Reported(), Group: s.IsGroup(),
+		ByVisitor: s.Key() != "" && s.ExternalUser() != "",
 	}
 }
+
+// RedactFor empties the fields that the reader may not see. The record must not be saved afterwards.
+func (s *Session) RedactFor(reader access.Actor) {
+	if reader.SeesInsights() {
+		return
+	}
+	for _, field := range access.InsightFields {
+		s.Set(field, nil)
+	}
+}
+
+// ArrivedAt is when the chat came to this server. It is zero for those of release 1.
+func (s *Session) ArrivedAt() types.DateTime { return s.GetDateTime("arrivedAt") }
 
 // ToolsOff says that the chat's agent is offered none of its tools.
 func (s *Session) ToolsOff() bool { return s.GetBool("toolsOff") }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/pocketbase/pocketbase/core"
+	"github.com/pocketbase/pocketbase/tools/types"
 
 	"github.com/chatkeep/chatkeep/app/extract"
 	"github.com/chatkeep/chatkeep/app/writequeue"
@@ -30,6 +31,8 @@ type Options struct {
 	TaskLimit int
 	// QuickChatTTL is how long a quick chat may be idle; zero is for ever.
 	QuickChatTTL time.Duration
+	// Retention is how long any chat may be idle; zero is for ever.
+	Retention time.Duration
 	// SyncFiles makes attachments reach the disk before the commit that names them.
 	SyncFiles bool
 	// Writes shares the database's writer between users.
@@ -49,11 +52,13 @@ type Store struct {
 	deleted chan struct{}
 	// writer is the user or job whose turn the transactions take, if anyone's.
 	writer string
+	// retentionSince is shared by all copies of the store. StartRetention sets it before any request.
+	retentionSince *types.DateTime
 }
 
 // NewStore returns a Store on app's database.
 func NewStore(app core.App, opts Options) *Store {
-	return &Store{app: app, root: app, opts: opts, deleted: make(chan struct{}, 1)}
+	return &Store{app: app, root: app, opts: opts, deleted: make(chan struct{}, 1), retentionSince: &types.DateTime{}}
 }
 
 // In returns the same store, working on app. A feature that writes tables of its own

@@ -46,6 +46,9 @@ type Config struct {
 	UserTaskLimit int           `env:"CHATKEEP_USER_TASK_LIMIT" envDefault:"20"`
 	QuickChatTTL  time.Duration `env:"CHATKEEP_QUICK_CHAT_TTL" envDefault:"168h"`
 
+	AdminsReadChats bool          `env:"CHATKEEP_ADMINS_READ_CHATS" envDefault:"true"`
+	Retention       time.Duration `env:"CHATKEEP_RETENTION" envDefault:"0"`
+
 	MCPConfig       string         `env:"CHATKEEP_MCP_CONFIG"`
 	ApprovalTimeout time.Duration  `env:"CHATKEEP_APPROVAL_TIMEOUT" envDefault:"168h"`
 	ToolTimeout     time.Duration  `env:"CHATKEEP_TOOL_TIMEOUT" envDefault:"5m"`
@@ -154,6 +157,7 @@ func (c Config) validate() error {
 		"CHATKEEP_TITLES":          check(c.Titles, oneOf("model", "prompt")),
 		"CHATKEEP_USER_TASK_LIMIT": check(c.UserTaskLimit, notNegative),
 		"CHATKEEP_QUICK_CHAT_TTL":  check(c.QuickChatTTL, notNegative),
+		"CHATKEEP_RETENTION":       check(c.Retention, notNegative),
 
 		"CHATKEEP_APPROVAL_TIMEOUT": check(c.ApprovalTimeout, positive...),
 		"CHATKEEP_TOOL_TIMEOUT":     check(c.ToolTimeout, positive...),

@@ -1,4 +1,4 @@
-// Package expiry deletes quick chats that have been idle for too long.
+// Package expiry deletes chats that have been idle for too long: quick ones, and any under retention.
 package expiry
 
 import (

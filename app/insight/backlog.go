@@ -6,6 +6,7 @@ import (
 	"github.com/pocketbase/dbx"
 	"github.com/pocketbase/pocketbase/tools/types"
 
+	"github.com/chatkeep/chatkeep/app/access"
 	"github.com/chatkeep/chatkeep/app/chat"
 	"github.com/chatkeep/chatkeep/app/problem"
 )
@@ -25,7 +26,7 @@ const backlogState = `CASE
 	WHEN summaryRetryAt > {:now} THEN 'failing'
 	ELSE 'due' END`
 
-// Backlog counts all chats by their backlogState.
+// Backlog counts the eligible chats by their backlogState.
 type Backlog struct {
 	Due      int `json:"due"`
 	Active   int `json:"active"`
@@ -48,10 +49,18 @@ func (a *Analyst) stateParams() dbx.Params {
 	return dbx.Params{"now": now, "quietSince": now.Add(-a.opts.Cooldown)}
 }
 
+// eligible is the SQL condition on the sessions that batches look at.
+func (a *Analyst) eligible() string {
+	if a.opts.SkipMembers {
+		return access.NoMembersChat
+	}
+	return "TRUE"
+}
+
 // inState selects columns of the sessions that have this backlogState.
 func (a *Analyst) inState(name string, columns ...string) *dbx.SelectQuery {
-	return a.app.DB().Select(columns...).From(chat.Sessions).
-		Where(dbx.NewExp(backlogState+" = {:name}", dbx.Params{"name": name})).Bind(a.stateParams())
+	return a.app.DB().Select(columns...).From(chat.Sessions).Where(dbx.NewExp(a.eligible())).
+		AndWhere(dbx.NewExp(backlogState+" = {:name}", dbx.Params{"name": name})).Bind(a.stateParams())
 }
 
 // due lists the next batch. Chats that have failed before come last, so they never crowd the others out.
@@ -78,8 +87,8 @@ func (a *Analyst) backlog() (Backlog, error) {
 		State string
 		Chats int
 	}
-	err := a.app.DB().NewQuery(`SELECT ` + backlogState + ` AS state, count(*) AS chats FROM sessions GROUP BY 1`).
-		Bind(a.stateParams()).All(&groups)
+	err := a.app.DB().NewQuery(`SELECT ` + backlogState + ` AS state, count(*) AS chats
+		FROM sessions WHERE ` + a.eligible() + ` GROUP BY 1`).Bind(a.stateParams()).All(&groups)
 	if err != nil {
 		return Backlog{}, fmt.Errorf("count the backlog: %w", err)
 	}

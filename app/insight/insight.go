@@ -29,6 +29,8 @@ type Options struct {
 	Interval time.Duration
 	// Cooldown is how long a chat must have been quiet for a batch to take it.
 	Cooldown time.Duration
+	// SkipMembers keeps members' chats out of batches. An admin chooses the model, and could read what it is sent.
+	SkipMembers bool
 	// Go runs work in the background, with a context that ends at shutdown.
 	Go func(work func(context.Context))
 }
@@ -59,8 +61,8 @@ var errNothingSaid = problem.Invalid("session", "this chat has nothing to summar
 
 // Summarize writes a chat's insights now, whether or not a batch would take it. The work
 // goes on if ctx ends first, since the tokens are being paid for.
-func (a *Analyst) Summarize(ctx context.Context, sessionID string) error {
-	if _, err := a.chats.Session(access.Server, sessionID); err != nil {
+func (a *Analyst) Summarize(ctx context.Context, actor access.Actor, sessionID string) error {
+	if _, err := a.chats.Session(actor, sessionID); err != nil {
 		return err
 	}
 	writer, err := a.writer()

@@ -19,3 +19,8 @@ func (v *visitorRecord) Created() types.DateTime { return v.GetDateTime("created
 func (v *visitorRecord) SetUser(id string)       { v.SetRaw("user", id) }
 func (v *visitorRecord) SetKey(id string)        { v.SetRaw("key", id) }
 func (v *visitorRecord) SetExternalID(id string) { v.SetRaw("externalId", id) }
+
+// LastVisit is up to visitPrecision before the latest login was given out.
+func (v *visitorRecord) LastVisit() types.DateTime { return v.GetDateTime("lastVisit") }
+
+func (v *visitorRecord) SetLastVisit(at types.DateTime) { v.SetRaw("lastVisit", at) }

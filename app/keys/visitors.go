@@ -131,6 +131,9 @@ func (s *Service) saveVisitor(tx core.App, key *keyRecord, visit Visit) (Visitor
 	if err != nil {
 		return Visitor{}, err
 	}
+	if err := noteVisit(tx, visitor); err != nil {
+		return Visitor{}, err
+	}
 	if visit.Name != nil && visit.displayName() != user.Name() {
 		user.SetName(visit.displayName())
 		if err := tx.SaveNoValidate(user); err != nil {
@@ -191,6 +194,7 @@ func addVisitor(tx core.App, key *keyRecord, visit Visit) (*visitorRecord, *acce
 	visitor.Id = user.Id
 	visitor.SetUser(user.Id)
 	visitor.SetKey(key.Id)
+	visitor.SetLastVisit(types.NowDateTime())
 	visitor.SetExternalID(visit.ExternalID)
 	return visitor, user, problem.Wrap(tx.Save(visitor), "save the visitor")
 }

@@ -80,11 +80,11 @@ func (h *Hub) Publish(ctx context.Context, action string, record *core.Record) {
 	}
 }
 
-// publishSession also tells a former owner, who sees the chat as deleted.
+// publishSession also tells those who could read the chat before it changed hands, and may see it as deleted.
 func (h *Hub) publishSession(c change, action string, session *chat.Session) {
-	now, former := session.Access(), session.Stored().Access().OwnerKey()
-	if former != now.OwnerKey() && former != "" {
-		h.notify(former, c, action, "")
+	now, former := session.Access(), session.Stored().Access()
+	if action != Create && former.OwnerKey() != now.OwnerKey() {
+		h.notifyReaders(former, c, action, "")
 	}
 	h.notifyReaders(now, c, action, "")
 }
@@ -123,8 +123,15 @@ func (h *Hub) accessOf(ctx context.Context, c change, sessionID string) (session
 
 // notifyReaders tells those whose own the chat is, and those who watch all chats. role is a message's.
 func (h *Hub) notifyReaders(session access.Chat, c change, action, role string) {
-	h.notify(session.OwnerKey(), c, action, role)
-	h.notify(everyone, c, action, role)
+	h.mu.RLock()
+	defer h.mu.RUnlock()
+	for _, audience := range []string{session.OwnerKey(), everyone} {
+		for w := range h.watchers[audience] {
+			if w.actor.CanRead(session) && w.actor.CanSeeRole(role) {
+				w.add(c, action)
+			}
+		}
+	}
 }
 
 // Resync tells a user's watchers, and those of all chats, to load afresh.
@@ -156,15 +163,5 @@ func (h *Hub) resync(audience string) {
 	defer h.mu.RUnlock()
 	for w := range h.watchers[audience] {
 		w.markStale()
-	}
-}
-
-func (h *Hub) notify(audience string, c change, action, role string) {
-	h.mu.RLock()
-	defer h.mu.RUnlock()
-	for w := range h.watchers[audience] {
-		if w.actor.CanSeeRole(role) {
-			w.add(c, action)
-		}
 	}
 }

@@ -13,11 +13,11 @@ import (
 	"github.com/chatkeep/chatkeep/app/problem"
 )
 
-// Watch sends the changes to the actor's own chats, or with all to every chat,
+// Watch sends the changes to the actor's own chats, or with all to every chat that they may read,
 // until ctx ends or send fails. It returns at once if the actor may not watch.
 func (h *Hub) Watch(ctx context.Context, actor access.Actor, all bool, send func(Event) error) error {
 	audiences := actor.OwnerKeys()
-	if all && actor.ReadsAllChats() {
+	if all && actor.ReviewsChats() {
 		audiences = []string{everyone}
 	} else if all || len(audiences) == 0 {
 		return nil

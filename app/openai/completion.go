@@ -160,7 +160,7 @@ func (s *Service) FindCompletion(actor access.Actor, id string) (r Reply, modelN
 	if len(earlier) > 0 {
 		taskID = earlier[0].Task
 	}
-	task, err := s.chats.Task(actor, taskID)
+	task, err := s.chats.Task(actor.WithoutReview(), taskID)
 	if errors.Is(err, problem.ErrNotFound) || err == nil && !task.HasSettings() {
 		const message = "There is no completion with this id, or with this Idempotency-Key."
 		return r, "", &Error{Status: http.StatusNotFound, Code: "completion_not_found", Param: "id", Message: message}

@@ -36,7 +36,7 @@ const hasMetadata = `sessions.metadata IS NOT NULL AND NOT EXISTS (
 
 // Filter picks sessions. An empty or nil field allows everything.
 type Filter struct {
-	// All widens the list from the actor's own chats to everyone's, for admins.
+	// All widens the list from the actor's own chats to all that they may read, for admins.
 	All bool
 	// Owner is a user's id. For an admin it implies All; a member may name only themselves.
 	Owner                     string
@@ -70,7 +70,12 @@ type Filter struct {
 
 // spansEveryone reports whether the filter looks beyond the actor's own chats.
 func (f Filter) spansEveryone(actor access.Actor) bool {
-	return f.All || (f.Owner != "" && actor.ReadsAllChats())
+	return f.All || (f.Owner != "" && actor.ReviewsChats())
+}
+
+// ReachesOthers reports whether the filter can find chats that are not the actor's.
+func (f Filter) ReachesOthers(actor access.Actor) bool {
+	return actor.ReviewsChats() && (f.All || f.Owner != "") && (f.Owner == "" || f.Owner != actor.ID)
 }
 
 // Condition is the filter, all but its Query, as a condition on the sessions table.
@@ -82,7 +87,8 @@ func (f Filter) Condition(actor access.Actor) (dbx.Expression, error) {
 // on it. A list of everyone's chats walks a facet's rows rather than all sessions.
 func (f Filter) source(actor access.Actor) (table string, where dbx.Expression, err error) {
 	facets := f.facets(actor)
-	needsSessions := f.Unlisted != nil || f.Folder != "" || f.ExternalUser != "" || f.Key != "" || f.Metadata != ""
+	needsSessions := f.Unlisted != nil || f.Folder != "" || f.ExternalUser != "" || f.Key != "" || f.Metadata != "" ||
+		actor.KeptOut
 	if !f.spansEveryone(actor) || len(facets) == 0 || needsSessions {
 		where, err = f.condition(actor, facets)
 		return chat.Sessions, where, err
@@ -117,11 +123,14 @@ func (f Filter) facets(actor access.Actor) (facets []string) {
 }
 
 func (f Filter) condition(actor access.Actor, facets []string) (dbx.Expression, error) {
-	if f.All && !actor.ReadsAllChats() {
+	if f.All && !actor.ReviewsChats() {
 		return nil, problem.ForbiddenError("only admins can list everyone's chats")
 	}
-	if f.Owner != "" && f.Owner != actor.ID && !actor.ReadsAllChats() {
+	if f.Owner != "" && f.Owner != actor.ID && !actor.ReviewsChats() {
 		return nil, problem.ForbiddenError("only admins can list someone else's chats")
+	}
+	if (f.Sentiment != "" || f.Topic != "" || f.Resolved != nil) && !actor.SeesInsights() {
+		return nil, problem.ForbiddenError("a visitor cannot filter by insights")
 	}
 	conditions := f.replyConditions(actor)
 	// require adds a condition, in which %s stands for the value.
@@ -134,6 +143,8 @@ func (f Filter) condition(actor access.Actor, facets []string) (dbx.Expression, 
 	plus := ""
 	if !f.spansEveryone(actor) {
 		conditions, plus = append(conditions, actor.OwnChats()), "+"
+	} else if actor.KeptOut {
+		conditions = append(conditions, actor.ReadableChats())
 	}
 	if f.Owner != "" {
 		require("owner = %s", f.Owner)

@@ -43,6 +43,9 @@ func (p *SessionPage) count(found, limit int) {
 func (s *Service) ListSessions(
 	ctx context.Context, actor access.Actor, f Filter, page, perPage int,
 ) (*SessionPage, error) {
+	if err := actor.CheckReadChatsOf(s.app, f.Owner); err != nil {
+		return nil, err
+	}
 	f.All = f.spansEveryone(actor)
 	result := &SessionPage{Items: []*chat.Session{}, Page: max(1, page), PerPage: chat.PageSize(perPage)}
 	if strings.TrimSpace(f.Query) != "" {
@@ -60,11 +63,11 @@ func (s *Service) ListSessions(
 		return nil, fmt.Errorf("count chats: %w", err)
 	}
 	result.count(found, limit)
-	return result, s.fillPage(result, f, table, where)
+	return result, s.fillPage(actor, result, f, table, where)
 }
 
 // fillPage reads a page's items from a table aliased as sessions.
-func (s *Service) fillPage(page *SessionPage, f Filter, table string, where dbx.Expression) error {
+func (s *Service) fillPage(actor access.Actor, page *SessionPage, f Filter, table string, where dbx.Expression) error {
 	var ids []string
 	err := s.app.DB().Select("id").From(table).Where(where).OrderBy("lastActivity DESC", "rowid DESC").
 		Limit(int64(page.PerPage)).Offset(int64(page.skipped())).Column(&ids)
@@ -72,6 +75,9 @@ func (s *Service) fillPage(page *SessionPage, f Filter, table string, where dbx.
 		return fmt.Errorf("list chats: %w", err)
 	}
 	page.Items, err = s.sessions(records.In("id", ids), -1)
+	for _, session := range page.Items {
+		session.RedactFor(actor)
+	}
 	if err != nil || !f.All {
 		return err
 	}

@@ -58,7 +58,7 @@ func (s *Service) searchSessions(ctx context.Context, actor access.Actor, f Filt
 			return err
 		}
 	}
-	if err := s.fillPage(page, f, chat.Sessions, found.condition()); err != nil {
+	if err := s.fillPage(actor, page, f, chat.Sessions, found.condition()); err != nil {
 		return err
 	}
 

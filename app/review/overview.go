@@ -56,6 +56,9 @@ type Tokens struct {
 func (s *Service) Overview(
 	ctx context.Context, actor access.Actor, f Filter, zone *time.Location,
 ) (*Overview, error) {
+	if err := actor.CheckReadChatsOf(s.app, f.Owner); err != nil {
+		return nil, err
+	}
 	db := s.app.ConcurrentDB()
 	if f.Query != "" {
 		return nil, problem.Invalid("q", "the overview takes no search")

@@ -43,6 +43,9 @@ type HitPage struct {
 
 // Search returns a page of what matches the filter's Query in its chats, newest first.
 func (s *Service) Search(ctx context.Context, actor access.Actor, f Filter, page, perPage int) (*HitPage, error) {
+	if err := actor.CheckReadChatsOf(s.app, f.Owner); err != nil {
+		return nil, err
+	}
 	if perPage <= 0 {
 		perPage = defaultHits
 	}

@@ -134,7 +134,7 @@ func feedOf(record *feedRecord, base string) Feed {
 func (f *Feeds) matches(ctx context.Context, owner access.Actor, s Selection) ([]*chat.Session, error) {
 	// The owner may have made the feed as an admin, and be one no longer. A feed of everyone's
 	// chats then has their own, and a feed of someone else's is empty.
-	s.All = s.All && owner.ReadsAllChats()
+	s.All = s.All && owner.ReviewsChats()
 	var sessions []*chat.Session
 	for _, filter := range s.alternatives() {
 		page, err := f.reviews.ListSessions(ctx, owner, filter, 1, feedLength)

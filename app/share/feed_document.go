@@ -13,6 +13,7 @@ import (
 	"github.com/pocketbase/pocketbase/tools/security"
 
 	"github.com/chatkeep/chatkeep/app/access"
+	"github.com/chatkeep/chatkeep/app/audit"
 	"github.com/chatkeep/chatkeep/app/chat"
 	"github.com/chatkeep/chatkeep/app/export"
 	"github.com/chatkeep/chatkeep/app/problem"
@@ -56,9 +57,14 @@ func (f *Feeds) Read(ctx context.Context, fileName, base string) (*Document, err
 	if err != nil {
 		return nil, err
 	}
+	if len(sessions) > 0 && selection.ReachesOthers(owner) {
+		if err := f.recordRead(record, selection); err != nil {
+			return nil, err
+		}
+	}
 
 	page := base + "/history"
-	if (selection.All || selection.Owner != "") && owner.ReadsAllChats() {
+	if (selection.All || selection.Owner != "") && owner.ReviewsChats() {
 		page = base + "/chats"
 	}
 	feed := &feeds.Feed{
@@ -82,6 +88,16 @@ func (f *Feeds) Read(ctx context.Context, fileName, base string) (*Document, err
 		return nil, fmt.Errorf("write the feed as %s: %w", extension, err)
 	}
 	return &Document{body, syntax.mediaType, security.SHA256(body), feed.Updated}, nil
+}
+
+// recordRead counts a read as its owner's, whoever has the feed's address.
+func (f *Feeds) recordRead(feed *feedRecord, selection Selection) error {
+	owner, err := records.ByID[access.User](f.app, feed.Owner())
+	if err != nil {
+		return err
+	}
+	read := audit.Event{Action: audit.ReadFeed, Target: feed.Id, Person: selection.Owner}
+	return audit.RecordReads(f.app, owner.Record, read)
 }
 
 func (f *Feeds) item(owner access.Actor, record *chat.Session) (*feeds.Item, error) {

@@ -7,6 +7,7 @@ import (
 	"github.com/pocketbase/pocketbase/core"
 
 	"github.com/chatkeep/chatkeep/app/access"
+	"github.com/chatkeep/chatkeep/app/audit"
 	"github.com/chatkeep/chatkeep/hooks/httpx"
 )
 
@@ -54,7 +55,15 @@ func (h *handlers) changeEmail(e *core.RequestEvent) error {
 	if err != nil {
 		return err
 	}
+	formerEmail := e.Auth.Email()
 	withSuperuser, err := access.ChangeEmail(e.App, e.Auth, login.Email, login.Password)
+	if err != nil {
+		return err
+	}
+	err = h.recordChange(e, audit.Event{
+		Action: "users.update", Target: e.Auth.Id, Person: e.Auth.Id, PersonName: formerEmail,
+		Details: audit.Details{"fields": "email", "email": e.Auth.Email()},
+	})
 	if err != nil {
 		return err
 	}

@@ -62,6 +62,7 @@ func Bind(a *app.App, queries *quota.Quota, webApp fs.FS) {
 		Priority: math.MinInt,
 		Func:     h.endListRestriction,
 	})
+	h.bindCollectionReads()
 }
 
 // answer writes a part's result as JSON, unless the part has failed.

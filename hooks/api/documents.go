@@ -5,6 +5,7 @@ import (
 
 	"github.com/pocketbase/pocketbase/core"
 
+	"github.com/chatkeep/chatkeep/app/audit"
 	"github.com/chatkeep/chatkeep/app/document"
 	"github.com/chatkeep/chatkeep/hooks/httpx"
 )
@@ -66,6 +67,9 @@ func (h *handlers) chooseEmbedding(e *core.RequestEvent) error {
 		return err
 	}
 	if err := h.app.Documents.ChooseEmbedding(e.Request.Context(), choice); err != nil {
+		return err
+	}
+	if err := h.recordChange(e, audit.Event{Action: "embedding.update"}); err != nil {
 		return err
 	}
 	return h.embeddingStatus(e)

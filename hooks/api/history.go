@@ -7,6 +7,7 @@ import (
 	"github.com/pocketbase/pocketbase/core"
 
 	"github.com/chatkeep/chatkeep/app/access"
+	"github.com/chatkeep/chatkeep/app/audit"
 	"github.com/chatkeep/chatkeep/app/chat"
 	"github.com/chatkeep/chatkeep/app/problem"
 	"github.com/chatkeep/chatkeep/app/review"
@@ -18,6 +19,10 @@ type firstScreen struct {
 	*review.Home
 	User       *core.Record     `json:"user"`
 	Transcript *chat.Transcript `json:"transcript"`
+
+	AdminsReadChats bool `json:"adminsReadChats"`
+	// RetentionSeconds is zero where chats are kept for ever.
+	RetentionSeconds float64 `json:"retentionSeconds"`
 }
 
 func (h *handlers) boot(e *core.RequestEvent) error {
@@ -34,9 +39,13 @@ func (h *handlers) boot(e *core.RequestEvent) error {
 		return err
 	}
 	screen := firstScreen{User: user.Fresh().IgnoreEmailVisibility(true)}
+	screen.AdminsReadChats, screen.RetentionSeconds = h.app.Config.AdminsReadChats, h.app.Config.Retention.Seconds()
 	var workspaces []string // in order of preference
 
 	if id := query.Get("session"); id != "" {
+		if err := h.app.RecordChatReads(e.Auth, audit.ReadChat, id); err != nil {
+			return err
+		}
 		transcript, err := h.app.Replies.Transcript(actorOf(e), id, chat.Window{})
 		if err == nil {
 			screen.Transcript = transcript
@@ -59,7 +68,10 @@ func (h *handlers) listSessions(e *core.RequestEvent) error {
 		return err
 	}
 	sessions, err := h.app.Review.ListSessions(e.Request.Context(), actorOf(e), filter, page, perPage)
-	return answer(e, sessions, err)
+	if err != nil {
+		return err
+	}
+	return answer(e, sessions, h.recordListing(e, filter))
 }
 
 func (h *handlers) search(e *core.RequestEvent) error {
@@ -70,7 +82,10 @@ func (h *handlers) search(e *core.RequestEvent) error {
 		return err
 	}
 	hits, err := h.app.Review.Search(e.Request.Context(), actorOf(e), filter, page, perPage)
-	return answer(e, hits, err)
+	if err != nil {
+		return err
+	}
+	return answer(e, hits, h.recordListing(e, filter))
 }
 
 // overview serves the figures behind the admins' charts.
@@ -82,6 +97,10 @@ func (h *handlers) overview(e *core.RequestEvent) error {
 		return err
 	}
 	figures, err := h.app.Review.Overview(e.Request.Context(), actorOf(e), filter, zone)
+	if err == nil && len(figures.Topics) > 0 { // the only words that it has from chats
+		filter.All = true
+		err = h.recordListing(e, filter)
+	}
 	return answer(e, figures, err)
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/pocketbase/pocketbase/core"
 
+	"github.com/chatkeep/chatkeep/app/audit"
 	"github.com/chatkeep/chatkeep/app/ingest"
 	"github.com/chatkeep/chatkeep/app/problem"
 )
@@ -69,10 +70,16 @@ func (h *handlers) listAgentKeys(e *core.RequestEvent) error {
 
 func (h *handlers) issueAgentKey(e *core.RequestEvent) error {
 	key, err := h.app.Ingest.IssueKey(idOf(e))
+	if err == nil {
+		err = h.recordChange(e, audit.Event{Action: "agent_keys.create", Target: idOf(e)})
+	}
 	return answer(e, map[string]string{"key": key}, err)
 }
 
 func (h *handlers) revokeAgentKey(e *core.RequestEvent) error {
 	err := ingest.RevokeKey(e.App, idOf(e))
+	if err == nil {
+		err = h.recordChange(e, audit.Event{Action: "agent_keys.delete", Target: idOf(e)})
+	}
 	return answerNoContent(e, err)
 }

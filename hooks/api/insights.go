@@ -7,7 +7,9 @@ import (
 
 	"github.com/pocketbase/pocketbase/core"
 
+	"github.com/chatkeep/chatkeep/app/audit"
 	"github.com/chatkeep/chatkeep/app/insight"
+	"github.com/chatkeep/chatkeep/app/review"
 	"github.com/chatkeep/chatkeep/hooks/httpx"
 )
 
@@ -18,7 +20,7 @@ func (h *handlers) summarize(e *core.RequestEvent) error {
 		return err
 	}
 
-	err := h.app.Insights.Summarize(e.Request.Context(), idOf(e))
+	err := h.app.Insights.Summarize(e.Request.Context(), actorOf(e), idOf(e))
 	if failure, ok := errors.AsType[insight.ModelError](err); ok {
 		return e.Error(http.StatusBadGateway, failure.Error(), nil)
 	}
@@ -31,6 +33,9 @@ func (h *handlers) summarize(e *core.RequestEvent) error {
 
 func (h *handlers) insightStatus(e *core.RequestEvent) error {
 	status, err := h.app.Insights.Status()
+	if err == nil && len(status.Failures) > 0 { // they name chats by their titles
+		err = h.recordListing(e, review.Filter{All: true})
+	}
 	return answer(e, status, err)
 }
 
@@ -40,6 +45,9 @@ func (h *handlers) configureInsights(e *core.RequestEvent) error {
 		return err
 	}
 	if err := h.app.Insights.Configure(settings); err != nil {
+		return err
+	}
+	if err := h.recordChange(e, audit.Event{Action: "insights.update"}); err != nil {
 		return err
 	}
 	return h.insightStatus(e)

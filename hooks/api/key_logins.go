@@ -163,6 +163,9 @@ func (h *handlers) userFileToken(e *core.RequestEvent, keyToken string) (string,
 	if grant.Actor.IsVisitor() && !access.OpenToVisitors(record.Collection()) {
 		return "", problem.ErrNotFound
 	}
+	if !grant.Actor.IsWithinLimit(record) {
+		return "", problem.ErrNotFound
+	}
 	request := &core.RequestInfo{Context: core.RequestInfoContextProtectedFile, Method: http.MethodGet, Auth: login}
 	if allowed, err := e.App.CanAccessRecord(record, request, record.Collection().ViewRule); !allowed {
 		return "", errors.Join(problem.ErrNotFound, err)

@@ -4,6 +4,7 @@ import (
 	"github.com/pocketbase/pocketbase/core"
 
 	"github.com/chatkeep/chatkeep/app/access"
+	"github.com/chatkeep/chatkeep/app/audit"
 	"github.com/chatkeep/chatkeep/app/keys"
 	"github.com/chatkeep/chatkeep/hooks/httpx"
 )
@@ -14,6 +15,9 @@ func (h *handlers) createKey(e *core.RequestEvent) error {
 		return err
 	}
 	key, err := h.app.Keys.Create(access.AsUser(e.Auth), wanted)
+	if err == nil {
+		err = h.recordChange(e, audit.Event{Action: "keys.create", Target: key.ID, TargetName: key.Name, Person: e.Auth.Id})
+	}
 	e.Response.Header().Set("Cache-Control", "no-store")
 	return answer(e, key, err)
 }
@@ -24,7 +28,10 @@ func (h *handlers) listKeys(e *core.RequestEvent) error {
 }
 
 func (h *handlers) revokeKey(e *core.RequestEvent) error {
-	return answerNoContent(e, h.app.Keys.Revoke(e.Auth.Id, idOf(e)))
+	if err := h.app.Keys.Revoke(e.Auth.Id, idOf(e)); err != nil {
+		return err
+	}
+	return answerNoContent(e, h.recordChange(e, audit.Event{Action: "keys.delete", Target: idOf(e), Person: e.Auth.Id}))
 }
 
 func (h *handlers) admitVisitor(e *core.RequestEvent) error {
@@ -38,5 +45,8 @@ func (h *handlers) admitVisitor(e *core.RequestEvent) error {
 }
 
 func (h *handlers) deleteVisitor(e *core.RequestEvent) error {
-	return answerNoContent(e, h.app.Keys.DeleteVisitor(actorOf(e), idOf(e)))
+	if err := h.app.Keys.DeleteVisitor(actorOf(e), idOf(e)); err != nil {
+		return err
+	}
+	return answerNoContent(e, h.recordChange(e, audit.Event{Action: "visitors.delete", Target: idOf(e)}))
 }

@@ -46,12 +46,13 @@ func (h *handlers) addGuestRoutes(g *routeGroup) {
 // addChatRoutes adds the routes under /api/chat that every login may call, a visitor's too.
 func (h *handlers) addChatRoutes(g *routeGroup) {
 	g.GET("/sessions", h.listSessions).BindFunc(h.limitRead)
-	g.GET("/sessions/{id}/transcript", h.transcript).BindFunc(h.limitRead)
+	g.GET("/sessions/{id}/transcript", h.transcript).BindFunc(h.auditChat, h.limitRead)
 	g.GET("/search", h.search).BindFunc(h.limitRead)
 
-	g.GET("/tasks/{id}/status", h.taskStatus).Bind(apis.SkipSuccessActivityLog()).BindFunc(h.countWaitAsStream)
-	g.GET("/tasks/{id}/stream", h.streamTask).Bind(apis.SkipSuccessActivityLog()).BindFunc(h.countAsStream)
-	g.POST("/tasks/{id}/cancel", h.cancelTask)
+	tasks := g.Group("/tasks/{id}").BindFunc(h.auditTask)
+	tasks.GET("/status", h.taskStatus).Bind(apis.SkipSuccessActivityLog()).BindFunc(h.countWaitAsStream)
+	tasks.GET("/stream", h.streamTask).Bind(apis.SkipSuccessActivityLog()).BindFunc(h.countAsStream)
+	tasks.POST("/cancel", h.cancelTask)
 	g.POST("/tool-calls/{id}/decision", h.decideToolCall)
 }
 
@@ -92,9 +93,9 @@ func (h *handlers) addLinkRoutes(g *routeGroup) {
 	g.POST("/sessions/{id}/export", h.exportChat)
 	g.POST("/export", h.exportAll)
 
-	g.POST("/sessions/{id}/shares", h.createShare)
-	g.GET("/sessions/{id}/shares", h.listShares).BindFunc(h.limitRead)
-	g.GET("/sessions/{id}/shares/preview", h.previewShare).BindFunc(h.limitRead)
+	g.POST("/sessions/{id}/shares", h.createShare).BindFunc(h.auditChat)
+	g.GET("/sessions/{id}/shares", h.listShares).BindFunc(h.auditChat, h.limitRead)
+	g.GET("/sessions/{id}/shares/preview", h.previewShare).BindFunc(h.auditChat, h.limitRead)
 	g.DELETE("/shares/{id}", h.revokeShare)
 	g.POST("/feeds", h.createFeed)
 	g.GET("/feeds", h.listFeeds).BindFunc(h.limitRead)
@@ -122,6 +123,7 @@ func (h *handlers) addSignedInRoutes(g *routeGroup) {
 // addAdminRoutes adds the routes under /api/chat for admins.
 func (h *handlers) addAdminRoutes(g *routeGroup) {
 	g.GET("/overview", h.overview).BindFunc(h.limitRead)
+	g.GET("/audit", h.listAudit).BindFunc(h.limitRead)
 	g.GET("/backups/status", h.backupStatus).Bind(apis.SkipSuccessActivityLog())
 	g.POST("/providers/check", h.checkProvider)
 	g.GET("/web-search", h.webSearchSettings)
@@ -135,7 +137,7 @@ func (h *handlers) addAdminRoutes(g *routeGroup) {
 	g.POST("/agents/{id}/key", h.issueAgentKey)
 	g.DELETE("/agents/{id}/key", h.revokeAgentKey)
 
-	g.POST("/sessions/{id}/summarize", h.summarize)
+	g.POST("/sessions/{id}/summarize", h.summarize).BindFunc(h.auditChat)
 	g.GET("/insights", h.insightStatus)
 	g.PATCH("/insights", h.configureInsights)
 	g.POST("/insights/run", h.runInsights)

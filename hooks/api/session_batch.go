@@ -3,6 +3,7 @@ package api
 import (
 	"github.com/pocketbase/pocketbase/core"
 
+	"github.com/chatkeep/chatkeep/app/audit"
 	"github.com/chatkeep/chatkeep/app/chat"
 	"github.com/chatkeep/chatkeep/hooks/httpx"
 )
@@ -16,5 +17,14 @@ func (h *handlers) changeSessions(e *core.RequestEvent) error {
 		return httpx.UnreadableBody(err)
 	}
 	result, err := h.app.Chats.ChangeSessions(actorOf(e), body.Changes)
-	return answer(e, result, err)
+	if err != nil {
+		return err
+	}
+	var shown []string
+	for _, session := range result.Items {
+		if !actorOf(e).Owns(session.Access()) {
+			shown = append(shown, session.Id)
+		}
+	}
+	return answer(e, result, h.app.RecordChatReads(e.Auth, audit.ReadChat, shown...))
 }

@@ -3,6 +3,7 @@ package api
 import (
 	"github.com/pocketbase/pocketbase/core"
 
+	"github.com/chatkeep/chatkeep/app/audit"
 	"github.com/chatkeep/chatkeep/app/tool/web"
 	"github.com/chatkeep/chatkeep/hooks/httpx"
 )
@@ -18,6 +19,9 @@ func (h *handlers) chooseWebSearch(e *core.RequestEvent) error {
 		return err
 	}
 	if err := h.app.Web.Choose(service); err != nil {
+		return err
+	}
+	if err := h.recordChange(e, audit.Event{Action: "web_search.update"}); err != nil {
 		return err
 	}
 	return h.webSearchSettings(e)

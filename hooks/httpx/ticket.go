@@ -63,5 +63,7 @@ func ticketLogin(e *core.RequestEvent) *core.Record {
 }
 
 func ticketKey(e *core.RequestEvent, login *core.Record) string {
-	return login.TokenKey() + login.Collection().FileToken.Secret + e.Request.URL.Path
+	// Whose zip it is counts as part of the path, or an admin's ticket would fetch anyone's.
+	path := e.Request.URL.Path + e.Request.URL.Query().Get("owner")
+	return login.TokenKey() + login.Collection().FileToken.Secret + path
 }

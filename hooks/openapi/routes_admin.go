@@ -1,6 +1,7 @@
 package openapi
 
 import (
+	"github.com/chatkeep/chatkeep/app/audit"
 	"github.com/chatkeep/chatkeep/app/backup"
 	"github.com/chatkeep/chatkeep/app/bots"
 	"github.com/chatkeep/chatkeep/app/insight"
@@ -57,6 +58,10 @@ func serverRoutes() section {
 		route: "POST /api/chat/providers/check", id: "checkProvider", summary: "Try a provider, and list its models",
 		who: admins, answer: object{"models": []model.Info{}},
 		body: providers.fields("id? api? preset? key?", object{"url?": address(), "headers?": map[string]string{}}),
+	}, {
+		route: "GET /api/chat/audit", id: "listAuditLog", summary: "Read who read others' chats, or changed the set-up",
+		who: admins, answer: audit.Page{},
+		query: object{"user?": text, "kind?": oneOf("any", "reads", "changes"), "page?": count(), "perPage?": count()},
 	}, {
 		route: "GET /api/chat/backups/status", id: "getBackupStatus", summary: "Read how scheduled backups go",
 		who: admins, answer: backup.Report{},

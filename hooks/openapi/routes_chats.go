@@ -33,6 +33,7 @@ func chatRoutes() section {
 			"agents": list{record("agents")}, "sessions": list{record("sessions")}, "tasks": list{record("tasks")},
 			"quickChats": list{record("sessions")}, "transcript": either{chat.Transcript{}, null},
 			"folders": []review.FolderName{}, "moreSessions": list{record("sessions")},
+			"adminsReadChats": boolean, "retentionSeconds": number,
 		},
 	}, {
 		route: "POST /api/chat/sessions/batch", id: "changeChats", summary: "Move, archive or delete many chats",

@@ -38,6 +38,7 @@ func sharingRoutes() section {
 func exportRoutes() section {
 	view := object{"format?": oneOf("json", "markdown", "md", "csv", "html"), "head?": text, "tools?": boolean}
 	ticket := object{"url": about(text, "A path that needs no login for a minute")}
+	person := object{"owner?": about(text, "For admins: the id of the user whose zip it is")}
 	return section{name: "Export", page: "export", operations: []operation{{
 		route: "GET /api/chat/sessions/{id}/export", id: "exportChat", summary: "Download a chat", query: view,
 		answer: media{asJSON: anyObject, "text/markdown": text, "text/csv": text, "text/html": text},
@@ -46,10 +47,10 @@ func exportRoutes() section {
 		who: users, query: view, answer: ticket,
 	}, {
 		route: "GET /api/chat/export", id: "exportAll", summary: "Download all your chats and documents",
-		answer: media{"application/zip": file()},
+		query: person, answer: media{"application/zip": file()},
 	}, {
 		route: "POST /api/chat/export", id: "linkToFullExport", summary: "Get a link to that download",
-		who: users, answer: ticket,
+		who: users, query: person, answer: ticket,
 	}}}
 }
 

@@ -17,6 +17,7 @@ func Bind(a *app.App, queries *quota.Quota) {
 	a.OnRealtimeSubscribeRequest().BindFunc(dropBackRelationTopics)
 	a.OnRealtimeSubscribeRequest().BindFunc(dropTopicsClosedToVisitors)
 	a.OnRealtimeSubscribeRequest().BindFunc(limitTopics)
+	a.OnRealtimeSubscribeRequest().BindFunc(h.auditTopics)
 	a.OnRealtimeSubscribeRequest().BindFunc(updateSenders)
 
 	a.OnRealtimeMessageSend().BindFunc(limitSendTime)

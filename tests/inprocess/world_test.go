@@ -25,11 +25,15 @@ type world struct {
 }
 
 func newWorld(t *testing.T, ttl time.Duration) world {
+	return newWorldWith(t, config.Config{QuickChatTTL: ttl})
+}
+
+func newWorldWith(t *testing.T, settings config.Config) world {
 	args := os.Args
 	defer func() { os.Args = args }()
 	os.Args = []string{"chatkeep", "superuser", "--dir", t.TempDir()}
 
-	w := world{T: t, App: app.New(config.Config{QuickChatTTL: ttl})}
+	w := world{T: t, App: app.New(settings)}
 	hooks.Bind(w.App, fstest.MapFS{})
 	w.must(w.Bootstrap())
 	t.Cleanup(func() { w.must(w.ClearBootstrap()) })

@@ -72,7 +72,7 @@ func (s *Service) open(actor access.Actor, id string) (*Reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	task, err := s.chats.Task(actor, found.Task)
+	task, err := s.chats.Task(actor.WithoutReview(), found.Task)
 	if err != nil {
 		return nil, err
 	}

@@ -88,6 +88,8 @@ export class Loader {
       localStorage.setItem(this.#lastKey, boot.workspace.id);
     this.#place = { workspace: boot.workspace.id };
     this.#store.load(boot);
+    this.#store.adminsReadChats = boot.adminsReadChats;
+    this.#store.retentionSeconds = boot.retentionSeconds;
     this.#transcript = during.length ? null : boot.transcript;
     // The answer may be older than events that overtook it.
     for (const change of during) this.#store.apply(change);

@@ -3,7 +3,7 @@ import { isListed, isQuickTab, isUnfinished, newest } from './records';
 
 const pageSize = 50;
 
-export type Snapshot = Omit<Boot, 'user' | 'transcript'>;
+export type Snapshot = Omit<Boot, 'user' | 'transcript' | 'adminsReadChats' | 'retentionSeconds'>;
 
 /** What every page shares: the user's workspaces and agents, and the chats of the active workspace. */
 export class Store {
@@ -13,6 +13,9 @@ export class Store {
   agents = $state.raw<Agent[]>([]);
   /** The unfinished ones. */
   tasks = $state.raw<Task[]>([]);
+  /** The server's settings. They are unset until it has answered: an offline copy could promise too much. */
+  adminsReadChats = $state<boolean>();
+  retentionSeconds = $state<number>();
   /** How many pages of the list are held. */
   pages = 1;
   /** The server may have chats beyond them. */

@@ -292,6 +292,9 @@ export interface Boot {
   quickChats: Session[];
   tasks: Task[];
   transcript: Transcript | null;
+  adminsReadChats: boolean;
+  /** 0 where chats are kept for ever. */
+  retentionSeconds: number;
 }
 
 /** The answer of `GET /api/chat/tasks/{id}/status`. An unknown task has only `status`. */
