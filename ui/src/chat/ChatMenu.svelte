@@ -1,6 +1,8 @@
 <script lang="ts">
   import Archive from '@lucide/svelte/icons/archive';
   import Download from '@lucide/svelte/icons/download';
+  import FolderInput from '@lucide/svelte/icons/folder-input';
+  import ListChecks from '@lucide/svelte/icons/list-checks';
   import Pencil from '@lucide/svelte/icons/pencil';
   import Pin from '@lucide/svelte/icons/pin';
   import Share from '@lucide/svelte/icons/share';
@@ -8,7 +10,7 @@
   import { confirm } from '../components/confirm.svelte';
   import Lazy from '../components/Lazy.svelte';
   import Menu, { type MenuItem } from '../components/Menu.svelte';
-  import { toast, toastError } from '../components/toast.svelte';
+  import { toastError, toastUndo } from '../components/toast.svelte';
   import { auth, type Session } from '../lib/api';
   import { t } from '../lib/i18n';
   import { router } from '../lib/router.svelte';
@@ -17,7 +19,15 @@
   import { titleOf } from '../sync/records';
   import RenameDialog from './RenameDialog.svelte';
 
-  let { session, label, small }: { session: Session; label: string; small?: boolean } = $props();
+  interface Props {
+    session: Session;
+    label: string;
+    small?: boolean;
+    /** Begins a selection with this chat, in a list that has one. */
+    onselect?: () => void;
+  }
+
+  let { session, label, small, onselect }: Props = $props();
 
   const dialogs = {
     share: () => import('../pages/history/tools/ShareDialog.svelte'),
@@ -25,6 +35,7 @@
   };
 
   let renaming = $state(false);
+  let moving = $state(false);
   let dialog = $state<keyof typeof dialogs>();
   let head = $state<string>();
 
@@ -37,9 +48,8 @@
   async function toggleArchived(chat: Session) {
     const { id, archived } = chat;
     await updateChat(id, { archived: !archived });
-    const undo = () => updateChat(id, { archived }).catch(toastError);
     if (!archived)
-      toast(t('“{title}” archived', { title: titleOf(chat) }), { action: { label: t('Undo'), run: undo } });
+      toastUndo(t('“{title}” archived', { title: titleOf(chat) }), () => updateChat(id, { archived }));
   }
 
   async function remove(chat: Session) {
@@ -60,11 +70,13 @@
       icon: Pin,
       run: () => updateChat(session.id, { pinned: !session.pinned }).catch(toastError),
     },
+    mayChange && { label: t('Move'), icon: FolderInput, run: () => (moving = true) },
     mayRemove && {
       label: session.archived ? t('Unarchive') : t('Archive'),
       icon: Archive,
       run: () => toggleArchived(session).catch(toastError),
     },
+    !!onselect && { label: t('Select'), icon: ListChecks, run: onselect },
     { label: t('Share'), icon: Share, divided: mayRemove, run: () => openDialog('share').catch(toastError) },
     { label: t('Export'), icon: Download, run: () => openDialog('export').catch(toastError) },
     mayRemove && {
@@ -79,4 +91,11 @@
 
 <Menu {label} items={items.filter((item) => !!item)} {small} />
 {#if renaming}<RenameDialog {session} onclose={() => (renaming = false)} />{/if}
+{#if moving}
+  <Lazy
+    load={() => import('../shell/folders/MoveDialog.svelte')}
+    chats={[session]}
+    onclose={() => (moving = false)}
+  />
+{/if}
 {#if dialog}<Lazy load={dialogs[dialog]} {session} {head} onclose={() => (dialog = undefined)} />{/if}

@@ -60,8 +60,9 @@
     transcript?.toBottom();
     if (conversation && phase !== 'missing') return send(conversation, { content, files, agent });
     const id = newId();
+    const folder = router.query.get('folder') ?? '';
     router.go(`/c/${id}`);
-    return startChat(id, { agent, toolsOff }, { content, files, agent });
+    return startChat(id, { agent, folder, toolsOff }, { content, files, agent });
   }
 
   async function sendDraft() {

@@ -19,13 +19,7 @@
     <div class={['row toast', { error: toast.error }]} role={toast.error ? 'alert' : 'status'}>
       <span>{toast.message}</span>
       {#if toast.action}
-        <Button
-          small
-          onclick={() => {
-            toast.action?.run();
-            toasts.dismiss(toast);
-          }}
-        >
+        <Button small onclick={() => toasts.act(toast)}>
           {toast.action.label}
         </Button>
       {/if}

@@ -25,11 +25,20 @@
   const session = $derived(view.current?.session);
   const isMine = $derived(session?.owner === auth.user?.id && !session?.reported);
   const home = $derived(id ? session?.workspace : router.query.get('workspace'));
-  const title = $derived(
-    view.current?.state === 'missing' && !sync.outbox.start(view.current.id)
-      ? t('Not found')
-      : titleOf(session ?? store.sessions.find((chat) => chat.id === id)),
+  const folder = $derived(
+    store.folders.find((other) => other.id === (id ? session?.folder : router.query.get('folder'))),
   );
+  const folderId = $derived(folder?.id);
+  const title = $derived.by(() => {
+    if (view.current?.state === 'missing' && !sync.outbox.start(view.current.id)) return t('Not found');
+    if (folder && !id) return t('New chat in {folder}', { folder: folder.name });
+    return titleOf(session ?? store.sessions.find((chat) => chat.id === id));
+  });
+
+  $effect(() => {
+    const shown = folderId;
+    if (shown) untrack(() => sync.loader.showFolder(shown, true));
+  });
 
   $effect(() => {
     const wanted = home;

@@ -19,6 +19,7 @@ export function closeTab(id: string): Promise<void> {
 
   toast(t('Quick chat “{title}” deleted', { title }), {
     action: { label: t('Undo'), run: () => restore().catch(toastError) },
+    isUndo: true,
   });
   return saved;
 }

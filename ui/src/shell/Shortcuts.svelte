@@ -1,13 +1,14 @@
 <script lang="ts">
   import Lazy from '../components/Lazy.svelte';
+  import { toasts } from '../components/toast.svelte';
   import { isCombo } from '../lib/keys';
   import { router } from '../lib/router.svelte';
-  import { store } from '../sync';
+  import { listedChats } from './folders/listed';
   import { layout } from './layout.svelte';
   import { keys } from './shortcuts';
 
   function stepChat(by: number) {
-    const chats = store.chats.toSorted((a, b) => Number(b.pinned) - Number(a.pinned));
+    const chats = listedChats();
     const next = chats[chats.findIndex((chat) => router.path === `/c/${chat.id}`) + by];
     if (next) router.go(`/c/${next.id}`);
   }
@@ -32,8 +33,18 @@
 
   function onkeydown(event: KeyboardEvent) {
     if (event.defaultPrevented || document.querySelector(':modal')) return;
-    const field = document.activeElement?.closest<HTMLInputElement>('input, textarea, select');
-    const offered = { ...anywhere, ...(!field?.value && outsideText), ...(!field && outsideFields) };
+    const field = document.activeElement?.closest<HTMLInputElement>(
+      'input:not([type=checkbox]), textarea, select',
+    );
+    const undo = toasts.shown.findLast(({ isUndo }) => isUndo);
+    // In a field with text in it, the keys undo typing.
+    const whileOffered = undo && !field?.value && { [keys.undo]: () => toasts.act(undo) };
+    const offered = {
+      ...anywhere,
+      ...(!field?.value && outsideText),
+      ...(!field && outsideFields),
+      ...whileOffered,
+    };
     const run = Object.entries(offered).find(([combo]) => isCombo(event, combo))?.[1];
     if (!run) return;
     event.preventDefault();

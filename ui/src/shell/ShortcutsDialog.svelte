@@ -18,6 +18,7 @@
     [t('New line'), 'Shift+Enter'],
     [t('Edit your last message'), keys.editLast],
     [t('Stop the reply'), keys.stop],
+    [t('Undo a move, an archiving or a delete'), keys.undo],
     [t('Show this list'), keys.help],
   ]);
 </script>

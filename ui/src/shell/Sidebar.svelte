@@ -18,13 +18,26 @@
   import { store } from '../sync';
   import AccountMenu from './AccountMenu.svelte';
   import ChatList from './ChatList.svelte';
+  import Folders from './folders/Folders.svelte';
+  import { listedChats } from './folders/listed';
   import { layout } from './layout.svelte';
+  import { Selection } from './selection/selection.svelte';
   import { keys } from './shortcuts';
   import SidebarLink from './SidebarLink.svelte';
   import WorkspaceMenu from './WorkspaceMenu.svelte';
 
   const inAdmin = $derived(auth.isAdmin && findRoute(router.path)?.route.access === 'admin');
   const closeDrawer = () => (layout.drawerOpen = false);
+
+  const listed = $derived(listedChats());
+  const selection = new Selection(() => listed);
+  let chatList = $state<HTMLElement>();
+
+  function endSelection() {
+    selection.end();
+    // The control that had the focus is about to go.
+    chatList?.focus({ preventScroll: true });
+  }
 
   function openQuickChats() {
     layout.quickChatsOpen = !layout.quickChatsOpen;
@@ -77,10 +90,16 @@
       </SidebarLink>
     </div>
     <!-- The pages scroll away with the chats, which a short screen would otherwise have no room for. -->
-    <div class="scroller">
+    <div bind:this={chatList} class="scroller" tabindex="-1" data-selectable>
       <SidebarLink href="/library" icon={LibraryBig} label={t('Library')} />
       <SidebarLink href="/history" icon={History} label={t('History')} />
-      <ChatList />
+      <Folders {selection} />
+      <ChatList {selection} />
+    </div>
+  {/if}
+  {#if selection.active && !inAdmin}
+    <div class="selected">
+      <Lazy load={() => import('./selection/SelectionBar.svelte')} {selection} onclose={endSelection} />
     </div>
   {/if}
   <div class="account">
@@ -146,9 +165,27 @@
   }
 
   .scroller {
+    display: flex;
     flex: 1;
+    flex-direction: column;
     padding: 0.35rem 0.5rem 0.75rem;
     overflow-y: auto;
+    outline: 0;
+  }
+
+  .scroller > :global(*) {
+    flex-shrink: 0;
+  }
+
+  .scroller :global([data-drop]) {
+    background: var(--accent-soft);
+    box-shadow: inset 0 0 0 1px var(--accent);
+  }
+
+  .selected {
+    padding: 0.35rem 0.5rem;
+    border-top: 1px solid var(--border);
+    background: var(--bg-raised);
   }
 
   .account {

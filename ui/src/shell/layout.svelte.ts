@@ -11,6 +11,7 @@ class Layout {
   quickChat = $state<string>();
   /** The chat that was open last, to which the admin's pages lead back. */
   chatPath = $state('/');
+  allFoldersShown = $state(false);
   searchOpen = $state(false);
   helpOpen = $state(false);
   #folded = $state(localStorage.getItem(key) === 'folded');

@@ -8,5 +8,6 @@ export const keys = {
   focusComposer: '/',
   editLast: 'ArrowUp',
   stop: 'Mod+.',
+  undo: 'Mod+Z',
   help: 'Mod+/',
 };

@@ -30,11 +30,13 @@ export function send(conversation: Conversation, message: Outgoing) {
 /** Starts a chat with the id `session` in the active workspace, with or without the network. */
 export function startChat(
   session: string,
-  { agent = '', quick = false, toolsOff = false },
+  { agent = '', folder = '', quick = false, toolsOff = false },
   first?: Outgoing,
 ) {
   const workspace = sync.store.workspace?.id ?? '';
-  const intents: Intent[] = [{ kind: 'start', id: newId(), session, workspace, agent, quick, toolsOff }];
+  const intents: Intent[] = [
+    { kind: 'start', id: newId(), session, workspace, folder, agent, quick, toolsOff },
+  ];
   if (first)
     intents.push({ kind: 'send', id: newId(), session, anchor: { kind: 'under', id: session }, ...first });
   return sync.outbox.add(...intents);

@@ -5,15 +5,16 @@ import type { Anchor, Deletion, Entry, Unsent } from './outbox.svelte';
 import { fetchBranchEnd, fetchRecord, ignoreMissing, refreshLogin } from './requests';
 
 /**
- * Makes an outbox entry's requests as `user`, and tells what changed. `onOutdated` is told of a workspace or an agent
- * that has been deleted since it was chosen. The chat then starts without it, but a message to that agent is refused.
+ * Makes an outbox entry's requests as `user`, and tells what changed. `onOutdated` is told of a workspace, a folder or
+ * an agent that has been deleted since it was chosen. The chat then starts without it, but a message to that agent is
+ * refused.
  */
 export async function deliver(entry: Entry, user: string, onOutdated: () => void): Promise<ChangeEvent> {
   if (pb.authStore.record?.id !== user) throw new Error(t('Sign in to send this.'));
   try {
     return await request(entry);
   } catch (error) {
-    const gone = (['workspace', 'agent'] as const).find((field) => field in fieldErrors(error));
+    const gone = (['workspace', 'folder', 'agent'] as const).find((field) => field in fieldErrors(error));
     if (gone) onOutdated();
     if (gone && entry.kind === 'start' && entry[gone])
       return deliver({ ...entry, [gone]: '' }, user, onOutdated);
@@ -32,8 +33,8 @@ async function request(entry: Entry): Promise<ChangeEvent> {
   const sessions = pb.collection('sessions');
   switch (entry.kind) {
     case 'start': {
-      const { session: id, workspace, agent, quick, toolsOff } = entry;
-      const record = await sessions.create({ id, workspace, agent, quick, toolsOff, channel: 'web' });
+      const { session: id, workspace, folder, agent, quick, toolsOff } = entry;
+      const record = await sessions.create({ id, workspace, folder, agent, quick, toolsOff, channel: 'web' });
       return { collection: 'sessions', action: 'create', record };
     }
     case 'tools': {

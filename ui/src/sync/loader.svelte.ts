@@ -4,6 +4,9 @@ import { coalesce } from './coalesce';
 import { fetchBoot, fetchSessions } from './requests';
 import type { Store } from './store.svelte';
 
+/** The server sends the chats of no more. Opening another closes the one that has been open longest. */
+const maxOpenFolders = 20;
+
 /** What the address bar asks for. */
 export interface Place {
   session?: string;
@@ -16,9 +19,14 @@ export class Loader {
   offline = $state(false);
   /** When the last load ended, or Infinity while one is under way. */
   idleSince = 0;
+  /** The folders that are open in this browser, in any workspace. */
+  openFolders = $state.raw<string[]>([]);
+  /** Those of them whose chats have come. */
+  loadedFolders = $state.raw<string[]>([]);
 
   readonly #store: Store;
   readonly #lastKey: string;
+  readonly #foldersKey: string;
   #place: Place;
   #transcript?: Transcript | null;
   #during?: ChangeEvent[];
@@ -26,20 +34,24 @@ export class Loader {
   constructor(user: string, store: Store, place: Place) {
     this.#store = store;
     this.#lastKey = storageKey(`chatkeep.${user}.workspace`);
+    this.#foldersKey = storageKey(`chatkeep.${user}.folders`);
+    this.openFolders = localStorage.getItem(this.#foldersKey)?.match(/\w+/g) ?? [];
     this.#place = place;
   }
 
   readonly load = coalesce(async () => {
-    const place = this.#place;
+    const [place, folders] = [this.#place, this.openFolders];
     this.idleSince = Infinity;
     this.#during = [];
     try {
-      const boot = await this.#boot(place);
+      const boot = await this.#boot(place, folders.join());
+      boot.sessions.push(...boot.moreSessions);
       const older = Array.from({ length: this.#store.pages - 1 }, (_, n) =>
         fetchSessions(boot.workspace.id, n + 2),
       );
       for (const page of await Promise.all(older)) boot.sessions.push(...page.items);
       if (place === this.#place) this.#accept(boot, this.#during);
+      this.loadedFolders = folders;
       this.offline = false;
     } catch (error) {
       this.offline = true;
@@ -53,6 +65,15 @@ export class Loader {
   loadOlder() {
     this.#store.pages++;
     return this.load();
+  }
+
+  showFolder(id: string, open: boolean) {
+    if (open === this.openFolders.includes(id)) return;
+    const others = this.openFolders.filter((other) => other !== id);
+    this.openFolders = open ? [...others, id].slice(-maxOpenFolders) : others;
+    localStorage.setItem(this.#foldersKey, this.openFolders.join());
+    // A failure shows as being offline, and the load is repeated.
+    if (open) this.load().catch(console.warn);
   }
 
   switchWorkspace(workspace: string) {
@@ -75,12 +96,12 @@ export class Loader {
   }
 
   /** The server takes one workspace to try, so this browser's last needs a second try when the first is gone. */
-  async #boot({ session, workspace }: Place): Promise<Boot> {
+  async #boot({ session, workspace }: Place, openFolders: string): Promise<Boot> {
     const last = localStorage.getItem(this.#lastKey) ?? undefined;
-    const boot = await fetchBoot({ session, workspace: workspace ?? last });
+    const boot = await fetchBoot({ session, workspace: workspace ?? last, openFolders });
     const exists = (id?: string) => boot.workspaces.some((other) => other.id === id);
     const missed = workspace && !exists(workspace) && exists(last) && boot.workspace.id !== last;
-    return missed ? fetchBoot({ session, workspace: last }) : boot;
+    return missed ? fetchBoot({ session, workspace: last, openFolders }) : boot;
   }
 
   #accept(boot: Boot, during: ChangeEvent[]) {

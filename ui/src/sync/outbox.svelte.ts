@@ -15,7 +15,7 @@ export interface Anchor {
 
 /** Each of these is safe to repeat, because the record's id is chosen here. */
 export type Intent = { id: string; session: string } & (
-  | { kind: 'start'; workspace: string; agent: string; quick: boolean; toolsOff?: boolean }
+  | { kind: 'start'; workspace: string; folder?: string; agent: string; quick: boolean; toolsOff?: boolean }
   | { kind: 'tools'; toolsOff: boolean }
   | { kind: 'send'; content: string; files: Attachment[]; anchor?: Anchor; agent?: string; replaces?: string }
   // `seenAt` and `unsent` are what the tab knew of the chat's use when it was closed.

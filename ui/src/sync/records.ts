@@ -25,7 +25,11 @@ export function furthest(held: string, offered: string): string {
 
 /** Whether the sidebar or the quick chats may have it. */
 export function isListed(session: Session): boolean {
-  return session.channel !== 'internal' && (!session.unlisted || session.pinned);
+  return (
+    session.channel !== 'internal' &&
+    !session.deleteAt &&
+    (!session.unlisted || session.pinned || !!session.folder)
+  );
 }
 
 export function isQuickTab(session: Session): boolean {

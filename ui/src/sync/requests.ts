@@ -46,12 +46,12 @@ export async function refreshLogin() {
   if (pb.authStore.token === sent) pb.authStore.save(token, record);
 }
 
-export function fetchBoot(query: { workspace?: string; session?: string }) {
+export function fetchBoot(query: { workspace?: string; session?: string; openFolders: string }) {
   return read<Boot>('/api/chat/boot', { query });
 }
 
 export function fetchSessions(workspace: string, page: number) {
-  const query = { workspace, page, quick: false, pinned: false, unlisted: false };
+  const query = { workspace, page, folder: 'none', quick: false, pinned: false, unlisted: false };
   return read<Page<Session>>('/api/chat/sessions', { query });
 }
 

@@ -1,22 +1,24 @@
-import type { Agent, Boot, ChangeEvent, Session, Task, Workspace } from '../lib/api';
+import type { Agent, Boot, ChangeEvent, FolderName, Session, Task, Workspace } from '../lib/api';
 import { isListed, isQuickTab, isUnfinished, newest } from './records';
 
 const pageSize = 50;
 
-export type Snapshot = Omit<Boot, 'user' | 'transcript' | 'adminsReadChats' | 'retentionSeconds'>;
+export type Snapshot = Omit<Boot, 'user' | 'transcript' | 'moreSessions' | 'adminsReadChats' | 'retentionSeconds'>;
 
 /** What every page shares: the user's workspaces and agents, and the chats of the active workspace. */
 export class Store {
   workspaces = $state.raw<Workspace[]>([]);
   /** Unset until the first load. */
   workspace = $state.raw<Workspace>();
+  /** The active workspace's, oldest first. */
+  folders = $state.raw<FolderName[]>([]);
   agents = $state.raw<Agent[]>([]);
   /** The unfinished ones. */
   tasks = $state.raw<Task[]>([]);
   /** The server's settings. They are unset until it has answered: an offline copy could promise too much. */
   adminsReadChats = $state<boolean>();
   retentionSeconds = $state<number>();
-  /** How many pages of the list are held. */
+  /** How many pages are held of the chats that are in no folder. */
   pages = 1;
   /** The server may have chats beyond them. */
   hasOlder = $state(false);
@@ -29,20 +31,21 @@ export class Store {
       .sort((a, b) => b.lastActivity.localeCompare(a.lastActivity)),
   );
   readonly chats = $derived(this.sessions.filter((session) => !session.quick && !session.archived));
-  readonly #unpinned = $derived(this.chats.filter((chat) => !chat.pinned));
   readonly quickChats = $derived(this.sessions.filter(isQuickTab));
   readonly defaultAgent = $derived(this.agents.find((agent) => agent.default) ?? this.agents[0]);
 
   get snapshot(): Snapshot | undefined {
-    const { workspaces, workspace, agents, tasks, chats: sessions, quickChats } = this;
-    return workspace && { workspaces, workspace, agents, tasks, sessions, quickChats };
+    const { workspaces, workspace, folders, agents, tasks, chats: sessions, quickChats } = this;
+    return workspace && { workspaces, workspace, folders, agents, tasks, sessions, quickChats };
   }
 
-  load({ workspaces, workspace, agents, tasks, sessions, quickChats }: Snapshot) {
-    Object.assign(this, { workspaces, workspace, agents, tasks });
+  /** An offline copy that an earlier version saved has no folders. */
+  load({ workspaces, workspace, folders = [], agents, tasks, sessions, quickChats }: Snapshot) {
+    Object.assign(this, { workspaces, workspace, folders, agents, tasks });
     // Pages of the list are read one by one, so a chat that moved meanwhile can come twice.
     this.#sessions = [...new Map([...sessions, ...quickChats].map((chat) => [chat.id, chat])).values()];
-    this.hasOlder = this.#unpinned.length >= this.pages * pageSize;
+    const paged = this.#sessions.filter(({ pinned, quick, folder }) => !pinned && !quick && !folder);
+    this.hasOlder = paged.length >= this.pages * pageSize;
   }
 
   apply(change: ChangeEvent) {
@@ -56,18 +59,19 @@ export class Store {
       const held = this.#sessions.find((session) => session.id === id);
       // A busy key starts chats without end, so those that are not shown are not held.
       this.#sessions = [newest(held, change.record), ...this.#sessions.filter(isOther)].filter(isListed);
-      this.#trim();
+      this.#trim(change.record.folder);
     } else {
       this.tasks = [...this.tasks.filter(isOther), change.record].filter(isUnfinished);
     }
   }
 
   /** A list that grew by every chat announced would make each change dearer than the last. */
-  #trim() {
-    const overflow = this.#unpinned.slice(this.pages * pageSize);
+  #trim(folder: string) {
+    const list = this.chats.filter((chat) => !chat.pinned && chat.folder === folder);
+    const overflow = list.slice(folder ? pageSize : this.pages * pageSize);
     if (!overflow.length) return;
     this.#sessions = this.#sessions.filter((session) => !overflow.includes(session));
-    this.hasOlder = true;
+    if (!folder) this.hasOlder = true;
   }
 
   agent(id: string | undefined): Agent | undefined {

@@ -2,11 +2,12 @@ import PocketBase, { LocalAuthStore, type RecordService, type SendOptions } from
 import { base, storageKey } from '../base';
 import { t } from '../i18n';
 import { timeoutFor } from './deadline';
-import type { Agent, Feedback, Message, Provider, Session, Task, User, Workspace } from './types';
+import type { Agent, Feedback, Folder, Message, Provider, Session, Task, User, Workspace } from './types';
 
 interface Client extends PocketBase {
   collection(name: 'users'): RecordService<User>;
   collection(name: 'workspaces'): RecordService<Workspace>;
+  collection(name: 'folders'): RecordService<Folder>;
   collection(name: 'providers'): RecordService<Provider>;
   collection(name: 'agents'): RecordService<Agent>;
   collection(name: 'sessions'): RecordService<Session>;

@@ -36,6 +36,14 @@ export interface Workspace extends BaseRecord {
   owner: string;
 }
 
+export interface Folder extends BaseRecord {
+  name: string;
+  workspace: string;
+  owner: string;
+}
+
+export type FolderName = Pick<Folder, 'id' | 'name'>;
+
 type LocalPreset = 'ollama' | 'llamacpp' | 'lmstudio' | 'vllm';
 type HostedPreset =
   'openai' | 'azure' | 'anthropic' | 'openrouter' | 'gemini' | 'deepseek' | 'mistral' | 'groq';
@@ -84,6 +92,8 @@ export interface Insights {
 export interface Session extends BaseRecord {
   title: string;
   workspace: string;
+  /** A folder of its workspace, or "". */
+  folder: string;
   agent: string;
   quick: boolean;
   pinned: boolean;
@@ -112,9 +122,22 @@ export interface Session extends BaseRecord {
   preview: string;
   lastActivity: DateString;
   expiresAt: DateString;
+  /** Set while its delete can be undone. */
+  deleteAt: DateString;
   summary: string;
   insights: Insights | null;
   summaryAt: DateString;
+}
+
+/** What is to become of one chat in `POST /api/chat/sessions/batch`. */
+export interface ChatChange extends Partial<Pick<Session, 'workspace' | 'folder' | 'archived' | 'quick'>> {
+  id: string;
+  deleted?: boolean;
+}
+
+export interface BatchResult {
+  items: Session[];
+  refused: { id: string; reason: string }[];
 }
 
 export type FinalStatus = 'completed' | 'failed' | 'cancelled' | 'interrupted';
@@ -289,6 +312,9 @@ export interface Boot {
   workspace: Workspace;
   agents: Agent[];
   sessions: Session[];
+  folders: FolderName[];
+  /** What `sessions` lacks of the first page of chats in no folder, and of the open folders. */
+  moreSessions: Session[];
   quickChats: Session[];
   tasks: Task[];
   transcript: Transcript | null;

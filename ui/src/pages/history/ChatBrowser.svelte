@@ -1,14 +1,17 @@
 <!-- @component A live list of chats. Its filters and page are kept in the address. -->
 <script lang="ts">
+  import ListChecks from '@lucide/svelte/icons/list-checks';
   import MessagesSquare from '@lucide/svelte/icons/messages-square';
   import Rss from '@lucide/svelte/icons/rss';
   import Alert from '../../components/Alert.svelte';
   import Button from '../../components/Button.svelte';
   import EmptyState from '../../components/EmptyState.svelte';
-  import type { SessionPage } from '../../lib/api';
+  import type { Folder, SessionPage } from '../../lib/api';
   import { plural, t } from '../../lib/i18n';
   import { router } from '../../lib/router.svelte';
-  import { useQuery } from '../../sync/query.svelte';
+  import { Selection } from '../../shell/selection/selection.svelte';
+  import SelectionBar from '../../shell/selection/SelectionBar.svelte';
+  import { useQuery, useRecords } from '../../sync/query.svelte';
   import ChatRow from './ChatRow.svelte';
   import { listPath, useAgents, withQuery, type Scope } from './chats';
   import Filters from './Filters.svelte';
@@ -27,6 +30,18 @@
   const loaded = $derived(!list.loading);
   const isFiltered = $derived(Object.keys(filter).some((name) => name !== 'page'));
 
+  // Only a user's own chats are theirs to arrange.
+  // svelte-ignore state_referenced_locally (a page's scope is fixed)
+  const folders = scope === 'mine' ? useRecords<Folder>('folders', () => 'mine') : undefined;
+  const chats = $derived(list.data?.items.filter(({ deleteAt }) => !deleteAt) ?? []);
+  const selection = new Selection(() => chats);
+
+  function endSelection() {
+    selection.end();
+    list.reload();
+    top.focus({ preventScroll: true });
+  }
+
   let feedsOpen = $state(false);
   let top: HTMLElement;
 
@@ -43,30 +58,47 @@
 <Filters
   {filter}
   {scope}
-  chats={list.data?.items ?? []}
+  {chats}
+  folders={folders?.data}
   agents={agent ? undefined : (agents.all ?? [])}
   onchange={change}
 />
 
-<div bind:this={top} class="row">
+<div bind:this={top} class="row count" tabindex="-1">
   <p class="muted" role="status">
     {#if list.data?.totalCapped}
       {plural(list.data.totalItems, 'More than {count} chat', 'More than {count} chats')}
     {:else if list.data}
-      {plural(list.data.totalItems, '{count} chat', '{count} chats')}
+      {plural(list.data.totalItems - list.data.items.length + chats.length, '{count} chat', '{count} chats')}
     {/if}
   </p>
   {#if isFiltered}<Button small variant="ghost" href={router.path}>{t('Clear filters')}</Button>{/if}
+  {#if scope === 'mine' && chats.length && !selection.active}
+    <Button small icon={ListChecks} onclick={() => (selection.active = true)}>{t('Select')}</Button>
+  {/if}
   <Button small icon={Rss} onclick={() => (feedsOpen = true)}>{t('Feeds')}</Button>
 </div>
 <Alert message={list.error} />
 
 {#if list.data?.items.length}
-  {const { items, page, perPage, totalItems } = $derived(list.data)}
+  {const { page, perPage, totalItems } = $derived(list.data)}
   {const isLast = $derived(page * perPage >= totalItems)}
-  <ul class="card" aria-label={t('Chats')} aria-busy={list.loading} {@attach loaded && returnToRow}>
-    {#each items as chat (chat.id)}
-      <ChatRow {chat} path={listPath(scope)} agent={agents.find(chat.agent)?.name} />
+  <ul
+    class="card"
+    hidden={!chats.length}
+    data-selectable
+    aria-label={t('Chats')}
+    aria-busy={list.loading}
+    {@attach loaded && returnToRow}
+  >
+    {#each chats as chat (chat.id)}
+      <ChatRow
+        {chat}
+        path={listPath(scope)}
+        agent={agents.find(chat.agent)?.name}
+        folder={folders?.data?.find(({ id }) => id === chat.folder)?.name}
+        {selection}
+      />
     {/each}
   </ul>
   {#if page > 1 || !isLast}
@@ -97,11 +129,27 @@
   />
 {/if}
 
+{#if selection.active}<div class="card selected">
+    <SelectionBar {selection} onclose={endSelection} />
+  </div>{/if}
 {#if feedsOpen}<FeedsDialog filter={query.slice(1)} onclose={() => (feedsOpen = false)} />{/if}
 
 <style>
   [role='status'] {
     flex: 1;
+  }
+
+  .count {
+    outline: 0;
+  }
+
+  .selected {
+    position: sticky;
+    bottom: -2rem;
+    align-self: center;
+    width: min(22rem, 100%);
+    padding: 0.35rem;
+    box-shadow: var(--shadow-lg);
   }
 
   ul {

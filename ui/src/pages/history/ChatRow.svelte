@@ -8,16 +8,27 @@
   import { briefDate, formatDate, now } from '../../lib/time';
   import { hitAddress } from '../../search/address';
   import Snippet from '../../search/Snippet.svelte';
+  import SelectBox from '../../shell/selection/SelectBox.svelte';
+  import type { Selection } from '../../shell/selection/selection.svelte';
   import { titleOf } from '../../sync/records';
   import { channelName } from './chats';
   import Verdicts from './Verdicts.svelte';
 
-  /** `path` is that of the list, under which the chat's page lies. */
-  let { chat, path, agent }: { chat: ListedSession; path: string; agent?: string } = $props();
+  interface Props {
+    chat: ListedSession;
+    /** That of the list, under which the chat's page lies. */
+    path: string;
+    agent?: string;
+    folder?: string;
+    selection: Selection;
+  }
+
+  let { chat, path, agent, folder, selection }: Props = $props();
 
   const href = $derived(chat.hit ? hitAddress(path, chat.hit) : `${path}/${chat.id}`);
   const facts = $derived([
     chat.ownerName || (chat.owner !== auth.user?.id && chat.externalUser),
+    folder,
     agent,
     channelName(chat.channel),
     plural(chat.messageCount, '{count} message', '{count} messages'),
@@ -31,7 +42,12 @@
 
 <li data-row={chat.id}>
   <div class="row">
-    <a href={withBase(href)} class="truncate" dir="auto">{titleOf(chat)}</a>
+    {#if selection.active}
+      <SelectBox {selection} id={chat.id} title={titleOf(chat)} />
+      <span class="truncate title" dir="auto" aria-hidden="true">{titleOf(chat)}</span>
+    {:else}
+      <a href={withBase(href)} class="truncate title" dir="auto">{titleOf(chat)}</a>
+    {/if}
     <small title={formatDate(chat.lastActivity)}>{briefDate(chat.lastActivity, now())}</small>
   </div>
   {#if chat.hit}
@@ -72,7 +88,7 @@
     text-align: start;
   }
 
-  a {
+  .title {
     flex: 1;
     color: inherit;
     font-size: 0.9375rem;

@@ -3,9 +3,10 @@
   import ListFilter from '@lucide/svelte/icons/list-filter';
   import X from '@lucide/svelte/icons/x';
   import Button from '../../components/Button.svelte';
-  import type { Agent, Session } from '../../lib/api';
+  import type { Agent, Folder, Session } from '../../lib/api';
   import { t } from '../../lib/i18n';
   import { formatDate } from '../../lib/time';
+  import { byName } from '../../shell/folders/listed';
   import { layout } from '../../shell/layout.svelte';
   import Select from '../../components/Select.svelte';
   import { channelName, channelNames, noAgent, sentimentName, sentiments, type Scope } from './chats';
@@ -18,10 +19,12 @@
     chats: Session[];
     /** Absent when the list is of one agent. */
     agents?: Agent[];
+    /** The user's own, in a list of their own chats. */
+    folders?: Folder[];
     onchange: (changes: Record<string, string>) => void;
   }
 
-  let { filter, scope, chats, agents, onchange }: Props = $props();
+  let { filter, scope, chats, agents, folders = [], onchange }: Props = $props();
 
   const topicList = $props.id();
   let unfolded = $state(false);
@@ -43,6 +46,13 @@
           id,
           agentFilter === 'agent' ? name : t('Replies: {name}', { name }),
         ]),
+      ],
+    }),
+    ...((folders.length > 0 || filter.folder) && {
+      folder: [
+        t('Folder'),
+        t('Any folder'),
+        [{ id: 'none', name: t('No folder') }, ...folders.toSorted(byName)].map(({ id, name }) => [id, name]),
       ],
     }),
     channel: [t('Channel'), t('Any channel'), [...channels].map((value) => [value, channelName(value)])],

@@ -21,7 +21,7 @@
       workspaces.delete(
         workspace.id,
         workspace.name,
-        t('Its chats move to {name}. The documents in its library are deleted.', {
+        t('Its chats and folders move to {name}. The documents in its library are deleted.', {
           name: destination?.name ?? '',
         }),
       );

@@ -21,6 +21,7 @@
     [
       report.messages && plural(report.messages, '{count} message', '{count} messages'),
       report.files && plural(report.files, '{count} attachment', '{count} attachments'),
+      report.folders && plural(report.folders, '{count} folder', '{count} folders'),
       report.documents && plural(report.documents, '{count} document', '{count} documents'),
     ].filter((things) => things !== 0),
   );

@@ -16,6 +16,7 @@ export interface Report {
   messages: number;
   files: number;
   missingFiles: number;
+  folders: number;
   documents: number;
   skipped: { title: string; id: string; file: string; position: number; reason: string }[];
   errors: string[];
