@@ -1,4 +1,10 @@
 <!-- @component A chat in the sidebar. One that has yet to reach the server has no `session`. -->
+<script lang="ts" module>
+  import { lazy } from '../lib/lazy.svelte';
+
+  const selectBox = lazy(() => import('./selection/SelectBox.svelte'));
+</script>
+
 <script lang="ts">
   import ChatMenu from '../chat/ChatMenu.svelte';
   import type { Session } from '../lib/api';
@@ -7,7 +13,6 @@
   import { hasVirtualKeyboard } from '../lib/keys';
   import { router } from '../lib/router.svelte';
   import { startDrag } from './folders/drag';
-  import SelectBox from './selection/SelectBox.svelte';
   import type { Selection } from './selection/selection.svelte';
   import SidebarRow from './SidebarRow.svelte';
 
@@ -21,7 +26,8 @@
   let { id, session, title, selection }: Props = $props();
 
   const current = $derived(router.path === `/c/${id}`);
-  const selecting = $derived(selection.active && !!session);
+  const SelectBox = $derived(selection.active && session ? selectBox()?.default : undefined);
+  const selecting = $derived(!!SelectBox);
 
   function selectWithShift(event: MouseEvent) {
     if (!event.shiftKey || !session) return;
@@ -36,7 +42,7 @@
   ondragstart={(event) => session && startDrag(event, session, selection)}
 >
   <SidebarRow chats={session ? [session] : []} current={selecting ? selection.has(id) : current}>
-    {#if selecting}
+    {#if SelectBox}
       <span class="row box"><SelectBox {selection} {id} {title} /></span>
       <span class="truncate title" dir="auto" aria-hidden="true">{title}</span>
     {:else}
@@ -74,7 +80,7 @@
 
   .title {
     flex: 1;
-    padding-inline: 0.7rem 0.3rem;
+    padding-inline: 0.7rem;
     border-radius: inherit;
     color: inherit;
     line-height: calc(var(--control) - 0.125rem);

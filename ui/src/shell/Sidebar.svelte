@@ -93,6 +93,7 @@
     <div bind:this={chatList} class="scroller" tabindex="-1" data-selectable>
       <SidebarLink href="/library" icon={LibraryBig} label={t('Library')} />
       <SidebarLink href="/history" icon={History} label={t('History')} />
+      {#if auth.isAdmin}<SidebarLink href="/admin" icon={Shield} label={t('Admin|area')} data-keeps-drawer />{/if}
       <Folders {selection} />
       <ChatList {selection} />
     </div>
@@ -104,15 +105,6 @@
   {/if}
   <div class="account">
     <AccountMenu />
-    {#if auth.isAdmin}
-      <SidebarLink
-        href="/admin"
-        icon={Shield}
-        label={t('Admin|area')}
-        aria-current={inAdmin || undefined}
-        data-keeps-drawer
-      />
-    {/if}
     <SidebarLink href="/settings" icon={Settings} aria-label={t('Settings')} title={t('Settings')} />
   </div>
 </nav>
@@ -190,8 +182,7 @@
 
   .account {
     display: grid;
-    grid-auto-flow: column;
-    grid-template-columns: minmax(0, 1fr);
+    grid-template-columns: minmax(0, 1fr) auto;
     align-items: center;
     padding: 0.5rem;
     border-top: 1px solid var(--border);

@@ -5,7 +5,7 @@ import { store, sync } from '../../sync';
 import { layout } from '../layout.svelte';
 
 /** How many folders are listed until the user asks for all. */
-export const foldersInBrief = 6;
+export const foldersInBrief = 5;
 /** How many chats the server sends of an open folder. */
 export const chatsPerFolder = 20;
 

@@ -8,7 +8,6 @@
   import IconButton from '../../components/IconButton.svelte';
   import { toastError } from '../../components/toast.svelte';
   import type { Session } from '../../lib/api';
-  import { SinglePress } from '../../lib/doublePress.svelte';
   import { t } from '../../lib/i18n';
   import MoveDialog from '../folders/MoveDialog.svelte';
   import { archiveChats, deleteChats } from './changeChats';
@@ -18,12 +17,17 @@
 
   const chats = $derived(selection.chats);
   const areArchived = $derived(chats.length > 0 && chats.every(({ archived }) => archived));
-  const press = new SinglePress();
+  let busy = false;
   /** The dialog holds the chats as they were, since each leaves the selection as it is moved. */
   let moving = $state.raw<Session[]>();
 
   // After a failure the chats stay selected, for another try.
-  const run = (action: () => Promise<void>) => press.run(() => action().then(onclose, toastError));
+  async function run(action: () => Promise<void>) {
+    if (busy) return;
+    busy = true;
+    await action().then(onclose, toastError);
+    busy = false;
+  }
 
   function onkeydown(event: KeyboardEvent) {
     if (event.key !== 'Escape' || document.querySelector(':modal')) return;

@@ -1,4 +1,3 @@
-import { SvelteSet } from 'svelte/reactivity';
 import type { Session } from '../../lib/api';
 
 /** Which of a list's chats are ticked. Only those that the list shows count, so no action reaches a hidden one. */
@@ -6,7 +5,7 @@ export class Selection {
   /** The list shows its checkboxes. */
   active = $state(false);
 
-  readonly #ticked = new SvelteSet<string>();
+  #ticked = $state<Record<string, boolean>>({});
   readonly #shown: () => Session[];
   /** The chat at which a range begins. */
   #anchor = $state<string>();
@@ -31,7 +30,7 @@ export class Selection {
   }
 
   has(id: string): boolean {
-    return this.#ticked.has(id);
+    return !!this.#ticked[id];
   }
 
   /** With `range`, it does the same to all chats between this one and the one before. */
@@ -52,15 +51,12 @@ export class Selection {
   }
 
   end() {
-    this.#ticked.clear();
+    this.#ticked = {};
     this.#anchor = undefined;
     this.active = false;
   }
 
   #set(ids: string[], ticked: boolean) {
-    for (const id of ids) {
-      if (ticked) this.#ticked.add(id);
-      else this.#ticked.delete(id);
-    }
+    for (const id of ids) this.#ticked[id] = ticked;
   }
 }
