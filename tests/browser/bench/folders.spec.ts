@@ -11,7 +11,8 @@ declare const window: { opened: Promise<number> };
 /** Runs in the page. Times the first paint that has both the reply and the chat's line in the sidebar. */
 function instrument() {
   window.opened = new Promise((done) => {
-    const isOpen = () => document.querySelector('article [data-text]') && document.querySelector('nav li [aria-current]');
+    const isOpen = () =>
+      document.querySelector('article [data-text]') && document.querySelector('nav li [aria-current]');
     // A timer set during a frame fires once that frame is painted.
     const check = () => (isOpen() ? setTimeout(() => done(performance.now())) : requestAnimationFrame(check));
     requestAnimationFrame(check);

@@ -18,7 +18,12 @@ async function stored(user: PocketBase, filter: string): Promise<string[]> {
   return chats.map(({ title }) => title);
 }
 
-test('folders are made, filled by dragging and deleted, and another device follows', async ({ page, owner, visit, otherDevice }) => {
+test('folders are made, filled by dragging and deleted, and another device follows', async ({
+  page,
+  owner,
+  visit,
+  otherDevice,
+}) => {
   await importChats(owner, titled('Rome', 'Oslo', 'Tax'));
   await visit();
   const other = await otherDevice();
@@ -58,13 +63,19 @@ test('folders are made, filled by dragging and deleted, and another device follo
   await expect(sidebar(other).getByRole('listitem')).toHaveText(['Riga', 'Rome', 'Oslo', 'Tax']);
 });
 
-test('the keyboard moves, archives and deletes many, and each can be undone', async ({ page, owner, visit }) => {
+test('the keyboard moves, archives and deletes many, and each can be undone', async ({
+  page,
+  owner,
+  visit,
+}) => {
   await importChats(owner, titled('A', 'B', 'C', 'D'));
   await owner.collection('workspaces').create({ name: 'Work' });
   await visit('/history');
   const { keyboard } = page;
   async function select(first: string) {
-    await sidebar(page).getByRole('button', { name: `Options for ${first}` }).press('Enter');
+    await sidebar(page)
+      .getByRole('button', { name: `Options for ${first}` })
+      .press('Enter');
     await page.getByRole('menuitem', { name: 'Select' }).press('Enter');
     await expect(box(page, first)).toBeFocused();
     for (const key of ['ArrowDown', 'ArrowDown', 'Shift+Space']) await keyboard.press(key);
@@ -83,7 +94,10 @@ test('the keyboard moves, archives and deletes many, and each can be undone', as
   await keyboard.press('ControlOrMeta+z');
   await expect(sidebar(page).getByRole('listitem')).toHaveText(['A', 'B', 'C', 'D']);
 
-  for (const [action, filter] of [['Archive', 'archived = true'], ['Delete', 'deleteAt != ""']]) {
+  for (const [action, filter] of [
+    ['Archive', 'archived = true'],
+    ['Delete', 'deleteAt != ""'],
+  ]) {
     await select('B');
     await button(page, action).press('Enter');
     await expect(sidebar(page).getByRole('listitem')).toHaveText(['A']);
@@ -102,9 +116,17 @@ test('the keyboard moves, archives and deletes many, and each can be undone', as
 test.describe('on a phone', () => {
   test.use({ viewport: { width: 360, height: 740 }, hasTouch: true, isMobile: true });
 
-  test('a long folder leads to the history, where a delete waits for the network and outlives the tab', async ({ page, context, owner, visit }) => {
+  test('a long folder leads to the history, where a delete waits for the network and outlives the tab', async ({
+    page,
+    context,
+    owner,
+    visit,
+  }) => {
     const others = numbered('Folder ', 8).map((name) => ({ title: `In ${name}`, folder: name }));
-    await importChats(owner, [...numbered('Note ', 22).map((title) => ({ title, folder: 'Notes' })), ...others]);
+    await importChats(owner, [
+      ...numbered('Note ', 22).map((title) => ({ title, folder: 'Notes' })),
+      ...others,
+    ]);
     await visit();
     await button(page, 'Show sidebar').tap();
     const folders = sidebar(page).getByRole('list', { name: 'Folders' }).locator('> li');
@@ -132,7 +154,11 @@ test.describe('on a phone', () => {
     await expect.poll(() => stored(owner, 'folder.name = "Notes"')).toHaveLength(1);
   });
 
-  test('the admin’s pages have a list of their own, and keep their old addresses', async ({ page, owner, visit }) => {
+  test('the admin’s pages have a list of their own, and keep their old addresses', async ({
+    page,
+    owner,
+    visit,
+  }) => {
     await importChats(owner, titled('Rome'));
     await visit('/settings/users');
     await expect(page).toHaveURL('/admin/users');

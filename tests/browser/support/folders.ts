@@ -12,7 +12,7 @@ export async function importChats(user: PocketBase, chats: Seed[]): Promise<void
     return {
       format: 'chatkeep',
       version: 1,
-      session: { id: title, title, agent: { slug: 'stand-in' }, ...(folder && { folder: { name: folder } }) },
+      session: { id: title, title, ...(folder && { folder: { name: folder } }) },
       messages: [
         { id: 'prompt', role: 'user', content: `About ${title}`, sentAt },
         { id: 'reply', parent: 'prompt', role: 'assistant', content: 'Here is what I found.', sentAt },

@@ -89,7 +89,11 @@
 </script>
 
 <Menu {label} items={items.filter((item) => !!item)} {small} />
-{#if renaming}<Lazy load={() => import('./RenameDialog.svelte')} {session} onclose={() => (renaming = false)} />{/if}
+{#if renaming}<Lazy
+    load={() => import('./RenameDialog.svelte')}
+    {session}
+    onclose={() => (renaming = false)}
+  />{/if}
 {#if moving}
   <Lazy
     load={() => import('../shell/folders/MoveDialog.svelte')}

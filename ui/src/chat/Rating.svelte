@@ -3,7 +3,7 @@
   import ThumbsDown from '@lucide/svelte/icons/thumbs-down';
   import ThumbsUp from '@lucide/svelte/icons/thumbs-up';
   import IconButton from '../components/IconButton.svelte';
-  import PromptDialog from '../components/PromptDialog.svelte';
+  import Lazy from '../components/Lazy.svelte';
   import { toastError } from '../components/toast.svelte';
   import { t } from '../lib/i18n';
   import { rate, removeRating } from '../sync/actions';
@@ -38,7 +38,8 @@
     onclick={() => (commenting = true)}
   />
   {#if commenting}
-    <PromptDialog
+    <Lazy
+      load={() => import('../components/PromptDialog.svelte')}
       title={feedback.rating > 0 ? t('What was good about it?') : t('What went wrong?')}
       label={t('Comment')}
       hint={t('Optional. Your rating is already saved.')}

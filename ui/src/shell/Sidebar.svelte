@@ -93,7 +93,12 @@
     <div bind:this={chatList} class="scroller" tabindex="-1" data-selectable>
       <SidebarLink href="/library" icon={LibraryBig} label={t('Library')} />
       <SidebarLink href="/history" icon={History} label={t('History')} />
-      {#if auth.isAdmin}<SidebarLink href="/admin" icon={Shield} label={t('Admin|area')} data-keeps-drawer />{/if}
+      {#if auth.isAdmin}<SidebarLink
+          href="/admin"
+          icon={Shield}
+          label={t('Admin|area')}
+          data-keeps-drawer
+        />{/if}
       <Folders {selection} />
       <ChatList {selection} />
     </div>

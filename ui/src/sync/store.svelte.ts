@@ -3,7 +3,10 @@ import { isListed, isQuickTab, isUnfinished, newest } from './records';
 
 const pageSize = 50;
 
-export type Snapshot = Omit<Boot, 'user' | 'transcript' | 'moreSessions' | 'adminsReadChats' | 'retentionSeconds'>;
+export type Snapshot = Omit<
+  Boot,
+  'user' | 'transcript' | 'moreSessions' | 'adminsReadChats' | 'retentionSeconds'
+>;
 
 /** What every page shares: the user's workspaces and agents, and the chats of the active workspace. */
 export class Store {
