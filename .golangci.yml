@@ -238,7 +238,7 @@ linters:
             - pkg: github.com/chatkeep/chatkeep/hooks
         edges:
           list-mode: lax
-          files: ["**/app/{aisdk,openai,bots,ingest,importer,export,share,insight,expiry,backup,history,keys,prompt,webhook}/**", "!$test", "!**/chattest/**"]
+          files: ["**/app/{aisdk,openai,bots,ingest,importer,export,share,insight,expiry,backup,history,keys,prompt,team,webhook}/**", "!$test", "!**/chattest/**"]
           deny:
             - pkg: github.com/chatkeep/chatkeep/hooks
             - pkg: github.com/chatkeep/chatkeep/app$

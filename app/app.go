@@ -31,6 +31,7 @@ import (
 	"github.com/chatkeep/chatkeep/app/share"
 	"github.com/chatkeep/chatkeep/app/sqlite"
 	"github.com/chatkeep/chatkeep/app/streams"
+	"github.com/chatkeep/chatkeep/app/team"
 	"github.com/chatkeep/chatkeep/app/webhook"
 	"github.com/chatkeep/chatkeep/app/writequeue"
 	_ "github.com/chatkeep/chatkeep/migrations" // registers them
@@ -62,6 +63,7 @@ type App struct {
 	Insights   *insight.Analyst
 
 	Setup   *access.Setup
+	Team    *team.Service
 	Keys    *keys.Service
 	Streams *streams.Places
 	Backups *backup.Status
@@ -117,6 +119,7 @@ func New(c config.Config) *App {
 	})
 
 	a.Setup = access.NewSetup(pb)
+	a.Team = team.New(pb, a.Writes, team.Options{Domains: c.SSODomains, GroupsClaim: c.SSOGroupsClaim})
 	a.Keys = keys.New(pb, a.Chats, a.Writes, a.Go)
 	a.Streams = streams.New(c.StreamLimit)
 	a.Backups = backup.NewStatus(pb)

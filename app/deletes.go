@@ -15,19 +15,16 @@ import (
 // one that pb is. What the user owned is deleted afterwards.
 func (a *App) BeginUserDelete(pb core.App, id string) error {
 	return pb.RunInTransaction(func(tx core.App) error {
-		// The user is read again, since they may have become the last owner after the request began.
+		// The user is read again, since another request may have deleted them meanwhile.
 		user, err := records.ByID[access.User](tx, id)
 		if err != nil {
 			return problem.IgnoreNotFound(err)
-		}
-		if err := access.CheckOwnerRemains(tx, user); err != nil {
-			return err
 		}
 		// A bot admits a linked person without looking the user up.
 		if err := bots.DeleteLinkedPeople(tx, id); err != nil {
 			return err
 		}
-		return a.Chats.In(tx).BeginUserDelete(user)
+		return access.KeepingAnOwner(tx, func() error { return a.Chats.In(tx).BeginUserDelete(user) })
 	})
 }
 

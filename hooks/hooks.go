@@ -25,6 +25,8 @@ func Bind(a *app.App, webApp fs.FS) {
 	bindUsers(a)
 	bindPrivacy(a)
 	bindAuditedWrites(a)
+	bindSuspension(a)
+	bindJoining(a)
 	bindKeys(a)
 	bindWorkspaces(a)
 	bindGroups(a)

@@ -22,7 +22,10 @@ func bindKeys(a *app.App) {
 	endUser := end(func(user *core.Record) { a.Keys.EndUser(user.Id) })
 	a.OnRecordAfterDeleteSuccess(access.Users, access.Visitors).BindFunc(endUser)
 	a.OnRecordAfterUpdateSuccess(access.Users).BindFunc(end(func(record *core.Record) {
-		if user := access.AsUser(record); user.Stored().Actor().IsAdmin() && !user.Actor().IsAdmin() {
+		switch user := access.AsUser(record); {
+		case user.IsBeingSuspended():
+			a.Keys.EndUser(user.Id)
+		case user.Stored().Actor().IsAdmin() && !user.Actor().IsAdmin():
 			a.Keys.EndVisitorsOf(user.Id)
 		}
 	}))

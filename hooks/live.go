@@ -44,7 +44,7 @@ func bindLiveUpdates(a *app.App) {
 	a.OnRecordAfterDeleteSuccess(access.Users).BindFunc(afterCommit(resyncAdmins))
 	// Most updates of a user only note their workspace, which concerns nobody else.
 	a.OnRecordAfterUpdateSuccess(access.Users).BindFunc(afterCommit(func(user *core.Record) {
-		if len(records.Changed(user, user.Original(), "name", "email", "role", "externalId")) > 0 {
+		if len(records.Changed(user, user.Original(), "name", "email", "role", "externalId", "suspended")) > 0 {
 			resyncAdmins(user)
 		}
 		if len(records.Changed(user, user.Original(), "language")) > 0 {

@@ -12,6 +12,8 @@ import (
 	"github.com/chatkeep/chatkeep/app/access"
 	"github.com/chatkeep/chatkeep/app/bots"
 	"github.com/chatkeep/chatkeep/app/keys"
+	"github.com/chatkeep/chatkeep/app/problem"
+	"github.com/chatkeep/chatkeep/app/records"
 	"github.com/chatkeep/chatkeep/app/share"
 	"github.com/chatkeep/chatkeep/hooks/httpx"
 )
@@ -34,7 +36,8 @@ func bindUsers(a *app.App) {
 	a.OnRecordCreate(access.Users).BindFunc(afterWrite(func(tx core.App, user *core.Record) error {
 		return a.Chats.In(tx).AddFirstWorkspace(user.Id)
 	}))
-	a.OnRecordUpdate(access.Users).BindFunc(afterWrite(checkOwnerRemains))
+	a.OnRecordUpdate(access.Users).BindFunc(writeOnlyChanges)
+	a.OnRecordUpdate(access.Users).BindFunc(inTransaction(keepAnOwner))
 	a.OnRecordEnrich(access.Users).BindFunc(showEmailToAdmins)
 
 	countChange := afterCommit(func(*core.Record) { a.LoginChanges.Add(1) })
@@ -65,12 +68,22 @@ func storeDefaultRole(e *core.RecordEvent) error {
 	return e.Next()
 }
 
-func checkOwnerRemains(tx core.App, record *core.Record) error {
-	user := access.AsUser(record)
-	if user.Role() == access.Owner {
-		return nil
+// writeOnlyChanges keeps a sign-in or a reset by mail, which save the user as they read them earlier,
+// from undoing a suspension or bringing back an old token key.
+func writeOnlyChanges(e *core.RecordEvent) error {
+	e.Record.IgnoreUnchangedFields(true)
+	return e.Next()
+}
+
+func keepAnOwner(e *core.RecordEvent) error {
+	if len(records.Changed(e.Record, e.Record.Original(), "role", "suspended")) == 0 {
+		return e.Next()
 	}
-	return httpx.APIError(access.CheckOwnerRemains(tx, user))
+	err := access.KeepingAnOwner(e.App, e.Next)
+	if _, refused := errors.AsType[*problem.InvalidError](err); refused {
+		return httpx.APIError(err)
+	}
+	return err
 }
 
 func showEmailToAdmins(e *core.RecordEnrichEvent) error {

@@ -94,6 +94,12 @@ var routesForKeys = map[string]string{
 	"POST /api/chat/insights/run":                   noKey,
 	"POST /api/chat/insights/stop":                  noKey,
 
+	"POST /api/chat/account/sign-out":     noKey,
+	"POST /api/chat/invites":              noKey,
+	"GET /api/chat/invites":               noKey,
+	"DELETE /api/chat/invites/{id}":       noKey,
+	"GET /api/chat/users/{id}/belongings": noKey,
+
 	"POST /api/collections/users/auth-refresh":         noKey,
 	"POST /api/collections/keys/auth-refresh":          noKey,
 	"POST /api/collections/visitors/auth-refresh":      noKey,

@@ -61,7 +61,11 @@ func callerText(auth *core.Record, name string) (string, bool) {
 
 // ClosedToGuests reports whether a guest can read no record of a collection, whatever it holds.
 func ClosedToGuests(collection *core.Collection) bool {
-	list, listErr := ruleFor(nil, collection.ListRule)
-	view, viewErr := ruleFor(nil, collection.ViewRule)
-	return listErr == nil && viewErr == nil && list == never && view == never
+	return RefusesGuests(collection.ListRule) && RefusesGuests(collection.ViewRule)
+}
+
+// RefusesGuests reports whether no guest can pass a rule, whatever they send.
+func RefusesGuests(rule *string) bool {
+	rest, err := ruleFor(nil, rule)
+	return err == nil && rest == never
 }

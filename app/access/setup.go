@@ -59,7 +59,7 @@ func (s *Setup) Claim(token string, login Login) (owner *core.Record, err error)
 		if !fresh {
 			return ErrSetupRefused
 		}
-		owner, err = saveLogin(tx, Users, login, records.Fields{"role": Owner, "name": name})
+		owner, err = saveLogin(tx, Users, login, records.Fields{"role": Owner, "name": name, "suspended": false})
 		if err != nil {
 			return err
 		}

@@ -3,10 +3,10 @@ package access
 import (
 	"fmt"
 
-	"github.com/pocketbase/dbx"
 	"github.com/pocketbase/pocketbase/core"
 
 	"github.com/chatkeep/chatkeep/app/problem"
+	"github.com/chatkeep/chatkeep/app/records"
 )
 
 // CheckUserChange says why the actor may not save this new or changed user. It holds
@@ -26,20 +26,44 @@ func (a Actor) CheckUserChange(user *User) error {
 	if !a.IsAdmin() && user.IsNew() && user.Id != "" {
 		return problem.ForbiddenError("only an admin can choose a user's id")
 	}
+	if user.Suspended() != before.Suspended() {
+		return a.checkSuspension(user)
+	}
 	return nil
 }
 
-// CheckOwnerRemains refuses to let the last owner go, by deletion or demotion.
-func CheckOwnerRemains(app core.App, leaving *User) error {
-	if leaving.Stored().Role() != Owner {
+// checkSuspension is for a change that suspends or restores the user.
+func (a Actor) checkSuspension(user *User) error {
+	switch {
+	case !a.CanManage(user.Stored()):
+		return problem.ForbiddenError("an admin can suspend or restore a member, and an owner anyone else")
+	case a.ID == user.Id && !user.IsNew():
+		return problem.Invalid("suspended", "you cannot suspend yourself")
+	default:
 		return nil
 	}
-	others, err := app.CountRecords(Users, dbx.HashExp{"role": Owner}, dbx.Not(dbx.HashExp{"id": leaving.Id}))
+}
+
+// CanManage reports whether the actor may change, suspend and delete the user.
+func (a Actor) CanManage(user *User) bool { return a.CanGive(user.Role()) }
+
+// CanGive reports whether the actor may make an account with this role.
+func (a Actor) CanGive(role string) bool { return a.IsOwner() || a.IsAdmin() && role == Member }
+
+// KeepingAnOwner makes a change within the transaction tx, and fails if that takes away the last
+// owner who can sign in.
+func KeepingAnOwner(tx core.App, change func() error) error {
+	const query = `SELECT 1 FROM users WHERE role = 'owner' AND NOT suspended`
+	had, err := records.Exists(tx, query, nil)
 	if err != nil {
-		return fmt.Errorf("count the owners: %w", err)
+		return fmt.Errorf("look for an owner: %w", err)
 	}
-	if others == 0 {
-		return problem.Invalid("role", "the server needs an owner; make someone else one first")
+	if err := change(); err != nil || !had {
+		return err
 	}
-	return nil
+	has, err := records.Exists(tx, query, nil)
+	if err != nil || has {
+		return problem.Wrap(err, "look for an owner")
+	}
+	return problem.Invalid("role", "the server needs an owner; make someone else one first")
 }

@@ -53,3 +53,11 @@ func (u *User) PreferredWorkspace() string {
 	workspace, _ := settings["workspace"].(string)
 	return workspace
 }
+
+// SSOGroups are the ids of the groups that the user's latest single sign-on named.
+func (u *User) SSOGroups() []string {
+	ids, _ := records.JSON[[]string](u.Record, "ssoGroups") // only a superuser could have written another shape
+	return ids
+}
+
+func (u *User) SetSSOGroups(ids []string) { u.Set("ssoGroups", ids) }

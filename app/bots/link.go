@@ -45,7 +45,8 @@ func codeDigest(code string) string { return digest(strings.ToUpper(code)) }
 
 // redeem uses a code up, and returns its user or "".
 func (u *updateTx) redeem(code string) (user string, err error) {
-	const query = `DELETE FROM bot_codes WHERE digest = {:digest} AND expires > unixepoch() RETURNING user`
+	const query = `DELETE FROM bot_codes WHERE digest = {:digest} AND expires > unixepoch()
+		AND NOT (SELECT suspended FROM users WHERE id = bot_codes.user) RETURNING user`
 	err = u.tx.DB().NewQuery(query).Bind(dbx.Params{"digest": codeDigest(code)}).Row(&user)
 	return user, problem.Wrap(ignoreNoRows(err), "redeem the link code")
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/pocketbase/dbx"
 	"github.com/pocketbase/pocketbase/core"
 
+	"github.com/chatkeep/chatkeep/app/access"
 	"github.com/chatkeep/chatkeep/app/problem"
 	"github.com/chatkeep/chatkeep/app/records"
 )
@@ -18,8 +19,15 @@ const maxStrangers = 50
 const privateNote = "This bot is private. If you have a Chatkeep account, get a code under Settings, Account, " +
 	"and send `/link CODE` here. If not, ask an admin to allow you. Your ID is `%s`."
 
+const suspendedNote = "Your Chatkeep account is suspended. An admin can restore it."
+
 func findPerson(app core.App, service, id string) (*Person, error) {
-	return records.First[Person](app, dbx.HashExp{"service": service, "externalId": id})
+	person, err := records.First[Person](app, dbx.HashExp{"service": service, "externalId": id})
+	if err != nil || person.User() == "" {
+		return person, err
+	}
+	person.suspended, err = access.IsSuspended(app, person.User())
+	return person, err
 }
 
 // findOrAddSender returns the record of the update's sender, with their name up to date.
@@ -39,13 +47,18 @@ func (u *updateTx) findOrAddSender() (*Person, error) {
 	return person, problem.Wrap(u.tx.Save(person), "save the sender")
 }
 
-// refuseStranger tells a stranger why they get no answers, unless they were told lately and have not asked.
+// refuseStranger tells a stranger or a suspended user why they get no answers, unless they were
+// told lately and have not asked.
 func (u *updateTx) refuseStranger(person *Person, asked bool) error {
-	isFirst, err := u.storeKey("turned away " + person.Id)
+	note, key := fmt.Sprintf(privateNote, u.Sender), "turned away "
+	if person.suspended {
+		note, key = suspendedNote, "suspended "
+	}
+	isFirst, err := u.storeKey(key + person.Id)
 	if err != nil || !isFirst && !asked {
 		return err
 	}
-	return u.sendNote(fmt.Sprintf(privateNote, u.Sender))
+	return u.sendNote(note)
 }
 
 // newStranger makes room among the strangers, and returns an unsaved one.

@@ -10,7 +10,11 @@ import (
 const People = "bot_people"
 
 // Person is someone's account in a messenger, which may be linked to a user.
-type Person struct{ core.BaseRecordProxy }
+type Person struct {
+	core.BaseRecordProxy
+	// suspended says that the linked user is. findPerson looks it up.
+	suspended bool
+}
 
 // AsPerson gives a record of People its type.
 func AsPerson(record *core.Record) *Person { return records.As[Person](record) }
@@ -27,4 +31,4 @@ func (p *Person) SetName(v string)       { p.SetRaw("name", v) }
 func (p *Person) SetUser(v string)       { p.SetRaw("user", v) }
 
 // isAdmitted reports whether the bot answers the person.
-func (p *Person) isAdmitted() bool { return p.Allowed() || p.User() != "" }
+func (p *Person) isAdmitted() bool { return !p.suspended && (p.Allowed() || p.User() != "") }

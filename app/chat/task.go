@@ -28,7 +28,7 @@ const unfinished = "completedAt = ''"
 const errorLength = 2000
 
 // UnfinishedTasks lists the tasks that match and have yet to end, oldest first.
-func (s *Store) UnfinishedTasks(match dbx.HashExp) ([]*Task, error) {
+func (s *Store) UnfinishedTasks(match dbx.Expression) ([]*Task, error) {
 	// The unary plus keeps SQLite from scanning all tasks in order to avoid a sort.
 	return records.All[Task](s.app, dbx.And(dbx.NewExp(unfinished), match), "(+rowid)")
 }

@@ -32,6 +32,10 @@ type Config struct {
 	MetricsToken string     `env:"CHATKEEP_METRICS_TOKEN"`
 	LogLevel     slog.Level `env:"CHATKEEP_LOG_LEVEL" envDefault:"info"`
 
+	SSODomains     []string `env:"CHATKEEP_SSO_DOMAINS"`
+	SSOGroupsClaim string   `env:"CHATKEEP_SSO_GROUPS_CLAIM"`
+	SSOScopes      []string `env:"CHATKEEP_SSO_SCOPES"`
+
 	ModelURL      string `env:"CHATKEEP_MODEL_URL"`
 	Model         string `env:"CHATKEEP_MODEL"`
 	ModelKey      string `env:"CHATKEEP_MODEL_KEY"`
@@ -90,6 +94,9 @@ func Load(environ []string) (Config, error) {
 		return Config{}, err
 	}
 	vars["CHATKEEP_OUTBOUND_ALLOW"] = strings.ReplaceAll(vars["CHATKEEP_OUTBOUND_ALLOW"], " ", "")
+	for _, list := range []string{"CHATKEEP_SSO_DOMAINS", "CHATKEEP_SSO_SCOPES"} {
+		vars[list] = strings.Join(strings.Fields(strings.ReplaceAll(vars[list], ",", " ")), ",")
+	}
 	c, err := env.ParseAsWithOptions[Config](env.Options{Environment: vars})
 	if bad, ok := errors.AsType[env.ParseError](err); ok {
 		field, _ := reflect.TypeFor[Config]().FieldByName(bad.Name)
@@ -144,6 +151,7 @@ func (c Config) validate() error {
 		"CHATKEEP_DURABILITY":     check(c.Durability, oneOf("process", "power")),
 		"CHATKEEP_STREAM_LIMIT":   check(c.StreamLimit, positive...),
 		"CHATKEEP_PROXY_HEADER":   check(c.ProxyHeader, headerName),
+		"CHATKEEP_SSO_DOMAINS":    check(c.SSODomains, validation.Each(domainName)),
 
 		"CHATKEEP_MODEL_URL":      check(c.ModelURL, neededBy("CHATKEEP_MODEL", c.Model), HTTPURL),
 		"CHATKEEP_MODEL":          check(c.Model, neededBy("CHATKEEP_MODEL_URL", c.ModelURL)),
@@ -185,6 +193,8 @@ var HTTPURL = validation.NewStringRule(func(address string) bool {
 
 var headerName = validation.NewStringRule(httpguts.ValidHeaderFieldName,
 	"must be the name of one header, such as X-Forwarded-For")
+
+var domainName = is.DNSName.Error("must be a domain such as example.com, with no @ or *")
 
 func neededBy(name, value string) validation.Rule {
 	return validation.Required.When(value != "").Error("must be set together with " + name)

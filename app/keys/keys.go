@@ -38,7 +38,7 @@ type Service struct {
 	chats  *chat.Store
 	writes *writequeue.Queue
 	uses   *uses
-	open   watchers
+	open   access.Open
 }
 
 // New returns a Service. It writes when keys were used in the background, through goWork.

@@ -27,6 +27,7 @@ const fileTokenLifetime = 3 * time.Minute
 const (
 	errUnknownKey   = problem.UnauthorizedError("this key is not valid, or was revoked")
 	errExpiredKey   = problem.UnauthorizedError("this key has expired")
+	errSuspendedKey = problem.UnauthorizedError("this key's account is suspended")
 	errUnknownToken = problem.UnauthorizedError("this login is not valid, or was revoked")
 	errExpiredToken = problem.UnauthorizedError("this login has expired")
 )
@@ -67,6 +68,9 @@ func (s *Service) grant(key *keyRecord, user string) (access.Grant, error) {
 	if err != nil {
 		return access.Grant{}, notFoundAs(err, errUnknownKey)
 	}
+	if maker.Suspended() {
+		return access.Grant{}, errSuspendedKey
+	}
 	agents, err := key.Agents()
 	if err != nil {
 		return access.Grant{}, fmt.Errorf("read the key's agents: %w", err)
@@ -77,7 +81,7 @@ func (s *Service) grant(key *keyRecord, user string) (access.Grant, error) {
 	}
 
 	// A deleted user's row goes at once, and their record in visitors later.
-	isOwn := dbx.NewExp("EXISTS (SELECT 1 FROM users WHERE users.id = visitors.user)")
+	isOwn := dbx.NewExp("EXISTS (SELECT 1 FROM users WHERE users.id = visitors.user AND NOT suspended)")
 	visitor, err := records.First[visitorRecord](s.app, dbx.And(dbx.HashExp{"id": user, "key": key.Id}, isOwn))
 	if err != nil {
 		return access.Grant{}, notFoundAs(err, errUnknownToken)

@@ -117,6 +117,9 @@ func (t *task) work() error {
 	if t.ctx.Err() != nil {
 		return context.Cause(t.ctx)
 	}
+	if err := t.checkAccount(); err != nil {
+		return err
+	}
 	ancestor, err := t.runner.chats.UnfinishedAncestor(t.record)
 	if err != nil {
 		return err

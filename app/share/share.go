@@ -8,6 +8,7 @@ import (
 	"github.com/pocketbase/pocketbase/core"
 
 	"github.com/chatkeep/chatkeep/app/access"
+	"github.com/chatkeep/chatkeep/app/problem"
 	"github.com/chatkeep/chatkeep/app/records"
 )
 
@@ -29,6 +30,9 @@ func byToken[T any, P ownedRecord[T]](app core.App, token string) (P, access.Act
 	owner, err := records.ByID[access.User](app, record.Owner())
 	if err != nil {
 		return nil, access.Actor{}, err
+	}
+	if owner.Suspended() {
+		return nil, access.Actor{}, problem.ErrNotFound
 	}
 	return record, owner.Actor(), nil
 }

@@ -32,12 +32,39 @@ func (h *handlers) completeSetup(e *core.RequestEvent) error {
 }
 
 func (h *handlers) throttleSignIn(e *core.RecordAuthWithPasswordRequestEvent) error {
-	err := h.signIns.Try(e.RealIP(), e.Identity, e.Next)
+	var outcome error
+	err := h.signIns.Try(e.RealIP(), e.Identity, func() error {
+		outcome = e.Next()
+		if errors.Is(outcome, apis.ErrMFA) { // the password was right
+			return nil
+		}
+		return outcome
+	})
 	if errors.Is(err, access.ErrThrottled) {
 		e.Response.Header().Set("Retry-After", "60")
 		return e.TooManyRequestsError("Too many failed sign-ins. Try again in a minute.", nil)
 	}
-	return err
+	return outcome
+}
+
+// endWithLogin ends a user's stream or download when they are signed out everywhere, or suspended.
+func (h *handlers) endWithLogin(e *core.RequestEvent) error {
+	actor := actorOf(e)
+	if actor.ID == "" || actor.Key != "" { // signInByKey watches those
+		return e.Next()
+	}
+	ctx, stop := h.app.Team.Watch(e.Request.Context(), actor)
+	defer stop()
+	return continueWhileSignedIn(ctx, e)
+}
+
+func (h *handlers) signOutEverywhere(e *core.RequestEvent) error {
+	return answerNoContent(e, h.app.Team.SignOutEverywhere(access.AsUser(e.Auth)))
+}
+
+func (h *handlers) countBelongings(e *core.RequestEvent) error {
+	belongings, err := h.app.Team.Belongings(e.Request.Context(), actorOf(e), idOf(e))
+	return answer(e, belongings, err)
 }
 
 // changeEmail lets an owner change their email, which PocketBase allows only by mail.

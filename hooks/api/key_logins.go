@@ -1,6 +1,7 @@
 package api
 
 import (
+	"context"
 	"errors"
 	"net/http"
 	"slices"
@@ -55,8 +56,13 @@ func (h *handlers) signInByKey(e *core.RequestEvent) error {
 
 	ctx, stop := h.app.Keys.Watch(e.Request.Context(), grant)
 	defer stop()
+	return continueWhileSignedIn(ctx, e)
+}
+
+// continueWhileSignedIn runs the rest of a request under a context that ends with its login.
+func continueWhileSignedIn(ctx context.Context, e *core.RequestEvent) error {
 	*e.Request = *e.Request.WithContext(ctx) // in place: the server removes only the original's temporary files
-	err = e.Next()
+	err := e.Next()
 	if refusal := httpx.LoginRefusal(e); refusal != nil && !e.Written() {
 		return httpx.APIError(refusal)
 	}

@@ -36,6 +36,8 @@ func (h *handlers) addRoutes(root *routeGroup) {
 func (h *handlers) addGuestRoutes(g *routeGroup) {
 	g.GET("/api/chat/setup", h.setupStatus)
 	g.POST("/api/chat/setup", h.completeSetup)
+	g.POST("/api/chat/invites/check", h.checkInvite)
+	g.POST("/api/chat/invites/accept", h.acceptInvite)
 	g.POST("/api/chat/activity", h.reportActivity).Bind(apis.BodyLimit(maxActivityBytes))
 	g.GET("/openapi.json", h.serveOpenAPI).BindFunc(h.limitRead)
 	g.GET("/metrics", h.serveMetrics).Bind(apis.SkipSuccessActivityLog())
@@ -73,6 +75,7 @@ func (h *handlers) addImportRoutes(g *routeGroup) {
 // addAccountRoutes adds the routes under /api/chat for users alone.
 func (h *handlers) addAccountRoutes(g *routeGroup) {
 	g.POST("/account/email", h.changeEmail)
+	g.POST("/account/sign-out", h.signOutEverywhere)
 	g.POST("/bots/code", h.newBotLinkCode)
 	g.DELETE("/bots/{service}/link", h.unlinkBot)
 
@@ -132,6 +135,11 @@ func (h *handlers) addAdminRoutes(g *routeGroup) {
 	g.GET("/documents/embedding", h.embeddingStatus).Bind(apis.SkipSuccessActivityLog())
 	g.PATCH("/documents/embedding", h.chooseEmbedding)
 	g.POST("/webhook-deliveries/{id}/resend", h.resendDelivery)
+
+	g.POST("/invites", h.createInvite)
+	g.GET("/invites", h.listInvites).BindFunc(h.limitRead)
+	g.DELETE("/invites/{id}", h.revokeInvite)
+	g.GET("/users/{id}/belongings", h.countBelongings).BindFunc(h.limitRead)
 
 	g.GET("/agents/keys", h.listAgentKeys)
 	g.POST("/agents/{id}/key", h.issueAgentKey)

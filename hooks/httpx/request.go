@@ -41,7 +41,7 @@ func BindKnownFields(e *core.RequestEvent, into any) error {
 	return problem.Invalid(field, "the field %s has a value of the wrong type", field)
 }
 
-// LoginRefusal says why the request's key or visitor's token has ended since the request began. Otherwise it is nil.
+// LoginRefusal says why the request's login has ended since the request began. Otherwise it is nil.
 func LoginRefusal(e *core.RequestEvent) error {
 	if cause, ok := errors.AsType[problem.UnauthorizedError](context.Cause(e.Request.Context())); ok {
 		return cause

@@ -24,7 +24,7 @@ type connection struct {
 	mu      sync.Mutex
 	actor   access.Actor      // whom the senders serve
 	senders map[string]func() // by topic; each stops its sender and waits for it
-	// stopWatching is set while the login comes from a key.
+	// stopWatching is set while the connection has a login.
 	stopWatching func()
 }
 
@@ -63,7 +63,7 @@ func (c *connection) update() {
 	if c.ctx.Err() != nil {
 		return
 	}
-	c.watchGrant()
+	c.watchLogin()
 	actor := c.currentActor()
 	topics := c.Subscriptions(topicPrefix)
 	for topic, stop := range c.senders {

@@ -26,18 +26,24 @@ func dropTopicsClosedToVisitors(e *core.RealtimeSubscribeRequestEvent) error {
 	return e.Next()
 }
 
-// watchGrant closes the connection when the key or the visitor's token that it has subscribed with
-// ends. PocketBase keeps track only of logins that are stored.
-func (c *connection) watchGrant() {
+// watchLogin closes the connection when the login that it has subscribed with ends. PocketBase
+// would leave it open, and keeps no track of keys and visitors' tokens at all.
+func (c *connection) watchLogin() {
 	if c.stopWatching != nil {
 		c.stopWatching()
 		c.stopWatching = nil
 	}
-	grant, ok := access.GrantOf(loginOf(c))
-	if !ok {
+	var (
+		ctx  context.Context
+		stop func()
+	)
+	if grant, ok := access.GrantOf(loginOf(c)); ok {
+		ctx, stop = c.app.Keys.Watch(c.ctx, grant)
+	} else if actor := c.currentActor(); actor.ID != "" {
+		ctx, stop = c.app.Team.Watch(c.ctx, actor)
+	} else {
 		return
 	}
-	ctx, stop := c.app.Keys.Watch(c.ctx, grant)
 	keepOpen := context.AfterFunc(ctx, func() {
 		c.Unset(apis.RealtimeClientAuthKey)
 		c.disconnect()
