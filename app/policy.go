@@ -10,7 +10,7 @@ import (
 	"github.com/chatkeep/chatkeep/app/audit"
 )
 
-// applyChatPolicy stores who reads chats and how long they are kept. A change since the last start goes in the audit log.
+// applyChatPolicy stores who reads chats and how long they are kept, and audits a change since the last start.
 func (a *App) applyChatPolicy() error {
 	return a.RunInTransaction(func(tx core.App) error {
 		changes := audit.Details{}

@@ -10,7 +10,7 @@ import (
 	"github.com/chatkeep/chatkeep/app/audit"
 )
 
-// bindAuditedWrites records the collection API's writes to people, groups, providers and keys, in their own transactions.
+// bindAuditedWrites records the collection API's writes to audit.Collections, each in the write's own transaction.
 func bindAuditedWrites(a *app.App) {
 	// Only a request knows who writes, and only the write has a transaction. The record is common to both.
 	var logins sync.Map

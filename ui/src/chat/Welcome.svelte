@@ -2,7 +2,9 @@
   import Button from '../components/Button.svelte';
   import Logo from '../components/Logo.svelte';
   import { auth } from '../lib/api';
+  import { withBase } from '../lib/base';
   import { t } from '../lib/i18n';
+  import { store } from '../sync';
 
   let { guide, ask }: { guide: boolean; ask: (text: string) => void } = $props();
 
@@ -17,6 +19,11 @@
 <div class="welcome">
   <Logo size={44} />
   <h2>{name ? t('What’s on your mind, {name}?', { name }) : t('What’s on your mind?')}</h2>
+  {#if !auth.isAdmin && store.adminsReadChats !== undefined}
+    <a class="muted" href={withBase('/settings/account')}>
+      {store.adminsReadChats ? t('Admins can read your chats.') : t('Admins cannot read your chats.')}
+    </a>
+  {/if}
   {#if guide}
     <p class="muted">{t('No model is connected yet, so the built-in guide answers from the manual.')}</p>
     {#if auth.isAdmin}<Button href="/admin/models" variant="primary">{t('Connect a model')}</Button>{/if}

@@ -62,7 +62,12 @@
 </TopBar>
 {#if session?.quick && isMine}<div class="row expiry" data-quick-tools>
     <Lazy load={() => import('../chat/Expiry.svelte')} {session} />
-  </div>{/if}
+  </div>
+{:else if session?.expiresAt}
+  <div class="row expiry">
+    <Lazy load={() => import('../chat/Deadline.svelte')} date={session.expiresAt} />
+  </div>
+{/if}
 
 {#if store.workspace}
   <ChatPane conversation={view.current}>

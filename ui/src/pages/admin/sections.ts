@@ -5,6 +5,7 @@ import Cable from '@lucide/svelte/icons/cable';
 import ChartColumn from '@lucide/svelte/icons/chart-column';
 import FileSearch from '@lucide/svelte/icons/file-search';
 import MessagesSquare from '@lucide/svelte/icons/messages-square';
+import ScrollText from '@lucide/svelte/icons/scroll-text';
 import UserRound from '@lucide/svelte/icons/user-round';
 import Webhook from '@lucide/svelte/icons/webhook';
 import Wrench from '@lucide/svelte/icons/wrench';
@@ -39,6 +40,13 @@ export const sections: Section[] = [
     label: () => t('Everyone’s chats'),
     icon: MessagesSquare,
     path: '/chats',
+  },
+  {
+    name: 'audit',
+    group: 'activity',
+    label: () => t('Audit log'),
+    icon: ScrollText,
+    load: () => import('./audit/AuditLog.svelte'),
   },
   {
     name: 'models',

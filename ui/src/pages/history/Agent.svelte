@@ -6,6 +6,7 @@
   import ChatBrowser from './ChatBrowser.svelte';
   import Charts from './charts/Charts.svelte';
   import { useAgents } from './chats';
+  import PrivateChatsNote from './PrivateChatsNote.svelte';
 
   let { id, tab }: { id: string; tab?: string } = $props();
 
@@ -19,6 +20,7 @@
 
 <Page title={agent?.name ?? t('Agent')} tabs={agent && tabs} wide>
   {#snippet actions()}<Button small href="/admin/models">{t('Manage agents')}</Button>{/snippet}
+  <PrivateChatsNote />
   {#if agent && tab}
     <ChatBrowser scope="all" agent={id} />
   {:else if agent}

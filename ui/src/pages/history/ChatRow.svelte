@@ -5,7 +5,7 @@
   import { withBase } from '../../lib/base';
   import { excerptParts } from '../../lib/excerpt';
   import { formatNumber, plural, t } from '../../lib/i18n';
-  import { briefDate, formatDate, now } from '../../lib/time';
+  import { briefDate, formatDate, now, timeLeft } from '../../lib/time';
   import { hitAddress } from '../../search/address';
   import Snippet from '../../search/Snippet.svelte';
   import SelectBox from '../../shell/selection/SelectBox.svelte';
@@ -33,6 +33,7 @@
     channelName(chat.channel),
     plural(chat.messageCount, '{count} message', '{count} messages'),
     chat.archived && t('Archived'),
+    chat.expiresAt && t('expires {when}', { when: timeLeft(chat.expiresAt, now()) }),
   ]);
   const thumbs = $derived([
     [chat.thumbsUp, ThumbsUp, t('{count} thumbs up', { count: chat.thumbsUp ?? 0 })],

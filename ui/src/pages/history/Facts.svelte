@@ -28,6 +28,7 @@
         own: session.userMessageCount,
       }),
       [t('Last activity')]: formatDate(session.lastActivity),
+      [t('Expires')]: formatDate(session.expiresAt),
       [t('Language')]: session.insights?.language && languageName(session.insights.language),
       [t('Workflow')]: session.workflow,
       [t('Key')]: auth.isAdmin && session.sessionKey,

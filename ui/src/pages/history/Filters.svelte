@@ -8,6 +8,7 @@
   import { formatDate } from '../../lib/time';
   import { byName } from '../../shell/folders/listed';
   import { layout } from '../../shell/layout.svelte';
+  import { store } from '../../sync';
   import Select from '../../components/Select.svelte';
   import { channelName, channelNames, noAgent, sentimentName, sentiments, type Scope } from './chats';
   import PersonSelect from './PersonSelect.svelte';
@@ -131,7 +132,7 @@
   </div>
   {#if unfolded || !layout.narrow}
     <div class="choices">
-      {#if scope === 'all'}
+      {#if scope === 'all' && store.adminsReadChats !== false}
         <PersonSelect value={filter.owner ?? ''} onchange={(owner) => onchange({ owner })} />
       {/if}
       {#each Object.entries(choices) as [name, [label, unset, known]] (name)}

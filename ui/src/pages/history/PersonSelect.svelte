@@ -1,4 +1,4 @@
-<!-- @component For admins: whose chats to show. `value` is a user's id, or "" for everyone's. -->
+<!-- @component For admins: one of the users. `value` is a user's id, or "" for everyone's. -->
 <script lang="ts">
   import Select from '../../components/Select.svelte';
   import type { User } from '../../lib/api';

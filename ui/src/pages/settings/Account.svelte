@@ -18,6 +18,7 @@
   import EmailDialog from './EmailDialog.svelte';
   import Keys from './keys/Keys.svelte';
   import LanguageChoice from './LanguageChoice.svelte';
+  import Privacy from './Privacy.svelte';
   import Section from './Section.svelte';
   import ToolAccounts from './tools/ToolAccounts.svelte';
 
@@ -68,6 +69,8 @@
     </Form>
   </div>
 </Section>
+
+<Privacy />
 
 <LanguageChoice />
 

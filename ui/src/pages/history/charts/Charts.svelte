@@ -7,6 +7,7 @@
   import { formatNumber, plural, t } from '../../../lib/i18n';
   import { router } from '../../../lib/router.svelte';
   import { now } from '../../../lib/time';
+  import { store } from '../../../sync';
   import { useQuery } from '../../../sync/query.svelte';
   import { noAgent, sentimentName, sentiments, useAgents, withQuery } from '../chats';
   import PersonSelect from '../PersonSelect.svelte';
@@ -69,7 +70,9 @@
     options={periods}
     bind:value={() => days, (value) => router.setQuery('days', String(value))}
   />
-  <PersonSelect value={owner} onchange={(id) => router.setQuery('owner', id || null)} />
+  {#if store.adminsReadChats !== false}
+    <PersonSelect value={owner} onchange={(id) => router.setQuery('owner', id || null)} />
+  {/if}
 </div>
 <Alert message={overview.error} />
 
