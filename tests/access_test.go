@@ -19,6 +19,7 @@ type cast struct {
 	annsKey, shopKey, visitor         *h.Client
 	annsChat, ownerless, visitorsChat h.Sent
 	annsWorkspace, annsRating, agent  string
+	annsPrompt, annsAgent             string
 	provider, toolMessage             string
 }
 
@@ -41,6 +42,8 @@ func newCast(t *testing.T, envs ...h.Env) cast {
 	c.annsWorkspace, c.agent, c.provider = chat.Str("workspace"), chat.Str("agent"), root.List("providers", "").Str("items.0.id")
 	c.annsRating = ann.Create("feedback", h.Fields{"message": c.annsChat.Task, "rating": 1}).OK().Str("id")
 	c.admin.Create("feedback", h.Fields{"message": c.annsChat.Task, "rating": -1, "comment": adminsOnlySecret}).OK()
+	c.annsPrompt = ann.Create("prompts", h.Fields{"command": "mail", "content": "x"}).OK().Str("id")
+	c.annsAgent = ann.Create("agents", h.Fields{"name": "Mine", "base": c.agent}).OK().Str("id")
 	c.addBackstage()
 
 	c.annsKey, c.shopKey = ann.Key(nil), c.admin.Key(h.Fields{"visitors": true})
@@ -93,6 +96,8 @@ func TestWhoSeesWhat(t *testing.T) {
 		record("users", c.ann.ID, annAndAdmins),
 		record("workspaces", c.annsWorkspace, "annsKey ann"),
 		record("folders", c.ann.Create("folders", h.Fields{"name": "x"}).OK().Str("id"), "annsKey ann"),
+		record("prompts", c.annsPrompt, "annsKey ann"),
+		record("agents", c.annsAgent, "annsKey ann"),
 		record("providers", c.provider, admins),
 		record("agents", c.agent, "shopKey annsKey ann bob admin owner"),
 		record("feedback", c.annsRating, annAndAdmins),
@@ -220,6 +225,13 @@ func TestWhoMayWriteWhat(t *testing.T) {
 		{"add a folder to Ann's workspace", anns, always(create("folders", annsFolder))},
 		{"rename Ann's folder", anns, always(update("folders", fresh("folders", annsFolder), h.Fields{"name": "y"}))},
 		{"delete Ann's folder", anns, func() request { return remove("folders", fresh("folders", annsFolder)) }},
+		{"save a prompt", people, func() request { return create("prompts", h.Fields{"command": h.NewID(), "content": "x"}) }},
+		{"share a prompt", admins, func() request {
+			return create("prompts", h.Fields{"command": h.NewID(), "content": "x", "everyone": true})
+		}},
+		{"change Ann's prompt", "ann", always(update("prompts", c.annsPrompt, h.Fields{"content": "y"}))},
+		{"add an own agent", people, always(create("agents", h.Fields{"name": "x", "base": c.agent}))},
+		{"change Ann's agent", "ann", always(update("agents", c.annsAgent, h.Fields{"instructions": "x"}))},
 		{"add a provider", admins, always(create("providers", provider))},
 		{"change a provider", admins, always(update("providers", c.provider, h.Fields{"name": "x"}))},
 		{"delete a provider", admins, func() request { return remove("providers", fresh("providers", provider)) }},

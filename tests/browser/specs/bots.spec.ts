@@ -1,4 +1,5 @@
 import { expectAccessible } from '../support/accessibility';
+import { expectReply, prompts, say } from '../support/chat';
 import { expect, test as base } from '../support/fixtures';
 import { chooseFromRowMenu, clickSave } from '../support/settings';
 import { StandInTelegram, TELEGRAM_TOKEN } from '../support/telegram';
@@ -63,7 +64,7 @@ test('the Slack steps carry the manifest', async ({ page, visit }) => {
   await expectAccessible(page);
 });
 
-test('a member links their account, and reads their earlier chat', async ({
+test('a member links their account, and goes on with their chat in either place', async ({
   page,
   owner,
   server,
@@ -88,8 +89,14 @@ test('a member links their account, and reads their earlier chat', async ({
   await expect(page.getByRole('dialog')).toBeHidden();
 
   await page.getByRole('link', { name: 'Where do herons nest?' }).click();
-  await expect(page.getByText('This chat takes place in Telegram.')).toBeVisible();
-  await expect(page.getByRole('textbox')).toHaveCount(0);
+  await expect(page.getByText('This chat began in Telegram.')).toBeVisible();
+  await say(page, 'And egrets?');
+  await expectReply(page, 'You said: And egrets?');
+  telegram.say(101, 'Grace', 'And storks?');
+  await expectReply(page, 'You said: And storks?');
+  await expect(prompts(page)).toHaveText(['Where do herons nest?', 'And egrets?', 'And storks?']);
+  await expect.poll(() => telegram.sent).toContain('You said: And storks?');
+  expect(telegram.sent).not.toContain('You said: And egrets?');
 
   await page.goBack();
   await page.getByRole('button', { name: 'Unlink Telegram' }).click();

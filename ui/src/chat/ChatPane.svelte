@@ -40,10 +40,11 @@
   const start = $derived(conversation && sync.outbox.start(conversation.id));
   const agent = $derived(store.agent(agentInView(conversation)));
   const agentWanted = $derived(needsAgent(conversation));
+  const messenger = $derived(session && isMessenger(session.channel) ? messengers[session.channel] : '');
   const whyReadonly = $derived.by(() => {
     if (session?.reported) return t('An outside agent reported this chat.');
-    if (session && isMessenger(session.channel))
-      return t('This chat takes place in {messenger}.', { messenger: messengers[session.channel] });
+    const isGroup = messenger && !session?.externalUser;
+    if (isGroup) return t('This chat takes place in {messenger}.', { messenger });
     return session && session.owner !== auth.user?.id ? t('This is someone else’s chat.') : '';
   });
   const readonly = $derived(!!whyReadonly);
@@ -134,6 +135,10 @@
         <p class="notice" role="status">
           {t('The agent of this chat is gone or cannot reply. Choose another to go on.')}
         </p>
+      {:else if messenger}
+        <p class="muted aside">
+          {t('This chat began in {messenger}. What you write here is answered here.', { messenger })}
+        </p>
       {/if}
       <Composer
         bind:this={composer}
@@ -181,6 +186,12 @@
     border-radius: var(--radius);
     background: var(--bg-sunken);
     text-align: center;
+  }
+
+  .aside {
+    padding: 0 0.75rem 0.4rem;
+    background: none;
+    font-size: var(--text-xs);
   }
 
   .notice {

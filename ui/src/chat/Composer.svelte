@@ -3,6 +3,7 @@
   import Paperclip from '@lucide/svelte/icons/paperclip';
   import type { Snippet } from 'svelte';
   import IconButton from '../components/IconButton.svelte';
+  import Lazy from '../components/Lazy.svelte';
   import { toast, toastError } from '../components/toast.svelte';
   import { prepareAttachment, type Attachment } from '../lib/attachments';
   import { SinglePress } from '../lib/doublePress.svelte';
@@ -31,9 +32,17 @@
   // Stop appears where Send was, and must not take the second half of a double press.
   const press = new SinglePress();
   let area: GrowingText;
+  let box = $state<HTMLTextAreaElement>();
   let picker: HTMLInputElement;
   let preparing = $state(0);
   const canSend = $derived(!draft.empty && !preparing);
+
+  /** The code for saved prompts is fetched at the first slash. */
+  let prompts = $state<'loading' | 'ready' | 'failed'>();
+  $effect(() => {
+    if (/^\/\S*$/.test(draft.text)) prompts ??= 'loading';
+    else if (prompts !== 'ready') prompts = undefined;
+  });
 
   // Each chat that opens gets the focus, unless that would raise a keyboard over it.
   $effect(() => {
@@ -61,8 +70,8 @@
     area.focus();
   }
 
-  function onsubmit(event: Event) {
-    event.preventDefault();
+  function onsubmit(event?: Event) {
+    event?.preventDefault();
     if (canSend) onsend();
     area.focus();
   }
@@ -74,7 +83,9 @@
 
   function onkeydown(event: KeyboardEvent) {
     if (isSendKey(event)) {
-      onsubmit(event);
+      // It is not yet known whether this is a prompt's command or a message.
+      if (prompts === 'loading') event.preventDefault();
+      else onsubmit(event);
     } else if (isCombo(event, keys.editLast) && draft.empty) {
       event.preventDefault();
       oneditlast();
@@ -96,56 +107,73 @@
   }
 </script>
 
-<form {onsubmit}>
-  {#if draft.files.length}
-    <Attachments>
-      {#each draft.files as file (file)}
-        <RemovableFile name={file.name} onremove={() => detach(file)}><LocalFile {file} /></RemovableFile>
-      {/each}
-    </Attachments>
-  {/if}
-  <div class="text">
-    <GrowingText
-      bind:this={area}
-      bind:value={() => draft.text, (text) => draft.update({ text }).catch(toastError)}
-      aria-label={t('Message')}
-      data-composer
-      {placeholder}
-      {onkeydown}
-      {onpaste}
+<div class="composer">
+  {#if box && prompts && prompts !== 'failed'}
+    <Lazy
+      load={() => import('./prompts/SlashPrompts.svelte')}
+      {draft}
+      {box}
+      onsend={onsubmit}
+      onready={() => (prompts = 'ready')}
+      onclose={() => (prompts = 'failed')}
     />
-  </div>
-  <div class="row tools">
-    <input bind:this={picker} type="file" multiple hidden {onchange} />
-    <IconButton icon={Paperclip} label={t('Attach files')} onclick={() => picker.click()} />
-    {@render children()}
-    <span class="row end">
-      {#if onstop}
-        <button
-          type="button"
-          class="round stop"
-          aria-label={t('Stop')}
-          title={t('Stop')}
-          aria-disabled={press.busy}
-          onclick={stop}
-        ></button>
-      {/if}
-      {#if !onstop || !draft.empty}
-        <button
-          class="round"
-          aria-label={t('Send')}
-          title={t('Send')}
-          disabled={!canSend}
-          onclick={() => press.hold()}
-        >
-          <ArrowUp size={18} />
-        </button>
-      {/if}
-    </span>
-  </div>
-</form>
+  {/if}
+  <form {onsubmit}>
+    {#if draft.files.length}
+      <Attachments>
+        {#each draft.files as file (file)}
+          <RemovableFile name={file.name} onremove={() => detach(file)}><LocalFile {file} /></RemovableFile>
+        {/each}
+      </Attachments>
+    {/if}
+    <div class="text">
+      <GrowingText
+        bind:this={area}
+        bind:area={box}
+        bind:value={() => draft.text, (text) => draft.update({ text }).catch(toastError)}
+        aria-label={t('Message')}
+        data-composer
+        {placeholder}
+        {onkeydown}
+        {onpaste}
+      />
+    </div>
+    <div class="row tools">
+      <input bind:this={picker} type="file" multiple hidden {onchange} />
+      <IconButton icon={Paperclip} label={t('Attach files')} onclick={() => picker.click()} />
+      {@render children()}
+      <span class="row end">
+        {#if onstop}
+          <button
+            type="button"
+            class="round stop"
+            aria-label={t('Stop')}
+            title={t('Stop')}
+            aria-disabled={press.busy}
+            onclick={stop}
+          ></button>
+        {/if}
+        {#if !onstop || !draft.empty}
+          <button
+            class="round"
+            aria-label={t('Send')}
+            title={t('Send')}
+            disabled={!canSend}
+            onclick={() => press.hold()}
+          >
+            <ArrowUp size={18} />
+          </button>
+        {/if}
+      </span>
+    </div>
+  </form>
+</div>
 
 <style>
+  .composer {
+    position: relative;
+  }
+
   form {
     border: 1px solid var(--border-strong);
     border-radius: var(--radius-lg);

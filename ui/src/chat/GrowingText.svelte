@@ -2,14 +2,15 @@
 <script lang="ts">
   import type { HTMLTextareaAttributes } from 'svelte/elements';
 
-  let { value = $bindable(), ...rest }: HTMLTextareaAttributes & { value: string } = $props();
+  type Props = HTMLTextareaAttributes & { value: string; area?: HTMLTextAreaElement };
+
+  let { value = $bindable(), area = $bindable(), ...rest }: Props = $props();
 
   /** More than fills any screen. */
   const measuredLength = 5000;
-  let area: HTMLTextAreaElement;
 
   export function focus() {
-    area.focus();
+    area?.focus();
   }
 </script>
 

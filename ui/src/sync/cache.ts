@@ -1,17 +1,18 @@
 import { clear, delMany, get, keys, set, type UseStore } from 'idb-keyval';
-import type { Session, Transcript } from '../lib/api';
+import type { Prompt, Session, Transcript } from '../lib/api';
 import { fetchTranscript } from './requests';
 import { userStore } from './storage';
 import type { Snapshot } from './store.svelte';
 
 const snapshotKey = 'snapshot';
+const promptsKey = 'prompts';
 const keptMessages = 50;
 const prefetchedChats = 8;
 
 /** The cache is a convenience: when the browser refuses it room, the app works on without. */
 const ignore = () => undefined;
 
-/** Copies of the chat list and of recent chats, for reading offline. */
+/** Copies of the chat list, of recent chats and of saved prompts, for use offline. */
 export class Cache {
   readonly #store: UseStore;
   #erased = false;
@@ -28,10 +29,22 @@ export class Cache {
     return get<Transcript>(session, this.#store).catch(ignore);
   }
 
+  prompts() {
+    return get<Prompt[]>(promptsKey, this.#store).catch(ignore);
+  }
+
+  savePrompts(prompts: Prompt[]) {
+    this.#save(promptsKey, prompts);
+  }
+
   /** Also drops the chats that the list no longer has. */
   saveSnapshot(snapshot: Snapshot) {
     this.#save(snapshotKey, snapshot);
-    const listed = [snapshotKey, ...[...snapshot.sessions, ...snapshot.quickChats].map(({ id }) => id)];
+    const listed = [
+      snapshotKey,
+      promptsKey,
+      ...[...snapshot.sessions, ...snapshot.quickChats].map(({ id }) => id),
+    ];
     keys<string>(this.#store)
       .then((all) => all.filter((key) => !listed.includes(key)))
       .then((gone) => delMany(gone, this.#store))
@@ -57,7 +70,7 @@ export class Cache {
     return clear(this.#store).catch(ignore);
   }
 
-  #save(key: string, value: Snapshot | Transcript) {
+  #save(key: string, value: Snapshot | Transcript | Prompt[]) {
     if (!this.#erased) set(key, value, this.#store).catch(ignore);
   }
 }

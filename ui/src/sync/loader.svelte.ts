@@ -1,6 +1,7 @@
 import { pb, type Boot, type ChangeEvent, type Transcript } from '../lib/api';
 import { storageKey } from '../lib/base';
 import { coalesce } from './coalesce';
+import { noteBrowser } from './noteBrowser';
 import { fetchBoot, fetchSessions } from './requests';
 import type { Store } from './store.svelte';
 
@@ -29,6 +30,7 @@ export class Loader {
   readonly #foldersKey: string;
   #place: Place;
   #transcript?: Transcript | null;
+  #browserNoted = false;
   #during?: ChangeEvent[];
 
   constructor(user: string, store: Store, place: Place) {
@@ -114,6 +116,9 @@ export class Loader {
     this.#transcript = during.length ? null : boot.transcript;
     // The answer may be older than events that overtook it.
     for (const change of during) this.#store.apply(change);
+    // Once for each tab, or two devices that differ would take turns without end.
+    if (!this.#browserNoted) noteBrowser(boot.user).catch(console.warn);
+    this.#browserNoted = true;
     const { token, record } = pb.authStore;
     if (record?.id === boot.user.id && record.updated < boot.user.updated) {
       pb.authStore.save(token, { ...record, ...boot.user });

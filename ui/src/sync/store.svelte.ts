@@ -35,6 +35,8 @@ export class Store {
   );
   readonly chats = $derived(this.sessions.filter((session) => !session.quick && !session.archived));
   readonly quickChats = $derived(this.sessions.filter(isQuickTab));
+  /** The shared agents, but for the guide, which has no model. */
+  readonly sharedModels = $derived(this.agents.filter(({ owner, guide }) => !owner && !guide));
   readonly defaultAgent = $derived(this.agents.find((agent) => agent.default) ?? this.agents[0]);
 
   get snapshot(): Snapshot | undefined {

@@ -23,6 +23,9 @@ export interface User extends BaseRecord {
   name: string;
   role: Role;
   externalId: string;
+  /** Those of the browser in which the app was last opened. */
+  timeZone: string;
+  browserLanguage: string;
   /** Only in the answer to a write that gave the user a new external id. */
   claimedChats?: number;
   /** A language's tag, such as "de". Empty follows the browser. */
@@ -78,8 +81,21 @@ export interface Agent extends BaseRecord {
   maxSteps: number;
   default: boolean;
   guide: boolean;
+  /** Set on a user's own agent. `base` is the shared one that it is made from, or "" if that was deleted. */
+  owner: string;
+  base: string;
   /** The variable that sets each field which cannot be edited. */
   fromEnvironment: Record<string, string> | null;
+}
+
+/** A saved text, which an admin can share with everyone or with groups. */
+export interface Prompt extends BaseRecord {
+  command: string;
+  title: string;
+  content: string;
+  everyone: boolean;
+  groups: string[];
+  owner: string;
 }
 
 export interface Insights {

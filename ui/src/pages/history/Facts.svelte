@@ -62,7 +62,9 @@
   {#if agent}
     <dt>{t('Agent')}</dt>
     <dd>
-      {#if auth.isAdmin}<a href={withBase(`/agents/${agent.id}`)}>{agent.name}</a>{:else}{agent.name}{/if}
+      {#if auth.isAdmin && !agent.owner}<a href={withBase(`/agents/${agent.id}`)}>
+          {agent.name}
+        </a>{:else}{agent.name}{/if}
     </dd>
   {/if}
   {#if session.externalUser}

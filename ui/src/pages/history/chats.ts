@@ -1,5 +1,6 @@
 import { auth, type Agent, type Session } from '../../lib/api';
 import { t } from '../../lib/i18n';
+import { isMessenger } from '../../lib/messengers';
 import { useRecords } from '../../sync/query.svelte';
 
 export type Scope = 'mine' | 'all';
@@ -30,8 +31,15 @@ export function sentimentName(sentiment: string): string {
 }
 
 /** Whether the user can go on with this chat in the app. */
-export function livesHere(chat: Pick<Session, 'owner' | 'channel'> & { reported?: boolean }): boolean {
-  return chat.owner === auth.user?.id && !chat.reported && ['web', 'api', 'import'].includes(chat.channel);
+export function livesHere(
+  chat: Pick<Session, 'owner' | 'channel'> & Partial<Pick<Session, 'reported' | 'externalUser'>>,
+): boolean {
+  const isDirect = isMessenger(chat.channel) && !!chat.externalUser;
+  return (
+    chat.owner === auth.user?.id &&
+    !chat.reported &&
+    (isDirect || ['web', 'api', 'import'].includes(chat.channel))
+  );
 }
 
 /** The page that lists chats. A chat's own page lies under it. */

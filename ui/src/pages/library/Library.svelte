@@ -17,15 +17,14 @@
   ]);
   // Each of these stays the same while the store's records are read again, so the list below stays too.
   const id = $derived(agentId ? agent?.id : store.workspace?.id);
-  const lead = $derived(
-    agent
-      ? t('{name} draws on these in every chat. Everyone who can use this agent can read them.', {
-          name: agent.name,
-        })
-      : t('Replies in {name} draw on these and cite them. The library is yours alone.', {
-          name: store.workspace?.name ?? '',
-        }),
-  );
+  const lead = $derived.by(() => {
+    const name = (agent ?? store.workspace)?.name ?? '';
+    if (!agent)
+      return t('Replies in {name} draw on these and cite them. The library is yours alone.', { name });
+    return agent.owner
+      ? t('{name} draws on these in every chat. The library is yours alone.', { name })
+      : t('{name} draws on these in every chat. Everyone who can use this agent can read them.', { name });
+  });
 </script>
 
 <Page title={t('Library')} tabs={agents.length ? tabs : undefined}>
@@ -34,7 +33,7 @@
     {#key id}
       <Documents
         holder={{ field: agentId ? 'agent' : 'workspace', id }}
-        editable={!agentId || auth.isAdmin}
+        editable={!agentId || !!agent?.owner || auth.isAdmin}
       />
     {/key}
   {:else if store.workspace}

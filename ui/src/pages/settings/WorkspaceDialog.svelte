@@ -7,6 +7,7 @@
   import EditDialog from './EditDialog.svelte';
   import { RecordEdit } from './recordEdit.svelte';
   import type { Records } from './records.svelte';
+  import { variablesHint } from './variablesHint';
 
   interface Props {
     workspaces: Records<Workspace>;
@@ -34,7 +35,7 @@
     rows={8}
     bind:value={edit.fields.instructions}
     error={form.errors.instructions}
-    hint={t('The model gets these in every chat of this workspace, along with the agent’s.')}
+    hint={variablesHint(t('The model gets these in every chat of this workspace, along with the agent’s.'))}
     placeholder={t('I run a small bakery. Answer briefly, and use metric units.')}
   />
 </EditDialog>

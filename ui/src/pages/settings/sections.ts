@@ -1,7 +1,9 @@
 import type { Component } from 'svelte';
 import { t } from '../../lib/i18n';
 import Account from './Account.svelte';
+import OwnAgents from './agents/OwnAgents.svelte';
 import Import from './import/Import.svelte';
+import Prompts from './prompts/Prompts.svelte';
 import Workspaces from './Workspaces.svelte';
 
 interface Section {
@@ -15,5 +17,7 @@ interface Section {
 export const sections: Section[] = [
   { name: 'account', label: () => t('Account'), Content: Account },
   { name: 'workspaces', label: () => t('Workspaces'), Content: Workspaces },
+  { name: 'prompts', label: () => t('Prompts'), Content: Prompts },
+  { name: 'agents', label: () => t('My agents'), Content: OwnAgents },
   { name: 'import', label: () => t('Import'), Content: Import },
 ];

@@ -27,7 +27,7 @@
   );
   const status = $derived(batch.data);
 
-  const writers = $derived(store.agents.filter((agent) => !agent.guide));
+  const writers = $derived(store.sharedModels);
   const agents = $derived([
     ...(status?.agent && !status.writer ? [{ value: status.agent, label: t('Choose an agent') }] : []),
     { value: '', label: t('The default agent') },

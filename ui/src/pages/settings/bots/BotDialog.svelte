@@ -35,7 +35,7 @@
   const agents = $derived([
     ...(agent === UNCHOSEN ? [{ value: UNCHOSEN, label: t('Choose an agent') }] : []),
     { value: '', label: t('The default agent') },
-    ...store.agents.map(({ id, name }) => ({ value: id, label: name })),
+    ...store.agents.filter(({ owner }) => !owner).map(({ id, name }) => ({ value: id, label: name })),
   ]);
   const title = $derived.by(() => {
     const messenger = messengers[service];

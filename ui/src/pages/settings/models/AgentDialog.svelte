@@ -10,6 +10,7 @@
   import type { Records } from '../records.svelte';
   import ToolPicker from '../tools/ToolPicker.svelte';
   import type { AgentWithTools } from '../tools/types';
+  import { variablesHint } from '../variablesHint';
   import Advanced from './Advanced.svelte';
   import { lockIfSet } from './environment';
   import { formatJson, parseJson } from './jsonField';
@@ -106,7 +107,7 @@
       rows={5}
       bind:value={fields.instructions}
       error={form.errors.instructions}
-      hint={t('The model gets these before every chat, along with the workspace’s.')}
+      hint={variablesHint(t('The model gets these before every chat, along with the workspace’s.'))}
     />
     <div class="pair">
       <Field

@@ -105,7 +105,7 @@
       {t('Add agent')}
     </Button>
   {/snippet}
-  <RecordList records={agents} describe={describeAgent} />
+  <RecordList records={agents} only={({ owner }) => !owner} describe={describeAgent} />
 </Section>
 
 {#if provider}<ProviderDialog {providers} {agents} {provider} onclose={() => (provider = undefined)} />{/if}

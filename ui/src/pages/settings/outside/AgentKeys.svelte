@@ -81,7 +81,7 @@
   {#snippet action()}<Button icon={Plus} onclick={startAdding}>{t('Add agent')}</Button>{/snippet}
   <RecordList
     records={agents}
-    only={(agent) => !agent.guide}
+    only={(agent) => !agent.guide && !agent.owner}
     {describe}
     empty={t('No agents yet. A sync adds those that it finds.')}
   />
