@@ -5,8 +5,17 @@ import { chooseFromRowMenu } from '../support/settings';
 
 test.use({ viewport: { width: 360, height: 740 }, hasTouch: true, isMobile: true });
 
-test('a member makes an agent, gives it a document, and moves it when its base goes', async ({ page, server, owner, model, visit }) => {
-  const base = await addAgent(owner, 'Librarian', { instructions: 'Be brief.', tools: ['history', 'documents'] });
+test('a member makes an agent, gives it a document, and moves it when its base goes', async ({
+  page,
+  server,
+  owner,
+  model,
+  visit,
+}) => {
+  const base = await addAgent(owner, 'Librarian', {
+    instructions: 'Be brief.',
+    tools: ['history', 'documents'],
+  });
   await visit('/', { user: await server.addUser('Ann') });
   await choose(page, /^Agent:/, 'Manage my agents');
   await button(page, 'Add agent').click();
@@ -21,7 +30,10 @@ test('a member makes an agent, gives it a document, and moves it when its base g
   await expect(page.getByText('The library is yours alone.')).toBeVisible();
   const file = { name: 'birds.txt', mimeType: 'text/plain', buffer: Buffer.from('Herons nest in colonies.') };
   await page.locator('input[type=file]').first().setInputFiles(file);
-  await expect(page.getByRole('listitem').filter({ hasText: 'birds.txt' })).toHaveAttribute('data-status', 'ready');
+  await expect(page.getByRole('listitem').filter({ hasText: 'birds.txt' })).toHaveAttribute(
+    'data-status',
+    'ready',
+  );
 
   await page.goBack();
   await chooseFromRowMenu(page, 'Bird tutor', 'Start a chat');

@@ -4,7 +4,13 @@ import { expect, test } from '../support/fixtures';
 
 test.use({ timezoneId: 'Asia/Tokyo' });
 
-test('a prompt is saved, shared, and used by keyboard, offline too', async ({ page, server, owner, visit, otherDevice }) => {
+test('a prompt is saved, shared, and used by keyboard, offline too', async ({
+  page,
+  server,
+  owner,
+  visit,
+  otherDevice,
+}) => {
   const ann = await server.addUser('Ann');
   await owner.collection('groups').create({ name: 'Sales', members: [ann.authStore.record!.id] });
   await visit('/settings/prompts', { user: ann });
@@ -67,7 +73,9 @@ test.describe('on a phone', () => {
   test.use({ viewport: { width: 360, height: 740 }, hasTouch: true, isMobile: true });
 
   test('a prompt is tapped, and the date is the browser’s', async ({ page, owner, visit }) => {
-    await owner.collection('prompts').create({ command: 'note', content: '{{date}} {{time}}: {{what happened}}' });
+    await owner
+      .collection('prompts')
+      .create({ command: 'note', content: '{{date}} {{time}}: {{what happened}}' });
     await page.clock.setFixedTime('2020-03-31T20:05:00Z');
     await visit();
     await composer(page).fill('/');
@@ -76,6 +84,8 @@ test.describe('on a phone', () => {
     await expectAccessible(page);
     await button(page, 'Insert').tap();
     await expect(composer(page)).toHaveValue('2020-04-01 05:05: Rain');
-    await expect.poll(async () => (await owner.collection('users').getOne(owner.authStore.record!.id)).timeZone).toBe('Asia/Tokyo');
+    await expect
+      .poll(async () => (await owner.collection('users').getOne(owner.authStore.record!.id)).timeZone)
+      .toBe('Asia/Tokyo');
   });
 });
