@@ -8,10 +8,11 @@
 
   let { guide, ask }: { guide: boolean; ask: (text: string) => void } = $props();
 
+  // The guide searches the English manual, so it is asked in English.
   const questions = $derived([
-    t('How do I connect a model?'),
-    t('What survives a crash?'),
-    t('What are quick chats?'),
+    { label: t('How do I connect a model?'), english: 'How do I connect a model?' },
+    { label: t('What survives a crash?'), english: 'What survives a crash?' },
+    { label: t('What are quick chats?'), english: 'What are quick chats?' },
   ]);
   const name = $derived(auth.user?.name.trim().split(' ')[0]);
 </script>
@@ -28,8 +29,8 @@
     <p class="muted">{t('No model is connected yet, so the built-in guide answers from the manual.')}</p>
     {#if auth.isAdmin}<Button href="/admin/models" variant="primary">{t('Connect a model')}</Button>{/if}
     <div class="row">
-      {#each questions as question (question)}
-        <Button small onclick={() => ask(question)}>{question}</Button>
+      {#each questions as { label, english } (english)}
+        <Button small onclick={() => ask(english)}>{label}</Button>
       {/each}
     </div>
   {/if}

@@ -3,8 +3,14 @@ import { storageKey } from '../base';
 /** A sentence for each plural category that the language has. */
 export type PluralForms = Partial<Record<Intl.LDMLPluralRule, string>>;
 
-/** A language's file: each English text with its translation. A count's text is under its English plural. */
-export type Translations = Record<string, string | PluralForms>;
+/** A language's file: each English text with its translation. */
+export interface Translations {
+  /** A text with a count is under its English plural. */
+  app: Record<string, string | PluralForms>;
+  server: Record<string, string>;
+}
+
+export const english: Translations = { app: {}, server: {} };
 
 const found = import.meta.glob<string>('./languages/*.json', {
   query: '?url',
@@ -29,7 +35,7 @@ interface Kept {
 
 export async function loadTranslations(tag: string): Promise<Translations> {
   const url = urls.get(tag);
-  if (!url) return {};
+  if (!url) return english;
   const kept = readKept();
   if (kept?.url === url && import.meta.env.PROD) return kept.translations;
   try {

@@ -1,49 +1,43 @@
-import type { Translations } from './files';
+import { goVerb } from './goVerb';
 import { language } from './language.svelte';
 import { fill } from './translate';
 
-const goVerb = /%[sdvqw]/;
+type Pattern = [matcher: RegExp, translation: string];
 
-interface Pattern {
-  matcher: RegExp;
-  translation: string;
-}
-
-const patternsByLanguage = new WeakMap<Translations, Pattern[]>();
-
-/** The texts that have Go's verbs in them. The longest comes first, since a short one can match it too. */
-function patternsOf(translations: Translations): Pattern[] {
-  if (!patternsByLanguage.has(translations)) {
-    const formats = Object.keys(translations).filter((english) => goVerb.test(english));
-    const patterns = formats
-      .sort((a, b) => b.length - a.length)
-      .map((format) => {
-        const pieces = format.split(goVerb).map((piece) => piece.replace(/[^\w\s]/g, '\\$&'));
-        const matcher = new RegExp(`^${pieces.join('(.+?)')}$`, 's');
-        return { matcher, translation: translations[format] as string };
-      });
-    patternsByLanguage.set(translations, patterns);
-  }
-  return patternsByLanguage.get(translations)!;
-}
-
+const made = new WeakMap<object, Pattern[]>();
 /** A provider can answer with pages of text, which no pattern needs to search. */
-const longest = 1000;
+const longest = 2000;
+
+/** The longest format comes first, since a shorter one can match the same sentence. */
+function patternsOf(formats: Record<string, string>): Pattern[] {
+  if (!made.has(formats)) {
+    const sorted = Object.entries(formats).sort(([a], [b]) => b.length - a.length);
+    made.set(
+      formats,
+      sorted.map(([format, translation]) => [matcherOf(format), translation]),
+    );
+  }
+  return made.get(formats)!;
+}
+
+/** The API gives a sentence its capital and its full stop, and a stored one may have neither. */
+function matcherOf(format: string): RegExp {
+  const pieces = format.replace(/\.$/, '').split(goVerb);
+  const escaped = pieces.map((piece) => piece.replace(/[^\w\s]/g, '\\$&'));
+  return new RegExp(`^${escaped.join('(.+?)')}\\.?$`, 'is');
+}
 
 /**
- * Translates what the server said, if it is in server.json, and otherwise leaves it in English. The server
- * always answers in English, because its sentences are also stored, logged and read by programs.
+ * Translates what the server said if it is in ui/i18n/server.json, and otherwise leaves it as it is. The server
+ * always speaks English, because its sentences are also stored, logged and read by programs.
  */
 export function fromServer(text: string): string {
-  const { translations } = language();
-  const whole = translations[text];
-  if (typeof whole === 'string') return whole;
   if (text.length > longest) return text;
-  for (const { matcher, translation } of patternsOf(translations)) {
+  for (const [matcher, translation] of patternsOf(language().translations.server)) {
     const [match, ...parts] = matcher.exec(text) ?? [];
-    // A part that is a sentence is the cause of an error, and one that is a word is a name.
-    const translated = parts.map((part, index) => [index + 1, part.includes(' ') ? fromServer(part) : part]);
-    if (match) return fill(translation, Object.fromEntries(translated));
+    // A part can be a sentence of its own, such as the cause of an error.
+    if (match)
+      return fill(translation, Object.fromEntries(parts.map((part, at) => [at + 1, fromServer(part)])));
   }
   return text;
 }

@@ -1,4 +1,4 @@
-import { languages, loadTranslations, type Translations } from './files';
+import { english, languages, loadTranslations, type Translations } from './files';
 
 const rightToLeftScripts = /Arab|Hebr|Thaa|Syrc|Nkoo|Adlm/;
 
@@ -10,7 +10,7 @@ interface Language {
   translations: Translations;
 }
 
-let current = $state.raw<Language>({ tag: 'en', locale: 'en', isRightToLeft: false, translations: {} });
+let current = $state.raw<Language>({ tag: 'en', locale: 'en', isRightToLeft: false, translations: english });
 let latestRequest = 0;
 
 /** The language on the screen. Reads are reactive. */
@@ -22,7 +22,12 @@ function closest(tag: string): string | undefined {
 }
 
 /** The account's choice comes first, and then the browser's languages in their order. */
-export function chooseLanguage(choice: string, browser: readonly string[]): { tag: string; locale: string } {
+export function chooseLanguage(
+  choice: string,
+  preferred: readonly string[],
+): { tag: string; locale: string } {
+  // Some systems report a tag such as en-US@posix, at which Intl throws.
+  const browser = preferred.filter((tag) => /^[a-z]{2,3}(?:-[a-z]{4})?(?:-[a-z]{2}|-\d{3})?$/i.test(tag));
   const tag = [choice, ...browser].map(closest).find(Boolean);
   // Someone whose language is missing reads English, and keeps the dates and numbers that they are used to.
   if (!tag) return { tag: 'en', locale: browser[0] ?? 'en' };

@@ -9,13 +9,13 @@ export type Values = Record<string, string | number>;
  * A word with two meanings says which it has, as in `Link|noun`.
  */
 export function t(english: string, values?: Values): string {
-  const translation = language().translations[english];
+  const translation = language().translations.app[english];
   return fill(typeof translation === 'string' ? translation : english.replace(/\|\w+$/, ''), values);
 }
 
 /** A text that depends on a count, which it has as `{count}`. */
 export function plural(count: number, one: string, other: string, values?: Values): string {
-  const forms = language().translations[other];
+  const forms = language().translations.app[other];
   const translation = typeof forms === 'object' ? forms[pluralCategory(count)] : undefined;
   return fill(translation ?? (count === 1 ? one : other), { count, ...values });
 }
