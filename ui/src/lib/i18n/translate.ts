@@ -17,7 +17,9 @@ export function t(english: string, values?: Values): string {
 export function plural(count: number, one: string, other: string, values?: Values): string {
   const forms = language().translations.app[other];
   const translation = typeof forms === 'object' ? forms[pluralCategory(count)] : undefined;
-  return fill(translation ?? (count === 1 ? one : other), { count, ...values });
+  const text = fill(translation ?? (count === 1 ? one : other), { count, ...values });
+  // Without this mark, a number at the start would join a Latin name that stands before the text.
+  return language().isRightToLeft ? `\u200f${text}` : text;
 }
 
 /** Puts in the values that there are. It makes one pass, so a value that looks like `{name}` stays as it is. */

@@ -50,13 +50,22 @@
   }
 
   @media (width < 36rem) {
+    /* In some languages a title and its button do not fit on one line. */
+    header {
+      display: flex;
+      flex-wrap: wrap;
+      justify-content: space-between;
+      gap: 0.4rem 1rem;
+    }
+
     p {
-      grid-column: 1 / 3;
+      order: 1;
+      width: 100%;
     }
 
     div {
-      grid-row: 1;
-      margin-bottom: 0.25rem;
+      flex-wrap: wrap;
+      margin: 0;
     }
   }
 </style>

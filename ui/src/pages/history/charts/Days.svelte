@@ -119,6 +119,7 @@
   text {
     fill: var(--text-muted);
     font-size: var(--text-xs);
+    unicode-bidi: plaintext;
   }
 
   .column {
