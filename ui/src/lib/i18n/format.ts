@@ -25,9 +25,10 @@ export function formatDateTime(
   return formatter(Intl.DateTimeFormat, language().locale, options).format(time);
 }
 
-/** "a, b, and c". The type `disjunction` gives "or", and `unit` only commas. */
+/** "a, b and c". The type `disjunction` gives "or", and `unit` only commas. */
 export function formatList(items: string[], type: Intl.ListFormatType = 'conjunction'): string {
-  return formatter(Intl.ListFormat, language().tag, { type }).format(items);
+  const { tag } = language();
+  return formatter(Intl.ListFormat, tag === 'en' ? 'en-GB' : tag, { type }).format(items);
 }
 
 /** "in 3 days", or "3 days ago" for a negative amount. */
