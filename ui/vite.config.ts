@@ -1,5 +1,6 @@
 import { svelte } from '@sveltejs/vite-plugin-svelte';
 import { defineConfig } from 'vitest/config';
+import { diagramWorker } from './build/diagrams.ts';
 import { katexFonts } from './build/katexFonts.ts';
 import { serviceWorker } from './build/serviceWorker.ts';
 
@@ -9,6 +10,7 @@ export default defineConfig({
   // Every address is relative, so that one build works under any path.
   base: './',
   plugins: [svelte(), katexFonts(), serviceWorker()],
+  worker: diagramWorker,
   build: {
     outDir: '../pb_public',
     emptyOutDir: true,

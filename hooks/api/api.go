@@ -53,7 +53,7 @@ func Bind(a *app.App, queries *quota.Quota, webApp fs.FS) {
 		e.Server.ConnContext = httpx.WithConn
 		h.addMiddleware(e.Router)
 		h.addRoutes(e.Router.RouterGroup)
-		e.Router.GET("/{path...}", serveWebApp(webApp)).Bind(apis.Gzip(), apis.SkipSuccessActivityLog())
+		e.Router.GET("/{path...}", serveWebApp(webApp)).Bind(compressWebApp(), apis.SkipSuccessActivityLog())
 		return e.Next()
 	})
 	a.OnServe().BindFunc(h.adaptToProxies)

@@ -2,9 +2,9 @@ import { createHash } from 'node:crypto';
 import type { Plugin } from 'vite';
 
 const FILE_NAME = 'sw.js';
-// Maths and highlighting outweigh the rest of the app, and text is readable without them. They are kept on first use.
-// Of the languages, the app keeps the one in use itself.
-const ON_DEMAND = /\/(?:typeset|highlight|KaTeX_\w+)-|\.json$/;
+// Maths, highlighting and diagrams outweigh the rest of the app, and text is readable without them.
+// They are kept on first use. Of the languages, the app keeps the one in use itself.
+const ON_DEMAND = /\/(?:typeset|highlight|KaTeX_\w+)-|\/diagrams\/|\.json$/;
 
 /** Builds the service worker, and tells it which files make up this version of the app. */
 export function serviceWorker(): Plugin {

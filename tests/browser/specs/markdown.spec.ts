@@ -1,6 +1,7 @@
 import { expectAccessible } from '../support/accessibility';
 import { expect, test } from '../support/fixtures';
-import { composer, seedChat, lastReply, lastReplyText, say } from '../support/chat';
+import { button, composer, seedChat, lastReply, lastReplyText, numbered, say } from '../support/chat';
+import { downloadBy } from '../support/download';
 import { onLan } from '../support/network';
 
 test('of prices, formulas and a shell variable, only the formulas are typeset', async ({
@@ -49,6 +50,26 @@ test('tables, lists and coloured code show, and code is copied on plain HTTP', a
   await expect(page.getByRole('button', { name: 'Copied' })).toBeVisible();
   await composer(page).press('ControlOrMeta+V');
   await expect(composer(page)).toHaveValue(code);
+});
+
+test('Copy stays in view on long code, and code and a table are saved as files', async ({
+  page,
+  model,
+  owner,
+  visit,
+}) => {
+  const code = ['# tools/brew.py', ...numbered('cups += ', 120)].join('\n');
+  const table = '| Tee | Preis |\n|---|--:|\n| Grün, **lose** | -3 |\n| =1+1 | 4 |';
+  model.script('Show', `${table}\n\n\`\`\`python\n${code}\n\`\`\``);
+  await visit(`/c/${await seedChat(owner, {}, 'Show')}`);
+
+  await expect(lastReplyText(page).getByText('120')).toBeInViewport();
+  await expect(button(page, 'Copy code')).toBeInViewport({ ratio: 1 });
+  expect(await downloadBy(button(page, 'Download code'))).toEqual({ name: 'brew.py', text: `${code}\n` });
+  expect(await downloadBy(button(page, 'Download as CSV'))).toEqual({
+    name: 'table.csv',
+    text: '\ufeffTee,Preis\r\n"Grün, lose",-3\r\n\'=1+1,4\r\n',
+  });
 });
 
 test('hostile output runs nothing, and loads an image only when asked', async ({

@@ -1,19 +1,15 @@
-import { cp, mkdtemp, readFile, rm } from 'node:fs/promises';
+import { cp, mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Page } from '@playwright/test';
 import { button, choose, composer, expectReply, lastReplyText, say, sidebar, signIn } from '../support/chat';
 import { Chatkeep, OWNER } from '../support/chatkeep';
+import { downloadBy } from '../support/download';
 import { expect, test } from '../support/fixtures';
 import { IdentityProvider } from '../support/identityProvider';
 import { freeAddress } from '../support/network';
 
 const NOTES = { name: 'notes.txt', mimeType: 'text/plain', buffer: Buffer.from('Buy oats') };
-
-async function downloadBy(page: Page, name: string): Promise<string> {
-  const [download] = await Promise.all([page.waitForEvent('download'), button(page, name).click()]);
-  return readFile(await download.path(), 'utf8');
-}
 
 /** The links on screen that lead to this host, but out of the app. */
 function strayLinks(page: Page, root: string): Promise<string[]> {
@@ -55,9 +51,9 @@ for (const { name, keepsPath, named } of [
     await say(page, 'Read this');
     await expect(button(page, 'Download notes.txt')).toBeVisible();
     await page.reload();
-    expect(await downloadBy(page, 'Download notes.txt')).toBe('Buy oats');
+    expect((await downloadBy(button(page, 'Download notes.txt'))).text).toBe('Buy oats');
     await choose(page, 'Chat options', 'Export');
-    expect(await downloadBy(page, 'Download Markdown')).toContain('One. Two');
+    expect((await downloadBy(button(page, 'Download Markdown'))).text).toContain('One. Two');
 
     await choose(page, 'Chat options', 'Share');
     await button(page, 'Create link').click();

@@ -19,6 +19,8 @@ export class FaultyProxy {
   login?: string;
   /** Leave this header out of requests. */
   droppedHeader?: string;
+  /** Leave this header out of answers. */
+  droppedAnswerHeader?: string;
   /** Serve only these paths, such as `/chat`, each from its server, and take the path off unless told to keep it. */
   readonly mounts = new Map<string, { target: string; keepsPath?: boolean }>();
   /** The requests that lay under none of the mounts. */
@@ -110,6 +112,7 @@ export class FaultyProxy {
     }
     const body = this.buffering ? [await buffer(answer)] : answer;
     if (this.#silenced.has(response)) return;
+    if (this.droppedAnswerHeader) delete answer.headers[this.droppedAnswerHeader];
     response.writeHead(answer.statusCode ?? 502, answer.headers).flushHeaders();
     const paced = this.eventDelayMs && answer.headers['content-type']?.startsWith('text/event-stream');
     for await (const chunk of body as AsyncIterable<Buffer>) {

@@ -1,5 +1,6 @@
 import { pb, slowRequest, type Message, type ToolCall } from '../lib/api';
 import { t } from '../lib/i18n';
+import { saveBlob } from '../lib/saveBlob';
 
 /** A file that the server keeps with a record. */
 export interface ServerFile {
@@ -55,9 +56,7 @@ export async function downloadFile(file: ServerFile): Promise<File> {
 
 /** Saved from memory, the file keeps its own name and not the stored one. */
 export async function saveFile(file: ServerFile) {
-  const href = URL.createObjectURL(await downloadFile(file));
-  Object.assign(document.createElement('a'), { href, download: file.label }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  saveBlob(await downloadFile(file), file.label);
 }
 
 async function fetchBlob(url: string): Promise<Blob> {

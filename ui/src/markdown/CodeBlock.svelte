@@ -1,47 +1,49 @@
 <script lang="ts">
   import Check from '@lucide/svelte/icons/check';
+  import Code from '@lucide/svelte/icons/code';
   import Copy from '@lucide/svelte/icons/copy';
+  import Download from '@lucide/svelte/icons/download';
+  import ImageIcon from '@lucide/svelte/icons/image';
+  import Play from '@lucide/svelte/icons/play';
+  import { untrack } from 'svelte';
+  import Lazy from '../components/Lazy.svelte';
+  import { toastError } from '../components/toast.svelte';
   import { copyText } from '../lib/clipboard';
   import { t } from '../lib/i18n';
-  import { highlighter } from './lazy';
-  import { steadyText } from './steadyText';
+  import { kindOfCode } from './codeKind';
+  import CodeText from './CodeText.svelte';
+  import type { Drawing } from './diagram/drawing';
 
-  /** `info` is whatever follows the opening fence. Its first word names the language. */
-  let { code, info }: { code: string; info: string } = $props();
+  interface Props {
+    code: string;
+    /** Whatever follows the opening fence. Its first word names the language. */
+    info: string;
+    /** More code is on its way, so there is nothing to draw or run yet. */
+    growing: boolean;
+  }
 
-  const language = $derived(info.split(/\s/, 1)[0] ?? '');
+  let { code, info, growing }: Props = $props();
 
-  const RECOLOUR_MS = 200;
   const NOTE_MS = 1500;
 
-  let pre: HTMLElement;
+  const language = $derived(info.split(/[\s:]/, 1)[0] ?? '');
+  const kind = $derived(growing ? undefined : kindOfCode(language, code));
+
   /** For a moment after a press: whether the code was copied. */
   let copied = $state<boolean>();
   const Icon = $derived(copied ? Check : Copy);
 
-  // Colour trails the text: what arrived since the last pass is shown plain after it.
-  let lastPass = $state.raw({ code: '', html: '' });
-  const coloured = $derived(code.startsWith(lastPass.code) ? lastPass : { code: '', html: '' });
-  let timer: number | undefined;
+  // Asking for a preview holds for one text: it does not pass to other code that takes this place.
+  let previewed = $state<string>();
+  const previewing = $derived(previewed === code);
 
-  $effect(() => {
-    if (language && highlighter() && coloured.code !== code) {
-      timer ??= window.setTimeout(recolour, coloured.code ? RECOLOUR_MS : 0);
-    }
-  });
-  $effect(() => () => clearTimeout(timer));
-
-  function recolour() {
-    timer = undefined;
-    const selection = getSelection();
-    // Colouring replaces the elements, and a selection would go with them.
-    if (selection && !selection.isCollapsed && selection.containsNode(pre, true)) {
-      timer = window.setTimeout(recolour, RECOLOUR_MS);
-      return;
-    }
-    const html = highlighter()?.highlight(code, language);
-    if (html) lastPass = { code, html };
-  }
+  let drawing = $state.raw<Drawing>();
+  let wantsSource = $state(false);
+  const picture = $derived(kind === 'diagram' && drawing && 'svg' in drawing ? drawing : undefined);
+  const shownPicture = $derived(wantsSource ? undefined : picture);
+  // A source that the reader has seen grow stays until its picture is there. Any other would only flash by.
+  const cameWhole = untrack(() => !growing);
+  const awaitsPicture = $derived(kind === 'diagram' && !drawing && cameWhole);
 
   async function copy() {
     copied = await copyText(code).then(
@@ -50,19 +52,54 @@
     );
     setTimeout(() => (copied = undefined), NOTE_MS);
   }
+
+  async function download() {
+    const { downloadCode, downloadDiagram } = await import('./download');
+    if (shownPicture) await downloadDiagram(code);
+    else downloadCode(info, code);
+  }
+
+  function loadDiagram() {
+    const loading = import('./diagram/Diagram.svelte');
+    loading.catch(() => (drawing = { failure: 'notLoaded' }));
+    return loading;
+  }
 </script>
 
-<div class="code-block">
+<div class={['code-block', { previewing }]}>
   <div class="code-bar">
-    <span>{info}</span>
+    <span class="truncate">{info}</span>
+    {#if picture}
+      <button type="button" onclick={() => (wantsSource = !wantsSource)}>
+        {#if wantsSource}<ImageIcon size={14} />{t('Diagram')}{:else}<Code size={14} />{t('Code')}{/if}
+      </button>
+    {:else if kind === 'html' || kind === 'svg'}
+      <button type="button" onclick={() => (previewed = previewing ? undefined : code)}>
+        {#if previewing}<Code size={14} />{t('Code')}{:else}<Play size={14} />{t('Preview')}{/if}
+      </button>
+    {/if}
+    {const downloadLabel = $derived(shownPicture ? t('Download diagram') : t('Download code'))}
+    <button
+      type="button"
+      aria-label={downloadLabel}
+      title={downloadLabel}
+      onclick={() => download().catch(toastError)}
+    >
+      <Download size={14} />
+    </button>
     <button type="button" onclick={copy} aria-live="polite">
       <Icon size={14} />
       {#if copied === undefined}{t('Copy code')}{:else}{copied ? t('Copied') : t('Could not copy')}{/if}
     </button>
   </div>
-  <!-- eslint-disable svelte/no-at-html-tags -- highlight.js escapes its input -->
-  <!-- svelte-ignore a11y_no_noninteractive_tabindex (long lines scroll, also by keyboard) -->
-  <pre bind:this={pre} tabindex="0"><code
-      >{@html coloured.html}<span {@attach steadyText(code.slice(coloured.code.length))}></span></code
-    ></pre>
+  {#if kind === 'diagram'}
+    <Lazy load={loadDiagram} source={code} hidden={wantsSource} ondrawn={(drawn) => (drawing = drawn)} />
+  {/if}
+  {#if previewing && (kind === 'html' || kind === 'svg')}
+    <Lazy load={() => import('./preview/Preview.svelte')} source={code} {kind} />
+  {:else if awaitsPicture}
+    <p class="code-note">{t('Drawing the diagram…')}</p>
+  {:else if !shownPicture}
+    <CodeText {code} {language} />
+  {/if}
 </div>

@@ -35,5 +35,10 @@
 </script>
 
 <div class="markdown">
-  <Nodes nodes={seamOffsets.reduce(withSeam, nodes)} sourceCount={sources?.length ?? 0} {oncite} />
+  <Nodes
+    nodes={seamOffsets.reduce(withSeam, nodes)}
+    {streaming}
+    sourceCount={sources?.length ?? 0}
+    {oncite}
+  />
 </div>

@@ -4,15 +4,17 @@
   import Formula from './Formula.svelte';
   import RemoteImage from './RemoteImage.svelte';
   import { steadyText } from './steadyText';
+  import Table from './Table.svelte';
   import type { MarkdownNode } from './tree';
 
   interface Props {
     nodes: MarkdownNode[];
+    streaming: boolean;
     sourceCount: number;
     oncite?: (index: number) => void;
   }
 
-  let { nodes, sourceCount, oncite }: Props = $props();
+  let { nodes, streaming, sourceCount, oncite }: Props = $props();
 
   const seam = $derived(t('The reply was resumed here'));
 </script>
@@ -22,6 +24,8 @@
   {#each items as node, position (position)}
     {#if node.kind === 'text'}
       <span {@attach steadyText(node.text)}></span>
+    {:else if node.kind === 'element' && node.tag === 'table'}
+      <Table sections={node.children}>{@render list(node.children)}</Table>
     {:else if node.kind === 'element'}
       <svelte:element this={node.tag} {...node.attributes}>{@render list(node.children)}</svelte:element>
     {:else if node.kind === 'void'}
@@ -34,7 +38,7 @@
         aria-label={node.checked ? t('Done') : t('To do')}
       />
     {:else if node.kind === 'code'}
-      <CodeBlock code={node.text} info={node.info} />
+      <CodeBlock code={node.text} info={node.info} growing={streaming && !node.closed} />
     {:else if node.kind === 'math'}
       <Formula tex={node.text} display={node.display} />
     {:else if node.kind === 'image'}

@@ -78,13 +78,21 @@ function convert(anyToken: Token, place: Place): MarkdownNode[] {
     case 'table':
       return [table(token, inner)];
     case 'code':
-      return [{ kind: 'code', text: token.text, info: token.lang ?? '' }];
+      return [{ kind: 'code', text: token.text, info: token.lang ?? '', closed: hasClosingFence(token) }];
     case 'math':
       return [{ kind: 'math', text: token.text, display: token.display }];
     case 'link':
     case 'image':
       return link(token, place);
   }
+}
+
+/** A closing fence ends the source and not the text. A shorter fence inside the code ends both. */
+function hasClosingFence({ raw, text }: Tokens.Code): boolean {
+  const lastLine = (source: string) => source.slice(source.lastIndexOf('\n') + 1).trim();
+  const source = raw.trimEnd();
+  const end = lastLine(source);
+  return source.includes('\n') && /^(?:`{3,}|~{3,})$/.test(end) && end !== lastLine(text.trimEnd());
 }
 
 /** A link that cannot be followed has its address and title spelled out. */

@@ -9,7 +9,7 @@ export type MarkdownNode =
   | { kind: 'element'; tag: string; attributes?: Attributes; children: MarkdownNode[] }
   | { kind: 'void'; tag: 'br' | 'hr' }
   | { kind: 'checkbox'; checked: boolean }
-  | { kind: 'code'; text: string; info: string }
+  | { kind: 'code'; text: string; info: string; closed: boolean }
   | { kind: 'math'; text: string; display: boolean }
   | { kind: 'image'; text: string; src: string; title?: string }
   | { kind: 'citation'; text: string; number: number }
