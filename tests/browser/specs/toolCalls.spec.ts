@@ -275,3 +275,17 @@ test('a reply that runs out of steps is continued, and a server that is down is 
   await expect(calls(page)).toHaveCount(1);
   expect(tools.calls).toHaveLength(1);
 });
+
+test('a model that takes no tools answers without them, and the reply says so', async ({
+  page,
+  visit,
+  model,
+}) => {
+  model.takesTools = false;
+  await visit();
+  await say(page, 'Go');
+  await expectReply(page, 'You said: Go');
+  await expect(lastReply(page).getByRole('note')).toHaveText(
+    'This model takes no tools, so it answered without them.',
+  );
+});

@@ -81,6 +81,8 @@ export class StandInModel {
   models = ['stand-in', 'stand-in-large'];
   /** When set, calls without this key get 401. */
   key?: string;
+  /** When false, calls that offer tools get 400. */
+  takesTools = true;
   readonly requests: ModelRequest[] = [];
   readonly #scripts = new Map<string, Reply>();
   readonly #server = createServer((request, response) => {
@@ -114,6 +116,7 @@ export class StandInModel {
     if (request.url !== '/v1/chat/completions') return refuse(response, 404, 'Not found');
 
     const call = { ...((await json(request)) as ModelRequest), authorization };
+    if (call.tools && !this.takesTools) return refuse(response, 400, `${call.model} does not support tools`);
     const { prompt, written, steps } = readTurn(call);
     let reply = this.#scripts.get(prompt) ?? new Reply(`You said: ${prompt}`);
     for (let step = 0; step < steps; step++) reply = reply.next ?? new Reply('Done.');

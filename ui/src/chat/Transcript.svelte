@@ -1,9 +1,10 @@
 <!-- @component A chat's messages, in a scroller of their own. Get `conversation` from `useConversation`, and key this by it. -->
 <script lang="ts">
   import ArrowDown from '@lucide/svelte/icons/arrow-down';
-  import { onMount, untrack } from 'svelte';
+  import { onMount, tick, untrack } from 'svelte';
   import Button from '../components/Button.svelte';
   import IconButton from '../components/IconButton.svelte';
+  import Lazy from '../components/Lazy.svelte';
   import { toastError } from '../components/toast.svelte';
   import { t } from '../lib/i18n';
   import { lazy } from '../lib/lazy.svelte';
@@ -107,6 +108,16 @@
       return [...rows].find((row) => row.getBoundingClientRect().bottom > edge)?.dataset.message;
   }
 
+  // The button that began a comparison can be gone by its end, and the focus with it.
+  async function endComparison() {
+    const [version] = conversation.compared ?? [];
+    const row = items.find((item) => version && item.siblings.includes(version));
+    const button = content.querySelector<HTMLElement>(`[data-message="${row?.id}"] [data-compare]`);
+    conversation.compared = undefined;
+    await tick();
+    button?.focus({ preventScroll: true });
+  }
+
   export function editLast() {
     [...content.querySelectorAll<HTMLElement>('[data-edit]')].at(-1)?.click();
   }
@@ -158,6 +169,16 @@
   {/if}
 </div>
 
+{#if conversation.compared}
+  <Lazy
+    load={() => import('./compare/CompareDialog.svelte')}
+    pair={conversation.compared}
+    {conversation}
+    {readonly}
+    onclose={endComparison}
+  />
+{/if}
+
 <style>
   .frame {
     position: relative;
@@ -184,6 +205,7 @@
   }
 
   section {
+    --sticky-top: 0.6rem;
     scroll-padding-top: 1rem;
     position: relative;
     height: 100%;

@@ -11,13 +11,15 @@
   interface Props {
     title: string;
     wide?: boolean;
+    /** Fills most of the window, and leaves scrolling to its content. */
+    full?: boolean;
     onclose: () => void;
     onsubmit?: () => void;
     children: Snippet;
     actions?: Snippet;
   }
 
-  let { title, wide, onclose, onsubmit, children, actions }: Props = $props();
+  let { title, wide, full, onclose, onsubmit, children, actions }: Props = $props();
 
   const id = $props.id();
   const typed = new TypedText();
@@ -66,7 +68,7 @@
 
 <dialog
   bind:this={dialog}
-  class={{ wide }}
+  class={{ wide, full }}
   aria-labelledby={id}
   {oncancel}
   onclose={closed}
@@ -110,6 +112,18 @@
 
   .wide {
     width: 40rem;
+  }
+
+  .full {
+    width: 92rem;
+    height: 60rem;
+    max-height: calc(100dvh - 1.5rem);
+    padding-inline: clamp(0.6rem, 2vw, 1.4rem);
+    padding-bottom: clamp(0.6rem, 2vw, 1.4rem);
+  }
+
+  .full > .stack {
+    height: 100%;
   }
 
   dialog::backdrop {

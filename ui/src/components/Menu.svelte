@@ -26,11 +26,13 @@
     label: string;
     items: MenuItem[];
     small?: boolean;
+    /** The button's icon, in place of the three dots. */
+    icon?: LucideIcon;
     /** The button's content, in place of the three dots. */
     children?: Snippet;
   }
 
-  let { label, items, small, children }: Props = $props();
+  let { label, items, small, icon = Ellipsis, children }: Props = $props();
 
   const id = $props.id();
   const margin = 6;
@@ -70,7 +72,7 @@
 {#if children}
   <button type="button" class="row trigger" aria-label={label} {...trigger}>{@render children()}</button>
 {:else}
-  <IconButton icon={Ellipsis} {label} {small} {...trigger} />
+  <IconButton {icon} {label} {small} {...trigger} />
 {/if}
 <div {id} popover="auto" class={{ open }} ontoggle={(event) => (open = event.newState === 'open')}>
   {#if open}

@@ -3,13 +3,14 @@
   import PanelLeft from '@lucide/svelte/icons/panel-left';
   import type { Snippet } from 'svelte';
   import { t } from '../lib/i18n';
+  import { tabMark } from '../notify/tabMark.svelte';
   import { layout } from '../shell/layout.svelte';
   import IconButton from './IconButton.svelte';
 
   let { title, children }: { title: string; children?: Snippet } = $props();
 </script>
 
-<svelte:head><title>{title} · Chatkeep</title></svelte:head>
+<svelte:head><title>{tabMark.prefix}{title} · Chatkeep</title></svelte:head>
 
 <header class="row">
   {#if layout.narrow || !layout.sidebarShown}

@@ -1,4 +1,5 @@
 // The service worker. It keeps the app's own files, so that the app opens offline, and never any data.
+// It also takes the clicks on notifications.
 
 declare const self: ServiceWorkerGlobalScope;
 /** Filled in by build/serviceWorker.ts. */
@@ -10,7 +11,7 @@ const root = new URL(self.registration.scope).pathname;
 /** Another Chatkeep on the same host has caches of its own. */
 const cachePrefix = root === '/' ? 'chatkeep-' : `chatkeep${root} `;
 const cacheName = cachePrefix + version;
-const SERVER_PATHS = /^(?:api|v1|_|share|feeds|metrics)(?:\/|$)/;
+const SERVER_PATHS = /^(?:api|v1|_|share|feeds|metrics|preview\.html)(?:\/|$)/;
 const NAVIGATION_TIMEOUT_MS = 5000;
 
 self.addEventListener('install', (event) => {
@@ -30,6 +31,22 @@ self.addEventListener('fetch', (event) => {
   if (request.mode === 'navigate') event.respondWith(page(request));
   else if (path.startsWith('assets/') || files.includes(path)) event.respondWith(file(request));
 });
+
+self.addEventListener('notificationclick', (event) => {
+  event.notification.close();
+  event.waitUntil(showPage(event.notification.data));
+});
+
+/** In a tab that has it already, or else in any tab of the app, or else in a new one. */
+async function showPage(path: string) {
+  const windows = await self.clients.matchAll({ type: 'window', includeUncontrolled: true });
+  const pathOf = (tab: Client) => new URL(tab.url).pathname;
+  const isApp = (path: string) => path.startsWith(root) && !SERVER_PATHS.test(path.slice(root.length));
+  const tab = windows.find((tab) => pathOf(tab) === path) ?? windows.find((tab) => isApp(pathOf(tab)));
+  if (!tab) return self.clients.openWindow(path);
+  tab.postMessage(path);
+  return tab.focus();
+}
 
 async function precache() {
   await (await caches.open(cacheName)).addAll(files);

@@ -2,6 +2,7 @@ import { t } from '../lib/i18n';
 import { sync } from '.';
 import { auth, pb, statusOf, type Session, type TranscriptItem } from '../lib/api';
 import { newId } from '../lib/id';
+import { withWatcher } from '../notify';
 import type { Conversation, Spot } from './conversation.svelte';
 import { deletion } from './deliver';
 import type { Intent, Unsent } from './outbox.svelte';
@@ -118,13 +119,13 @@ export function deleteChatLater(session: string, delay: number) {
 /** The ids of tasks whose creation got no answer, by what was asked for. Asking again repeats the id. */
 const unansweredTasks = new Map<string, string>();
 
-/** Starts a sibling of `reply`: a new one to a `prompt`, or one that `continues` it. */
+/** Starts a sibling of `reply`: a new one to a `prompt`, or one that `continues` it. It gives the new id. */
 export async function replyAgain(
   conversation: Conversation,
   reply: TranscriptItem,
-  from: { prompt: string } | { continues: string },
-) {
-  const agent = replyingAgent(conversation);
+  from: ({ prompt: string } | { continues: string }) & { agent?: string },
+): Promise<string> {
+  const agent = from.agent ?? replyingAgent(conversation);
   const request = JSON.stringify([reply.siblings, from, agent]);
   const id = unansweredTasks.get(request) ?? newId();
   unansweredTasks.set(request, id);
@@ -133,8 +134,10 @@ export async function replyAgain(
   const task = await create().catch((error) => (statusOf(error) === 0 ? create() : Promise.reject(error)));
   unansweredTasks.delete(request);
   sync.noteOwnWrite(conversation.id, task.created);
+  withWatcher((watcher) => watcher.watch(id, conversation.id));
   conversation.toLatest();
   await conversation.refresh();
+  return id;
 }
 
 export async function stopReply(conversation: Conversation, task: string) {

@@ -51,6 +51,8 @@ export class Conversation {
   detached = $state(false);
   /** Unset at the chat's end. */
   spot = $state.raw<Spot>();
+  /** The two versions of a reply that are shown side by side. */
+  compared = $state.raw<[string, string]>();
   /** The last read failed, so it is due again. */
   stale = false;
 

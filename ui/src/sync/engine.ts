@@ -1,6 +1,7 @@
 import { toast } from '../components/toast.svelte';
 import { pb, type ChangeEvent, type DateString, type ReplyEvent } from '../lib/api';
 import { t } from '../lib/i18n';
+import { withWatcher } from '../notify';
 import { Cache } from './cache';
 import { Connection } from './connection';
 import { Conversation, type ConversationOptions } from './conversation.svelte';
@@ -241,6 +242,9 @@ export class Engine {
     const change = await deliver(entry, this.#user, () => this.#catchUp());
     this.apply(change);
     if (change.action === 'create') this.noteOwnWrite(entry.session, change.record.created);
+    if (change.action === 'create' && change.collection === 'messages' && change.record.task) {
+      withWatcher((watcher) => watcher.watch(change.record.task, entry.session));
+    }
     if (entry.kind === 'start' && change.action === 'create' && change.collection === 'sessions') {
       const { workspace } = change.record;
       if (entry.workspace && entry.workspace !== workspace) this.#fallbackWorkspaces.add(workspace);

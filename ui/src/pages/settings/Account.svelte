@@ -12,6 +12,7 @@
   import { t } from '../../lib/i18n';
   import Sentence from '../../lib/i18n/Sentence.svelte';
   import { theme } from '../../lib/theme.svelte';
+  import NotificationSettings from '../../notify/NotificationSettings.svelte';
   import { signInIfDone } from '../auth/signInIfDone';
   import ExportAll from '../history/tools/ExportAll.svelte';
   import LinkedAccounts from './bots/LinkedAccounts.svelte';
@@ -77,6 +78,8 @@
 <Section title={t('Appearance')} lead={t('For this browser only.')}>
   <div class="card"><Select label={t('Theme')} options={themes} bind:value={theme.value} /></div>
 </Section>
+
+<NotificationSettings />
 
 <LinkedAccounts />
 
