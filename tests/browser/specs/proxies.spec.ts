@@ -156,7 +156,7 @@ test.describe('behind a proxy that asks for a password', () => {
     await say(page, 'Hello');
     await expectReply(page, 'You said: Hello');
     await choose(page, 'Chat options', 'Export');
-    expect(await downloadBy(page, 'Download Markdown')).toContain('You said: Hello');
+    expect((await downloadBy(button(page, 'Download Markdown'))).text).toContain('You said: Hello');
 
     proxy.login = 'staff:another password';
     await say(page, 'Again');

@@ -159,3 +159,16 @@ test('steadyText leaves a selection alone while the text after it changes', () =
     expect([element.textContent, range.toString()]).toEqual([text, 'this']);
   }
 });
+
+test.each([
+  ['```', false],
+  ['```mermaid\npie', false],
+  ['```mermaid\npie\n``', false],
+  ['````md\n```', false],
+  ['~~~md\n```\n', false],
+  ['```mermaid\npie\n```', true],
+  ['````md\n```\n````\n\nMore', true],
+  ['~~~\n~~~', true],
+])('of the code in %j, it is known whether its fence has closed', (source, closed) => {
+  expect(parse(source)[0]).toMatchObject({ kind: 'code', closed });
+});

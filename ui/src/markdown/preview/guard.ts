@@ -35,12 +35,14 @@ export function closeNetwork(forbiddenTag: RegExp) {
   const localName = Object.getOwnPropertyDescriptor(Element.prototype, 'localName')!.get!;
   const harmless = (element: Element) =>
     isForbiddenName(apply(localName, element, [])) ? apply(createElement, document, ['meta']) : element;
-  Document.prototype.createElement = function (this: Document, name: string) {
-    return harmless(apply(createElement, this, [name]));
-  };
-  Document.prototype.createElementNS = function (this: Document, namespace: string, name: string) {
-    return harmless(apply(createElementNS, this, [namespace, name]));
-  };
+  Object.assign(Document.prototype, {
+    createElement(name: string) {
+      return harmless(apply(createElement, this, [name]));
+    },
+    createElementNS(namespace: string, name: string) {
+      return harmless(apply(createElementNS, this, [namespace, name]));
+    },
+  });
 
   // The third argument could make a custom element out of a link.
   const { define } = CustomElementRegistry.prototype;
