@@ -7,6 +7,8 @@ const CONFIG = {
   securityLevel: 'stricter',
   // A theme that the diagram chose could be unreadable on the app's background.
   secure: ['theme', 'darkMode'],
+  // The width of the text's column. Mermaid's own, 1,200, would always scroll.
+  gantt: { useWidth: 700 },
   limits: { maxSourceLength: 20_000, maxNodes: 500, maxEdges: 500 },
 } satisfies InitializeConfig;
 
