@@ -35,7 +35,7 @@ var shownFields = []string{
 }
 
 // ignoredFields change by themselves, or are a person's own preferences.
-var ignoredFields = []string{"updated", "tokenKey", "settings", "language"}
+var ignoredFields = []string{"updated", "tokenKey", "settings", "language", "timeZone", "browserLanguage"}
 
 // maxMembersNamed bounds an entry about a group.
 const maxMembersNamed = 50

@@ -152,6 +152,11 @@ func OwnedBy(app core.App, user string) ([]*Document, error) {
 	return records.All[Document](app, dbx.HashExp{"owner": user, "agent": ""}, "rowid")
 }
 
+// OfAgent lists the documents of an agent's library, oldest first.
+func OfAgent(app core.App, agentID string) ([]*Document, error) {
+	return records.All[Document](app, dbx.HashExp{"agent": agentID}, "rowid")
+}
+
 // workspaceOwner returns problem.ErrNotFound for a workspace that the actor may not use. Not even admins use others'.
 func workspaceOwner(app core.App, actor access.Actor, id string) (string, error) {
 	workspace, err := records.ByID[chat.Workspace](app, id)

@@ -20,7 +20,7 @@ import (
 // ArchiveName is what the zip of someone's chats is called.
 func ArchiveName() string { return "chatkeep-" + time.Now().Format(time.DateOnly) + ".zip" }
 
-// Archive writes a zip of all the user's own chats and documents, and returns how many the chats were.
+// Archive writes a zip of all the user's own chats, documents, prompts and agents, and counts the chats.
 // After an error the zip has no directory, so no program takes it for a whole one.
 func (x *Exporter) Archive(ctx context.Context, w io.Writer, user access.Actor) (written int, err error) {
 	var ids []string
@@ -56,6 +56,12 @@ func (x *Exporter) Archive(ctx context.Context, w io.Writer, user access.Actor) 
 	}
 	if err := x.addLibrary(ctx, a, user); err != nil {
 		return written, fmt.Errorf("export the documents: %w", err)
+	}
+	if err := x.addPrompts(a, user); err != nil {
+		return written, fmt.Errorf("export the prompts: %w", err)
+	}
+	if err := x.addOwnAgents(a, user); err != nil {
+		return written, fmt.Errorf("export the own agents: %w", err)
 	}
 	return written, problem.Wrap(a.Close(), "finish the zip")
 }

@@ -108,6 +108,9 @@ func (im *Importer) Run(ctx context.Context, job Job) (Report, error) {
 	r.folders.addTo(&r.report)
 	r.report.Errors = append(r.report.Errors, r.archive.faults...)
 	r.report.Warnings = append(r.report.Warnings, r.leftOut.warnings(assets.Unused())...)
+	if r.archive.hasSaved {
+		r.report.warn("prompts and own agents are not imported; add them again under Settings")
+	}
 	r.report.Found = r.progress.Chats + len(r.report.Skipped)
 	if len(r.report.Apps) == 0 {
 		return Report{}, r.whyNoChats()

@@ -1,6 +1,8 @@
 package personal
 
 import (
+	"archive/zip"
+	"io/fs"
 	"net/http"
 	"net/url"
 	"strings"
@@ -189,4 +191,27 @@ func TestOnlyItsOwnerSeesAnOwnAgentAndItsDocuments(t *testing.T) {
 	root := w.server.Superuser()
 	root.View("agents", own).Want(http.StatusNotFound)
 	root.View("documents", document).Want(http.StatusNotFound)
+}
+
+func TestAnExportHoldsPromptsAndOwnAgents(t *testing.T) {
+	w := start(t)
+	w.ask(w.ann, w.base)
+	own := w.addOwn(h.Fields{"name": "../Tutor"}).OK()
+	document := w.ann.Create("documents", h.DocumentForm("agent", own.Str("id"), "notes.json", "[1]")).OK().Str("id")
+	w.ann.Create("prompts", h.Fields{"command": "mail", "content": "Write to {{whom}}"}).OK()
+
+	export := w.ann.Get("/api/chat/export").OK().Body
+	files, err := zip.NewReader(strings.NewReader(export), int64(len(export)))
+	w.equal("the zip's fault", err, nil)
+	for name, want := range map[string]string{
+		"prompts/mail.md": "Write to {{whom}}",
+		"agents/" + own.Str("slug") + "/instructions.md":                   "# ../Tutor\n\nTeach.",
+		"agents/" + own.Str("slug") + "/files/" + document + "/notes.json": "[1]",
+	} {
+		content, _ := fs.ReadFile(files, "prompts-and-agents/"+name)
+		w.equal(name, string(content), want)
+	}
+	form := h.Form{Files: []h.File{{Field: "file", Name: "ann.zip", Data: []byte(export)}}}
+	report := w.bob.Post("/api/chat/import", form).OK().Body
+	w.equal("the import says what it leaves: "+report, strings.Contains(report, "own agents are not imported"), true)
 }
