@@ -17,7 +17,10 @@ func init() {
 		if err != nil {
 			return fmt.Errorf("find tasks: %w", err)
 		}
-		users.Fields.Add(&core.TextField{Name: "timeZone", Max: 100}, &core.TextField{Name: "browserLanguage", Max: 100})
+		users.Fields.Add(
+			&core.TextField{Name: "timeZone", Max: 100},
+			&core.TextField{Name: "browserLanguage", Max: 100},
+		)
 		tasks.Fields.Add(&core.JSONField{Name: "variables", Hidden: true})
 
 		for _, c := range []*core.Collection{users, tasks, promptsCollection(users)} {
