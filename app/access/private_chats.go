@@ -28,8 +28,9 @@ func SetAdminsReadChats(tx core.App, allowed bool) (changed bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	_, err = tx.DB().NewQuery(`UPDATE chat_policy SET adminsReadChats = {:allowed} WHERE adminsReadChats != {:allowed}`).
-		Bind(dbx.Params{"allowed": allowed}).Execute()
+	// Only what differs is written, so that a server can start on a full disk.
+	setting := dbx.HashExp{"adminsReadChats": allowed}
+	_, err = tx.DB().Update("chat_policy", dbx.Params(setting), dbx.Not(setting)).Execute()
 	if err != nil {
 		return false, fmt.Errorf("store whether admins read chats: %w", err)
 	}

@@ -50,7 +50,7 @@ func RecordWrite(tx core.App, login *core.Record, verb string, record *core.Reco
 	}
 	event := Event{
 		Action: collection + "." + verb, Target: record.Id, Details: Details{},
-		TargetName: cmp.Or(record.GetString("name"), record.GetString("email"), record.GetString("service"), hostOf(record)),
+		TargetName: nameOf(record),
 		Person:     cmp.Or(record.GetString("user"), record.GetString("owner")),
 	}
 	if collection == access.Users {
@@ -99,6 +99,10 @@ func (e *Event) describe(tx core.App, record *core.Record, field string) error {
 		return e.nameUsers(tx, "removed", without(before, now))
 	}
 	return nil
+}
+
+func nameOf(record *core.Record) string {
+	return cmp.Or(record.GetString("name"), record.GetString("email"), record.GetString("service"), hostOf(record))
 }
 
 // hostOf leaves out the rest of a record's address, which may hold a password or a token.

@@ -61,7 +61,8 @@ func (h *handlers) bindCollectionReads() {
 		return e.Next()
 	})
 	h.app.OnFileDownloadRequest(access.ChatCollections...).BindFunc(func(e *core.FileDownloadRequestEvent) error {
-		if err := h.app.RecordChatReads(fileLogin(e.RequestEvent), audit.ReadChat, chat.SessionIDOf(e.Record)); err != nil {
+		login := fileLogin(e.RequestEvent)
+		if err := h.app.RecordChatReads(login, audit.ReadChat, chat.SessionIDOf(e.Record)); err != nil {
 			return err
 		}
 		return e.Next()

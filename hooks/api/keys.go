@@ -16,7 +16,8 @@ func (h *handlers) createKey(e *core.RequestEvent) error {
 	}
 	key, err := h.app.Keys.Create(access.AsUser(e.Auth), wanted)
 	if err == nil {
-		err = h.recordChange(e, audit.Event{Action: "keys.create", Target: key.ID, TargetName: key.Name, Person: e.Auth.Id})
+		made := audit.Event{Action: "keys.create", Target: key.ID, TargetName: key.Name, Person: e.Auth.Id}
+		err = h.recordChange(e, made)
 	}
 	e.Response.Header().Set("Cache-Control", "no-store")
 	return answer(e, key, err)

@@ -61,7 +61,27 @@ func TestEveryReadOfOthersChatsIsAuditedOnce(t *testing.T) {
 		wantEqual(t, topic, w.readsBy(admin), []string{want})
 	}
 
+	// Archiving a chat answers with its record.
+	nobodys := []string{"sessions.read " + w.nobodys.Session + " "}
 	admin := w.newAdmin()
+	admin.Update("sessions", w.nobodys.Session, h.Fields{"archived": false}).OK()
+	wantEqual(t, "an update", w.readsBy(admin), nobodys)
+	admin = w.newAdmin()
+	admin.Post("/api/chat/sessions/batch", h.Fields{"changes": []h.Fields{{"id": w.nobodys.Session, "archived": false}}}).OK()
+	wantEqual(t, "a batch", w.readsBy(admin), nobodys)
+
+	// The routes under /v1 record nothing, since they show nobody more than their own.
+	for route, request := range map[string]h.Fields{
+		"/v1/responses":        {"input": annsWord},
+		"/v1/chat/completions": {"messages": []h.Fields{{"role": "user", "content": annsWord}}},
+	} {
+		request["model"] = w.ann.Get("/v1/models").Str("data.0.id")
+		reply := route + "/" + w.ann.Post(route, request).OK().Str("id")
+		w.ann.Get(reply).OK()
+		admin.Get(reply).Want(404)
+	}
+
+	admin = w.newAdmin()
 	admin.Get(h.Records("messages") + "?page=99&filter=content~'" + annsWord + "'").OK()
 	wantEqual(t, "a count", w.readsBy(admin), []string{"sessions.list  "})
 
