@@ -60,7 +60,7 @@ linters:
             - pkg: github.com/chatkeep/chatkeep/hooks
         agents:
           list-mode: lax
-          files: ["**/app/agent/**", "!$test", "!**/chattest/**"]
+          files: ["**/app/{agent,usage}/**", "!$test", "!**/chattest/**"]
           allow:
             - github.com/chatkeep/chatkeep/app/model
             - github.com/chatkeep/chatkeep/app/journal
@@ -82,6 +82,7 @@ linters:
             - github.com/chatkeep/chatkeep/app/access
             - github.com/chatkeep/chatkeep/app/audit
             - github.com/chatkeep/chatkeep/app/agent
+            - github.com/chatkeep/chatkeep/app/usage
           deny:
             - pkg: github.com/chatkeep/chatkeep/app
             - pkg: github.com/chatkeep/chatkeep/hooks
@@ -109,6 +110,7 @@ linters:
             - github.com/chatkeep/chatkeep/app/access
             - github.com/chatkeep/chatkeep/app/audit
             - github.com/chatkeep/chatkeep/app/agent
+            - github.com/chatkeep/chatkeep/app/usage
             - github.com/chatkeep/chatkeep/app/chat
           deny:
             - pkg: github.com/chatkeep/chatkeep/app
@@ -137,6 +139,7 @@ linters:
             - github.com/chatkeep/chatkeep/app/access
             - github.com/chatkeep/chatkeep/app/audit
             - github.com/chatkeep/chatkeep/app/agent
+            - github.com/chatkeep/chatkeep/app/usage
             - github.com/chatkeep/chatkeep/app/chat
             - github.com/chatkeep/chatkeep/app/tool
           deny:
@@ -166,6 +169,7 @@ linters:
             - github.com/chatkeep/chatkeep/app/access
             - github.com/chatkeep/chatkeep/app/audit
             - github.com/chatkeep/chatkeep/app/agent
+            - github.com/chatkeep/chatkeep/app/usage
             - github.com/chatkeep/chatkeep/app/chat
             - github.com/chatkeep/chatkeep/app/tool
             - github.com/chatkeep/chatkeep/app/document
@@ -196,6 +200,7 @@ linters:
             - github.com/chatkeep/chatkeep/app/access
             - github.com/chatkeep/chatkeep/app/audit
             - github.com/chatkeep/chatkeep/app/agent
+            - github.com/chatkeep/chatkeep/app/usage
             - github.com/chatkeep/chatkeep/app/chat
             - github.com/chatkeep/chatkeep/app/tool
             - github.com/chatkeep/chatkeep/app/document
@@ -227,6 +232,7 @@ linters:
             - github.com/chatkeep/chatkeep/app/access
             - github.com/chatkeep/chatkeep/app/audit
             - github.com/chatkeep/chatkeep/app/agent
+            - github.com/chatkeep/chatkeep/app/usage
             - github.com/chatkeep/chatkeep/app/chat
             - github.com/chatkeep/chatkeep/app/tool
             - github.com/chatkeep/chatkeep/app/document

@@ -32,6 +32,7 @@ import (
 	"github.com/chatkeep/chatkeep/app/sqlite"
 	"github.com/chatkeep/chatkeep/app/streams"
 	"github.com/chatkeep/chatkeep/app/team"
+	"github.com/chatkeep/chatkeep/app/usage"
 	"github.com/chatkeep/chatkeep/app/webhook"
 	"github.com/chatkeep/chatkeep/app/writequeue"
 	_ "github.com/chatkeep/chatkeep/migrations" // registers them
@@ -43,6 +44,7 @@ type App struct {
 	Config config.Config
 
 	Writes  *writequeue.Queue
+	Ledger  *usage.Ledger
 	Chats   *chat.Store
 	Gateway *agent.Gateway
 	Replies *reply.Runner
@@ -82,6 +84,8 @@ func New(c config.Config) *App {
 	a := &App{PocketBase: pb, Config: c, workers: newWorkers()}
 
 	a.Writes = new(writequeue.Queue)
+	a.Ledger = usage.NewLedger(pb, a.Writes)
+	a.Ledger.OnWarning = a.warnOfBudget
 	a.Extractor = extract.NewReader(a.DataDir())
 	a.Webhooks = webhook.NewSender(pb, a.Writes, c.OutboundAllow)
 	a.Chats = chat.NewStore(pb, chat.Options{
@@ -90,10 +94,12 @@ func New(c config.Config) *App {
 		Retention:    c.Retention,
 		SyncFiles:    c.SurvivePowerLoss(),
 		Writes:       a.Writes,
+		Ledger:       a.Ledger,
 		Reader:       a.Extractor,
 		OnEvent:      a.Webhooks.Record,
 	})
 	a.Gateway = agent.NewGateway(pb, agent.GatewayOptions{
+		Ledger:       a.Ledger,
 		StallTimeout: c.StallTimeout,
 		OpenImage:    a.Chats.OpenAttachment,
 	})
@@ -106,7 +112,8 @@ func New(c config.Config) *App {
 	a.AISDK = aisdk.New(pb, a.Chats, a.Writes, a.Replies)
 	a.OpenAI = openai.New(pb, a.Chats, a.Writes, a.Gateway, a.Replies)
 	a.Responses = responses.New(pb, a.Chats, a.Writes, a.Replies, a.OpenAI)
-	a.Bots = bots.NewHub(pb, a.Chats, a.Replies, bots.Services{"telegram": telegram.New, "slack": slack.New})
+	a.Bots = bots.NewHub(pb, a.Chats, a.Replies, a.Ledger,
+		bots.Services{"telegram": telegram.New, "slack": slack.New})
 	a.Ingest = ingest.New(pb, a.Chats, a.Writes, c)
 	a.Importer = importer.New(pb, a.Chats, a.Writes)
 	a.Exporter = export.New(pb, a.Chats, a.Replies)

@@ -81,6 +81,7 @@ func (a *App) watchNotices(ctx context.Context) error {
 			user, isNotice := strings.CutPrefix(filepath.Base(event.Name), changedChatsPrefix)
 			if isNotice && event.Has(fsnotify.Create) {
 				a.Live.Resync(user)
+				a.reloadBudgets() // an import may have added to a group
 			}
 		case err := <-watcher.Errors:
 			return err

@@ -50,15 +50,18 @@ func (a *App) StartWork() error {
 	a.Go(a.reindexOutdated)
 	a.Go(a.eraseDeleted)
 	a.Go(a.watchCommands)
-	a.Go(a.Documents.Run)
 	if err := a.startTools(); err != nil {
 		return err
 	}
-	return a.Replies.Start(a.path(journalFile), journal.Options{
+	err := a.Replies.Start(a.path(journalFile), journal.Options{
 		Sync:        a.Config.SurvivePowerLoss(),
 		BeforePrune: func() error { return sqlite.Sync(sqlite.RealPath(a.path(databaseFile))) },
 		Logger:      a.Logger(),
 	})
+	if err == nil {
+		a.Go(a.Documents.Run) // only now, since it calls a model and so needs the ledger
+	}
+	return err
 }
 
 // StopWork returns once nothing in the background uses the database any more.

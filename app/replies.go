@@ -9,6 +9,7 @@ func (a *App) buildReplies() {
 	a.Replies = reply.NewRunner(a.PocketBase, a.Chats, a.Gateway, reply.Options{
 		UnreachableTimeout: a.Config.UnreachableTimeout,
 		ModelTitles:        a.Config.Titles == "model",
+		Ledger:             a.Ledger,
 		Documents:          a.Documents,
 		Tools:              a.Tools,
 		ApprovalTimeout:    a.Config.ApprovalTimeout,

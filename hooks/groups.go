@@ -8,7 +8,7 @@ import (
 	"github.com/chatkeep/chatkeep/app/agent"
 )
 
-// bindGroups keeps a change of a group from giving anyone access by accident, and tells open tabs of it.
+// bindGroups keeps a change of a group from giving anyone access by accident.
 func bindGroups(a *app.App) {
 	a.OnRecordUpdate(access.Groups).BindFunc(inTransaction(beforeWrite(func(tx core.App, group *core.Record) error {
 		return access.MergeMembers(tx, access.AsGroup(group))
@@ -16,5 +16,4 @@ func bindGroups(a *app.App) {
 	a.OnRecordDelete(access.Groups).BindFunc(inTransaction(beforeWrite(func(tx core.App, group *core.Record) error {
 		return agent.CheckGroupDelete(tx, group.Id)
 	})))
-	onAnyCommit(a, a.Live.ResyncAll, access.Groups)
 }

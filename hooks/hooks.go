@@ -31,6 +31,7 @@ func Bind(a *app.App, webApp fs.FS) {
 	bindWorkspaces(a)
 	bindGroups(a)
 	bindFolders(a)
+	bindBudgets(a)
 	bindAgents(a)
 	bindPrompts(a)
 	bindTools(a)

@@ -10,6 +10,7 @@ import (
 	"github.com/chatkeep/chatkeep/app/chat"
 	"github.com/chatkeep/chatkeep/app/prompt"
 	"github.com/chatkeep/chatkeep/app/records"
+	"github.com/chatkeep/chatkeep/app/usage"
 	"github.com/chatkeep/chatkeep/app/webhook"
 )
 
@@ -20,8 +21,7 @@ import (
 func bindPartialUpdates(a *app.App) {
 	collections := []string{
 		access.Users, chat.Workspaces, agent.Providers, agent.Agents, bots.Bots, bots.People, webhook.Webhooks,
-		prompt.Prompts,
-		access.Groups,
+		prompt.Prompts, access.Groups, usage.Budgets,
 	}
 	a.OnRecordUpdateRequest(collections...).BindFunc(func(e *core.RecordRequestEvent) error {
 		e.Record.IgnoreUnchangedFields(true)

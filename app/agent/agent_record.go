@@ -5,6 +5,7 @@ import (
 	"github.com/pocketbase/pocketbase/tools/types"
 
 	"github.com/chatkeep/chatkeep/app/records"
+	"github.com/chatkeep/chatkeep/app/usage"
 )
 
 // Agents is the collection of agents.
@@ -53,6 +54,12 @@ func (a *Agent) SetBase(v string)  { a.SetRaw("base", v) }
 
 // IsOwn reports whether the agent is one user's own, and not shared.
 func (a *Agent) IsOwn() bool { return a.Owner() != "" }
+
+func (a *Agent) Prices() usage.Prices {
+	return usage.Prices{
+		Input: a.GetFloat("inputPrice"), CachedInput: a.GetFloat("cachedInputPrice"), Output: a.GetFloat("outputPrice"),
+	}
+}
 
 // Stored is the agent as it was read, before any change.
 func (a *Agent) Stored() *Agent { return AsAgent(a.Original()) }

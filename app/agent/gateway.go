@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,9 +12,11 @@ import (
 
 	"github.com/pocketbase/pocketbase/core"
 
+	"github.com/chatkeep/chatkeep/app/access"
 	"github.com/chatkeep/chatkeep/app/model"
 	"github.com/chatkeep/chatkeep/app/problem"
 	"github.com/chatkeep/chatkeep/app/records"
+	"github.com/chatkeep/chatkeep/app/usage"
 	"github.com/chatkeep/chatkeep/docs"
 )
 
@@ -24,6 +27,8 @@ var guideModel = sync.OnceValue(func() model.Model { return model.NewGuide(docs.
 
 // GatewayOptions configure a Gateway.
 type GatewayOptions struct {
+	// Ledger records every call, and holds it to its budgets.
+	Ledger *usage.Ledger
 	// StallTimeout is how long a model may be silent before its call counts as broken.
 	StallTimeout time.Duration
 	// OpenImage reads an image that a request names by its key.
@@ -71,6 +76,8 @@ func (g *Gateway) Client(agentID string, readDelay func() time.Duration) (*Clien
 		return nil, err
 	}
 	address.ReadDelay, address.Memory = readDelay, g.memories.of(g.app, provider)
+	meter := g.opts.Ledger.NewMeter(cmp.Or(agent.Base(), agent.Id), agent.Prices())
+	address.Meter = meter.Measure
 
 	request := model.Request{Model: agent.Model(), MaxTokens: agent.MaxTokens(), Options: options}
 	client := &Client{
@@ -86,6 +93,8 @@ func (g *Gateway) Client(agentID string, readDelay func() time.Duration) (*Clien
 		Continuation: provider.Continue(),
 		Tools:        tools,
 		MaxSteps:     agent.MaxSteps(),
+		Meter:        meter,
+		agent:        agent,
 		model:        model.New(address),
 		limit:        g.limits.of(provider),
 	}
@@ -93,6 +102,14 @@ func (g *Gateway) Client(agentID string, readDelay func() time.Duration) (*Clien
 		client.Continuation, client.mayChoose = ContinueInstruct, true
 	}
 	return client, nil
+}
+
+// CheckUse returns ErrClosed unless the sender may use a client's agent, as it was when the client was made.
+func (g *Gateway) CheckUse(sender access.Actor, c *Client) error {
+	if c.agent == nil {
+		return nil
+	}
+	return CheckUse(g.app, sender, c.agent)
 }
 
 // Check lists a provider's models and proves that it takes the key. The provider need not be

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/chatkeep/chatkeep/app/model"
+	"github.com/chatkeep/chatkeep/app/usage"
 )
 
 // How a provider is asked to go on with a reply that broke off.
@@ -49,6 +50,10 @@ type Client struct {
 	// mayChoose says that the provider leaves Continuation to Chatkeep.
 	mayChoose bool
 
+	// Meter records the calls, for which the caller sets its Charge. The guide costs nothing, and has none.
+	Meter *usage.Meter
+
+	agent *Agent // nil for the guide
 	model model.Model
 	limit *semaphore.Weighted // nil if the provider has no limit
 }
@@ -93,8 +98,8 @@ func (c *Client) ChooseContinuation(ctx context.Context) {
 	}
 }
 
-// Stream makes one call, for which the caller holds a Slot. Every call that can use tokens
-// passes through here, so this is the place to record usage and to check budgets.
+// Stream makes one call, for which the caller holds a Slot. Its Meter may make it wait,
+// or refuse it with a *usage.ExceededError.
 // It does not wrap errors, since users see a *model.Error's words.
 func (c *Client) Stream(ctx context.Context, request model.Request, emit func(model.Delta)) (model.Result, error) {
 	result, err := c.model.Stream(ctx, request, emit)
@@ -108,6 +113,7 @@ func (c *Client) Stream(ctx context.Context, request model.Request, emit func(mo
 
 // Question is a one-off request to an agent's model, outside any chat's history.
 type Question struct {
+	Charge usage.Charge
 	// User is the stable id by which a provider can tell one user from another.
 	User         string
 	System, Text string
@@ -122,6 +128,9 @@ func (c *Client) Ask(ctx context.Context, q Question) (string, error) {
 	}
 	defer slot.Release()
 
+	if c.Meter != nil {
+		c.Meter.Charge = q.Charge
+	}
 	request := c.Request.AsOneOff()
 	request.System = q.System
 	request.User = q.User

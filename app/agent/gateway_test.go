@@ -17,6 +17,8 @@ import (
 	"github.com/chatkeep/chatkeep/app/chat/chattest"
 	"github.com/chatkeep/chatkeep/app/model"
 	"github.com/chatkeep/chatkeep/app/records"
+	"github.com/chatkeep/chatkeep/app/usage"
+	"github.com/chatkeep/chatkeep/app/writequeue"
 )
 
 // gatewayTest is a Gateway, and an agent whose model answers "Yes".
@@ -33,7 +35,7 @@ func newGatewayTest(t *testing.T) *gatewayTest {
 	g := &gatewayTest{DB: chattest.New(t), requests: make(chan string, 10)}
 	server := httptest.NewServer(http.HandlerFunc(g.serveModel))
 	t.Cleanup(server.Close)
-	g.gateway = agent.NewGateway(g.App, agent.GatewayOptions{})
+	g.gateway = agent.NewGateway(g.App, agent.GatewayOptions{Ledger: usage.NewLedger(g.App, new(writequeue.Queue))})
 	g.agent = g.AddAgent(server.URL)
 	provider, err := records.ByID[agent.Provider](g.App, g.agent.Provider())
 	g.Must(err)

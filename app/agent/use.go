@@ -2,6 +2,7 @@ package agent
 
 import (
 	"cmp"
+	"errors"
 	"strings"
 
 	"github.com/pocketbase/dbx"
@@ -44,6 +45,18 @@ func MayUse(app core.App, actor access.Actor, a *Agent) (bool, error) {
 		WHERE keys.id = {:key} AND role IN ('admin', 'owner') AND instr(keys.agents, json_quote({:agent}))`,
 		dbx.Params{"groups": records.JSONList(a.Groups()), "user": actor.ID, "key": actor.Key, "agent": a.Id})
 	return allowed, problem.Wrap(err, "read the agent's groups")
+}
+
+// ErrClosed means that a sender has lost the right to an agent since their reply was asked for. Users see its words.
+var ErrClosed = errors.New("you may no longer use the agent of this reply; choose another")
+
+// CheckUse is MayUse for a reply that is under way, with ErrClosed for a no.
+func CheckUse(app core.App, sender access.Actor, a *Agent) error {
+	allowed, err := MayUse(app, sender, a)
+	if err == nil && !allowed {
+		return ErrClosed
+	}
+	return err
 }
 
 // UsableBy lists the agents that can reply and that the actor may use: the shared ones

@@ -1,6 +1,7 @@
 package bots
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -12,6 +13,7 @@ import (
 	"github.com/chatkeep/chatkeep/app/access"
 	"github.com/chatkeep/chatkeep/app/chat"
 	"github.com/chatkeep/chatkeep/app/problem"
+	"github.com/chatkeep/chatkeep/app/usage"
 )
 
 // The table bot_chats says where each chat takes place. Of a place's chats, one at
@@ -47,7 +49,7 @@ func (u *updateTx) sendPrompt(person *Person, m Message, prompt *chat.Prompt) er
 	if err != nil {
 		return explainAgent(err, errChatAgentGone)
 	}
-	if err := u.noteIfParked(session.Id); err != nil {
+	if err := errors.Join(u.noteIfParked(session.Id), u.warnOfBudget(person)); err != nil {
 		return err
 	}
 	return u.deliverReply(session.Id, sent.Task())
@@ -59,6 +61,16 @@ func chatOwner(person *Person, m Message) string {
 		return ""
 	}
 	return person.User()
+}
+
+// warnOfBudget says once that a budget is nearly used, since a messenger has no other place to show it.
+func (u *updateTx) warnOfBudget(person *Person) error {
+	status, isNew := u.ledger.TakeWarning(usage.PayerOf(access.Actor{ID: person.User()}))
+	if !isNew {
+		return nil
+	}
+	return u.sendNote(fmt.Sprintf("%d%% of your budget is used. It resets at %s UTC.",
+		int(100*status.Used/status.Limit), status.ResetsAt.Time().Format("2006-01-02 15:04")))
 }
 
 // isLatestReply reports whether a quotation only repeats what the model has just said.

@@ -12,6 +12,7 @@ import (
 	"github.com/chatkeep/chatkeep/app/chat"
 	"github.com/chatkeep/chatkeep/app/records"
 	"github.com/chatkeep/chatkeep/app/reply"
+	"github.com/chatkeep/chatkeep/app/usage"
 )
 
 // Services makes a Messenger for each service, by the name of its channel.
@@ -22,6 +23,7 @@ type Hub struct {
 	app      core.App
 	chats    *chat.Store
 	replies  *reply.Runner
+	ledger   *usage.Ledger
 	services Services
 	changed  signal
 
@@ -30,8 +32,8 @@ type Hub struct {
 }
 
 // NewHub returns a Hub that does nothing until Run.
-func NewHub(app core.App, chats *chat.Store, replies *reply.Runner, services Services) *Hub {
-	return &Hub{app: app, chats: chats, replies: replies, services: services, changed: newSignal()}
+func NewHub(app core.App, chats *chat.Store, replies *reply.Runner, ledger *usage.Ledger, services Services) *Hub {
+	return &Hub{app: app, chats: chats, ledger: ledger, replies: replies, services: services, changed: newSignal()}
 }
 
 // Reload tells the hub that a bot's record has changed.

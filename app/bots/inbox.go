@@ -14,6 +14,7 @@ import (
 
 	"github.com/chatkeep/chatkeep/app/chat"
 	"github.com/chatkeep/chatkeep/app/problem"
+	"github.com/chatkeep/chatkeep/app/usage"
 )
 
 // keyLifetime is well past the day for which the messengers repeat an update.
@@ -64,6 +65,9 @@ func (in *Inbox) Receive(ctx context.Context, m Message) error {
 // A refusal would recur at every repeat, and hold up all the messages behind this one.
 func explainRefusal(handle func(*updateTx) error, commit func(func(*updateTx) error) error) error {
 	err := commit(handle)
+	if exceeded, ok := errors.AsType[*usage.ExceededError](err); ok {
+		return commit(func(u *updateTx) error { return u.sendNote("I cannot answer that. " + exceeded.Error()) })
+	}
 	reason := refusalReason(err)
 	if reason == "" {
 		return err
@@ -89,11 +93,14 @@ type updateTx struct {
 	service string
 	tx      core.App
 	chats   *chat.Store // works in tx
+	ledger  *usage.Ledger
 }
 
 func (w *worker) transact(update Update, fn func(*updateTx) error) error {
 	return w.app.RunInTransaction(func(tx core.App) error {
-		return fn(&updateTx{Update: update, bot: w.bot, service: w.service, tx: tx, chats: w.chats.In(tx)})
+		return fn(&updateTx{
+			Update: update, bot: w.bot, service: w.service, tx: tx, chats: w.chats.In(tx), ledger: w.ledger,
+		})
 	})
 }
 

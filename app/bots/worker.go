@@ -10,6 +10,7 @@ import (
 
 	"github.com/chatkeep/chatkeep/app/chat"
 	"github.com/chatkeep/chatkeep/app/reply"
+	"github.com/chatkeep/chatkeep/app/usage"
 )
 
 // stableAfter is how long a connection must last for its failure to count as the first.
@@ -48,6 +49,7 @@ type worker struct {
 	app       core.App
 	chats     *chat.Store
 	replies   *reply.Runner
+	ledger    *usage.Ledger
 	messenger Messenger
 	limiter   rateLimiter
 	queued    signal // a delivery was stored
@@ -63,7 +65,7 @@ type worker struct {
 func (h *Hub) startWorker(ctx context.Context, bot *Bot) *worker {
 	service := bot.Service()
 	w := &worker{
-		bot: bot, service: service, app: h.app, chats: h.chats, replies: h.replies,
+		bot: bot, service: service, app: h.app, chats: h.chats, replies: h.replies, ledger: h.ledger,
 		messenger: h.services[service](settingsOf(bot)),
 		limiter:   rateLimiter{freeAt: map[string]time.Time{}},
 		queued:    newSignal(),

@@ -11,6 +11,7 @@ import (
 	"github.com/chatkeep/chatkeep/app/agent"
 	"github.com/chatkeep/chatkeep/app/problem"
 	"github.com/chatkeep/chatkeep/app/records"
+	"github.com/chatkeep/chatkeep/app/usage"
 )
 
 // ErrTaskLimit means that a user has as many unfinished tasks as is allowed.
@@ -32,6 +33,11 @@ func (e *Edit) admit(actor access.Actor, r TaskRequest) (*Task, error) {
 	replying, err := e.replyingAgent(sender, r.Agent)
 	if err != nil {
 		return nil, err
+	}
+	if e.opts.Ledger != nil && replying.Id != agent.GuideID {
+		if err := e.opts.Ledger.Check(usage.PayerOf(sender), replying.Prices()); err != nil {
+			return nil, err
+		}
 	}
 
 	task, err := records.New[Task](e.app)

@@ -1,6 +1,8 @@
 package chat
 
 import (
+	"cmp"
+	"encoding/json"
 	"fmt"
 
 	"github.com/pocketbase/dbx"
@@ -8,9 +10,11 @@ import (
 	"github.com/pocketbase/pocketbase/tools/types"
 
 	"github.com/chatkeep/chatkeep/app/access"
+	"github.com/chatkeep/chatkeep/app/model"
 	"github.com/chatkeep/chatkeep/app/problem"
 	"github.com/chatkeep/chatkeep/app/records"
 	"github.com/chatkeep/chatkeep/app/search"
+	"github.com/chatkeep/chatkeep/app/usage"
 )
 
 // Messages' roles.
@@ -111,9 +115,24 @@ func (s *Store) Import(message *Message) error {
 			return problem.NotFoundAsInvalid(err, "parent", noSuchMessage)
 		}
 		message.SetTask("")
-		return e.Add(message)
+		if err := e.Add(message); err != nil {
+			return err
+		}
+		return e.recordUsage(message)
 	})
 	return problem.NotFoundAsInvalid(err, "session", noSuchChat)
+}
+
+// recordUsage puts in the ledger the tokens of a reply that a program has made elsewhere.
+func (e *Edit) recordUsage(message *Message) error {
+	var used model.Usage
+	_ = json.Unmarshal([]byte(message.Usage()), &used) // it may be any JSON
+	if e.opts.Ledger == nil || message.Role() != RoleAssistant || used == (model.Usage{}) {
+		return nil
+	}
+	payer := usage.PayerOf(access.Actor{ID: e.Session.Owner()})
+	charge := usage.Charge{Payer: payer, Kind: usage.ForReply, Session: e.Session.Id, Task: message.Id}
+	return e.opts.Ledger.AddPast(e.app, charge, cmp.Or(message.Agent(), e.Session.Agent()), message.SentAt().Time(), used)
 }
 
 // Amend saves changes to what a stored message says. Its place in the chat is fixed.

@@ -11,6 +11,7 @@ import (
 	"github.com/pocketbase/pocketbase/tools/types"
 
 	"github.com/chatkeep/chatkeep/app/extract"
+	"github.com/chatkeep/chatkeep/app/usage"
 	"github.com/chatkeep/chatkeep/app/writequeue"
 )
 
@@ -37,6 +38,8 @@ type Options struct {
 	SyncFiles bool
 	// Writes shares the database's writer between users.
 	Writes *writequeue.Queue
+	// Ledger, if set, refuses a reply whose budget is used up.
+	Ledger *usage.Ledger
 	// Reader, if set, turns photos upright.
 	Reader *extract.Reader
 	// OnEvent, if set, is called in the transaction of each Event. Its error undoes that transaction.
@@ -68,6 +71,9 @@ func (s *Store) In(app core.App) *Store {
 	bound.app = app
 	return &bound
 }
+
+// App is what the store works on. Inside a transaction, a feature can write tables of its own through it.
+func (s *Store) App() core.App { return s.app }
 
 // For returns the same store, whose transactions wait for the turn of this user or job.
 func (s *Store) For(writer string) *Store {

@@ -1,6 +1,7 @@
 package chat
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/pocketbase/dbx"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/chatkeep/chatkeep/app/problem"
 	"github.com/chatkeep/chatkeep/app/records"
+	"github.com/chatkeep/chatkeep/app/usage"
 )
 
 // Tasks' statuses. An assistant message has the status that its task ended with.
@@ -87,6 +89,8 @@ type Ending struct {
 	Pieces string
 	// Fill sets the remaining fields of the assistant message.
 	Fill func(*Message)
+	// Meter, if set, has the end of its last call saved in the same transaction.
+	Meter *usage.Meter
 }
 
 // EndTask ends a task and writes its one assistant message, in one transaction.
@@ -125,7 +129,7 @@ func (s *Store) EndTask(id string, end Ending) error {
 		if err := tx.closeRun(task); err != nil {
 			return err
 		}
-		if err := tx.reportEnd(task); err != nil {
+		if err := errors.Join(tx.reportEnd(task), end.Meter.SaveEnd(tx.app)); err != nil {
 			return err
 		}
 

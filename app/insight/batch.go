@@ -125,6 +125,8 @@ func (a *Analyst) batch(ctx context.Context, writer *agent.Agent, run *Run) erro
 			a.withLock(func() { run.Written++ })
 		case ctx.Err() != nil:
 			return nil //nolint:nilerr // being stopped is no fault of the chat's
+		case isOverBudget(failure):
+			return failure
 		case errors.Is(failure, problem.ErrNotFound):
 			a.withLock(func() { run.Chats-- })
 		default:

@@ -18,6 +18,7 @@ import (
 	"github.com/chatkeep/chatkeep/app/chat"
 	"github.com/chatkeep/chatkeep/app/model"
 	"github.com/chatkeep/chatkeep/app/problem"
+	"github.com/chatkeep/chatkeep/app/usage"
 )
 
 // callTimeout is generous, for a local model that is also busy with replies.
@@ -115,6 +116,7 @@ func (a *Analyst) ask(ctx context.Context, writer *agent.Agent, outline *chat.Ou
 		return findings{}, ModelError{err}
 	}
 	client.AskContextSize(ctx)
+	charge := usage.Charge{Payer: usage.Payer{User: usage.Insights}, Kind: usage.ForInsights, Session: outline.Session.Id}
 	inputBytes, outputTokens := budget(client)
 	for {
 		text, err := transcript(a.chats, outline, inputBytes)
@@ -125,9 +127,13 @@ func (a *Analyst) ask(ctx context.Context, writer *agent.Agent, outline *chat.Ou
 			return findings{}, errNothingSaid
 		}
 		answer, err := client.Ask(ctx, agent.Question{
+			Charge: charge,
 			User:   cmp.Or(outline.Session.Owner(), outline.Session.Id),
 			System: instructions, Text: text, MaxTokens: outputTokens,
 		})
+		if isOverBudget(err) {
+			return findings{}, err
+		}
 		if isTooLong(err) && inputBytes/2 >= minInputBytes {
 			inputBytes /= 2
 			outputTokens = min(outputTokens, max(outputTokens/2, minOutputTokens/4))
@@ -147,4 +153,9 @@ func (a *Analyst) ask(ctx context.Context, writer *agent.Agent, outline *chat.Ou
 func isTooLong(err error) bool {
 	failure, ok := errors.AsType[*model.Error](err)
 	return ok && failure.Fault == model.Overflow
+}
+
+func isOverBudget(err error) bool {
+	_, exceeded := errors.AsType[*usage.ExceededError](err)
+	return exceeded
 }

@@ -94,6 +94,13 @@ func (d *draft) set(body object, field string, value any) {
 // origin tags what only this model at this provider can take back.
 func (d *draft) origin() string { return d.api.name() + " " + d.base.Host + " " + d.req.Model }
 
+func (d *draft) sendMetered(ctx context.Context, emit func(Delta)) (Result, error) {
+	if d.provider.Meter == nil {
+		return d.send(ctx, emit)
+	}
+	return d.provider.Meter(ctx, d.req, emit, func(emit func(Delta)) (Result, error) { return d.send(ctx, emit) })
+}
+
 func (d *draft) send(ctx context.Context, emit func(Delta)) (Result, error) {
 	if err := d.applyChoices(); err != nil {
 		return Result{}, err

@@ -2,10 +2,13 @@ package model
 
 import (
 	"context"
+	"encoding/json/jsontext"
 	"encoding/json/v2"
 	"fmt"
 	"strings"
 	"time"
+
+	"github.com/tidwall/gjson"
 )
 
 const (
@@ -78,7 +81,8 @@ func (e *endpoint) embedBatch(ctx context.Context, name string, texts []string) 
 			Index     *int      `json:"index"`
 			Embedding []float32 `json:"embedding"`
 		} `json:"data"`
-		Error any `json:"error"`
+		Usage jsontext.Value `json:"usage"`
+		Error any            `json:"error"`
 	}
 	err = json.Unmarshal(body, &answer, lenient)
 	switch {
@@ -91,6 +95,9 @@ func (e *endpoint) embedBatch(ctx context.Context, name string, texts []string) 
 		return nil, e.fail(Refused, fmt.Sprintf(words, len(answer.Data), len(texts)))
 	}
 
+	if e.provider.OnEmbedded != nil {
+		e.provider.OnEmbedded(int(gjson.ParseBytes(answer.Usage).Get("prompt_tokens").Int()))
+	}
 	vectors := make([][]float32, len(texts))
 	for i, item := range answer.Data {
 		if item.Index != nil { // Gemini leaves out an index of zero

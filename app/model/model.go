@@ -70,7 +70,17 @@ type Provider struct {
 	// Memory is what earlier calls have learned of the provider. Without one, each call starts
 	// afresh, and the server is not asked what it is.
 	Memory *Memory
+	// Meter, if set, surrounds every request for a reply. One call may make several, when the
+	// provider refuses a field or is tried with a shorter request.
+	Meter Meter
+	// OnEmbedded, if set, is told the tokens that the provider has counted for each batch of texts.
+	OnEmbedded func(tokens int)
 }
+
+// A Meter calls send, unless it forbids the request. It passes each piece of the reply on to emit.
+type Meter func(
+	ctx context.Context, req Request, emit func(Delta), send func(emit func(Delta)) (Result, error),
+) (Result, error)
 
 // Role is the speaker of a Message.
 type Role string

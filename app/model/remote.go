@@ -61,7 +61,7 @@ func (r *remote) negotiate(ctx context.Context, req Request, emit func(Delta)) (
 	var learned []string
 	for {
 		d := r.newDraft(req, server, withdrawn)
-		result, err := d.send(ctx, emit)
+		result, err := d.sendMetered(ctx, emit)
 		result.ToolsWithdrawn = len(req.Tools) > 0 && !req.NeedsTools && slices.Contains(withdrawn, fieldTools)
 		if d.answered {
 			r.provider.Memory.withdraw(req.Model, learned)

@@ -27,6 +27,12 @@ func Invalid(param, format string, args ...any) *Error {
 	return &Error{Status: http.StatusBadRequest, Code: "invalid_value", Param: param, Message: message}
 }
 
+// OverBudget returns the refusal for a used-up budget. OpenAI's clients know it as their own, and do not retry.
+func OverBudget(message string) *Error {
+	const code = "insufficient_quota"
+	return &Error{Status: http.StatusTooManyRequests, Type: code, Code: code, Message: message}
+}
+
 // MarshalJSON writes the object that an answer has under "error".
 func (e *Error) MarshalJSON() ([]byte, error) {
 	return json.Marshal(struct {

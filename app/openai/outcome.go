@@ -58,6 +58,8 @@ func Failure(m *chat.Message) *Error {
 	case reply.IsOverflow(m):
 		const code = "context_length_exceeded"
 		return &Error{Status: http.StatusBadRequest, Code: code, Param: "messages", Message: m.Failure()}
+	case reply.IsOverBudget(m):
+		return OverBudget(m.Failure())
 	case refused:
 		return unsupported(option, m.Failure())
 	default:

@@ -7,9 +7,12 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/pocketbase/pocketbase/core"
+
 	"github.com/chatkeep/chatkeep/app/agent"
 	"github.com/chatkeep/chatkeep/app/chat"
 	"github.com/chatkeep/chatkeep/app/model"
+	"github.com/chatkeep/chatkeep/app/usage"
 )
 
 // maxReplyBytes ends a reply whose model never does.
@@ -40,6 +43,11 @@ func (t *task) call(conversation *conversation) (model.Result, error) {
 	}
 
 	t.attempts++
+	if t.meter == nil { // the guide's calls are not recorded
+		if err := t.CommitBeforeCall(func(core.App) error { return nil }); err != nil {
+			return model.Result{}, err
+		}
+	}
 	result, err := client.Stream(ctx, conversation.request(text), func(d model.Delta) {
 		if changed := cited.update(d.Sources); changed {
 			if err := t.saveSources(); err != nil {
@@ -56,6 +64,10 @@ func (t *task) call(conversation *conversation) (model.Result, error) {
 			cancel(errReplyTooLong)
 		}
 	})
+	if _, refused := errors.AsType[*usage.ExceededError](err); refused {
+		t.attempts--
+		t.finishReason = finishBudget
+	}
 	t.usage.Add(result.Usage)
 	t.wroteText = t.wroteText || out.held.Len() > 0
 	t.keepExtras(result)

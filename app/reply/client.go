@@ -4,6 +4,8 @@ import (
 	"errors"
 
 	"github.com/chatkeep/chatkeep/app/agent"
+	"github.com/chatkeep/chatkeep/app/problem"
+	"github.com/chatkeep/chatkeep/app/records"
 )
 
 const noticeProviderBusy = "Waiting for the model, which is busy with other replies"
@@ -25,7 +27,17 @@ func (t *task) client() (*agent.Client, error) {
 		return nil, errOtherProvider
 	}
 	client.Request.Model = t.record.Model()
-	return client, nil
+	return client, t.runner.gateway.CheckUse(t.record.Sender(), client)
+}
+
+// checkAccess ends a long run whose sender has left the agent's groups. One whose agent
+// is deleted goes on, as it does with the settings that it began with.
+func (t *task) checkAccess() error {
+	current, err := records.ByID[agent.Agent](t.runner.app, t.record.Agent())
+	if err != nil {
+		return problem.IgnoreNotFound(err)
+	}
+	return agent.CheckUse(t.runner.app, t.record.Sender(), current)
 }
 
 // acquireSlot waits for a place at the provider, and tells readers if that takes time.

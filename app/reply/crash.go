@@ -41,8 +41,8 @@ func (r *Runner) suspend() {
 		if !t.active {
 			continue
 		}
-		usage, _ := json.Marshal(t.usage) // numbers cannot fail to encode
-		tasks = append(tasks, chat.Suspended{ID: t.id, Attempts: t.attempts, Usage: string(usage)})
+		used, _ := json.Marshal(t.usage) // numbers cannot fail to encode
+		tasks = append(tasks, chat.Suspended{ID: t.id, Attempts: t.attempts, Usage: string(used)})
 	}
 	if len(tasks) == 0 {
 		return

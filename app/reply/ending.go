@@ -41,7 +41,7 @@ func (t *task) ending(err error) chat.Ending {
 	if err != nil && reply.Size() == 0 && t.opening.lastStep == 0 && t.finishReason != finishRequestRefused {
 		leftOut = nil
 	}
-	end := chat.Ending{Attempts: t.attempts, Files: files, Fill: func(message *chat.Message) {
+	end := chat.Ending{Attempts: t.attempts, Files: files, Meter: t.meter, Fill: func(message *chat.Message) {
 		message.SetContent(reply.Text)
 		message.SetReasoning(reply.Reasoning)
 		message.SetResumedAt(resumedAt(reply))

@@ -23,6 +23,7 @@ import (
 	"github.com/chatkeep/chatkeep/app/journal"
 	"github.com/chatkeep/chatkeep/app/problem"
 	"github.com/chatkeep/chatkeep/app/tool"
+	"github.com/chatkeep/chatkeep/app/usage"
 )
 
 // Why a task's context ends.
@@ -38,6 +39,7 @@ type Options struct {
 	// ModelTitles has the model name a chat that was given no title.
 	ModelTitles bool
 
+	Ledger    *usage.Ledger
 	Documents *document.Library
 	Tools     *tool.Executor
 	// ApprovalTimeout is how long a call may be pending before it is denied.
@@ -90,6 +92,7 @@ func NewRunner(app core.App, chats *chat.Store, gateway *agent.Gateway, opts Opt
 }
 
 // Start opens the journal and picks up the tasks that the last process left unfinished.
+// It also starts the ledger, which needs their text to count the calls that a crash cut off.
 // The journal's BeforePrune must sync the database, which is also done before every tool call.
 func (r *Runner) Start(journalPath string, opts journal.Options) error {
 	r.syncDatabase = opts.BeforePrune
@@ -116,12 +119,19 @@ func (r *Runner) Start(journalPath string, opts journal.Options) error {
 	if len(tasks) > 0 {
 		r.app.Logger().Info("Unfinished replies are taken up again", "count", len(tasks))
 	}
-	for _, record := range tasks {
+	recovered, written := make([]*task, len(tasks)), map[string]int{}
+	for i, record := range tasks {
 		t, err := r.newTask(record)
 		if err != nil {
 			return fmt.Errorf("recover task %s: %w", record.Id, err)
 		}
 		t.resumed = record.Status() == chat.Running
+		recovered[i], written[t.id] = t, t.WrittenBytes()
+	}
+	if err := r.opts.Ledger.Start(written); err != nil {
+		return err
+	}
+	for _, t := range recovered {
 		r.counters.update(func(s *Stats) { s.Started++ })
 		r.launch(t)
 	}

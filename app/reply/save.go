@@ -39,7 +39,7 @@ func (t *task) saveEnding(end chat.Ending) (status string, err error) {
 
 	reply := t.reply()
 	end.Status, end.Error = chat.Failed, "The reply could not be saved whole: "+err.Error()
-	end.Files = nil
+	end.Files, end.Meter = nil, nil
 	end.Fill = func(message *chat.Message) {
 		message.SetContent(clip(reply.Text, maxReplyBytes))
 		message.SetReasoning(clip(reply.Reasoning, maxReplyBytes))

@@ -49,6 +49,9 @@ func (t *task) runSteps(client *agent.Client) error {
 		if err := t.runCalls(state); err != nil {
 			return err
 		}
+		if err := t.checkAccess(); err != nil {
+			return err
+		}
 	}
 	const detail = "This reply has reached its agent's limit on steps, which is %d. Continue it to go on."
 	t.finishReason = finishMaxSteps
@@ -72,8 +75,9 @@ func (t *task) askModel(client *agent.Client) (model.Result, error) {
 		if err != nil {
 			return model.Result{}, err
 		}
-		if err := t.markRunning(); err != nil {
-			return model.Result{}, err
+		if t.resumed {
+			t.resumed = false
+			t.runner.counters.update(func(s *Stats) { s.ResumedAfterRestart++ })
 		}
 		t.setNotice("")
 		result, err := t.generate(conversation)
@@ -87,24 +91,6 @@ func (t *task) askModel(client *agent.Client) (model.Result, error) {
 		}
 		return result, err
 	}
-}
-
-func (t *task) markRunning() error {
-	if t.resumed {
-		t.resumed = false
-		t.runner.counters.update(func(s *Stats) { s.ResumedAfterRestart++ })
-	}
-	if t.active {
-		return nil
-	}
-	err := t.update(func(record *chat.Task) {
-		record.SetStatus(chat.Running)
-		record.SetActive(true)
-		record.SetAttempts(t.attempts + 1)
-		record.SetSources(t.sources)
-	})
-	t.active = err == nil
-	return err
 }
 
 // prepare returns the conversation to send, once the provider and the server have room for it.
@@ -169,7 +155,7 @@ func (t *task) saveStep(result model.Result) (runState, error) {
 		run.Task.SetAttempts(t.attempts)
 		run.Task.SetUsage(t.usage)
 		run.Task.SetLeftOut(t.omissions())
-		return run.AddStep(step, calls)
+		return errors.Join(run.AddStep(step, calls), t.meter.SaveEnd(run.App()))
 	})
 	if err != nil {
 		return state, err

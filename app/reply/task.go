@@ -14,6 +14,7 @@ import (
 	"github.com/chatkeep/chatkeep/app/journal"
 	"github.com/chatkeep/chatkeep/app/model"
 	"github.com/chatkeep/chatkeep/app/problem"
+	"github.com/chatkeep/chatkeep/app/usage"
 )
 
 // task is a reply at work.
@@ -48,6 +49,7 @@ type task struct {
 	tools      toolbox
 	kept       *conversation // the last step's, if it is small
 	savedUsage model.Usage
+	meter      *usage.Meter
 	active     bool // the record says that the task is at work
 	resumed    bool // the last process may have been in the middle of this step
 	wroteText  bool // the model has written text for this step
@@ -67,8 +69,8 @@ func (r *Runner) newTask(record *chat.Task) (*task, error) {
 	}
 	ctx, cancel := context.WithCancelCause(r.ctx)
 	log := r.journal.Log(record.Id, opening.ownSteps, opening.Reply)
-	var usage model.Usage
-	_ = json.Unmarshal([]byte(record.Usage()), &usage) // an empty or invalid value only loses the count
+	var used model.Usage
+	_ = json.Unmarshal([]byte(record.Usage()), &used) // an empty or invalid value only loses the count
 	return &task{
 		runner:        r,
 		id:            record.Id,
@@ -80,10 +82,10 @@ func (r *Runner) newTask(record *chat.Task) (*task, error) {
 		opening:       opening,
 		variables:     record.Variables(),
 		attempts:      record.Attempts(),
-		usage:         usage,
+		usage:         used,
 		sources:       record.Sources(),
 		notes:         parseOmissions(record.LeftOut()),
-		savedUsage:    usage,
+		savedUsage:    used,
 		wroteText:     len(log.Written().Text) > len(opening.Text),
 		log:           log,
 		noticeChanged: make(chan struct{}),
@@ -94,6 +96,7 @@ func (t *task) logger() *slog.Logger { return t.runner.app.Logger() }
 
 func (t *task) run() {
 	defer t.cancel(nil)
+	defer t.useMeter(nil)
 
 	err := t.catchPanic(t.work)
 	for errors.Is(err, errIdle) {
@@ -137,6 +140,7 @@ func (t *task) work() error {
 	if err != nil {
 		return err
 	}
+	t.useMeter(client.Meter)
 	if err := t.applySettings(client); err != nil {
 		return err
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/chatkeep/chatkeep/app/access"
 	"github.com/chatkeep/chatkeep/app/agent"
+	"github.com/chatkeep/chatkeep/app/usage"
 )
 
 const (
@@ -85,10 +86,10 @@ func (t *task) nameChat() error {
 	ctx, cancel := context.WithTimeout(r.ctx, titleTimeout)
 	defer cancel()
 	answer, err := client.Ask(ctx, agent.Question{
-		User: userOf(session), System: titleInstructions, MaxTokens: titleTokens,
+		Charge: t.charge(usage.ForTitle), User: userOf(session), System: titleInstructions, MaxTokens: titleTokens,
 		Text: fmt.Sprintf(titleQuestion, prompt.Content(), t.reply().Text),
 	})
-	if r.ctx.Err() != nil {
+	if _, overBudget := errors.AsType[*usage.ExceededError](err); overBudget || r.ctx.Err() != nil {
 		return nil // the next reply will try
 	}
 	title := ""

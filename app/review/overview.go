@@ -44,13 +44,6 @@ type Ratings struct {
 	Down  int    `json:"down"`
 }
 
-// Tokens sums what an agent's replies used.
-type Tokens struct {
-	Agent  string `json:"agent"`
-	Input  int64  `json:"input"`
-	Output int64  `json:"output"`
-}
-
 // Overview sums up everyone's chats that match the filter. The period defaults to the
 // 30 days up to the coming midnight. The zone may be nil.
 func (s *Service) Overview(
@@ -84,7 +77,9 @@ func (s *Service) Overview(
 
 	o := &Overview{From: replies.From, To: replies.To}
 	o.Days, err = chats.days(o.From.Time(), zone)
-	err = errors.Join(err, chats.countInsights(o), chatsOfReplies.sumReplies(o, replies))
+	var tokensErr error
+	o.Tokens, tokensErr = chatsOfReplies.tokens(f, replies)
+	err = errors.Join(err, tokensErr, chats.countInsights(o), chatsOfReplies.sumReplies(o, replies))
 	if err != nil {
 		return nil, fmt.Errorf("sum up the period: %w", err)
 	}
@@ -134,12 +129,6 @@ func (r reader) sumReplies(o *Overview, replies ReplyFilter) error {
 		over(replies.Rated(), `
 			SELECT agent, sum(rating = 1) AS up, sum(rating = -1) AS down
 			FROM %s GROUP BY agent ORDER BY count(*) DESC, agent`).All(&o.Ratings),
-		over(replies.Used(), `
-			SELECT agent,
-				CAST(total(usage ->> 'inputTokens') AS INT) AS input,
-				CAST(total(usage ->> 'outputTokens') AS INT) AS output
-			FROM %s WHERE json_valid(usage)
-			GROUP BY agent HAVING input + output > 0 ORDER BY input + output DESC, agent`).All(&o.Tokens),
 		over(replies.InState("recovered"), `SELECT count(*) FROM %s`).Row(&o.Recovered),
 		over(replies.InState("failed"), `SELECT count(*) FROM %s`).Row(&o.Failed),
 	)

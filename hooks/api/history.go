@@ -11,6 +11,7 @@ import (
 	"github.com/chatkeep/chatkeep/app/chat"
 	"github.com/chatkeep/chatkeep/app/problem"
 	"github.com/chatkeep/chatkeep/app/review"
+	"github.com/chatkeep/chatkeep/app/usage"
 	"github.com/chatkeep/chatkeep/hooks/httpx"
 )
 
@@ -19,6 +20,7 @@ type firstScreen struct {
 	*review.Home
 	User       *core.Record     `json:"user"`
 	Transcript *chat.Transcript `json:"transcript"`
+	Budgets    []usage.Status   `json:"budgets"`
 
 	AdminsReadChats bool `json:"adminsReadChats"`
 	// RetentionSeconds is zero where chats are kept for ever.
@@ -56,7 +58,7 @@ func (h *handlers) boot(e *core.RequestEvent) error {
 	}
 	workspaces = append(workspaces, query.Get("workspace"), access.AsUser(user).PreferredWorkspace())
 	home, err := h.app.Review.Home(actorOf(e), workspaces, openFolders)
-	screen.Home = home
+	screen.Home, screen.Budgets = home, h.app.Ledger.Statuses(usage.PayerOf(actorOf(e)))
 	return answer(e, screen, err)
 }
 

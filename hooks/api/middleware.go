@@ -21,7 +21,7 @@ func (h *handlers) addMiddleware(r *router.Router[*core.RequestEvent]) {
 	r.Bind(&hook.Handler[*core.RequestEvent]{Priority: math.MinInt, Func: answerOpenAIError})
 	r.Bind(h.keyLogins())
 	r.BindFunc(h.limitKeyLogins, h.endWithLogin, h.auditSuperusers)
-	r.BindFunc(refuseBackRelations, explainFullDisk, explainBrokenJSON, explainLongPassword)
+	r.BindFunc(refuseBackRelations, explainFullDisk, explainBrokenJSON, explainLongPassword, tellBudgetReset)
 	r.Bind(httpx.CheckBodies(h.memory, bodyRule)...)
 	r.Bind(&hook.Handler[*core.RequestEvent]{Priority: math.MaxInt, Func: h.limitRecordReads})
 }

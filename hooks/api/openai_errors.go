@@ -49,6 +49,9 @@ func openAIErrorOf(r *http.Request, err error) *openai.Error {
 	if wrapped, ok := refusal.RawData().(unlogged); ok {
 		return wrapped.failure
 	}
+	if httpx.ExceededBudget(refusal) != nil {
+		return openai.OverBudget(refusal.Message)
+	}
 	failure := &openai.Error{Status: refusal.Status, Message: refusal.Message}
 	for field := range refusal.Data { // there is at most one
 		failure.Param = field

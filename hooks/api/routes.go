@@ -108,6 +108,8 @@ func (h *handlers) addLinkRoutes(g *routeGroup) {
 // addSignedInRoutes adds the routes under /api/chat for users, their keys and superusers.
 func (h *handlers) addSignedInRoutes(g *routeGroup) {
 	g.GET("/boot", h.boot).BindFunc(h.limitRead)
+	g.GET("/budgets", h.listBudgets).BindFunc(h.limitRead)
+	g.GET("/usage", h.reportUsage).BindFunc(h.limitRead)
 	g.POST("/sessions/batch", h.changeSessions)
 	g.GET("/sessions/{id}/export", h.exportChat).Bind(httpx.AcceptTicket())
 	g.GET("/export", h.exportAll).Bind(httpx.AcceptTicket())
@@ -127,6 +129,7 @@ func (h *handlers) addSignedInRoutes(g *routeGroup) {
 func (h *handlers) addAdminRoutes(g *routeGroup) {
 	g.GET("/overview", h.overview).BindFunc(h.limitRead)
 	g.GET("/audit", h.listAudit).BindFunc(h.limitRead)
+	g.GET("/budgets/keys", h.listBudgetKeys).BindFunc(h.limitRead)
 	g.GET("/backups/status", h.backupStatus).Bind(apis.SkipSuccessActivityLog())
 	g.POST("/providers/check", h.checkProvider)
 	g.GET("/web-search", h.webSearchSettings)

@@ -13,6 +13,7 @@ import (
 
 	"github.com/chatkeep/chatkeep/app/chat"
 	"github.com/chatkeep/chatkeep/app/problem"
+	"github.com/chatkeep/chatkeep/app/usage"
 )
 
 // APIError gives an error its HTTP form. PocketBase would answer 400 to all that it
@@ -34,6 +35,9 @@ func APIError(err error) error {
 	}
 	if unauthorized, ok := errors.AsType[problem.UnauthorizedError](err); ok {
 		return router.NewUnauthorizedError(unauthorized.Error(), nil)
+	}
+	if exceeded, ok := errors.AsType[*usage.ExceededError](err); ok {
+		return budgetError(exceeded)
 	}
 	switch {
 	case errors.Is(err, problem.ErrNotFound):

@@ -52,7 +52,7 @@ func sections() []section {
 		chatRoutes(), taskRoutes(), recordRoutes(), keyRoutes(), completionRoutes(), responseRoutes(), aiSDKRoutes(),
 		toolRoutes(), documentRoutes(), sharingRoutes(), exportRoutes(), importRoutes(),
 		insightRoutes(), outsideAgentRoutes(), botRoutes(), webhookRoutes(), serverRoutes(),
-		userRoutes(),
+		userRoutes(), usageRoutes(),
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"github.com/chatkeep/chatkeep/app/chat"
 	"github.com/chatkeep/chatkeep/app/reply"
 	"github.com/chatkeep/chatkeep/app/review"
+	"github.com/chatkeep/chatkeep/app/usage"
 )
 
 // chatFilters are the parameters that select chats.
@@ -32,6 +33,7 @@ func chatRoutes() section {
 			"user": record("users"), "workspaces": list{record("workspaces")}, "workspace": record("workspaces"),
 			"agents": list{record("agents")}, "sessions": list{record("sessions")}, "tasks": list{record("tasks")},
 			"quickChats": list{record("sessions")}, "transcript": either{chat.Transcript{}, null},
+			"budgets": []usage.Status{},
 			"folders": []review.FolderName{}, "moreSessions": list{record("sessions")},
 			"adminsReadChats": boolean, "retentionSeconds": number,
 		},

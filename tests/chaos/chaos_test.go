@@ -72,7 +72,8 @@ func members(server *h.Server) []*h.Client {
 }
 
 func TestChaos(t *testing.T) {
-	server := h.Start(t, unreliableModel(t).Env(), h.Env{"CHATKEEP_USER_TASK_LIMIT": "0"})
+	model := unreliableModel(t)
+	server := h.Start(t, model.Env(), h.Env{"CHATKEEP_USER_TASK_LIMIT": "0"})
 	random := rand.New(rand.NewPCG(*seed, 1))
 	admin := newOperator(t, server)
 	users := crowd(t, members(server), func() {
@@ -92,6 +93,8 @@ func TestChaos(t *testing.T) {
 	}
 	admin.checkPromises(counts)
 	checkRules(t, server)
+	checkLedger(t, data, model, users)
+	counts["model calls"], counts["ledger rows"] = len(model.Calls()), count(t, data, `usage_calls`)
 	for i := 0; i < max(1, *kills/4) && !t.Failed(); i++ {
 		counts[admin.restoreAndKill(random)]++
 		awaitRest(t, data, journal)
@@ -119,10 +122,31 @@ func checkRules(t testing.TB, server *h.Server) {
 	checkFiles(t, server)
 }
 
+// checkLedger wants a row for every call that the model saw, in deleted chats too. There
+// may be more rows, since a kill can fall between a row and its call.
+func checkLedger(t testing.TB, data *sql.DB, model *h.Model, users []*user) {
+	seen := map[string]int{}
+	for _, call := range model.Calls() {
+		seen[call.Prompt]++
+	}
+	if rows := count(t, data, `usage_calls`); rows < len(model.Calls()) {
+		t.Errorf("the ledger has %d rows for %d calls", rows, len(model.Calls()))
+	}
+	for _, u := range users {
+		for _, sent := range u.prompts {
+			prompt := u.client.View("messages", sent.Message).Str("content")
+			if rows := count(t, data, `usage_calls WHERE task = '`+sent.Task+`'`); rows < seen[prompt] {
+				t.Errorf("the ledger has %d rows for the %d calls of task %s", rows, seen[prompt], sent.Task)
+			}
+		}
+	}
+}
+
 // awaitRest returns once all that was started has been finished, and tidied up after.
 func awaitRest(t testing.TB, data, journal *sql.DB) {
 	h.Eventually(t, "every delete to end", func() bool { return count(t, data, `pending_deletes`) == 0 })
 	h.Eventually(t, "every task to end", func() bool { return count(t, data, `tasks WHERE status IN ('queued', 'running')`) == 0 })
+	h.Eventually(t, "every call to end", func() bool { return count(t, data, `usage_calls WHERE open`) == 0 })
 	h.Eventually(t, "deleted chats to be purged", func() bool { return count(t, data, `purges`) == 0 })
 	h.Eventually(t, "the journal to be pruned", func() bool { return count(t, journal, `entries`) == 0 })
 }
@@ -172,6 +196,9 @@ var faults = map[string]string{
 	"chats whose head is no leaf": `sessions s WHERE title != 'filler' AND (
 		head NOT IN (SELECT id FROM messages WHERE session = s.id)
 		OR EXISTS (SELECT 1 FROM messages WHERE session = s.id AND parent = s.head))`,
+	"days whose sums differ from the ledger": `(
+		SELECT at / 86400, user, count(*), sum(inputTokens), sum(outputTokens) FROM usage_calls GROUP BY 1, 2
+		EXCEPT SELECT day, id, calls, inputTokens, outputTokens FROM usage_days WHERE dimension = 'user')`,
 	"chats of no user":           `sessions WHERE owner NOT IN (SELECT id FROM users)`,
 	"workspaces of no user":      `workspaces WHERE owner NOT IN (SELECT id FROM users)`,
 	"index rows of no chat":      `search_entries WHERE session NOT IN (SELECT id FROM sessions)`,

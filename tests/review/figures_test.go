@@ -66,7 +66,7 @@ func TestRepliesCountByTheirOwnAgentAndDate(t *testing.T) {
 	wantFigure(t, admin, march, "ratings", `[{"agent":"","up":0,"down":1}]`)
 	wantChats(t, admin, "scope=all&replyAgent=none&rating=-1", session)
 	ann.Delete("sessions", session).OK()
-	wantFigure(t, admin, march, "tokens", "[]")
+	wantFigure(t, admin, march, "tokens", `[{"agent":"","input":100,"output":1}]`) // the ledger outlives both
 }
 
 func TestDaysFollowTheClocks(t *testing.T) {

@@ -63,6 +63,7 @@ func TestOpensTheDataOfEveryRelease(t *testing.T) {
 
 			m.checkRecords(t, server.Superuser())
 			m.checkChat(t, ann)
+			m.checkUsage(t, server)
 			m.checkSecrets(t, server.Guest())
 
 			if got := model.AwaitCall(unfinishedPrompt, 1).Partial; got != m.Shown {
@@ -114,6 +115,22 @@ func (m manifest) checkRecords(t *testing.T, root *h.Client) {
 					t.Errorf("%s of %s %s is %v, was %v", field, collection, id, got, want)
 				}
 			}
+		}
+	}
+}
+
+// checkUsage finds the tokens of each stored reply in the ledger, once.
+func (m manifest) checkUsage(t *testing.T, server *h.Server) {
+	replies := gjson.GetBytes(m.Records["messages"], "#(usage.outputTokens>0)#").Array()
+	if len(replies) == 0 {
+		t.Error("no reply has usage")
+	}
+	for _, reply := range replies {
+		var got int64
+		err := server.DB("data.db").QueryRow(`SELECT sum(inputTokens + outputTokens) FROM usage_calls WHERE task = ?`,
+			reply.Get("id").Str).Scan(&got)
+		if want := reply.Get("usage.inputTokens").Int() + reply.Get("usage.outputTokens").Int(); got != want {
+			t.Errorf("the ledger has %d tokens of a reply with %d: %v", got, want, err)
 		}
 	}
 }
