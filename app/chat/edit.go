@@ -132,7 +132,8 @@ func (e *Edit) recordUsage(message *Message) error {
 	}
 	payer := usage.PayerOf(access.Actor{ID: e.Session.Owner()})
 	charge := usage.Charge{Payer: payer, Kind: usage.ForReply, Session: e.Session.Id, Task: message.Id}
-	return e.opts.Ledger.AddPast(e.app, charge, cmp.Or(message.Agent(), e.Session.Agent()), message.SentAt().Time(), used)
+	author := cmp.Or(message.Agent(), e.Session.Agent())
+	return e.opts.Ledger.AddPast(e.app, charge, author, message.SentAt().Time(), used)
 }
 
 // Amend saves changes to what a stored message says. Its place in the chat is fixed.

@@ -116,7 +116,9 @@ func (a *Analyst) ask(ctx context.Context, writer *agent.Agent, outline *chat.Ou
 		return findings{}, ModelError{err}
 	}
 	client.AskContextSize(ctx)
-	charge := usage.Charge{Payer: usage.Payer{User: usage.Insights}, Kind: usage.ForInsights, Session: outline.Session.Id}
+	charge := usage.Charge{
+		Payer: usage.Payer{User: usage.Insights}, Kind: usage.ForInsights, Session: outline.Session.Id,
+	}
 	inputBytes, outputTokens := budget(client)
 	for {
 		text, err := transcript(a.chats, outline, inputBytes)

@@ -39,7 +39,8 @@ func (r reader) tokens(chats Filter, replies ReplyFilter) ([]Tokens, error) {
 		if total.Name == "" {
 			agent = ""
 		}
-		if total.Tokens() > 0 && total.ID != usage.Embeddings && (replies.Agent == "" || agentOrNone(replies.Agent) == agent) {
+		wanted := replies.Agent == "" || agentOrNone(replies.Agent) == agent
+		if wanted && total.Tokens() > 0 && total.ID != usage.Embeddings {
 			sums[agent] = Tokens{agent, sums[agent].Input + total.InputTokens, sums[agent].Output + total.OutputTokens}
 		}
 	}

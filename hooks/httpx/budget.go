@@ -20,7 +20,8 @@ func (b budgetItem) Params() map[string]any {
 }
 
 func budgetError(exceeded *usage.ExceededError) error {
-	return router.NewApiError(http.StatusTooManyRequests, exceeded.Error(), map[string]error{"budget": budgetItem{exceeded}})
+	items := map[string]error{"budget": budgetItem{exceeded}}
+	return router.NewApiError(http.StatusTooManyRequests, exceeded.Error(), items)
 }
 
 // ExceededBudget returns the used-up budget behind a result of APIError, or nil.

@@ -5,6 +5,7 @@
   import type { Snippet } from 'svelte';
   import Button from '../components/Button.svelte';
   import EmptyState from '../components/EmptyState.svelte';
+  import Lazy from '../components/Lazy.svelte';
   import { toastError } from '../components/toast.svelte';
   import { auth } from '../lib/api';
   import { t } from '../lib/i18n';
@@ -131,15 +132,20 @@
         {t('You can read it and rate its replies.')}
       </p>
     {:else if phase !== 'missing' || !draft.empty}
-      {#if agentWanted}
+      {#if store.workspace && !store.agents.length}
         <p class="notice" role="status">
-          {t('The agent of this chat is gone or cannot reply. Choose another to go on.')}
+          {t('No agent is open to you yet. Ask an admin to add you to a group.')}
+        </p>
+      {:else if agentWanted}
+        <p class="notice" role="status">
+          {t('The agent of this chat is gone or cannot reply to you. Choose another to go on.')}
         </p>
       {:else if messenger}
         <p class="muted aside">
           {t('This chat began in {messenger}. What you write here is answered here.', { messenger })}
         </p>
       {/if}
+      {#if store.budgetIsLow}<Lazy load={() => import('../pages/usage/BudgetWarning.svelte')} />{/if}
       <Composer
         bind:this={composer}
         {draft}

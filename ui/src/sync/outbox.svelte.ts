@@ -45,7 +45,9 @@ function outcomeOf(entry: Entry, error: unknown): Outcome {
   if (entry.kind === 'delete' && statusOf(error) === 409)
     return { problem: t('It has been used since you closed it.'), refused: true };
   const [refusedField] = Object.keys(fieldErrors(error));
-  return { problem: errorMessage(error), refused: isRefusal(error), refusedField };
+  // A used-up budget answers 429 too, but may last for weeks, after which nobody expects the message to go by itself.
+  const refused = isRefusal(error) || refusedField === 'budget';
+  return { problem: errorMessage(error), refused, refusedField };
 }
 
 function isRefusal(error: unknown): boolean {

@@ -21,6 +21,8 @@ export class Store {
   /** The server's settings. They are unset until it has answered: an offline copy could promise too much. */
   adminsReadChats = $state<boolean>();
   retentionSeconds = $state<number>();
+  /** One of the user's budgets was nearly used at the last load. The server asks for a load when that changes. */
+  budgetIsLow = $state(false);
   /** How many pages are held of the chats that are in no folder. */
   pages = 1;
   /** The server may have chats beyond them. */
@@ -45,7 +47,8 @@ export class Store {
   }
 
   /** An offline copy that an earlier version saved has no folders. */
-  load({ workspaces, workspace, folders = [], agents, tasks, sessions, quickChats }: Snapshot) {
+  load({ workspaces, workspace, folders = [], agents, tasks, sessions, quickChats, budgets }: Snapshot) {
+    this.budgetIsLow = !!budgets?.some(({ warning }) => warning);
     Object.assign(this, { workspaces, workspace, folders, agents, tasks });
     // Pages of the list are read one by one, so a chat that moved meanwhile can come twice.
     this.#sessions = [...new Map([...sessions, ...quickChats].map((chat) => [chat.id, chat])).values()];

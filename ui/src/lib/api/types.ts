@@ -79,6 +79,12 @@ export interface Agent extends BaseRecord {
   /** Servers' slugs, or `slug/tool`. */
   tools: string[] | null;
   maxSteps: number;
+  /** Those whose members may use it. With none, everyone may. */
+  groups: string[];
+  /** For a million tokens. */
+  inputPrice: number;
+  cachedInputPrice: number;
+  outputPrice: number;
   default: boolean;
   guide: boolean;
   /** Set on a user's own agent. `base` is the shared one that it is made from, or "" if that was deleted. */
@@ -96,6 +102,26 @@ export interface Prompt extends BaseRecord {
   everyone: boolean;
   groups: string[];
   owner: string;
+}
+
+export interface Group extends BaseRecord {
+  name: string;
+  members: string[];
+}
+
+/** How far a budget is used. */
+export interface BudgetStatus {
+  id: string;
+  period: 'day' | 'month';
+  pooled: boolean;
+  unit: 'tokens' | 'cost';
+  limit: number;
+  used: number;
+  /** From 80% on. */
+  warning: boolean;
+  resetsAt: DateString;
+  /** In the admins' list, whoever has used the most of a budget that is for each person. */
+  user?: string;
 }
 
 export interface Insights {
@@ -333,6 +359,8 @@ export interface Boot {
   moreSessions: Session[];
   quickChats: Session[];
   tasks: Task[];
+  /** A snapshot on the device has none. */
+  budgets?: BudgetStatus[];
   transcript: Transcript | null;
   adminsReadChats: boolean;
   /** 0 where chats are kept for ever. */

@@ -3,10 +3,13 @@ import Bot from '@lucide/svelte/icons/bot';
 import Boxes from '@lucide/svelte/icons/boxes';
 import Cable from '@lucide/svelte/icons/cable';
 import ChartColumn from '@lucide/svelte/icons/chart-column';
+import Coins from '@lucide/svelte/icons/coins';
 import FileSearch from '@lucide/svelte/icons/file-search';
+import Gauge from '@lucide/svelte/icons/gauge';
 import MessagesSquare from '@lucide/svelte/icons/messages-square';
 import ScrollText from '@lucide/svelte/icons/scroll-text';
 import UserRound from '@lucide/svelte/icons/user-round';
+import UsersRound from '@lucide/svelte/icons/users-round';
 import Webhook from '@lucide/svelte/icons/webhook';
 import Wrench from '@lucide/svelte/icons/wrench';
 import type { Component } from 'svelte';
@@ -42,6 +45,14 @@ export const sections: Section[] = [
     path: '/chats',
   },
   {
+    name: 'usage',
+    group: 'activity',
+    label: () => t('Usage'),
+    icon: Coins,
+    wide: true,
+    load: () => import('../usage/Usage.svelte'),
+  },
+  {
     name: 'audit',
     group: 'activity',
     label: () => t('Audit log'),
@@ -75,6 +86,20 @@ export const sections: Section[] = [
     label: () => t('Users'),
     icon: UserRound,
     load: () => import('../settings/Users.svelte'),
+  },
+  {
+    name: 'groups',
+    group: 'people',
+    label: () => t('Groups'),
+    icon: UsersRound,
+    load: () => import('../settings/groups/Groups.svelte'),
+  },
+  {
+    name: 'budgets',
+    group: 'people',
+    label: () => t('Budgets'),
+    icon: Gauge,
+    load: () => import('../usage/Budgets.svelte'),
   },
   {
     name: 'bots',

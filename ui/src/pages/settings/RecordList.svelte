@@ -20,6 +20,7 @@
 </script>
 
 <script lang="ts" generics="T extends { id: string }">
+  import type { Snippet } from 'svelte';
   import Alert from '../../components/Alert.svelte';
   import Button from '../../components/Button.svelte';
   import Menu from '../../components/Menu.svelte';
@@ -31,9 +32,11 @@
     only?: (record: T) => boolean;
     describe: (record: T) => Row;
     empty?: string;
+    /** Goes under a row's detail. */
+    below?: Snippet<[T]>;
   }
 
-  let { records, only = () => true, describe, empty }: Props = $props();
+  let { records, only = () => true, describe, empty, below }: Props = $props();
 </script>
 
 {#if records.failure && !records.items}
@@ -52,6 +55,7 @@
             {#if badge}<span class="badge">{badge}</span>{/if}
           </p>
           <p class={['muted', { faulty, truncate: !faulty && !whole }]}>{detail}</p>
+          {@render below?.(record)}
         </div>
         {#if more?.length}<Menu small label={t('More for {name}', { name: title })} items={more} />{/if}
         {#if action}<Button small aria-label="{action.label} {title}" onclick={action.run}>

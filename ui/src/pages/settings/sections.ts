@@ -1,5 +1,6 @@
 import type { Component } from 'svelte';
 import { t } from '../../lib/i18n';
+import OwnUsage from '../usage/OwnUsage.svelte';
 import Account from './Account.svelte';
 import OwnAgents from './agents/OwnAgents.svelte';
 import Import from './import/Import.svelte';
@@ -19,5 +20,6 @@ export const sections: Section[] = [
   { name: 'workspaces', label: () => t('Workspaces'), Content: Workspaces },
   { name: 'prompts', label: () => t('Prompts'), Content: Prompts },
   { name: 'agents', label: () => t('My agents'), Content: OwnAgents },
+  { name: 'usage', label: () => t('Usage'), Content: OwnUsage },
   { name: 'import', label: () => t('Import'), Content: Import },
 ];

@@ -2,7 +2,7 @@
   import { untrack } from 'svelte';
   import Field from '../../../components/Field.svelte';
   import Select from '../../../components/Select.svelte';
-  import { Submission } from '../../../components/submission.svelte';
+  import { FieldError, Submission } from '../../../components/submission.svelte';
   import type { Agent, Provider } from '../../../lib/api';
   import { t } from '../../../lib/i18n';
   import EditDialog from '../EditDialog.svelte';
@@ -12,6 +12,7 @@
   import type { AgentWithTools } from '../tools/types';
   import { variablesHint } from '../variablesHint';
   import Advanced from './Advanced.svelte';
+  import AgentGroups from './AgentGroups.svelte';
   import { lockIfSet } from './environment';
   import { formatJson, parseJson } from './jsonField';
   import { lostProvider } from './lostProvider';
@@ -48,6 +49,9 @@
       tools: JSON.stringify(initial.tools ?? []),
       maxSteps: initial.maxSteps || null,
       options: formatJson(initial.options),
+      inputPrice: initial.inputPrice || null,
+      cachedInputPrice: initial.cachedInputPrice || null,
+      outputPrice: initial.outputPrice || null,
     },
   );
   const fields = $derived(edit.fields);
@@ -68,11 +72,31 @@
     'maxSteps',
     'slug',
     'options',
+    'groups',
+    'inputPrice',
+    'cachedInputPrice',
+    'outputPrice',
   );
+  const prices = $derived([
+    ['inputPrice', t('Input'), t('Free|price')],
+    ['cachedInputPrice', t('Cached input'), t('As input')],
+    ['outputPrice', t('Output'), t('Free|price')],
+  ] as const);
+
+  /** Null for everyone. */
+  let groups = $state.raw(initial.groups?.length ? initial.groups : null);
+
+  function groupChanges() {
+    if (groups?.length === 0) throw new FieldError('groups', t('Choose at least one group.'));
+    const isSame = `${groups?.toSorted() ?? []}` === `${initial.groups?.toSorted() ?? []}`;
+    // The whole list is sent: removing one group while another admin removes the other would open it to everyone.
+    return isSame ? {} : { groups: groups ?? [] };
+  }
 
   const save = () =>
     edit.save(({ options, tools, ...changes }) => ({
       ...changes,
+      ...groupChanges(),
       // A model without a provider is the mark of an agent that has lost it.
       ...(changes.provider === '' && { model: '' }),
       ...(tools !== undefined && { tools: parseJson('tools', tools) }),
@@ -146,6 +170,23 @@
         placeholder="25"
       />
     {/if}
+    <AgentGroups bind:chosen={groups} error={form.errors.groups} />
+    <fieldset>
+      <legend>{t('Prices for a million tokens')}</legend>
+      <div>
+        {#each prices as [name, label, placeholder] (name)}
+          <Field
+            {label}
+            {placeholder}
+            type="number"
+            min={0}
+            step="any"
+            bind:value={fields[name]}
+            error={form.errors[name]}
+          />
+        {/each}
+      </div>
+    </fieldset>
   {/if}
   <Advanced invalid={!!(form.errors.slug ?? form.errors.options)}>
     <Field
@@ -167,3 +208,25 @@
     {/if}
   </Advanced>
 </EditDialog>
+
+<style>
+  fieldset {
+    min-width: 0;
+    margin: 0;
+    padding: 0;
+    border: 0;
+  }
+
+  legend {
+    padding: 0 0 0.3rem;
+    color: var(--text-muted);
+    font-size: var(--text-sm);
+  }
+
+  fieldset div {
+    display: grid;
+    grid-template-columns: repeat(3, minmax(0, 1fr));
+    align-items: end;
+    gap: 0.75rem;
+  }
+</style>

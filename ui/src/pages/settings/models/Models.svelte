@@ -3,8 +3,9 @@
   import Button from '../../../components/Button.svelte';
   import type { MenuItem } from '../../../components/Menu.svelte';
   import { toastError } from '../../../components/toast.svelte';
-  import type { Agent, Provider } from '../../../lib/api';
-  import { t } from '../../../lib/i18n';
+  import type { Agent, Group, Provider } from '../../../lib/api';
+  import { formatList, t } from '../../../lib/i18n';
+  import { useRecords } from '../../../sync/query.svelte';
   import RecordList, { type Row } from '../RecordList.svelte';
   import { Records } from '../records.svelte';
   import Section from '../Section.svelte';
@@ -16,6 +17,7 @@
 
   const providers = new Records<Provider>('providers');
   const agents = new Records<Agent>('agents');
+  const groups = useRecords<Group>('groups', () => 'mine');
 
   let provider = $state.raw<Partial<Provider>>();
   let agent = $state.raw<Partial<Agent>>();
@@ -64,9 +66,14 @@
       ? t('Set by the environment')
       : providers.find(record.provider)?.name;
     const detail = record.provider
-      ? [record.model, source].filter(Boolean).join(' · ')
+      ? [record.model, source, audienceOf(record)].filter(Boolean).join(' · ')
       : t('Only reports history');
     return { ...row, detail, edit, more };
+  }
+
+  function audienceOf(record: Agent): string {
+    const names = groups.data?.filter(({ id }) => record.groups.includes(id)).map(({ name }) => name);
+    return names?.length ? t('Only for {groups}', { groups: formatList(names) }) : '';
   }
 
   function agentMenu(record: Agent): MenuItem[] {

@@ -1,0 +1,81 @@
+<!-- @component Ticks any number of ids. A long list can be searched. -->
+<script lang="ts">
+  import Field from '../../../components/Field.svelte';
+  import { t } from '../../../lib/i18n';
+
+  interface Props {
+    label: string;
+    options: { id: string; name: string; detail?: string }[];
+    chosen: string[];
+  }
+
+  let { label, options, chosen = $bindable() }: Props = $props();
+
+  const longestWithoutSearch = 8;
+
+  let search = $state('');
+
+  const ticked = $derived(new Set(chosen));
+  const matching = $derived(
+    options
+      .filter(({ name, detail = '' }) =>
+        `${name} ${detail}`.toLowerCase().includes(search.trim().toLowerCase()),
+      )
+      .sort((a, b) => a.name.localeCompare(b.name)),
+  );
+
+  // Not bind:group, which would forget the ticks that a search has hidden.
+  function tick(id: string, on: boolean) {
+    chosen = on ? [...chosen, id] : chosen.filter((other) => other !== id);
+  }
+</script>
+
+<fieldset>
+  <legend>{label}</legend>
+  {#if options.length > longestWithoutSearch}
+    <Field
+      label={t('Search')}
+      hideLabel
+      type="search"
+      placeholder={t('Search')}
+      bind:value={search}
+      onkeydown={(event) => event.key === 'Enter' && event.preventDefault()}
+    />
+  {/if}
+  <div>
+    {#each matching as { id, name, detail } (id)}
+      <label class="row">
+        <input type="checkbox" bind:checked={() => ticked.has(id), (on) => tick(id, on)} />
+        <span class="truncate">{name} <span class="muted">{detail}</span></span>
+      </label>
+    {:else}
+      {#if search}<p class="muted">{t('Nothing matches.')}</p>{/if}
+    {/each}
+  </div>
+</fieldset>
+
+<style>
+  fieldset {
+    min-width: 0;
+    margin: 0;
+    padding: 0;
+    border: 0;
+    font-size: var(--text-sm);
+  }
+
+  legend {
+    padding: 0 0 0.25rem;
+    font-weight: 500;
+  }
+
+  div {
+    max-height: 16rem;
+    margin-top: 0.25rem;
+    overflow-y: auto;
+  }
+
+  label {
+    padding-block: 0.25rem;
+    cursor: pointer;
+  }
+</style>
