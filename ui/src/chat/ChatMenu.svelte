@@ -17,6 +17,7 @@
   import { sync } from '../sync';
   import { deleteChat, updateChat } from '../sync/actions';
   import { titleOf } from '../sync/records';
+  import RenameDialog from './RenameDialog.svelte';
 
   interface Props {
     session: Session;
@@ -89,11 +90,7 @@
 </script>
 
 <Menu {label} items={items.filter((item) => !!item)} {small} />
-{#if renaming}<Lazy
-    load={() => import('./RenameDialog.svelte')}
-    {session}
-    onclose={() => (renaming = false)}
-  />{/if}
+{#if renaming}<RenameDialog {session} onclose={() => (renaming = false)} />{/if}
 {#if moving}
   <Lazy
     load={() => import('../shell/folders/MoveDialog.svelte')}

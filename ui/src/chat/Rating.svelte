@@ -3,7 +3,7 @@
   import ThumbsDown from '@lucide/svelte/icons/thumbs-down';
   import ThumbsUp from '@lucide/svelte/icons/thumbs-up';
   import IconButton from '../components/IconButton.svelte';
-  import Lazy from '../components/Lazy.svelte';
+  import PromptDialog from '../components/PromptDialog.svelte';
   import { toastError } from '../components/toast.svelte';
   import { t } from '../lib/i18n';
   import { rate, removeRating } from '../sync/actions';
@@ -38,8 +38,7 @@
     onclick={() => (commenting = true)}
   />
   {#if commenting}
-    <Lazy
-      load={() => import('../components/PromptDialog.svelte')}
+    <PromptDialog
       title={feedback.rating > 0 ? t('What was good about it?') : t('What went wrong?')}
       label={t('Comment')}
       hint={t('Optional. Your rating is already saved.')}
