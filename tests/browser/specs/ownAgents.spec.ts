@@ -53,7 +53,7 @@ test('a member makes an agent, gives it a document, and moves it when its base g
   await button(page, 'Edit Bird tutor').click();
   await page.getByLabel('Based on').selectOption('stand-in');
   await button(page, 'Save').click();
-  await expect(page.getByText('Based on stand-in')).toBeVisible();
+  await expect(page.getByText('Based on stand-in', { exact: true })).toBeVisible();
   await page.goBack();
   await expect(button(page, 'Agent: Bird tutor')).toBeVisible();
 });
