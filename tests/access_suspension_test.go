@@ -25,6 +25,9 @@ func TestWhatTheSuspendedReach(t *testing.T) {
 	address := func(res h.Response, field string) string {
 		return strings.TrimPrefix(res.OK().Str(field), c.server.URL)
 	}
+	feed := func(owner *h.Client, filter string) string {
+		return address(owner.Post("/api/chat/feeds", h.Fields{"name": "News", "filter": filter}), "urls.json")
+	}
 	chat := "/api/chat/sessions/" + c.annsChat.Session
 
 	type read struct {
@@ -35,13 +38,13 @@ func TestWhatTheSuspendedReach(t *testing.T) {
 	}
 	reads := []read{
 		{c.guest, address(c.ann.Post(chat+"/shares", h.Fields{}), "url"), "secret", true},
-		{c.guest, address(c.ann.Post("/api/chat/feeds", h.Fields{"name": "Mine"}), "urls.json"), "secret", true},
-		{c.guest, address(c.admin.Post("/api/chat/feeds", h.Fields{"name": "All", "filter": "scope=all"}), "urls.json"), "secret", true},
+		{c.guest, feed(c.ann, ""), "secret", true},
+		{c.guest, feed(c.admin, "scope=all"), "secret", true},
 		{c.guest, address(c.ann.Post(chat+"/export?format=json", nil), "url"), annsSecret, false},
 		{c.guest, file + c.ann.Post("/api/files/token", nil).OK().Str("token"), annsSecret, false},
 		{c.guest, file + c.annsKey.Post("/api/files/token", nil).OK().Str("token"), annsSecret, true},
 		{c.visitor, "/api/chat/sessions", visitorsSecret, true},
-		{c.shopKey, "/v1/models", `"data"` + ":[", true},
+		{c.shopKey, "/v1/models", `"data":[`, true},
 		{c.admin, "/api/chat/sessions?scope=all", annsSecret, false},
 		{c.admin, "/api/chat/insights", "backlog", false},
 	}

@@ -16,9 +16,10 @@ const ErrSuspended = problem.ForbiddenError("this account is suspended; an admin
 
 // IsSuspended reports whether one of the users is suspended, or is a visitor of a suspended user's key.
 func IsSuspended(app core.App, ids ...string) (bool, error) {
+	// CROSS keeps SQLite from starting with a scan of the users.
 	suspended, err := records.Exists(app, `SELECT 1 FROM json_each({:ids}) AS asked
 		LEFT JOIN visitors ON visitors.id = asked.value LEFT JOIN keys ON keys.id = visitors.key
-		JOIN users ON users.id IN (asked.value, keys.owner) WHERE users.suspended`,
+		CROSS JOIN users ON users.id IN (asked.value, keys.owner) WHERE users.suspended`,
 		dbx.Params{"ids": records.JSONList(ids)})
 	return suspended, problem.Wrap(err, "look for a suspension")
 }

@@ -21,6 +21,19 @@ func TestASecretComesFromAFileAsEditorsSaveIt(t *testing.T) {
 	}
 }
 
+func TestDomainsAreAListOfNames(t *testing.T) {
+	c, err := Load([]string{"CHATKEEP_SSO_DOMAINS=a.test, B.test,"})
+	if err != nil || !reflect.DeepEqual(c.SSODomains, []string{"a.test", "B.test"}) {
+		t.Errorf("got %q and the error %v", c.SSODomains, err)
+	}
+	for _, bad := range []string{"@a.test", "*", "*.a.test", "https://a.test"} {
+		_, err := Load([]string{"CHATKEEP_SSO_DOMAINS=b.test," + bad})
+		if err == nil || !strings.Contains(err.Error(), "CHATKEEP_SSO_DOMAINS") {
+			t.Errorf("%q gave the error %v", bad, err)
+		}
+	}
+}
+
 func TestEverySettingIsDocumented(t *testing.T) {
 	manual, err := os.ReadFile("../../docs/settings.md")
 	if err != nil {

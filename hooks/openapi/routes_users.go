@@ -21,7 +21,8 @@ func userRoutes() section {
 		who: anyone, answer: object{"id": text, "email": text},
 		body: object{"token": token, "email?": text, "password?": text, "name?": text},
 	}, {
-		route: "POST /api/chat/account/sign-out", id: "signOutEverywhere", summary: "End all of your logins", who: users,
+		route: "POST /api/chat/account/sign-out", id: "signOutEverywhere", summary: "End all of your logins",
+		who: users,
 	}, {
 		route: "GET /api/chat/users/{id}/belongings", id: "countBelongings", summary: "Count what goes with a user",
 		who: admins, answer: team.Belongings{},

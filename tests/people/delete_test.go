@@ -12,7 +12,7 @@ func TestADeletedPersonIsCountedAndThenErased(t *testing.T) {
 	ann, admin := w.Admin(), w.Admin()
 	group, workspace := w.addGroup("Sales", ann.ID, admin.ID), ann.Workspace()
 	shared := w.owner.List("agents", "").OK().Str("items.0.id")
-	ann.Update("users", ann.ID, h.Fields{"name": "Ann " + secret}).OK()
+	ann.Update("users", ann.ID, h.Fields{"settings": h.Fields{"note": secret}}).OK()
 	sent := ann.Ask("", "A "+secret)
 	ann.Wait(ann.Attach("", "Read this", secret+".txt", "A "+secret).Str("task"))
 	ann.Create("feedback", h.Fields{"message": sent.Task, "rating": 1, "comment": secret}).OK()
@@ -23,7 +23,7 @@ func TestADeletedPersonIsCountedAndThenErased(t *testing.T) {
 	ann.AddDocument(workspace, "own.txt", "A "+secret)
 	ann.AwaitDocument(ann.Create("documents", h.DocumentForm("agent", own, "agent.txt", "A "+secret)).OK().Str("id"))
 	kept := ann.Create("documents", h.DocumentForm("agent", shared, "all.txt", "For all")).OK().Str("id")
-	ann.Key(h.Fields{"name": secret})
+	ann.Key(nil)
 	ann.Post("/api/chat/sessions/"+sent.Session+"/shares", h.Fields{}).OK()
 	ann.Post("/api/chat/feeds", h.Fields{"name": secret}).OK()
 	invite(ann, nil)
@@ -39,7 +39,7 @@ func TestADeletedPersonIsCountedAndThenErased(t *testing.T) {
 	w.owner.Get(path).Want(404)
 	wantEqual(t, "the group's members", w.owner.View("groups", group).OK().Strs("members"), []string{admin.ID})
 	w.owner.View("documents", kept).OK()
-	wantEqual(t, "chats, invites and agents left", []int{w.count("sessions"), w.count("invites"), w.count("agents WHERE id = ?", own)},
-		[]int{1, 0, 0})
+	left := []int{w.count("sessions"), w.count("invites"), w.count("agents WHERE id = ?", own)}
+	wantEqual(t, "chats, invites and own agents left", left, []int{1, 0, 0})
 	w.AwaitErased(secret)
 }

@@ -23,13 +23,16 @@ func TestAnInviteMakesOneAccount(t *testing.T) {
 	listed := w.owner.Get(invitesPath).OK()
 	expiry, _ := types.ParseDateTime(listed.Str("items.0.expiresAt"))
 	wantEqual(t, "days left", time.Until(expiry.Time()).Round(time.Hour), 7*24*time.Hour)
-	wantEqual(t, "the offer", w.check(token).OK().Get("[email,role,needsPassword]").Raw, `["Ann@Example.com","admin",true]`)
+	offer := w.check(token).OK().Get("[email,role,needsPassword]").Raw
+	wantEqual(t, "the offer", offer, `["Ann@Example.com","admin",true]`)
 	wantEqual(t, "the list has the token", strings.Contains(listed.Body, token), false)
 
 	// None of these uses the invite up.
 	wantRefusal(t, w.accept(token, "bob@example.com"), 400, "another email")
-	for password, words := range map[string]string{"short": "at least 8", strings.Repeat("é", 50): "at most 71", "": "blank"} {
-		wantRefusal(t, w.Guest().Post(invitesPath+"/accept", h.Fields{"token": token, "password": password}), 400, words)
+	refused := map[string]string{"short": "at least 8", strings.Repeat("é", 50): "at most 71", "": "blank"}
+	for password, words := range refused {
+		res := w.Guest().Post(invitesPath+"/accept", h.Fields{"token": token, "password": password})
+		wantRefusal(t, res, 400, words)
 	}
 	wantRefusal(t, w.accept(token+"X", ""), 403, "used or revoked")
 	wantRefusal(t, w.accept("", ""), 403, "used or revoked")
@@ -60,7 +63,7 @@ func TestAnInviteMakesOneAccount(t *testing.T) {
 	racers.Wait()
 	slices.Sort(statuses)
 	wantEqual(t, "the racers' answers", statuses, []int{200, 403, 403, 403})
-	wantEqual(t, "racers who got in", w.count("users WHERE email LIKE 'racer%' AND role = 'member' AND NOT verified"), 1)
+	wantEqual(t, "winners", w.count("users WHERE email LIKE 'racer%' AND role = 'member' AND NOT verified"), 1)
 
 	unused := invite(w.owner, nil)
 	w.Stop()

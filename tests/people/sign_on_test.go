@@ -91,8 +91,9 @@ func (w world) clientOf(signedIn h.Response) *h.Client {
 
 func TestSignOnMakesAccountsAtTheDomains(t *testing.T) {
 	s := startSignOn(t, h.Env{"CHATKEEP_SSO_DOMAINS": "other.test, Work.test"})
-	for _, email := range []string{"a@example.com", "a@sub.work.test", "a@notwork.test", "a@work.test.example.com", "a@wor\u212a.test"} {
-		wantRefusal(t, s.as(person(email)), 403, "no account")
+	const kelvinSign = "\u212a"
+	for _, domain := range []string{"sub.work.test", "notwork.test", "work.test.test", "wor" + kelvinSign + ".test"} {
+		wantRefusal(t, s.as(person("a@"+domain)), 403, "no account")
 	}
 	for _, email := range []string{"ann@work.test", h.OwnerEmail} {
 		wantRefusal(t, s.as(person(email).with("email_verified", false)), 403, "verified")
@@ -130,6 +131,11 @@ func TestSignOnMakesAccountsAtTheDomains(t *testing.T) {
 	guest := s.as(person("Guest@example.com")).OK()
 	wantEqual(t, "the invited", guest.Str("record.role")+" "+s.groupsOf(guest.Str("record.id")), "admin Guests")
 	wantEqual(t, "invites left", s.count("invites"), 0)
+
+	// An operator who has opened sign-up lets in anyone, as a member.
+	s.configureUsers(h.Fields{"createRule": ""})
+	s.through(s.Guest(), person("a@example.com"), h.Fields{"role": "owner"}).Want(403)
+	wantEqual(t, "a stranger's role", s.as(person("a@example.com")).OK().Str("record.role"), "member")
 }
 
 func TestAnAddressThatWasOnlyClaimedGoesToItsOwner(t *testing.T) {

@@ -1,7 +1,9 @@
 <script lang="ts">
   import Confirm from './components/Confirm.svelte';
+  import { toast } from './components/toast.svelte';
   import Toasts from './components/Toasts.svelte';
   import { auth } from './lib/api';
+  import { t } from './lib/i18n';
   import { router } from './lib/router.svelte';
   import { theme } from './lib/theme.svelte';
   import { findRoute } from './routes';
@@ -10,6 +12,8 @@
 
   const forGuests = $derived(findRoute(router.path)?.route.access === 'guest');
   const userId = $derived(auth.user?.id);
+
+  if (auth.user && router.path === '/join') toast(t('Sign out first to accept an invite.'));
 
   // Guest pages only sign the user in: the way there and back is decided here.
   let wanted = '/';

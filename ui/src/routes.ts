@@ -37,6 +37,7 @@ export const routes: Route[] = [
   { path: '/agents/:id', load: agent, access: 'admin' },
   { path: '/agents/:id/:tab', load: agent, access: 'admin' },
   { path: '/signin', load: () => import('./pages/auth/SignIn.svelte'), access: 'guest' },
+  { path: '/join', load: () => import('./pages/auth/Join.svelte'), access: 'guest' },
   { path: '/setup', load: () => import('./pages/auth/Setup.svelte'), access: 'guest' },
   { path: '/settings', load: settings },
   { path: '/settings/:name', load: settings },

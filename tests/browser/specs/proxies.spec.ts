@@ -6,7 +6,6 @@ import { button, choose, composer, expectReply, lastReplyText, say, sidebar, sig
 import { Chatkeep, OWNER } from '../support/chatkeep';
 import { downloadBy } from '../support/download';
 import { expect, test } from '../support/fixtures';
-import { IdentityProvider } from '../support/identityProvider';
 import { freeAddress } from '../support/network';
 
 const NOTES = { name: 'notes.txt', mimeType: 'text/plain', buffer: Buffer.from('Buy oats') };
@@ -115,18 +114,17 @@ test('two servers on one host share no login, draft or offline copy', async ({
   }
 });
 
-test('an OAuth2 provider leads back under the path', async ({ page, server, faultyProxy: proxy }) => {
+test('an OAuth2 provider leads back under the path', async ({
+  page,
+  server,
+  signOnAs,
+  faultyProxy: proxy,
+}) => {
   proxy.mounts.set('/chat', { target: server.url });
-  const provider = new IdentityProvider();
-  provider.email = OWNER.email;
-  const superuser = await server.client(OWNER, '_superusers');
-  await superuser.collections.update('users', {
-    oauth2: { enabled: true, providers: [await provider.start('Acme')] },
-  });
+  await signOnAs([{ email: OWNER.email }]);
   await page.goto(`${proxy.url}/chat/settings/account`);
   await button(page, 'Continue with Acme').click();
   await expect(page.getByText(`Signed in as ${OWNER.email}`)).toBeVisible();
-  await provider.stop();
 });
 
 test.describe('with no owner yet', () => {

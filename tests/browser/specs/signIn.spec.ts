@@ -2,12 +2,18 @@ import type { Page } from '@playwright/test';
 import { expectAccessible } from '../support/accessibility';
 import { OWNER } from '../support/chatkeep';
 import { expect, test } from '../support/fixtures';
-import { IdentityProvider } from '../support/identityProvider';
+import { Mailbox } from '../support/mailbox';
 
 async function signIn(page: Page, password: string) {
   await page.getByLabel('Email').fill(OWNER.email);
   await page.getByLabel('Password').fill(password);
   await page.getByLabel('Password').press('Enter');
+}
+
+async function signOutEverywhere(page: Page) {
+  await page.goto('/settings/account');
+  await page.getByRole('button', { name: 'Sign out everywhere' }).click();
+  await expect(page).toHaveURL('/signin');
 }
 
 test('signing in names what went wrong, then leads to the page that was asked for', async ({
@@ -32,28 +38,94 @@ test('signing in names what went wrong, then leads to the page that was asked fo
   await expect(page.getByRole('heading', { name: 'Workspaces' })).toBeVisible();
 });
 
-test('an OAuth2 provider signs in those who have an account, and nobody else', async ({
-  page,
-  server,
-  owner,
-}) => {
-  const provider = new IdentityProvider();
-  const superuser = await server.client(OWNER, '_superusers');
-  await superuser.collections.update('users', {
-    oauth2: { enabled: true, providers: [await provider.start('Acme')] },
+test.describe('with single sign-on', () => {
+  test.use({
+    settings: {
+      CHATKEEP_SSO_DOMAINS: 'acme.test',
+      CHATKEEP_SSO_GROUPS_CLAIM: 'groups',
+      CHATKEEP_SSO_SCOPES: 'groups',
+    },
   });
-  await page.goto('/settings/account');
-  const button = page.getByRole('button', { name: 'Continue with Acme' });
 
-  provider.email = 'stranger@example.com';
-  await button.click();
-  await expect(page.getByRole('alert')).toContainText('An admin must first add an account');
-  expect(await owner.collection('users').getFullList()).toHaveLength(1);
+  test('a colleague gets an account and groups, and a stranger nothing', async ({
+    page,
+    server,
+    owner,
+    signOnAs,
+  }) => {
+    await signOnAs([
+      { email: 'stranger@example.com' },
+      { email: 'ann@acme.test', groups: ['Sales'] },
+      { email: OWNER.email },
+      { email: OWNER.email },
+    ]);
+    const superuser = await server.client(OWNER, '_superusers');
+    await page.goto('/settings/account');
+    const button = page.getByRole('button', { name: 'Continue with Acme' });
+
+    await button.click();
+    await expect(page.getByRole('alert')).toContainText('There is no account for this email');
+    expect(await owner.collection('users').getFullList()).toHaveLength(1);
+    await expectAccessible(page);
+
+    await button.click();
+    await expect(page.getByText('Signed in as ann@acme.test')).toBeVisible();
+    const groups = await owner.collection('groups').getFullList({ expand: 'members' });
+    expect(groups).toMatchObject([{ name: 'Sales', expand: { members: [{ email: 'ann@acme.test' }] } }]);
+
+    await signOutEverywhere(page);
+    await button.click();
+    await expect(page.getByRole('button', { name: `Account: ${OWNER.email}` })).toBeVisible();
+    await expect(server.client(), 'the password still works').resolves.toBeDefined();
+
+    await superuser.collections.update('users', { mfa: { enabled: true } });
+    await signOutEverywhere(page);
+    await signIn(page, OWNER.password);
+    await expect(page.getByRole('main').getByRole('button')).toHaveText(['Continue with Acme', 'Start over']);
+    await button.click();
+    await expect(page.getByRole('button', { name: `Account: ${OWNER.email}` })).toBeVisible();
+  });
+});
+
+test('a mailed code signs in, alone or as the second factor', async ({ page, server }) => {
+  const mailbox = new Mailbox();
+  const superuser = await server.client(OWNER, '_superusers');
+  await superuser.settings.update({ smtp: await mailbox.start() });
+  await superuser.collections.update('users', { otp: { enabled: true } });
+  const account = page.getByRole('button', { name: `Account: ${OWNER.email}` });
+
+  async function enter(code: string) {
+    await page.getByLabel('Code').fill(code);
+    await page.getByLabel('Code').press('Enter');
+  }
+  async function nextCode() {
+    await expect.poll(() => mailbox.codes).toHaveLength(1);
+    return mailbox.codes.pop()!;
+  }
+
+  await page.goto('/signin');
+  await page.getByRole('button', { name: 'Use a mailed code instead' }).click();
+  await page.getByLabel('Email').fill(OWNER.email);
+  await page.getByRole('button', { name: 'Mail me a code' }).click();
+  await expect(page.getByLabel('Code')).toBeFocused();
+  await enter('123');
+  await expect(page.getByRole('alert')).toHaveText('This code is wrong, or has expired.');
+  await enter(` ${await nextCode()} `);
+  await expect(account).toBeVisible();
+
+  await superuser.collections.update('users', { mfa: { enabled: true } });
+  await signOutEverywhere(page);
+  await signIn(page, OWNER.password);
+  await expect(page.getByText('One more step')).toBeVisible();
+  const late = await nextCode();
   await expectAccessible(page);
 
-  provider.email = OWNER.email;
-  await button.click();
-  await expect(page.getByText(`Signed in as ${OWNER.email}`)).toBeVisible();
-  await expect(server.client(), 'the password still works').resolves.toBeDefined();
-  await provider.stop();
+  const { id } = await superuser.collection('_mfas').getFirstListItem('');
+  await superuser.collection('_mfas').delete(id);
+  await enter(late);
+  await expect(page.getByRole('alert')).toContainText('The first step has expired');
+  await signIn(page, OWNER.password);
+  await enter(await nextCode());
+  await expect(account).toBeVisible();
+  mailbox.stop();
 });

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { test as base, expect, type Page } from '@playwright/test';
 import type PocketBase from 'pocketbase';
 import { Chatkeep, createTables, OWNER } from './chatkeep';
+import { startIdentityProvider, type Identity } from './identityProvider';
 import { StandInModel } from './model';
 import { freeAddress } from './network';
 import { FaultyProxy } from './proxy';
@@ -27,6 +28,8 @@ interface Fixtures {
   owner: PocketBase;
   /** A proxy in front of the server. */
   faultyProxy: FaultyProxy;
+  /** Turns on single sign-on through a provider named Acme, at which `people` sign in one after the other. */
+  signOnAs: (people: Identity[]) => Promise<void>;
   /** Opens a path in `page`, signed in. Further tabs of its context share the login. */
   visit: (path?: string, options?: VisitOptions) => Promise<void>;
   /** Opens a path, signed in, in a browser that shares nothing with `page`. */
@@ -85,6 +88,18 @@ export const test = base.extend<Fixtures, { emptyData: string }>({
     await proxy.start();
     await use(proxy);
     await proxy.stop();
+  },
+
+  signOnAs: async ({ server }, use, testInfo) => {
+    testInfo.slow(); // the provider has to be built
+    let stop = async () => {};
+    await use(async (people) => {
+      const provider = await startIdentityProvider(join(server.dir, 'oidc'), people);
+      stop = provider.stop;
+      const superuser = await server.client(OWNER, '_superusers');
+      await superuser.collections.update('users', { oauth2: { enabled: true, providers: [provider.entry] } });
+    });
+    await stop();
   },
 
   // Whatever a test is about, an uncaught error or a breach of the content security policy fails it.

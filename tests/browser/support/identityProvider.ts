@@ -1,30 +1,35 @@
-import { createServer } from 'node:http';
-import { close, listen } from './network';
+import { execFile } from 'node:child_process';
+import { fileURLToPath } from 'node:url';
+import { promisify } from 'node:util';
+import { freeAddress } from './network';
+import { Program } from './program';
 
-/** Stands in for an OpenID Connect provider at which `email` is signed in and agrees at once. */
-export class IdentityProvider {
-  email = '';
-  readonly #server = createServer((request, response) => {
-    const { pathname, searchParams: query } = new URL(request.url ?? '', 'http://provider');
-    if (pathname === '/authorize') {
-      const location = `${query.get('redirect_uri')}?code=granted&state=${query.get('state')}`;
-      return response.writeHead(302, { location }).end();
-    }
-    const token = { access_token: 'token', token_type: 'Bearer' };
-    const user = { sub: this.email, email: this.email, email_verified: true };
-    response
-      .setHeader('content-type', 'application/json')
-      .end(JSON.stringify(pathname === '/token' ? token : user));
-  });
+export interface Identity {
+  email: string;
+  groups?: string[];
+}
 
-  /** Returns its entry for a collection's `oauth2.providers`. */
-  async start(displayName: string): Promise<object> {
-    const url = await listen(this.#server);
-    const endpoints = { authURL: `${url}/authorize`, tokenURL: `${url}/token`, userInfoURL: `${url}/user` };
-    return { name: 'oidc', displayName, clientId: 'chatkeep', clientSecret: 'secret', ...endpoints };
-  }
+/**
+ * Starts the OpenID Connect server of the mockoidc library, at which `people` are signed in one after the other.
+ * `entry` is for a collection's `oauth2.providers`.
+ */
+export async function startIdentityProvider(binary: string, people: Identity[]) {
+  const source = fileURLToPath(new URL('oidc', import.meta.url));
+  await promisify(execFile)('go', ['build', '-o', binary, '.'], { cwd: source });
 
-  stop(): Promise<void> {
-    return close(this.#server);
-  }
+  const url = `${await freeAddress()}/oidc`;
+  const users = people.map((person) => ({ ...person, subject: person.email, emailVerified: true }));
+  const jwksURL = `${url}/.well-known/jwks.json`;
+  const program = new Program(binary, [new URL(url).host, JSON.stringify(users)], jwksURL);
+  await program.start();
+
+  const endpoints = { authURL: `${url}/authorize`, tokenURL: `${url}/token`, extra: { jwksURL } };
+  const entry = {
+    name: 'oidc',
+    displayName: 'Acme',
+    clientId: 'chatkeep',
+    clientSecret: 'secret',
+    ...endpoints,
+  };
+  return { entry, stop: () => program.kill() };
 }

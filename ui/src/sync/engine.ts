@@ -163,6 +163,8 @@ export class Engine {
   }
 
   stop() {
+    // The server has ended the login, as when the user signs out everywhere or is suspended.
+    if (!pb.authStore.token) void this.cache.erase();
     this.#timers.forEach(clearTimeout);
     this.#connection.close();
     this.drafts.close();

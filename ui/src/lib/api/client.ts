@@ -44,17 +44,20 @@ pb.beforeSend = (url, options) => {
   return { url, options };
 };
 
-/** When the server last refused the login, which signed the user out. */
+/** When the server last refused a login that it had never accepted, which signed the user out. */
 export let loginRefusedAt = 0;
+let loginHasWorked = false;
+pb.authStore.onChange((token) => (loginHasWorked &&= !!token));
 
 pb.afterSend = (response, data, options?: SendOptions) => {
   // A refused login signs the user out. An answer to a request sent with an earlier login says nothing of this one.
   // Nor does a proxy's own refusal, which lacks the server's JSON.
   const isRefused = response.status === 401 && data.status === 401;
   if (isRefused && options?.headers?.[loginHeader] === pb.authStore.token) {
-    loginRefusedAt = Date.now();
+    if (!loginHasWorked) loginRefusedAt = Date.now();
     pb.authStore.clear();
   }
+  if (response.ok && response.url.includes('/api/chat/boot')) loginHasWorked = true;
   // The SDK turns a body that was cut off, or a captive portal's page, into {} and calls it a success.
   if (response.status === 200 && !Array.isArray(data) && !Object.keys(data).length) {
     throw new Error(t('The answer did not arrive whole.'));

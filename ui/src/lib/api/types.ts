@@ -26,6 +26,7 @@ export interface User extends BaseRecord {
   /** Those of the browser in which the app was last opened. */
   timeZone: string;
   browserLanguage: string;
+  suspended: boolean;
   /** Only in the answer to a write that gave the user a new external id. */
   claimedChats?: number;
   /** A language's tag, such as "de". Empty follows the browser. */

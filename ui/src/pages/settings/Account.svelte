@@ -13,6 +13,7 @@
   import Sentence from '../../lib/i18n/Sentence.svelte';
   import { theme } from '../../lib/theme.svelte';
   import NotificationSettings from '../../notify/NotificationSettings.svelte';
+  import { secondFactorOf } from '../auth/signInFlow.svelte';
   import { signInIfDone } from '../auth/signInIfDone';
   import ExportAll from '../history/tools/ExportAll.svelte';
   import LinkedAccounts from './bots/LinkedAccounts.svelte';
@@ -21,6 +22,7 @@
   import LanguageChoice from './LanguageChoice.svelte';
   import Privacy from './Privacy.svelte';
   import Section from './Section.svelte';
+  import SignOutEverywhere from './SignOutEverywhere.svelte';
   import ToolAccounts from './tools/ToolAccounts.svelte';
 
   const themes = $derived([
@@ -48,11 +50,18 @@
   let password = $state('');
   const login = new Submission('oldPassword', 'password');
 
+  async function signInAgain() {
+    await users.authWithPassword(email, password).catch((error: unknown) => {
+      if (!secondFactorOf(error)) throw error;
+      pb.authStore.clear(); // the sign-in page asks for both, and leads back here
+    });
+  }
+
   async function changePassword() {
     // The change ends every login, this one included.
     await users
       .update(id, { oldPassword, password, passwordConfirm: password })
-      .then(() => users.authWithPassword(email, password), signInIfDone({ email, password }));
+      .then(signInAgain, signInIfDone({ email, password }));
     oldPassword = password = '';
     toast(t('Password changed'));
   }
@@ -119,6 +128,8 @@
     </Form>
   </div>
 </Section>
+
+<SignOutEverywhere />
 
 <Section
   title={t('Your data')}

@@ -7,20 +7,21 @@
   import { toast } from '../../components/toast.svelte';
   import { auth, type User } from '../../lib/api';
   import { plural, t } from '../../lib/i18n';
+  import { store } from '../../sync';
   import EditDialog from './EditDialog.svelte';
   import { RecordEdit } from './recordEdit.svelte';
   import type { Records } from './records.svelte';
+  import { roleOptions } from './users/roles';
 
   let { users, user, onclose }: { users: Records<User>; user: Partial<User>; onclose: () => void } = $props();
 
-  const roles = $derived([
-    { value: 'member', label: t('Member'), hint: t('Sees only their own chats.') },
-    { value: 'admin', label: t('Admin'), hint: t('Reads every chat, and manages models and members.') },
-    { value: 'owner', label: t('Owner'), hint: t('An admin who also manages admins and owners.') },
-  ] as const);
+  const roles = $derived(roleOptions());
 
   const { id, name = '', email = '', role = 'member', externalId = '' } = untrack(() => user);
   const isSelf = id === auth.user?.id;
+  // With someone's email or external id, an admin could get at their chats.
+  const isPrivate = $derived(!!id && !isSelf && store.adminsReadChats === false);
+  const privateHint = $derived(t('It cannot be changed here, because admins cannot read chats.'));
   const edit = untrack(() => new RecordEdit(users, id, { name, email, role, externalId }));
   const fields = $derived(edit.fields);
   let password = $state('');
@@ -50,8 +51,8 @@
     bind:value={fields.email}
     error={form.errors.email}
     autocomplete="off"
-    hint={isSelf ? t('You can change your own under Account.') : undefined}
-    disabled={isSelf}
+    hint={isSelf ? t('You can change your own under Account.') : isPrivate ? privateHint : undefined}
+    disabled={isSelf || isPrivate}
     required
   />
   {#if !id}<NewPassword label={t('Password')} bind:value={password} error={form.errors.password} />{/if}
@@ -67,6 +68,9 @@
     label={t('External ID')}
     bind:value={fields.externalId}
     error={form.errors.externalId}
-    hint={t('Optional. Chats that outside agents report under this ID belong to this user.')}
+    hint={isPrivate && externalId
+      ? privateHint
+      : t('Optional. Chats that outside agents report under this ID belong to this user.')}
+    disabled={isPrivate && !!externalId}
   />
 </EditDialog>
