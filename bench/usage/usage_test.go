@@ -49,26 +49,29 @@ func BenchmarkChecks(b *testing.B) {
 	added := float64(measure.Median(took[1]))/float64(measure.Median(took[0])) - 1
 	measure.Row("Added; the target is 10%% | %.1f%%, %s | ", 100*added, measure.Verdict(added <= 0.1))
 
-	measure.Table("30 days of usage", "Rows", "Median", "Target of 100 ms")
+	measure.Table("30 days of usage", "Rows", "Median", "The server's CPU", "Target of 100 ms")
 	for _, query := range []string{"by=user", "by=agent", "by=key", "by=day", "by=day&user=user00000000001"} {
-		timeReport(full.Owner(), query, query)
+		timeReport(b, full, query, query)
 	}
 	today := time.Now().UTC()
-	timeReport(full.Owner(), "by=user, from and to midnight in Berlin", fmt.Sprintf("by=user&tz=Europe/Berlin&from=%s&to=%s",
+	timeReport(b, full, "by=user, from and to midnight in Berlin", fmt.Sprintf("by=user&tz=Europe/Berlin&from=%s&to=%s",
 		today.AddDate(0, 0, -29).Format(time.DateOnly), today.AddDate(0, 0, 1).Format(time.DateOnly)))
 }
 
-func timeReport(admin *h.Client, name, query string) {
+func timeReport(b *testing.B, server *h.Server, name, query string) {
+	const runs = 11
 	var took []time.Duration
 	var answer h.Response
-	for range 7 {
+	admin := server.Owner()
+	before := measure.CPU(b, server.PID())
+	for range runs {
 		began := time.Now()
 		answer = admin.Get("/api/chat/usage?" + query).OK()
 		took = append(took, time.Since(began))
 	}
-	median := measure.Median(took)
-	measure.Row("`%s` | %d | %.0f ms | %s", name, answer.Num("items.#"), measure.Milliseconds(median),
-		measure.Verdict(median <= 100*time.Millisecond))
+	median, cpu := measure.Median(took), (measure.CPU(b, server.PID())-before)/runs
+	measure.Row("`%s` | %d | %.0f ms | %.0f ms | %s", name, answer.Num("items.#"), measure.Milliseconds(median),
+		measure.Milliseconds(cpu), measure.Verdict(median <= 100*time.Millisecond))
 }
 
 // fill puts all of the ledger's rows in the last 30 days, on each of which every user has used five agents.

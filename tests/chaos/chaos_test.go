@@ -135,8 +135,9 @@ func checkLedger(t testing.TB, data *sql.DB, model *h.Model, users []*user) {
 	for _, u := range users {
 		for _, sent := range u.prompts {
 			prompt := u.client.View("messages", sent.Message).Str("content")
-			if rows := count(t, data, `usage_calls WHERE task = '`+sent.Task+`'`); rows < seen[prompt] {
-				t.Errorf("the ledger has %d rows for the %d calls of task %s", rows, seen[prompt], sent.Task)
+			rows := count(t, data, `usage_calls WHERE task IN (SELECT id FROM tasks WHERE prompt = '`+sent.Message+`')`)
+			if rows < seen[prompt] {
+				t.Errorf("the ledger has %d rows for the %d calls that answered %s", rows, seen[prompt], sent.Message)
 			}
 		}
 	}
