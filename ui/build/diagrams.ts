@@ -8,8 +8,11 @@ function withoutTextDrawings(): Plugin {
   return {
     name: 'without-text-drawings',
     transform: {
-      filter: { id: /node_modules\/(?:mermaid|@mermaid-js)\// },
-      handler: (code) => code.replace(/\bimport\("[./]+ascii\b[^"]*"\)/g, 'Promise.reject()'),
+      filter: { id: /node_modules\/(?:mermaid|@mermaid-js)\//, code: 'ascii' },
+      handler: (code) => ({
+        map: null,
+        code: code.replace(/\bimport\("[./]+ascii\b[^"]*"\)/g, 'Promise.reject()'),
+      }),
     },
   };
 }
