@@ -16,7 +16,8 @@ export default defineConfig({
     emptyOutDir: true,
     // The content security policy allows no data: fonts.
     assetsInlineLimit: 0,
-    modulePreload: { polyfill: false },
+    // To preload a page's modules, the first screen would have to list them all.
+    modulePreload: false,
   },
   server: { proxy: { '/api': server, '/_/': server } },
   test: { include: ['{src,i18n}/**/*.test.ts'], testTimeout: 30_000 },
