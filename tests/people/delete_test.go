@@ -1,6 +1,7 @@
 package people
 
 import (
+	"strings"
 	"testing"
 
 	h "github.com/chatkeep/chatkeep/tests/harness"
@@ -35,7 +36,13 @@ func TestADeletedPersonIsCountedAndThenErased(t *testing.T) {
 		`{"chats":2,"files":1,"workspaces":1,"folders":1,"documents":2,"prompts":2,"sharedPrompts":1,"agents":1,`+
 			`"keys":1,"shares":1,"feeds":1,"ratings":1,"botLinks":0,"invites":1}`)
 
+	usage := func() h.JSON { return w.owner.Get("/api/chat/usage?by=user").OK().At(`items.#(id=="` + ann.ID + `")`) }
+	spent := usage().Num("outputTokens")
+
 	w.owner.Delete("users", ann.ID).OK()
+	if row := usage(); spent == 0 || row.Num("outputTokens") < spent || strings.Contains(row.Raw, ann.Email) {
+		t.Errorf("of %d tokens, the ledger keeps %s", spent, row.Raw)
+	}
 	w.owner.Get(path).Want(404)
 	wantEqual(t, "the group's members", w.owner.View("groups", group).OK().Strs("members"), []string{admin.ID})
 	w.owner.View("documents", kept).OK()
