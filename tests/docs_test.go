@@ -15,7 +15,7 @@ func TestEveryFieldIsDocumented(t *testing.T) {
 	}
 	root := server.Superuser()
 	for _, name := range []string{"users", "workspaces", "folders", "providers", "agents", "sessions", "messages", "tasks", "feedback"} {
-		row := string(regexp.MustCompile("\n\\| `" + name + "` \\|.*").Find(page))
+		row := string(regexp.MustCompile("\n\\| \\[?`" + name + "`\\S* \\|.*").Find(page))
 		for _, field := range root.Get("/api/collections/" + name).OK().Get("fields").Array() {
 			isStock := field.Get("system").Bool() || field.Get("type").Str == "autodate"
 			if !isStock && !field.Get("hidden").Bool() && !strings.Contains(row, "`"+field.Get("name").Str+"`") {

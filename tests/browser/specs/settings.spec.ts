@@ -12,6 +12,9 @@ test('a member changes their name, theme and password, and sees no admin page', 
   await expect(page.getByRole('navigation', { name: 'Settings' }).getByRole('link')).toHaveText([
     'Account',
     'Workspaces',
+    'Prompts',
+    'My agents',
+    'Usage',
     'Import',
   ]);
   await expectAccessible(page);

@@ -39,7 +39,7 @@
 {#if flow.otpId}
   <Form onsubmit={() => form.run(() => flow.withCode(code))}>
     <Field
-      label={t('Code')}
+      label={t('Code|mailed')}
       bind:value={code}
       hint={flow.first
         ? t('It has been mailed to {email}.', { email: flow.email })
