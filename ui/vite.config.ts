@@ -3,13 +3,14 @@ import { defineConfig } from 'vitest/config';
 import { diagramWorker } from './build/diagrams.ts';
 import { katexFonts } from './build/katexFonts.ts';
 import { serviceWorker } from './build/serviceWorker.ts';
+import { withoutUnusedCode } from './build/unusedCode.ts';
 
 const server = 'http://127.0.0.1:8090';
 
 export default defineConfig({
   // Every address is relative, so that one build works under any path.
   base: './',
-  plugins: [svelte(), katexFonts(), serviceWorker()],
+  plugins: [svelte(), katexFonts(), withoutUnusedCode(), serviceWorker()],
   worker: diagramWorker,
   build: {
     outDir: '../pb_public',

@@ -1,4 +1,4 @@
-import { Hooks, Marked, type Token, type TokenizerExtension } from 'marked';
+import type { Hooks, MarkedOptions, Token } from 'marked';
 import { addressAt } from './address';
 import { BoundedLexer } from './bounded';
 import { maskFormulas, maskUnspacedPunctuation } from './emphasis';
@@ -41,30 +41,24 @@ function bareAddress(source: string, earlier: Token[]): Token | undefined {
   };
 }
 
-const extensions: TokenizerExtension[] = [
-  {
-    name: 'math',
-    level: 'block',
-    start: displayFormulaStart,
-    tokenizer: blockFormula,
+// These are written out, because `new Marked()` would bring its HTML renderer to the first screen.
+const options: MarkedOptions = {
+  gfm: true,
+  breaks: true,
+  extensions: {
+    renderers: {},
+    childTokens: {},
+    block: [blockFormula],
+    startBlock: [displayFormulaStart],
+    inline: [
+      function (source, earlier) {
+        return this.lexer.state.inLink ? undefined : bareAddress(source, earlier);
+      },
+      inlineFormula,
+    ],
+    startInline: [(source) => /\$|\\[([]/.exec(source)?.index, (source) => /www\./i.exec(source)?.index],
   },
-  {
-    name: 'math',
-    level: 'inline',
-    start: (source) => /\$|\\[([]/.exec(source)?.index,
-    tokenizer: inlineFormula,
-  },
-  {
-    name: 'address',
-    level: 'inline',
-    start: (source) => /www\./i.exec(source)?.index,
-    tokenizer(source, earlier) {
-      return this.lexer.state.inLink ? undefined : bareAddress(source, earlier);
-    },
-  },
-];
-
-const { defaults } = new Marked({ breaks: true, extensions });
+};
 
 export interface Lexed {
   tokens: Token[];
@@ -74,10 +68,10 @@ export interface Lexed {
 
 export function lex(source: string): Lexed {
   const tokenizer = new ReplyTokenizer();
-  const hooks = new Hooks();
-  const lexer = new BoundedLexer(source, { ...defaults, tokenizer, hooks });
-  hooks.emStrongMask = (mask) =>
+  const emStrongMask = (mask: string): string =>
     /[*_~]/.test(mask) ? maskUnspacedPunctuation(maskFormulas(mask, lexer.inlineSource)) : mask;
+  // The lexer calls no other hook.
+  const lexer = new BoundedLexer(source, { ...options, tokenizer, hooks: { emStrongMask } as Hooks });
   const tokens = lexer.read();
   // A link that was left plain does not show its address, so its definition has to.
   return { tokens, usedLabels: lexer.hasPlain ? new Set() : tokenizer.usedLabels(tokens) };

@@ -4,7 +4,8 @@ import { t } from '../i18n';
 import { timeoutFor } from './deadline';
 import type { Agent, Feedback, Folder, Message, Provider, Session, Task, User, Workspace } from './types';
 
-interface Client extends PocketBase {
+/** The build leaves out the services that only a superuser may call. */
+interface Client extends Omit<PocketBase, 'logs' | 'settings' | 'backups' | 'crons' | 'sql'> {
   collection(name: 'users'): RecordService<User>;
   collection(name: 'workspaces'): RecordService<Workspace>;
   collection(name: 'folders'): RecordService<Folder>;

@@ -36,7 +36,9 @@ test('German has its own numbers, dates and lists', async () => {
 test('Arabic has six plural forms, and sets a name apart from the direction of its sentence', async () => {
   await showLanguage('ar', ['ar-MA']);
   const counts = [0, 1, 2, 3, 11, 100].map((count) => plural(count, '{count} message', '{count} messages'));
-  expect(counts).toEqual(['0 رسالة', 'رسالة واحدة', 'رسالتان', '3 رسائل', '11 رسالة', '100 رسالة'].map((text) => `\u200f${text}`));
+  expect(counts).toEqual(
+    ['0 رسالة', 'رسالة واحدة', 'رسالتان', '3 رسائل', '11 رسالة', '100 رسالة'].map((text) => `\u200f${text}`),
+  );
   expect(t('Delete {name}?', { name: 'a.pdf' })).toContain('\u2068a.pdf\u2069');
   expect(language().isRightToLeft).toBe(true);
 });

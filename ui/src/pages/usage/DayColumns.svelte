@@ -30,7 +30,7 @@
       </li>
     {/each}
   </ol>
-  <p class="row" dir="ltr" aria-hidden="true"><span>{days[0]?.day}</span><span>{days.at(-1)?.day}</span></p>
+  <p class="row" dir="ltr" aria-hidden="true"><bdi>{days[0]?.day}</bdi><bdi>{days.at(-1)?.day}</bdi></p>
 </div>
 
 <style>
