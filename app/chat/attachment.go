@@ -30,6 +30,9 @@ const (
 
 var imageTypes = []string{"image/png", "image/jpeg", "image/webp", "image/gif"}
 
+// ImageEndings are those of the names under which no document is attached.
+var ImageEndings = []string{".png", ".jpg", ".jpeg", ".gif", ".webp"}
+
 // ErrNotText means that a file only begins like text.
 var ErrNotText = errors.New("the file is not text")
 
@@ -153,7 +156,7 @@ func sniff(name string, file *bufio.Reader) (kind FileKind, mediaType string, er
 }
 
 func hasImageName(name string) bool {
-	return slices.Contains([]string{".png", ".jpg", ".jpeg", ".gif", ".webp"}, strings.ToLower(path.Ext(name)))
+	return slices.Contains(ImageEndings, strings.ToLower(path.Ext(name)))
 }
 
 // copyText writes a file as UTF-8, and names its encoding if that had to be assumed.

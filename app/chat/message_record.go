@@ -89,7 +89,13 @@ func (m *Message) SetResumedAt(v any) { m.Set("resumedAt", v) }
 // LeftOut is the JSON of what the reply's request went without, and why.
 func (m *Message) LeftOut() string { return m.GetString("leftOut") }
 
-func (m *Message) SetLeftOut(v any) { m.Set("leftOut", v) }
+// SetLeftOut stores an empty list as null, which is how the API says that nothing was left out.
+func (m *Message) SetLeftOut(v any) {
+	m.Set("leftOut", v)
+	if m.LeftOut() == "[]" {
+		m.Set("leftOut", nil)
+	}
+}
 
 // Sources are what the reply drew on.
 func (m *Message) Sources() []Source { return sourcesOf(m.Record) }

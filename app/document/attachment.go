@@ -28,9 +28,9 @@ const (
 func (l *Library) AttachedFiles(chats *chat.Store, session string) (map[string][]chat.Attachment, error) {
 	messages, err := records.All[chat.Message](l.app, dbx.NewExp(`
 		session = {:session} AND files != '[]' AND role = 'user' AND EXISTS (
-			SELECT 1 FROM json_each(files)
-			WHERE lower(substr(value, -4)) NOT IN ('.png', '.jpg', 'jpeg', '.gif', 'webp'))`,
-		dbx.Params{"session": session}))
+			SELECT 1 FROM json_each(files) file
+			WHERE NOT EXISTS (SELECT 1 FROM json_each({:images}) ending WHERE file.value LIKE '%' || ending.value))`,
+		dbx.Params{"session": session, "images": records.JSONList(chat.ImageEndings)}))
 	if err != nil {
 		return nil, err
 	}

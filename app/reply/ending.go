@@ -49,10 +49,7 @@ func (t *task) ending(err error) chat.Ending {
 		message.SetUsage(t.usage)
 		message.SetContextStart(t.contextStart)
 		message.SetSources(t.sources)
-		message.SetLeftOut(nil)
-		if len(leftOut) > 0 {
-			message.SetLeftOut(leftOut)
-		}
+		message.SetLeftOut(leftOut)
 	}}
 	if t.record.HasSettings() { // its streams may be replayed
 		end.Pieces = string(reply.Pieces)
