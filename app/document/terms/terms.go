@@ -13,6 +13,8 @@ const (
 	maxQuestionTerms = 96
 	// maxStemmedBytes is more than any real word takes.
 	maxStemmedBytes = 128
+	// maxShortStem is the longest stem whose second letter may not be its word's, as "die" for "dying".
+	maxShortStem = 3
 	// maxRemembered bounds an Analyzer's memory.
 	maxRemembered = 50_000
 )
@@ -34,12 +36,19 @@ func Seeking(question [][]string) *Analyzer {
 		if !hasLanguage {
 			stem = term
 		}
-		a.starts[startOf(stem)] = true
+		if len(stem) <= maxShortStem {
+			stem = startOf(stem, 1)
+		}
+		a.starts[startOf(stem, 2)] = true
 	}
 	return a
 }
 
-func startOf(term string) string { return term[:min(len(term), 2)] }
+func startOf(term string, size int) string { return term[:min(len(term), size)] }
+
+func (a *Analyzer) isSought(term string) bool {
+	return a.starts == nil || !isLatin(term) || a.starts[startOf(term, 1)] || a.starts[startOf(term, 2)]
+}
 
 type wordIn struct {
 	word     string
@@ -117,7 +126,7 @@ func (a *Analyzer) stem(text string, word search.Word, language int) string {
 	if word.Single || isNumber || word.End-word.Start > maxStemmedBytes {
 		return word.Term
 	}
-	if a.starts != nil && isLatin(word.Term) && !a.starts[startOf(word.Term)] {
+	if !a.isSought(word.Term) {
 		return ""
 	}
 	key := wordIn{text[word.Start:word.End], language}

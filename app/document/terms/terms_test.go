@@ -50,6 +50,22 @@ func TestCommonWordsAloneMatchNothing(t *testing.T) {
 	}
 }
 
+func TestSeekingGivesEveryWordThatIsSought(t *testing.T) {
+	for passage, question := range map[string]string{
+		"The bees are dying":            "dying",
+		"It was lying by the door":      "lie",
+		"Bu bir ipin ucu ve daha fazla": "ucu",
+		"The invoices were approved":    "invoice",
+	} {
+		all, language := new(Analyzer).Passage(passage)
+		asked := Question(question, language)
+		sought, _ := Seeking(asked).Passage(passage)
+		if at := slices.Index(all, asked[0][0]); at < 0 || sought[at] != all[at] {
+			t.Errorf("seeking %q in %q gives %q", asked, all, sought)
+		}
+	}
+}
+
 func FuzzAnalyzer(f *testing.F) {
 	f.Add("Häuser договоры الكتاب 人口 ﷺ ™ \xff கட்டடங்கள்")
 	f.Fuzz(func(t *testing.T, text string) {
