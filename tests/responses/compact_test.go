@@ -23,7 +23,7 @@ func (w *world) summarizeWith(reply h.Reply) {
 func (w *world) compact(input any, more ...h.Fields) h.JSON {
 	w.t.Helper()
 	compaction := w.key.Post(route+"/compact", w.body(input, more...)).OK().JSON
-	checkShape(w.t, compaction.Result, "id:string created_at:number output:list")
+	checkShape(w.t, compaction.Result, "id:string created_at:number output:list chatkeep.task:string")
 	checkShape(w.t, compaction.Get("usage"), usageShape)
 	want(w.t, compaction, "object", "response.compaction")
 	for _, item := range compaction.Get("output").Array() {
@@ -69,7 +69,10 @@ func TestCompactionsThatAreRefused(t *testing.T) {
 	foreign := h.Fields{"type": "compaction", "encrypted_content": "gAAAAABp"}
 	wantRefusal(t, w.post([]any{foreign, says("user", "Hello")}), "input[0].encrypted_content")
 
-	for _, reply := range []h.Reply{{Text: "Nine hi", Finish: "length"}, {Reasoning: "Hm."}} {
+	for _, reply := range []h.Reply{
+		{Text: "Nine hi", Finish: "length"}, {Reasoning: "Hm."}, {Text: " \n"},
+		{Text: "I cannot help.", Finish: "refusal"},
+	} {
 		w.summarizeWith(reply)
 		want(t, w.key.Post(route+"/compact", w.body("Hello")).Want(http.StatusBadGateway).JSON,
 			"error.code", "compaction_failed")

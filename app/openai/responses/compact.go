@@ -33,6 +33,9 @@ type Compaction struct {
 	CreatedAt int64   `json:"created_at"`
 	Output    []*item `json:"output"`
 	Usage     *usage  `json:"usage"`
+
+	// Extras say what the model was not given, and so has not summed up.
+	Extras openai.Extras `json:"chatkeep"`
 }
 
 // StartCompaction asks for a conversation's summary. That is a reply which is not stored, so it too
@@ -87,21 +90,26 @@ func (r *Reader) WaitForCompaction(ctx context.Context) (*Compaction, error) {
 	out.open(&item{Type: compactionItem, Summarized: summaryPrefix + base64.StdEncoding.EncodeToString([]byte(summary))})
 	return &Compaction{
 		ID: response.ID, Object: "response.compaction", CreatedAt: response.CreatedAt,
-		Output: out.items, Usage: response.Usage,
+		Output: out.items, Usage: response.Usage, Extras: response.Extras,
 	}, nil
 }
 
 // summaryIn refuses a summary that is not whole, since the caller will drop the conversation for it.
 func summaryIn(response *Response) (string, error) {
 	messages := slices.DeleteFunc(slices.Clone(response.Output), func(i *item) bool { return i.Type != messageItem })
-	var reason string
+	var reason, summary string
+	if len(messages) > 0 {
+		summary = turn(messages).message().Content
+	}
 	switch {
 	case response.Status != completed:
 		reason = "The summary was cut short: " + response.IncompleteDetails.Reason + "."
-	case len(messages) == 0 || messages[0].Content[0].Refusal != nil:
+	case response.finishReason == model.FinishRefusal:
+		reason = "The model declined to write a summary."
+	case strings.TrimSpace(summary) == "":
 		reason = "The model wrote no summary."
 	default:
-		return turn(messages).message().Content, nil
+		return summary, nil
 	}
 	return "", &openai.Error{Status: http.StatusBadGateway, Code: "compaction_failed", Message: reason}
 }

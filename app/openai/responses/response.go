@@ -37,6 +37,8 @@ type Response struct {
 	parameters
 
 	Extras openai.Extras `json:"chatkeep"`
+
+	finishReason string
 }
 
 type incompleteDetails struct {
@@ -94,7 +96,8 @@ func (r *Response) endWithTask(of *record, state *reply.State) {
 		return
 	}
 	r.Usage, r.Extras = usageBetween(of.resumes.Usage, openai.UsageOf(message)), openai.ExtrasOf(message)
-	reason, isShort := incompleteReasons[message.FinishReason()]
+	r.finishReason = message.FinishReason()
+	reason, isShort := incompleteReasons[r.finishReason]
 	switch {
 	case message.Status() == chat.Cancelled:
 		r.Status, r.IncompleteDetails = cancelled, &incompleteDetails{cancelled}
