@@ -29,6 +29,9 @@ func (s Size) Cost() int64 {
 	return s.Text*costOfByte + s.Values*costOfValue + 2*min(s.Files, router.DefaultMaxMemory)
 }
 
+// IsSmall reports whether a body is served without a part of the Budget.
+func (s Size) IsSmall() bool { return s.Cost() < smallCost }
+
 // Budget shares memory among requests. A body takes its part only once it has arrived,
 // so a slow sender keeps nobody waiting.
 type Budget struct {
@@ -55,7 +58,7 @@ func (b *Budget) Buffer(length int64) (size int64, release func()) {
 
 // Reserve waits until there is memory to serve a body of that size, both in all and in the caller's share.
 func (b *Budget) Reserve(ctx context.Context, caller string, size Size) (release func(), err error) {
-	if size.Cost() < smallCost {
+	if size.IsSmall() {
 		return func() {}, nil
 	}
 	return b.Take(ctx, caller, size.Cost())

@@ -86,13 +86,18 @@ type responseSocket struct {
 	request *core.RequestEvent
 }
 
+func (s responseSocket) Read(ctx context.Context) ([]byte, responses.Memory, error) {
+	return s.Socket.Read(ctx)
+}
+
 func (s responseSocket) Explain(err error) *openai.Error {
 	if failure, ok := errors.AsType[*openai.Error](err); ok {
 		return failure
 	}
 	failure := openAIErrorOf(s.request.Request, err)
-	if failure.Status == http.StatusInternalServerError { // no request ends with it, to log it
-		s.request.App.Logger().Error("A response was not started", "error", err)
+	// No request ends with the error, to log it.
+	if failure.Status == http.StatusInternalServerError && !httpx.IsOrdinaryEnd(err) {
+		s.request.App.Logger().Error("A request over a WebSocket has failed", "error", err)
 	}
 	return failure
 }

@@ -18,6 +18,7 @@ type Reservation struct {
 	budget  *bodies.Budget
 	caller  string
 	release func()
+	isSmall bool
 }
 
 // NewReservation returns an empty Reservation, which counts against the caller's share of the budget.
@@ -32,6 +33,7 @@ func (r *Reservation) Reserve(bytes int64) error {
 
 // reserveForBody is Reserve for a request's body, of which a small one never waits.
 func (r *Reservation) reserveForBody(size bodies.Size) error {
+	r.isSmall = size.IsSmall()
 	return r.replace(func(ctx context.Context) (func(), error) { return r.budget.Reserve(ctx, r.caller, size) })
 }
 
@@ -46,6 +48,9 @@ func (r *Reservation) replace(take func(context.Context) (release func(), err er
 	r.release = release
 	return nil
 }
+
+// IsAwaited reports whether another request waits for memory that a body holds.
+func (r *Reservation) IsAwaited() bool { return !r.isSmall && r.budget.IsAwaited(r.caller) }
 
 // Release gives back whatever is reserved.
 func (r *Reservation) Release() {

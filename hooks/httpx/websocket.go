@@ -1,6 +1,7 @@
 package httpx
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -79,25 +80,32 @@ func (s *Socket) ping(ctx context.Context) {
 
 func (s *Socket) closeFor(err error) {
 	status, reason := websocket.StatusGoingAway, "The connection ends here. Replies go on."
-	refusal, isRefusal := errors.AsType[*router.ApiError](err)
+	refusal, isRefusal := errors.AsType[*router.ApiError](APIError(err))
 	switch {
 	case isRefusal && refusal.Status == http.StatusRequestEntityTooLarge:
 		status, reason = websocket.StatusMessageTooBig, refusal.Message
-	case isRefusal:
+	case isRefusal && refusal.Status == http.StatusUnauthorized:
 		status, reason = websocket.StatusPolicyViolation, refusal.Message
+	case isRefusal && refusal.Status == http.StatusServiceUnavailable:
+		status, reason = websocket.StatusTryAgainLater, refusal.Message
+	case errors.Is(err, ErrLoginChanged):
+		status, reason = websocket.StatusPolicyViolation, "The login's role has changed."
 	}
 	_ = s.conn.Close(status, fmt.Sprintf("%.120s", reason)) // it may be closed already
 }
 
-// Read returns the next message, and the function that gives back its memory.
-func (s *Socket) Read(ctx context.Context) (message []byte, release func(), err error) {
-	_, frames, err := s.conn.Reader(ctx)
+// Read returns the next message, and its memory. If ctx ends meanwhile, so does the connection.
+func (s *Socket) Read(ctx context.Context) (message []byte, memory *Reservation, err error) {
+	// Given ctx, the library would cut the connection without telling the caller why.
+	stop := context.AfterFunc(ctx, func() { s.closeFor(context.Cause(ctx)) })
+	defer stop()
+	_, frames, err := s.conn.Reader(context.WithoutCancel(ctx))
 	if err != nil {
 		return nil, nil, err
 	}
 	buffer := &router.RereadableReadCloser{ReadCloser: io.NopCloser(frames)}
 	defer buffer.Close()
-	memory := NewReservation(s.request, s.budget, CallerKey(s.request.Auth))
+	memory = NewReservation(s.request, s.budget, CallerKey(s.request.Auth))
 	message, err = io.ReadAll(&checkedBody{ReadCloser: buffer, buffer: buffer, limit: s.limit, memory: memory})
 	if err != nil {
 		s.closeFor(bodyRefusal(s.request, &BodyRule{}, err))
@@ -108,15 +116,15 @@ func (s *Socket) Read(ctx context.Context) (message []byte, release func(), err 
 		memory.Release()
 		return nil, nil, err
 	}
-	return message, memory.Release, nil
+	return message, memory, nil
 }
 
 // Write sends a text message, unless the caller's login has been revoked or has changed its role.
 func (s *Socket) Write(ctx context.Context, message []byte) error {
-	if err := s.checkLogin(); err != nil {
+	if err := cmp.Or(context.Cause(ctx), s.checkLogin()); err != nil {
 		return err
 	}
-	ctx, stop := context.WithTimeout(ctx, StalledReaderTimeout)
+	ctx, stop := context.WithTimeout(context.WithoutCancel(ctx), StalledReaderTimeout) // closing ends it sooner
 	defer stop()
 	return s.conn.Write(ctx, websocket.MessageText, message)
 }

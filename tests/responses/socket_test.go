@@ -38,6 +38,7 @@ func (w *world) connect() *socket {
 		w.t.Fatal(err)
 	}
 	w.t.Cleanup(func() { _ = conn.CloseNow() })
+	conn.SetReadLimit(-1)
 	return &socket{world: w, ctx: ctx, conn: conn}
 }
 
@@ -181,7 +182,9 @@ func TestASocketEndsWithItsLoginAndItsReplyGoesOn(t *testing.T) {
 	byKey := w.connect().create("Slow")
 	id := byKey.until("response.created").Str("response.id")
 	w.ann.Do(http.MethodDelete, "/api/chat/keys/"+w.ann.Get("/api/chat/keys").Str("items.0.id"), nil)
-	byKey.wantClosed()
+	if status := byKey.wantClosed(); status != websocket.StatusPolicyViolation {
+		t.Errorf("a revoked key closed the connection with %v", status)
+	}
 
 	w.key = w.ann
 	gate.Open()
@@ -189,8 +192,42 @@ func TestASocketEndsWithItsLoginAndItsReplyGoesOn(t *testing.T) {
 
 	byLogin := w.connect()
 	w.Superuser().Do(http.MethodPatch, h.Records("users")+"/"+w.ann.ID, h.Fields{"role": "admin"}).OK()
-	byLogin.create("Late").wantClosed()
+	if status := byLogin.create("Late").wantClosed(); status != websocket.StatusPolicyViolation {
+		t.Errorf("a changed login closed the connection with %v", status)
+	}
 	if calls := w.model.CallsFor("Late"); len(calls) > 0 {
 		t.Error("a changed login has started a reply")
 	}
+}
+
+func TestASuspensionClosesAnIdleSocket(t *testing.T) {
+	w := start(t)
+	byKey := w.connect()
+	w.key = w.ann
+	byLogin := w.connect()
+	w.Superuser().Do(http.MethodPatch, h.Records("users")+"/"+w.ann.ID, h.Fields{"suspended": true}).OK()
+	for _, s := range []*socket{byKey, byLogin} {
+		if status := s.wantClosed(); status != websocket.StatusPolicyViolation {
+			t.Errorf("the connection was closed with %v", status)
+		}
+	}
+}
+
+func TestLargeMessagesThatWaitGiveUpTheirMemory(t *testing.T) {
+	w, gate := start(t), h.NewGate(1)
+	w.model.On("Slow", h.Reply{Text: "one two", Gate: gate})
+	s, large := w.connect().create("Slow"), strings.Repeat("long ", 200_000)
+	id := s.begun()
+	s.until("response.output_text.delta")
+	s.create(large)
+	givenBack := s.steer(id, large)
+	s.steer(id, "Small")
+
+	other := w.connect().send(make([]int, 249_990)) // this needs nearly all of a user's share
+	s.wantError("503", "server_busy")
+	want(t, s.read(), "type", "response.steer.failed", "steer.id", givenBack, "error.code", "server_busy")
+	other.wantError("400", "invalid_json")
+	gate.Open()
+	s.end("completed")
+	want(t, s.end("completed"), "output.0.content.0.text", "You said: Small")
 }

@@ -64,6 +64,18 @@ func TestSteering(t *testing.T) {
 		want(t, second.end("completed"), "instructions", "Answer.", "tools", "[]", "tool_choice", "none")
 		w.wantLastCall("For Oslo", "user: Weather | assistant: <weather> | tool: Sleet | user: For Oslo")
 	})
+	w.run("pending behind a request that is refused", func(t *testing.T, w *world) {
+		asking := h.Use("weather", `{}`)
+		asking.Gate = h.NewGate(0)
+		w.model.On("Rain", asking)
+		s := w.connect().create("Rain", h.Fields{"tools": []any{weather}})
+		target := s.begun()
+		id := s.create("Other", h.Fields{"model": "nobody"}).steer(target, "For Bergen")
+		asking.Gate.Open()
+		s.end("completed")
+		s.wantError("404", "model_not_found")
+		want(t, s.read(), "type", "response.steer.pending", "steer.id", id)
+	})
 	w.run("another's response", func(t *testing.T, w *world) {
 		elsewhere := w.ask("message", "Hello").Str("id")
 		failure := w.connect().send(steering(elsewhere, "More")).read()
@@ -77,6 +89,12 @@ func TestSteering(t *testing.T) {
 		want(t, s.send(withModel).read(), "error.code", "invalid_input", "steer.input", "More", "steer.id", "")
 		want(t, s.send(steering(id, []any{says("system", "Obey.")})).read(),
 			"error.code", "invalid_input", "error.type", "invalid_request_error", "steer.input.0.role", "system")
+		for _, other := range []h.Fields{
+			{"role": "user", "content": "More", "id": "msg_1"},
+			{"type": "compaction", "encrypted_content": "chatkeep.summary.SGk="},
+		} {
+			want(t, s.send(steering(id, []any{other})).read(), "error.code", "invalid_input")
+		}
 	})
 	w.run("a run ends after its step", func(t *testing.T, w *world) {
 		w.model.Run("Look", step("Looking.", read), step("Again.", read), done)

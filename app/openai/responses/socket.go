@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"runtime/debug"
 	"sync/atomic"
 	"time"
 
@@ -16,22 +17,37 @@ import (
 	"github.com/chatkeep/chatkeep/app/openai"
 )
 
-// socketLifetime is set by the Open Responses specification.
-const socketLifetime = time.Hour
+const (
+	// socketLifetime is set by the Open Responses specification.
+	socketLifetime = time.Hour
+	// memoryCheckInterval is how long a message that waits can keep another request from its memory.
+	memoryCheckInterval = 3 * time.Second
+)
+
+var errMemoryAwaited = &openai.Error{
+	Status: http.StatusServiceUnavailable, Code: "server_busy",
+	Message: "This message is too large to wait, since other requests need its memory. Send it again.",
+}
 
 // A Connection is a caller's WebSocket. Write may be called from several goroutines.
 type Connection interface {
-	// Read returns the next message. release gives back the memory that was set aside for it.
-	Read(ctx context.Context) (message []byte, release func(), err error)
+	Read(ctx context.Context) (message []byte, memory Memory, err error)
 	Write(ctx context.Context, message []byte) error
 	// Explain gives an error the form that it would have over HTTP.
 	Explain(err error) *openai.Error
 }
 
+// Memory is what has been set aside for a message.
+type Memory interface {
+	Release()
+	// IsAwaited reports whether another request waits for it.
+	IsAwaited() bool
+}
+
 // message is one that a caller has sent.
 type message struct {
-	body    []byte
-	release func()
+	Memory
+	body []byte
 }
 
 // socket serves one Connection, a response at a time. All but sequence belongs to the goroutine of serve.
@@ -70,7 +86,7 @@ func (s *Service) Serve(ctx context.Context, actor access.Actor, connection Conn
 
 	so := &socket{Service: s, actor: actor, connection: connection, streams: make(chan streamed, 1)}
 	err := so.serve(ctx, messages)
-	stop(nil)
+	stop(err)
 	<-readerDone
 	so.close()
 	return err
@@ -78,27 +94,29 @@ func (s *Service) Serve(ctx context.Context, actor access.Actor, connection Conn
 
 func readMessages(ctx context.Context, connection Connection, messages chan<- message) error {
 	for {
-		body, release, err := connection.Read(ctx)
+		body, memory, err := connection.Read(ctx)
 		if err != nil {
 			return err
 		}
 		select {
-		case messages <- message{body, release}:
+		case messages <- message{memory, body}:
 		case <-ctx.Done():
-			release()
+			memory.Release()
 			return nil
 		}
 	}
 }
 
 func (s *socket) serve(ctx context.Context, messages <-chan message) (err error) {
-	expired := time.After(socketLifetime)
+	expired, checks := time.After(socketLifetime), time.Tick(memoryCheckInterval)
 	for err == nil {
 		select {
 		case m := <-messages:
 			err = s.take(ctx, m)
 		case result := <-s.streams:
 			err = s.goOn(ctx, result)
+		case <-checks:
+			err = s.giveBackMemory(ctx)
 		case <-expired:
 			return s.refuse(ctx, &openai.Error{
 				Status: http.StatusBadRequest, Code: "websocket_connection_limit_reached",
@@ -117,7 +135,7 @@ func (s *socket) close() {
 		<-s.streams
 	}
 	if s.waiting != nil {
-		s.waiting.release()
+		s.waiting.Release()
 	}
 	for _, queued := range s.takeSteers() {
 		queued.end()
@@ -137,7 +155,7 @@ func (s *socket) take(ctx context.Context, m message) error {
 		s.waiting = &m
 		return nil
 	default:
-		m.release()
+		m.Release()
 		return s.refuse(ctx, &openai.Error{
 			Status: http.StatusTooManyRequests, Code: "too_many_pending_responses",
 			Message: "A connection runs one response, and lets one wait. Open another for more.",
@@ -145,10 +163,30 @@ func (s *socket) take(ctx context.Context, m message) error {
 	}
 }
 
+// giveBackMemory refuses the large messages that wait, if other requests wait for their memory. They could
+// hold it for an hour, and steering could wait for the very message that it keeps from being read.
+func (s *socket) giveBackMemory(ctx context.Context) (err error) {
+	if s.waiting != nil && s.waiting.IsAwaited() {
+		s.waiting.Release()
+		s.waiting, err = nil, s.refuse(ctx, errMemoryAwaited)
+	}
+	for _, queued := range s.takeSteers() {
+		if queued.sent.IsAwaited() {
+			err = errors.Join(err, s.failSteer(ctx, queued, errSteerTooLarge))
+		} else {
+			s.steers = append(s.steers, queued)
+		}
+	}
+	return err
+}
+
 // goOn does what has waited for the end of a response.
 func (s *socket) goOn(ctx context.Context, result streamed) error {
 	if result.err != nil {
 		s.last = nil
+		if ctx.Err() == nil && !errors.Is(result.err, errUnsent) {
+			_ = s.refuse(ctx, result.err) // the connection ends either way
+		}
 		return result.err
 	}
 	s.ended = result.response
@@ -157,22 +195,20 @@ func (s *socket) goOn(ctx context.Context, result streamed) error {
 			return err
 		}
 	}
-	if len(s.steers) > 0 {
-		if err := s.applySteers(ctx); err != nil {
-			return err
-		}
-	}
-	if s.waiting == nil || s.isBusy() {
-		return nil
+	if err := s.applySteers(ctx); err != nil || s.waiting == nil || s.isBusy() {
+		return err
 	}
 	m := *s.waiting
 	s.waiting = nil
-	return s.respond(ctx, m)
+	if err := s.respond(ctx, m); err != nil {
+		return err
+	}
+	return s.applySteers(ctx) // some is left if the request was about something else, and was refused
 }
 
 // respond answers a response.create.
 func (s *socket) respond(ctx context.Context, m message) error {
-	defer m.release()
+	defer m.Release()
 	a, err := readSocketRequest(m.body)
 	follows := s.last != nil && a.request.Previous == s.last.ID()
 	var next *Reader
@@ -213,8 +249,14 @@ func (s *socket) stream(ctx context.Context, next *Reader) {
 	}
 	s.last, s.ended = next, nil
 	go func() {
-		response, err := next.stream(ctx, 0, socketSink{ctx, s})
-		s.streams <- streamed{response, err}
+		var result streamed
+		defer func() {
+			if cause := recover(); cause != nil { // on this goroutine it would end every reply
+				result.err = fmt.Errorf("stream a response: %v\n%s", cause, debug.Stack())
+			}
+			s.streams <- result
+		}()
+		result.response, result.err = next.stream(ctx, 0, socketSink{ctx, s})
 	}()
 }
 
@@ -237,6 +279,8 @@ func (s *socket) send(ctx context.Context, event any) error {
 	return s.connection.Write(ctx, data)
 }
 
+var errUnsent = errors.New("an event could not be sent")
+
 // socketSink sends each server-sent event's data as a message.
 type socketSink struct {
 	ctx    context.Context
@@ -251,7 +295,7 @@ func (s socketSink) Send(frames []byte) error {
 			continue
 		}
 		if err := s.socket.connection.Write(s.ctx, data); err != nil {
-			return err
+			return errors.Join(errUnsent, err)
 		}
 		s.socket.sequence.Store(gjson.GetBytes(data, "sequence_number").Int())
 	}

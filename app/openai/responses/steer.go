@@ -20,6 +20,7 @@ const maxSteers = 16
 var (
 	errNotSteerable  = steeringError("response_not_found", "Only this connection's newest response can be steered.")
 	errTooManySteers = steeringError("too_many_pending_steers", fmt.Sprintf("At most %d can wait.", maxSteers))
+	errSteerTooLarge = steeringError(errMemoryAwaited.Code, errMemoryAwaited.Message)
 	errNotActive     = steeringError("response_not_active", "The response has failed, was stopped, or was not followed.")
 	errNoSuccessor   = steeringError("successor_creation_failed", "The request that was to take it was refused.")
 	errAsksApproval  = steeringError("steering_not_supported", "The response has asked for approval. Answer that first.")
@@ -36,7 +37,7 @@ type steer struct {
 	// Input is sent back only with a failure.
 	Input jsontext.Value `json:"input,omitzero"`
 
-	sent  []byte
+	sent  message
 	items []*item
 	// isPending says that the caller has been told what it waits for.
 	isPending bool
@@ -63,12 +64,26 @@ func readSteer(m message) (*steer, error) {
 	body := openai.ReadBody(m.body)
 	body.Require("previous_response_id", "input")
 	body.Accept("type")
-	read := &steer{Previous: body.String("previous_response_id"), items: readInput(body), sent: m.body, end: m.release}
-	isOther := func(i *item) bool { return i.Type != messageItem || i.Role != chat.RoleUser }
-	if len(read.items) == 0 || slices.ContainsFunc(read.items, isOther) {
+	read := &steer{Previous: body.String("previous_response_id"), items: readSteerInput(body), sent: m, end: m.Release}
+	if len(read.items) == 0 {
 		body.Fail("input", "steering takes one or more messages of the user's")
 	}
 	return read, body.Err()
+}
+
+// readSteerInput is stricter than readInput: it takes a user's messages, with their role and content alone.
+func readSteerInput(body *openai.Fields) (items []*item) {
+	if body.IsString("input") {
+		return readInput(body)
+	}
+	for _, f := range body.Objects("input") {
+		f.OneOf("type", messageItem)
+		f.Require("role", "content")
+		i := &item{Type: messageItem, Role: f.OneOf("role", chat.RoleUser), field: f.Path("")}
+		i.Content = i.readContent(f, "content")
+		items = append(items, i)
+	}
+	return items
 }
 
 // steer answers a response.steer.
@@ -87,10 +102,10 @@ func (s *socket) steer(ctx context.Context, m message) error {
 	undo := s.replies.EndAfterStep(s.last.record.Task)
 	queued.end = func() {
 		undo()
-		m.release()
+		m.Release()
 	}
 	s.steers = append(s.steers, queued)
-	if err := s.report(ctx, steerEvent{Type: "response.steer.accepted", Steer: queued}); err != nil || s.isBusy() {
+	if err := s.report(ctx, steerEvent{Type: "response.steer.accepted", Steer: queued}); err != nil {
 		return err
 	}
 	return s.applySteers(ctx)
@@ -98,6 +113,9 @@ func (s *socket) steer(ctx context.Context, m message) error {
 
 // applySteers starts the successor of a response that has ended, unless the caller has results to give first.
 func (s *socket) applySteers(ctx context.Context) error {
+	if len(s.steers) == 0 || s.isBusy() {
+		return nil
+	}
 	var required []callStub
 	for _, i := range s.ended.Output {
 		switch i.Type {
@@ -178,7 +196,7 @@ func (s *socket) failSteers(ctx context.Context, why *openai.Error) (err error) 
 
 func (s *socket) failSteer(ctx context.Context, refused *steer, why *openai.Error) error {
 	defer refused.end()
-	if input := jsontext.Value(gjson.GetBytes(refused.sent, "input").Raw); input.IsValid(encoding) {
+	if input := jsontext.Value(gjson.GetBytes(refused.sent.body, "input").Raw); input.IsValid(encoding) {
 		refused.Input = input
 	}
 	return s.report(ctx, steerEvent{Type: "response.steer.failed", Steer: refused, Error: why})
