@@ -145,7 +145,9 @@
           {t('This chat began in {messenger}. What you write here is answered here.', { messenger })}
         </p>
       {/if}
-      {#if store.budgetIsLow}<Lazy load={() => import('../pages/usage/BudgetWarning.svelte')} />{/if}
+      {#if store.budgets.some(({ warning }) => warning)}
+        <Lazy load={() => import('../pages/usage/BudgetWarning.svelte')} loaded={store.budgets} />
+      {/if}
       <Composer
         bind:this={composer}
         {draft}

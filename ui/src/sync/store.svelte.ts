@@ -1,4 +1,13 @@
-import type { Agent, Boot, ChangeEvent, FolderName, Session, Task, Workspace } from '../lib/api';
+import type {
+  Agent,
+  Boot,
+  BudgetStatus,
+  ChangeEvent,
+  FolderName,
+  Session,
+  Task,
+  Workspace,
+} from '../lib/api';
 import { isListed, isQuickTab, isUnfinished, newest } from './records';
 
 const pageSize = 50;
@@ -21,8 +30,8 @@ export class Store {
   /** The server's settings. They are unset until it has answered: an offline copy could promise too much. */
   adminsReadChats = $state<boolean>();
   retentionSeconds = $state<number>();
-  /** One of the user's budgets was nearly used at the last load. The server asks for a load when that changes. */
-  budgetIsLow = $state(false);
+  /** As at the last load, which the server asks for when one becomes nearly used. */
+  budgets = $state.raw<BudgetStatus[]>([]);
   /** How many pages are held of the chats that are in no folder. */
   pages = 1;
   /** The server may have chats beyond them. */
@@ -48,7 +57,7 @@ export class Store {
 
   /** An offline copy that an earlier version saved has no folders. */
   load({ workspaces, workspace, folders = [], agents, tasks, sessions, quickChats, budgets }: Snapshot) {
-    this.budgetIsLow = !!budgets?.some(({ warning }) => warning);
+    this.budgets = budgets ?? [];
     Object.assign(this, { workspaces, workspace, folders, agents, tasks });
     // Pages of the list are read one by one, so a chat that moved meanwhile can come twice.
     this.#sessions = [...new Map([...sessions, ...quickChats].map((chat) => [chat.id, chat])).values()];

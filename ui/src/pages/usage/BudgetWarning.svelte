@@ -7,6 +7,9 @@
   import { useQuery } from '../../sync/query.svelte';
   import { formatShare } from './share';
 
+  /** `loaded` came with the app's state, which is not loaded again after every reply. */
+  let { loaded }: { loaded: BudgetStatus[] } = $props();
+
   const budgets = useQuery<{ items: BudgetStatus[] }>(
     () => '/api/chat/budgets',
     () => 'mine',
@@ -14,7 +17,7 @@
 
   const shareOf = ({ used, limit }: BudgetStatus) => Math.min(used / limit, 1);
   const nearest = $derived(
-    budgets.data?.items
+    (budgets.data?.items ?? loaded)
       .filter(({ warning, resetsAt }) => warning && +parseDate(resetsAt) > now())
       .sort((a, b) => shareOf(b) - shareOf(a) || b.resetsAt.localeCompare(a.resetsAt))[0],
   );
@@ -32,7 +35,7 @@
 </script>
 
 {#if nearest}
-  <p role="status" class:over={shareOf(nearest) === 1}>
+  <p role="status" class={{ over: shareOf(nearest) === 1 }}>
     {describe(nearest)}
     <a href={withBase('/settings/usage')}>{t('See your usage')}</a>
   </p>
