@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [no_default_driver, services]
+  build-tags: [no_default_driver, services, openwebui]
 linters:
   default: standard
   enable: [bodyclose, depguard, errorlint, gocritic, misspell, modernize, nilerr, revive, unconvert, unparam, usestdlibvars]
@@ -244,7 +244,7 @@ linters:
             - pkg: github.com/chatkeep/chatkeep/hooks
         edges:
           list-mode: lax
-          files: ["**/app/{aisdk,openai,bots,ingest,importer,export,share,insight,expiry,backup,history,keys,prompt,team,webhook}/**", "!$test", "!**/chattest/**"]
+          files: ["**/app/{aisdk,openai,bots,ingest,importer,movein,export,share,insight,expiry,backup,history,keys,prompt,team,webhook}/**", "!$test", "!**/chattest/**"]
           deny:
             - pkg: github.com/chatkeep/chatkeep/hooks
             - pkg: github.com/chatkeep/chatkeep/app$

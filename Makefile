@@ -16,7 +16,7 @@ RACE := $(GO_FLAGS) -race $(foreach package,$(UNCHECKED),-gcflags=$(package)=-ra
 # What make release and make fixture call this release.
 VERSION ?= $(shell git describe --tags --always --dirty)
 
-.PHONY: run build ui test test-quick test-go test-ui test-browser test-race test-services lint format check-ui browser engines clients bench release fixture
+.PHONY: run build ui test test-quick test-go test-ui test-browser test-race test-services test-open-webui lint format check-ui browser engines clients bench release fixture
 
 run: build ## Build and serve on http://127.0.0.1:8090; needs only Go
 	./chatkeep serve $(ARGS)
@@ -29,7 +29,7 @@ ui: ui/node_modules ## Rebuild pb_public from ui/
 
 test: test-go test-ui test-browser ## Run every test that needs no outside server
 
-test-go test-browser test-services bench fixture: export CHATKEEP_TEST_BINARY := $(CURDIR)/chatkeep
+test-go test-browser test-services test-open-webui bench fixture: export CHATKEEP_TEST_BINARY := $(CURDIR)/chatkeep
 
 # The packages whose tests start no server.
 UNIT := ./app/... ./hooks/... ./migrations/... ./tests/inprocess
@@ -58,6 +58,9 @@ test-services: build $(NPM) tests/services/mcp/node_modules browser engines $(SE
 	CGO_ENABLED=0 go test -trimpath -tags no_default_driver,services -timeout 20m ./tests/services/...
 	npm --prefix tests/browser run test:services
 	npm --prefix tests/browser run test:engines
+
+test-open-webui: build .tools/open-webui/installed ## Move a real Open WebUI in; installs 1.5 GB, and is not part of CI
+	CGO_ENABLED=0 go test -trimpath -tags no_default_driver,openwebui -timeout 20m -count 1 -v ./tests/openwebui
 
 bench: build $(NPM) browser $(PEERS)/node_modules $(SERVICES) ## Measure everything in docs/performance.md; Linux only
 	go test -p 1 -timeout 0 -run - -bench . -benchtime 1x ./bench/... ./tests/chaos
@@ -102,6 +105,13 @@ clients: $(CLIENTS)/node_modules .tools/clients/installed
 .tools/clients/installed: $(CLIENTS)/requirements.txt
 	python3 -m venv $(@D)
 	$(@D)/bin/pip install --quiet --requirement $<
+	@touch $@
+
+# It needs Python 3.11 or 3.12. Unlike pip, uv can leave out some of a package's dependencies.
+.tools/open-webui/installed: tests/openwebui/requirements.txt tests/openwebui/excluded.txt
+	python3 -m venv $(@D)
+	$(@D)/bin/pip install --quiet uv
+	$(@D)/bin/uv pip install --quiet --no-cache --python $(@D)/bin/python --requirement $< --excludes $(word 2,$^)
 	@touch $@
 
 %/node_modules: %/package-lock.json

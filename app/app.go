@@ -24,6 +24,7 @@ import (
 	"github.com/chatkeep/chatkeep/app/insight"
 	"github.com/chatkeep/chatkeep/app/keys"
 	"github.com/chatkeep/chatkeep/app/live"
+	"github.com/chatkeep/chatkeep/app/movein"
 	"github.com/chatkeep/chatkeep/app/openai"
 	"github.com/chatkeep/chatkeep/app/openai/responses"
 	"github.com/chatkeep/chatkeep/app/reply"
@@ -60,6 +61,7 @@ type App struct {
 	Webhooks   *webhook.Sender
 	Ingest     *ingest.Service
 	Importer   *importer.Importer
+	Mover      *movein.Mover
 	Exporter   *export.Exporter
 	ShareLinks *share.Links
 	Insights   *insight.Analyst
@@ -116,6 +118,7 @@ func New(c config.Config) *App {
 		bots.Services{"telegram": telegram.New, "slack": slack.New})
 	a.Ingest = ingest.New(pb, a.Chats, a.Writes, c)
 	a.Importer = importer.New(pb, a.Chats, a.Writes)
+	a.Mover = movein.New(pb, a.Chats, a.Writes, a.Importer)
 	a.Exporter = export.New(pb, a.Chats, a.Replies)
 	a.ShareLinks = share.NewLinks(pb, a.Chats, a.Exporter)
 	a.Insights = insight.New(pb, a.Chats, a.Gateway, insight.Options{

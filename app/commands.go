@@ -51,7 +51,7 @@ func (a *App) HoldTemporaryFolder(onWait func(), fn func() error) error {
 }
 
 // NotifyServer has a running server tell the user's clients to load their chats again,
-// since a command's writes send no realtime events.
+// since a command's writes send no realtime events. access.Server stands for every user.
 func (a *App) NotifyServer(user access.Actor) {
 	notice := filepath.Join(a.DataDir(), core.LocalNotifyDirName, changedChatsPrefix+user.ID)
 	if err := errors.Join(os.WriteFile(notice, nil, 0o600), os.Remove(notice)); err != nil {
@@ -79,7 +79,11 @@ func (a *App) watchNotices(ctx context.Context) error {
 		select {
 		case event := <-watcher.Events:
 			user, isNotice := strings.CutPrefix(filepath.Base(event.Name), changedChatsPrefix)
-			if isNotice && event.Has(fsnotify.Create) {
+			switch {
+			case !isNotice || !event.Has(fsnotify.Create):
+			case user == access.Server.ID:
+				a.Live.ResyncAll()
+			default:
 				a.Live.Resync(user)
 				a.reloadBudgets() // an import may have added to a group
 			}

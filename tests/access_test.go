@@ -198,6 +198,7 @@ func TestWhoMayWriteWhat(t *testing.T) {
 		{"change the visitor's account", "", always(update("users", c.visitor.ID, h.Fields{"name": "x"}))},
 		{"make a key", people, always(request{http.MethodPost, "/api/chat/keys", h.Fields{"name": "x"}})},
 		{"revoke Ann's key", "ann", func() request { return request{http.MethodDelete, "/api/chat/keys/" + c.ann.Key(nil).KeyID, nil} }},
+		{"stop a move from Open WebUI", "owner", always(request{http.MethodDelete, "/api/chat/move-in/x", nil})},
 		{"sign in a visitor", "shopKey", always(request{http.MethodPost, "/api/chat/visitors", h.Fields{"externalId": "x"}})},
 		{"delete a visitor", "shopKey admin owner", func() request {
 			return request{http.MethodDelete, "/api/chat/visitors/" + c.shopKey.Visitor("x").ID, nil}

@@ -35,6 +35,8 @@ func (a *Agent) SetProvider(v string)     { a.SetRaw("provider", v) }
 func (a *Agent) SetModel(v string)        { a.SetRaw("model", v) }
 func (a *Agent) SetInstructions(v string) { a.SetRaw("instructions", v) }
 func (a *Agent) SetDefault(v bool)        { a.SetRaw("default", v) }
+func (a *Agent) SetMaxTokens(v int)       { a.SetRaw("maxTokens", float64(v)) }
+func (a *Agent) SetOptions(v any)         { a.Set("options", v) }
 func (a *Agent) SetMaxSteps(v int)        { a.SetRaw("maxSteps", float64(v)) }
 func (a *Agent) SetGuide(v bool)          { a.SetRaw("guide", v) }
 

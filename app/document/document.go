@@ -75,7 +75,7 @@ func PrepareChange(d *Document) error {
 // queueUpload describes the new file. A trigger queues it along with the record's write.
 func (d *Document) queueUpload() error {
 	file := d.upload()
-	if err := checkFormat(file); err != nil {
+	if err := CheckFormat(file); err != nil {
 		return err
 	}
 	d.setName(nameOf(file.OriginalName))
@@ -89,8 +89,8 @@ func nameOf(given string) string {
 	return strings.ToValidUTF8(given[max(0, len(given)-maxNameBytes):], "")
 }
 
-// checkFormat takes the known formats, and text under any name.
-func checkFormat(file *filesystem.File) error {
+// CheckFormat takes the known formats, and text under any name.
+func CheckFormat(file *filesystem.File) error {
 	fault, refused := errors.AsType[*extract.Error](extract.Check(file.OriginalName, file.Size))
 	if !refused {
 		return nil
@@ -126,11 +126,21 @@ func NoteUpload(app core.App, d *Document) error {
 
 // Add puts a file in a workspace's library, on the server's own authority.
 func Add(app core.App, workspace string, file *filesystem.File) (*Document, error) {
+	return AddAt(app, Place{Workspace: workspace}, file)
+}
+
+// Place is where a new document goes: to a workspace or an agent, under an id that is random if it is empty.
+type Place struct{ ID, Workspace, Agent string }
+
+// AddAt is Add for any library.
+func AddAt(app core.App, at Place, file *filesystem.File) (*Document, error) {
 	d, err := records.New[Document](app)
 	if err != nil {
 		return nil, err
 	}
-	d.setWorkspace(workspace)
+	d.Id = at.ID
+	d.setWorkspace(at.Workspace)
+	d.setAgent(at.Agent)
 	d.setFile(file)
 	if err := PrepareNew(app, access.Server, d); err != nil {
 		return nil, err

@@ -47,6 +47,7 @@ func (d *Document) upload() *filesystem.File {
 }
 
 func (d *Document) setWorkspace(v string)      { d.SetRaw("workspace", v) }
+func (d *Document) setAgent(v string)          { d.SetRaw("agent", v) }
 func (d *Document) setOwner(v string)          { d.SetRaw("owner", v) }
 func (d *Document) setName(v string)           { d.SetRaw("name", v) }
 func (d *Document) setSize(v int64)            { d.SetRaw("size", float64(v)) }

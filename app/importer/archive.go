@@ -37,6 +37,7 @@ var (
 		"the zip holds too many files: their list is larger than the limit of %d MB",
 		maxDirectoryBytes>>20,
 	)
+	errDamagedZip = refusal("the zip is damaged or incomplete; download it again")
 
 	// chatFile matches the files that hold nothing but chats.
 	chatFile = regexp.MustCompile(`(^|/)(conversations(-\d+)?|chat)\.json$`)
@@ -97,15 +98,28 @@ func (a *archive) fault(name string, cause any) {
 	a.faults = append(a.faults, fmt.Sprintf("%s: %v", name, cause))
 }
 
+// OpenZip reads a zip's list of files, within the limit for that. An error is a problem.InvalidError.
+func OpenZip(file *io.SectionReader) (*zip.Reader, error) {
+	z, err := readDirectory(file, new(maxDirectoryBytes))
+	if err != nil && !errors.Is(err, errTooManyEntries) {
+		err = errDamagedZip
+	}
+	return z, err
+}
+
+func readDirectory(file *io.SectionReader, room *int) (*zip.Reader, error) {
+	directory := &meteredReader{file, room}
+	defer func() { directory.room = nil }()
+	return zip.NewReader(directory, file.Size())
+}
+
 func (a *archive) openZip(ctx context.Context, name, folder string, file *io.SectionReader, depth int) error {
-	directory := &meteredReader{file, &a.directoryRoom}
-	z, err := zip.NewReader(directory, file.Size())
-	directory.room = nil
+	z, err := readDirectory(file, &a.directoryRoom)
 	if errors.Is(err, errTooManyEntries) {
 		return err
 	}
 	if err != nil {
-		a.fault(name, "the zip is damaged or incomplete; download it again")
+		a.fault(name, errDamagedZip)
 		return nil //nolint:nilerr // the fault is reported, and the other files are still read
 	}
 

@@ -72,14 +72,21 @@ type run struct {
 	libraryIDs map[string]string
 	// sawManifest means that the file lists Claude's downloads, instead of being one.
 	sawManifest bool
+	// onStart, if set, runs in the transaction that starts a chat's session.
+	onStart func(tx core.App, session string) error
+}
+
+func (im *Importer) newRun(job Job) *run {
+	r := &run{Job: job, Importer: im, archive: archive{scratch: &scratch{dataDir: im.app.DataDir()}}}
+	r.report = Report{Skipped: []Skipped{}, Errors: []string{}, Warnings: []string{}, Notes: []string{}}
+	r.unpacked = &scratch{dataDir: im.app.DataDir()}
+	return r
 }
 
 // Run imports a file. If that is no export, or is past a limit, the error is a
 // problem.InvalidError. Whatever was imported before an error stays.
 func (im *Importer) Run(ctx context.Context, job Job) (Report, error) {
-	r := &run{Job: job, Importer: im, archive: archive{scratch: &scratch{dataDir: im.app.DataDir()}}}
-	r.report = Report{Skipped: []Skipped{}, Errors: []string{}, Warnings: []string{}, Notes: []string{}}
-	r.unpacked = &scratch{dataDir: im.app.DataDir()}
+	r := im.newRun(job)
 	defer r.archive.scratch.remove()
 	defer r.unpacked.remove()
 	if err := r.archive.open(ctx, job.Name, job.File); err != nil {
@@ -87,6 +94,10 @@ func (im *Importer) Run(ctx context.Context, job Job) (Report, error) {
 	}
 	for _, document := range r.archive.documents {
 		r.progress.Total += document.Size
+	}
+
+	if err := r.checkOnePerson(ctx); err != nil {
+		return Report{}, err
 	}
 
 	assets := format.NewAssets(r.archive.entries)
@@ -194,13 +205,18 @@ func (r *run) readEntry(ctx context.Context, e entry, fault error, assets *forma
 	}
 	switch {
 	case e.tooLarge:
-		return recognised, skip{errChatTooLarge}
+		return recognised, skip{ErrChatTooLarge}
 	case fault != nil:
 		return recognised, skip{errors.New("the file breaks off in it")}
 	case err != nil:
 		r.sawManifest = r.sawManifest || (!recognised && gjson.Get(e.text, "data_files").IsArray())
 		return recognised, skip{err}
 	}
+	return true, r.importChat(ctx, c, r.save)
+}
+
+// importChat notes what a chat loses, around the function that saves it.
+func (r *run) importChat(ctx context.Context, c format.Chat, save func(context.Context, format.Chat) error) error {
 	if c.Strangers > 0 {
 		r.report.warn(
 			"%d of the messages in the chat %.200q: the sender is neither the user nor the assistant",
@@ -208,12 +224,15 @@ func (r *run) readEntry(ctx context.Context, e entry, fault error, assets *forma
 			c.Title,
 		)
 	}
-	err = r.save(ctx, c)
+	if slices.ContainsFunc(c.Messages, isTooLong) {
+		return skip{fmt.Errorf("one of its messages has more than %d MB of text", maxTextBytes>>20)}
+	}
+	err := save(ctx, c)
 	if err == nil {
 		r.progress.Chats++
 		r.leftOut.addChat(c)
 	}
-	return true, err
+	return err
 }
 
 func (r *run) whyNoChats() error {
@@ -239,8 +258,9 @@ func (r *run) whyNoChats() error {
 	}
 }
 
-var errChatTooLarge = fmt.Errorf(
+// ErrChatTooLarge is why a chat past the limits is skipped.
+var ErrChatTooLarge = fmt.Errorf(
 	"it is past the limit for one chat, which is %d MB of JSON with %d values",
-	maxChatBytes>>20,
+	MaxChatBytes>>20,
 	maxChatValues,
 )

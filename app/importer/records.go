@@ -54,6 +54,9 @@ func (r *run) findOrStartSession(tx core.App, c format.Chat, newID string) (stri
 	if _, err := r.putInFolder(tx, c, session.Id); err != nil {
 		return "", err
 	}
+	if r.onStart != nil {
+		return session.Id, r.onStart(tx, session.Id)
+	}
 	if c.Native == nil || agentID(tx, r.User.ID, c.Native.Agent) != "" {
 		return session.Id, nil
 	}

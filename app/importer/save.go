@@ -32,12 +32,10 @@ const (
 // maxTextBytes is what a message's text fields can hold.
 const maxTextBytes = 16 << 20
 
+func isTooLong(m format.Message) bool { return max(len(m.Content), len(m.Reasoning)) > maxTextBytes }
+
 // save adds what the user does not have of a chat.
 func (r *run) save(ctx context.Context, c format.Chat) error {
-	isTooLong := func(m format.Message) bool { return max(len(m.Content), len(m.Reasoning)) > maxTextBytes }
-	if slices.ContainsFunc(c.Messages, isTooLong) {
-		return skip{fmt.Errorf("one of its messages has more than %d MB of text", maxTextBytes>>20)}
-	}
 	if here, err := r.hasOriginal(c); here || err != nil {
 		r.report.Unchanged++
 		return err

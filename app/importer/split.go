@@ -2,6 +2,7 @@ package importer
 
 import (
 	"bufio"
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -13,10 +14,11 @@ import (
 )
 
 const (
-	maxChatBytes  = 64 << 20
+	// MaxChatBytes is the size of the largest chat's JSON.
+	MaxChatBytes  = 64 << 20
 	maxChatValues = 2_000_000
 	// maxSkipBytes is how far the end of an oversized chat is looked for.
-	maxSkipBytes = 4 * maxChatBytes
+	maxSkipBytes = 4 * MaxChatBytes
 )
 
 var (
@@ -24,7 +26,7 @@ var (
 	errCutShort = errors.New("it ends too early; download it again")
 	errEndless  = fmt.Errorf(
 		"one of its chats is far larger than the limit of %d MB, so the rest was not read",
-		maxChatBytes>>20,
+		MaxChatBytes>>20,
 	)
 
 	wrapperKey = regexp.MustCompile(`[{,]\s*"(?:conversations|chats)"\s*:\s*$`)
@@ -86,10 +88,23 @@ func (s *splitter) next() (entry, error) {
 	}
 }
 
+// HasTooManyValues reports whether one chat's JSON is past the limit of values, which bounds the memory to parse it.
+func HasTooManyValues(chat string) bool {
+	if strings.Count(chat, ",") <= maxChatValues {
+		return false
+	}
+	s := newSplitter(strings.NewReader(chat))
+	s.inList = true
+	e, _ := s.next() // any other fault shows when the chat is parsed
+	return e.tooLarge
+}
+
 // notJSON says what a file is instead, and quotes it only if it is text.
 func notJSON(mediaType string, start []byte) error {
 	mediaType, _, _ = strings.Cut(mediaType, ";")
 	switch {
+	case bytes.HasPrefix(start, []byte("SQLite format 3")):
+		return errors.New("it is a database. If it is Open WebUI's, " + howToMoveIn)
 	case strings.HasPrefix(mediaType, "text/"):
 		return fmt.Errorf("it is not JSON, but begins with %.16q", start)
 	case mediaType == "application/octet-stream":
@@ -127,7 +142,7 @@ func (s *splitter) value(c byte) (entry, error) {
 		case c == ',':
 			values++
 		}
-		if len(s.text) <= maxChatBytes && values <= maxChatValues {
+		if len(s.text) <= MaxChatBytes && values <= maxChatValues {
 			s.text = append(s.text, c)
 		}
 		if ended {
@@ -137,7 +152,7 @@ func (s *splitter) value(c byte) (entry, error) {
 	if errors.Is(err, io.EOF) {
 		err = errCutShort
 	}
-	if len(s.text) > maxChatBytes || values > maxChatValues {
+	if len(s.text) > MaxChatBytes || values > maxChatValues {
 		return entry{string(s.text[:1<<20]), true}, err
 	}
 	return entry{text: string(s.text)}, err

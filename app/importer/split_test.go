@@ -45,7 +45,7 @@ func TestSplit(t *testing.T) {
 		{"cut between chats", `[{},`, `{}`, errCutShort},
 		{"text after the list", `[{}] oops`, `{}`, errDamaged},
 		{"too many values", `[{"a":[` + strings.Repeat("1,", maxChatValues+1) + `1]},{}]`, `too large|{}`, io.EOF},
-		{"too many bytes", `[{"a":"` + strings.Repeat("x", maxChatBytes) + `"},{}]`, `too large|{}`, io.EOF},
+		{"too many bytes", `[{"a":"` + strings.Repeat("x", MaxChatBytes) + `"},{}]`, `too large|{}`, io.EOF},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			texts, err := split(strings.NewReader(c.file))

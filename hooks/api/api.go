@@ -16,6 +16,7 @@ import (
 	"github.com/chatkeep/chatkeep/app/access"
 	"github.com/chatkeep/chatkeep/app/bodies"
 	"github.com/chatkeep/chatkeep/app/importer"
+	"github.com/chatkeep/chatkeep/app/movein"
 	"github.com/chatkeep/chatkeep/app/problem"
 	"github.com/chatkeep/chatkeep/app/quota"
 	"github.com/chatkeep/chatkeep/app/share"
@@ -31,6 +32,7 @@ type handlers struct {
 	queries      *quota.Quota
 	memory       *bodies.Budget
 	uploads      *importer.Uploads
+	moves        *movein.Uploads
 	feeds        *share.Feeds
 	signIns      *access.Throttle
 	emailChanges *access.Throttle
@@ -47,6 +49,7 @@ func Bind(a *app.App, queries *quota.Quota, webApp fs.FS) {
 		signIns:      access.NewThrottle(),
 		emailChanges: access.NewThrottle(),
 	}
+	h.moves = movein.NewUploads(a.Mover, a.Go, h.explainMoveFailure)
 	metrics.ExposeMetadata(true)
 
 	a.OnServe().BindFunc(func(e *core.ServeEvent) error {

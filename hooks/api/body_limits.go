@@ -52,7 +52,7 @@ func bodyRule(e *core.RequestEvent) *httpx.BodyRule {
 	}
 	limit := userBody
 	switch e.Request.Pattern {
-	case "POST /api/chat/import": // streamed, under limits of its own
+	case "POST /api/chat/import", "POST /api/chat/move-in": // streamed, under limits of its own
 		return nil
 	case "POST /api/ai-sdk":
 		limit = aiSDKBody

@@ -23,9 +23,27 @@ func (h *handlers) importStatus(e *core.RequestEvent) error {
 	return e.JSON(http.StatusOK, h.uploads.Status(actorOf(e)))
 }
 
-// importUpload runs the import as background work, so that it goes on if the
-// caller leaves after the upload, and so that the database outlasts it.
 func (h *handlers) importUpload(e *core.RequestEvent) error {
+	var report importer.Report
+	err := h.receiveFile(e, func(ctx context.Context, file upload) (err error) {
+		report, err = h.uploads.Import(ctx, actorOf(e), httpx.ParamsOf(e).Get("workspace"), file.name, file.content)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return e.JSON(http.StatusOK, report)
+}
+
+// upload is a file that is still arriving.
+type upload struct {
+	name    string
+	content io.Reader
+}
+
+// receiveFile runs use as background work, so that it goes on if the caller
+// leaves after the upload, and so that the database outlasts it.
+func (h *handlers) receiveFile(e *core.RequestEvent, use func(context.Context, upload) error) error {
 	if e.Request.ContentLength > importer.MaxFileBytes {
 		return router.NewApiError(http.StatusRequestEntityTooLarge, importer.ErrTooLarge.Error(), nil)
 	}
@@ -44,18 +62,12 @@ func (h *handlers) importUpload(e *core.RequestEvent) error {
 		return err
 	}
 
-	var report importer.Report
-	err = h.app.Await(func(ctx context.Context) (err error) {
+	return importError(h.app.Await(func(ctx context.Context) error {
 		// At shutdown, a read that is waiting for the caller must end.
 		stop := context.AfterFunc(ctx, func() { _ = control.SetReadDeadline(time.Now()) })
 		defer stop()
-		report, err = h.uploads.Import(ctx, actorOf(e), httpx.ParamsOf(e).Get("workspace"), name, content)
-		return err
-	})
-	if err != nil {
-		return importError(err)
-	}
-	return e.JSON(http.StatusOK, report)
+		return use(ctx, upload{name, content})
+	}))
 }
 
 func uploadedFile(r *http.Request) (name string, content io.Reader, err error) {

@@ -26,6 +26,7 @@ func (h *handlers) addRoutes(root *routeGroup) {
 	h.addAISDKRoutes(open("/api/ai-sdk", access.Users, access.Keys, access.Visitors))
 	h.addImportRoutes(open("/api/chat", access.Users, access.Keys))
 	h.addAccountRoutes(open("/api/chat", access.Users))
+	h.addOwnerRoutes(open("/api/chat", access.Users, superusers).BindFunc(requireOwner))
 	h.addLinkRoutes(open("/api/chat", access.Users, superusers))
 	h.addSignedInRoutes(signedIn)
 	h.addAdminRoutes(signedIn.Group("").BindFunc(requireAdmin))
@@ -87,6 +88,14 @@ func (h *handlers) addAccountRoutes(g *routeGroup) {
 	g.POST("/tool-accounts/{id}/connect", h.connectToolAccount)
 	g.POST("/tool-accounts/callback", h.finishToolSignIn)
 	g.DELETE("/tool-accounts/{id}", h.disconnectToolAccount)
+}
+
+// addOwnerRoutes adds the routes under /api/chat for owners and superusers.
+func (h *handlers) addOwnerRoutes(g *routeGroup) {
+	g.POST("/move-in", h.uploadMoveIn).Unbind(apis.DefaultBodyLimitMiddlewareId)
+	g.GET("/move-in", h.moveInStatus).Bind(apis.SkipSuccessActivityLog())
+	g.POST("/move-in/{id}/start", h.startMoveIn)
+	g.DELETE("/move-in/{id}", h.stopMoveIn)
 }
 
 // addLinkRoutes adds the routes under /api/chat for users and superusers. They give out secret

@@ -23,13 +23,23 @@ const pauseForServer = 3 * time.Millisecond
 
 func importCommand(a *app.App) *cobra.Command {
 	var email string
+	var everyone bool
+	var move moveFlags
 	command := &cobra.Command{
-		Use:          "import FILE --user EMAIL",
-		Short:        "Imports a ChatGPT, Claude, Open WebUI, LibreChat or Chatkeep export into a user's history",
+		Use:          "import FILE (--user EMAIL | --everyone)",
+		Short:        "Imports a chat app's export into a user's history, or a whole Open WebUI",
 		Args:         cobra.ExactArgs(1),
 		Annotations:  map[string]string{needsData: "true"},
 		SilenceUsage: true,
 		RunE: func(command *cobra.Command, args []string) error {
+			if everyone {
+				return a.Await(func(ctx context.Context) error {
+					return importEveryone(ctx, a, args[0], move, command.OutOrStdout())
+				})
+			}
+			if move.dryRun || move.yes || move.uploads != "" || move.accounts != nil {
+				return errors.New("--dry-run, --yes, --uploads and --account go only with --everyone")
+			}
 			user, err := findUser(a, email)
 			if err != nil {
 				return err
@@ -39,7 +49,15 @@ func importCommand(a *app.App) *cobra.Command {
 			})
 		},
 	}
-	command.Flags().StringVar(&email, "user", "", "the email address of the user who gets the chats")
+	flags := command.Flags()
+	flags.StringVar(&email, "user", "", "the email address of the user who gets the chats")
+	flags.BoolVar(&everyone, "everyone", false, "move in a whole Open WebUI, from its webui.db, data folder or a zip")
+	flags.BoolVar(&move.dryRun, "dry-run", false, "with --everyone: only say what would be moved in")
+	flags.BoolVar(&move.yes, "yes", false, "with --everyone: do not ask after the dry run")
+	flags.StringVar(&move.uploads, "uploads", "", "with --everyone: the folder of uploads, if not beside webui.db")
+	flags.StringToStringVar(&move.accounts, "account", nil,
+		"with --everyone: THERE=HERE, the two emails of someone who has an account here under another")
+	command.MarkFlagsMutuallyExclusive("user", "everyone")
 	return command
 }
 
@@ -57,13 +75,13 @@ func importFile(ctx context.Context, a *app.App, user access.Actor, path string,
 		return fmt.Errorf("%s is not a file; give the export's zip or JSON", path)
 	}
 
-	bar := newProgressBar()
+	bar := newProgressBar("Importing", progressbar.OptionShowBytes(true))
 	report, err := a.Importer.Run(ctx, importer.Job{
 		User:       user,
 		Name:       filepath.Base(path),
 		File:       io.NewSectionReader(file, 0, info.Size()),
 		Pause:      pauseForServer,
-		OnProgress: func(p importer.Progress) { showProgress(bar, p) },
+		OnProgress: func(p importer.Progress) { showProgress(bar, p.Done, p.Total) },
 	})
 	_ = bar.Clear()
 	if report.Messages+report.Files > 0 {
@@ -84,21 +102,21 @@ func importFile(ctx context.Context, a *app.App, user access.Actor, path string,
 	}
 }
 
-func newProgressBar() *progressbar.ProgressBar {
+func newProgressBar(description string, unit progressbar.Option) *progressbar.ProgressBar {
 	return progressbar.NewOptions64(1,
 		progressbar.OptionSetWriter(os.Stderr),
 		progressbar.OptionSetVisibility(isatty.IsTerminal(os.Stderr.Fd())),
-		progressbar.OptionSetDescription("Importing"),
-		progressbar.OptionShowBytes(true),
+		progressbar.OptionSetDescription(description),
+		unit,
 		progressbar.OptionSetWidth(30),
 		progressbar.OptionThrottle(100*time.Millisecond),
 		progressbar.OptionClearOnFinish(),
 	)
 }
 
-func showProgress(bar *progressbar.ProgressBar, p importer.Progress) {
-	if bar.GetMax64() != p.Total {
-		bar.ChangeMax64(p.Total)
+func showProgress(bar *progressbar.ProgressBar, done, total int64) {
+	if bar.GetMax64() != total {
+		bar.ChangeMax64(total)
 	}
-	_ = bar.Set64(p.Done) // a bar that cannot be drawn is no reason to stop
+	_ = bar.Set64(done) // a bar that cannot be drawn is no reason to stop
 }

@@ -8,6 +8,7 @@ const (
 	anyLogin
 	users
 	admins
+	owners
 	keysOnly
 	anyone
 	outsideAgents
@@ -29,6 +30,8 @@ func (c callers) describe() (note string, security []node) {
 		return "For users, and not for their keys.", oneOf("login")
 	case admins:
 		return "For admins.", oneOf("login")
+	case owners:
+		return "For owners.", oneOf("login")
 	case keysOnly:
 		return "For keys.", oneOf("key")
 	case anyone:

@@ -50,7 +50,7 @@ type media map[string]shape
 func sections() []section {
 	return []section{
 		chatRoutes(), taskRoutes(), recordRoutes(), keyRoutes(), completionRoutes(), responseRoutes(), aiSDKRoutes(),
-		toolRoutes(), documentRoutes(), sharingRoutes(), exportRoutes(), importRoutes(),
+		toolRoutes(), documentRoutes(), sharingRoutes(), exportRoutes(), importRoutes(), moveInRoutes(),
 		insightRoutes(), outsideAgentRoutes(), botRoutes(), webhookRoutes(), serverRoutes(),
 		userRoutes(), usageRoutes(),
 	}

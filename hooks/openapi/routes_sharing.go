@@ -2,6 +2,7 @@ package openapi
 
 import (
 	"github.com/chatkeep/chatkeep/app/importer"
+	"github.com/chatkeep/chatkeep/app/movein"
 	"github.com/chatkeep/chatkeep/app/share"
 )
 
@@ -61,5 +62,21 @@ func importRoutes() section {
 	}, {
 		route: "GET /api/chat/import", id: "getImportStatus", summary: "Read how your latest import goes",
 		answer: importer.Status{},
+	}}}
+}
+
+func moveInRoutes() section {
+	return section{name: "Moving in", page: "move-in", operations: []operation{{
+		route: "POST /api/chat/move-in", id: "uploadMoveIn", summary: "Upload an Open WebUI's data for a dry run",
+		who: owners, body: media{asForm: object{"file": file()}}, answer: movein.Status{},
+	}, {
+		route: "GET /api/chat/move-in", id: "getMoveIn", summary: "Read how the latest move goes",
+		who: owners, answer: movein.Status{},
+	}, {
+		route: "POST /api/chat/move-in/{id}/start", id: "startMoveIn", summary: "Move an upload in, after its dry run",
+		who: owners, answer: movein.Status{},
+	}, {
+		route: "DELETE /api/chat/move-in/{id}", id: "stopMoveIn", summary: "Stop a move, and delete its upload",
+		who: owners,
 	}}}
 }

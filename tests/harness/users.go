@@ -36,7 +36,19 @@ func (s *Server) Superuser() *Client {
 // SignIn signs in to an auth collection with Password.
 func (s *Server) SignIn(collection, email string) *Client {
 	s.t.Helper()
-	auth := s.Guest().Post("/api/collections/"+collection+"/auth-with-password", Fields{"identity": email, "password": Password}).OK()
+	return s.signIn(collection, email, Password)
+}
+
+// SignInWith signs in a user who has a password of their own.
+func (s *Server) SignInWith(email, password string) *Client {
+	s.t.Helper()
+	return s.signIn("users", email, password)
+}
+
+func (s *Server) signIn(collection, email, password string) *Client {
+	s.t.Helper()
+	login := Fields{"identity": email, "password": password}
+	auth := s.Guest().Post("/api/collections/"+collection+"/auth-with-password", login).OK()
 	return &Client{ID: auth.Str("record.id"), Email: email, Token: auth.Str("token"), t: s.t, url: s.URL}
 }
 

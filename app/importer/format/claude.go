@@ -185,7 +185,7 @@ func claudeFiles(message object) (files []File) {
 	seen := map[string]bool{}
 	for _, attachment := range message["attachments"].Array() {
 		name := attachment.Get("file_name").Str
-		files, seen[name] = append(files, extractedFile(name, attachment.Get("extracted_content").Str)), true
+		files, seen[name] = append(files, ExtractedFile(name, attachment.Get("extracted_content").Str)), true
 	}
 	listed := message["files"].Array()
 	if len(listed) == 0 {
@@ -199,8 +199,8 @@ func claudeFiles(message object) (files []File) {
 	return files
 }
 
-// extractedFile is the text of a document, under a name that does not pass it off as the original.
-func extractedFile(name, text string) File {
+// ExtractedFile is the text of a document, under a name that does not pass it off as the original.
+func ExtractedFile(name, text string) File {
 	name = cmp.Or(name, "pasted.txt")
 	if text == "" {
 		return File{Name: name}

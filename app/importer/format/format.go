@@ -103,7 +103,7 @@ var apps = []struct {
 	{"ChatGPT", hasAny("mapping", "current_node"), readChatGPT},
 	{"Claude", hasAny("chat_messages"), readClaude},
 	{"LibreChat", isLibreChat, readLibreChat},
-	{"Open WebUI", isOpenWebUI, readOpenWebUI},
+	{openWebUI, isOpenWebUI, readOpenWebUI},
 }
 
 func hasAny(keys ...string) func(object) bool {

@@ -81,7 +81,7 @@ func libreChatMessage(message object) Message {
 	for _, file := range message["files"].Array() {
 		name := cmp.Or(file.Get("filename").Str, "file")
 		if text := file.Get("text").Str; text != "" {
-			m.Files = append(m.Files, extractedFile(name, text))
+			m.Files = append(m.Files, ExtractedFile(name, text))
 		} else {
 			m.Files = append(m.Files, linkedFile(name, file.Get("filepath").Str))
 		}

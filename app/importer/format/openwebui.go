@@ -11,13 +11,17 @@ import (
 	"github.com/tidwall/gjson"
 )
 
+const openWebUI = "Open WebUI"
+
 var (
 	// The block of a reply that was stopped may be left open.
 	openWebUIDetails = regexp.MustCompile(
 		`(?s)<details\b[^>]*?\btype="(reasoning|tool_calls|code_interpreter)"(?:"[^"]*"|[^">])*>` +
 			`\s*(?:<summary>[^<]*</summary>)?(.*?)(?:</details>|$)\n?`,
 	)
-	quoteMarks = regexp.MustCompile(`(?m)^> ?`)
+	// An upload's address is a route of the API, or just its id.
+	openWebUIFileURL = regexp.MustCompile(`^(?:[^?#]{0,300}/api/v1/files/)?([\w-]{1,100})(?:/content\b|$)`)
+	quoteMarks       = regexp.MustCompile(`(?m)^> ?`)
 )
 
 func isOpenWebUI(entry object) bool {
@@ -26,7 +30,39 @@ func isOpenWebUI(entry object) bool {
 		(entry["models"].IsArray() && entry["messages"].IsArray())
 }
 
+// OpenWebUIOwner returns the id of the user whose chat an entry is, or "" if it names none. isOther
+// means that the entry is another app's.
+func OpenWebUIOwner(entry string) (owner string, isOther bool) {
+	fields := gjson.Parse(entry).Map()
+	for _, app := range apps {
+		if app.has(fields) && app.name != openWebUI {
+			return "", true
+		}
+	}
+	if owner := fields["user_id"].Str; isOpenWebUI(fields) && !strings.HasPrefix(owner, "shared-") {
+		return strings.Clone(owner), false
+	}
+	return "", false
+}
+
+// ReadOpenWebUIRow reads a row of Open WebUI's table of chats, which has the members of an export's
+// entry. upload returns a file by its id, with no Open if it is not to be had.
+func ReadOpenWebUIRow(row map[string]gjson.Result, upload func(id string) File) (Chat, error) {
+	if err := checkSyntax(cmp.Or(row["chat"].Raw, "null")); err != nil {
+		return Chat{}, err
+	}
+	d, err := readOpenWebUIChat(row, upload)
+	if err != nil {
+		return Chat{}, err
+	}
+	return d.finish(openWebUI)
+}
+
 func readOpenWebUI(entry object, _ *Assets) (draft, error) {
+	return readOpenWebUIChat(entry, func(string) File { return File{} }) // an export holds no uploads
+}
+
+func readOpenWebUIChat(entry object, upload func(id string) File) (draft, error) {
 	chat := entry // older exports have no wrapping
 	if entry["chat"].Exists() {
 		chat = entry["chat"].Map()
@@ -47,7 +83,7 @@ func readOpenWebUI(entry object, _ *Assets) (draft, error) {
 	model := chat["models"].Get("0").Str
 	read := func(messages gjson.Result) {
 		for key, message := range messages.ForEach {
-			m := openWebUIMessage(message.Map())
+			m := openWebUIMessage(message.Map(), upload)
 			m.Key, m.Model = cmp.Or(key.Str, m.Key), cmp.Or(m.Model, model)
 			d.add(turn(m))
 		}
@@ -64,7 +100,26 @@ func readOpenWebUI(entry object, _ *Assets) (draft, error) {
 	return d, nil
 }
 
-func openWebUIMessage(message object) Message {
+// openWebUIFile prefers the file itself to the text that was taken from it.
+func openWebUIFile(file object, upload func(id string) File) File {
+	url := file["url"].Str
+	id := cmp.Or(file["id"].Str, file["file"].Get("id").Str)
+	if match := openWebUIFileURL.FindStringSubmatch(url); match != nil {
+		id = cmp.Or(id, match[1])
+	}
+	if id != "" {
+		if stored := upload(id); stored.Open != nil {
+			return stored
+		}
+	}
+	name := cmp.Or(file["name"].Str, file["type"].Str, "file")
+	if text := file["file"].Get("data.content").Str; text != "" {
+		return ExtractedFile(name, text)
+	}
+	return linkedFile(name, url)
+}
+
+func openWebUIMessage(message object, upload func(id string) File) Message {
 	m := Message{
 		Key:     message["id"].String(),
 		Parent:  message["parentId"].String(),
@@ -73,14 +128,8 @@ func openWebUIMessage(message object) Message {
 		Model:   message["model"].Str,
 		SentAt:  moment(message["timestamp"]),
 	}
-	for _, value := range message["files"].Array() {
-		file := value.Map()
-		name := cmp.Or(file["name"].Str, file["type"].Str, "file")
-		if text := file["file"].Get("data.content").Str; text != "" {
-			m.Files = append(m.Files, extractedFile(name, text))
-		} else {
-			m.Files = append(m.Files, linkedFile(name, file["url"].Str))
-		}
+	for _, file := range message["files"].Array() {
+		m.Files = append(m.Files, openWebUIFile(file.Map(), upload))
 	}
 	if parts := message["content"]; parts.IsArray() {
 		var said []string
