@@ -13,6 +13,7 @@ import (
 
 	"github.com/chatkeep/chatkeep/app/access"
 	"github.com/chatkeep/chatkeep/app/problem"
+	"github.com/chatkeep/chatkeep/app/records"
 )
 
 // Details are an event's short facts, such as the role that was given.
@@ -59,6 +60,13 @@ func Record(app core.App, login *core.Record, event Event) error {
 		"details":    event.Details,
 	}).Execute()
 	return problem.Wrap(err, "add %s to the audit log", event.Action)
+}
+
+// Has reports whether the log has an event of this action on a person's account.
+func Has(app core.App, action, person string) (bool, error) {
+	found, err := records.Exists(app, `SELECT 1 FROM audit WHERE person = {:person} AND action = {:action}`,
+		dbx.Params{"person": person, "action": action})
+	return found, problem.Wrap(err, "read the audit log")
 }
 
 func identify(app core.App, login *core.Record) (id, email string, err error) {

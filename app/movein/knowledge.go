@@ -36,7 +36,7 @@ func (m *move) moveKnowledge(ctx context.Context) error {
 			if k, found := byID[id]; found && m.team.Covers(k.Audience, m.audienceOf(model)) {
 				files, given[id] = append(files, k.Files...), true
 			} else if found {
-				m.report.leaveOut("the knowledge %.200q of the model %.200q: not all of the model's users could read it",
+				m.report.leaveOut("the knowledge %.200q of the model %.200q: some of its users could not read it",
 					k.Name, model.Name)
 			}
 		}

@@ -47,8 +47,8 @@ func (mv *Mover) scratch() string { return filepath.Join(mv.app.DataDir(), core.
 type Options struct {
 	// DryRun reads everything and writes nothing.
 	DryRun bool
-	// Accounts gives, by someone's email there, the email of the account that they have here.
-	Accounts map[string]string
+	// Accounts names those that are not to be found by address alone.
+	Accounts Accounts
 	// Login is whom the audit log names. It is nil for a command.
 	Login *core.Record
 	// Pause follows each transaction. Another process that waits to write gets its turn only then.

@@ -4,10 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"database/sql"
-	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -45,7 +42,7 @@ type newcomers struct {
 }
 
 func (m *move) movePeople(ctx context.Context) error {
-	if err := m.checkAccountsOption(); err != nil {
+	if err := m.checkAccounts(); err != nil {
 		return err
 	}
 	n := &newcomers{accounts: map[string]bool{}}
@@ -65,23 +62,6 @@ func (m *move) movePeople(ctx context.Context) error {
 	return nil
 }
 
-// checkAccountsOption refuses a mistyped address before anything is written.
-func (m *move) checkAccountsOption() error {
-	for there, here := range m.Accounts {
-		if !slices.ContainsFunc(m.team.Users, func(u webui.User) bool { return strings.EqualFold(u.Email, there) }) {
-			return problem.Invalid("account", "nobody in Open WebUI has the address %s", there)
-		}
-		_, err := access.FindByEmail(m.app, access.Users, here)
-		if errors.Is(err, sql.ErrNoRows) {
-			return problem.Invalid("account", "no account here has the address %s", here)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 func (m *move) movePerson(user webui.User, n *newcomers) error {
 	key, count := keyOf("user", user.ID), &m.report.People
 	id, known, err := m.earlier(access.Users, key)
@@ -93,14 +73,18 @@ func (m *move) movePerson(user webui.User, n *newcomers) error {
 		return m.admit(user, id, n)
 	}
 
-	email := m.emailHere(user)
-	existing, err := access.FindByEmail(m.app, access.Users, email)
-	if err != nil && !errors.Is(err, sql.ErrNoRows) {
+	email := strings.TrimSpace(user.Email)
+	existing, doubtful, err := m.findAccount(user)
+	if err != nil {
 		return err
 	}
 	switch {
-	case n.accounts[strings.ToLower(email)] || existing != nil && n.accounts[existing.Id]:
+	case existing == nil && n.accounts[strings.ToLower(email)], existing != nil && n.accounts[existing.Id]:
 		m.report.skip(count, "person", user.Email, "someone else in Open WebUI has the account with this address")
+		return nil
+	case doubtful:
+		m.report.skip(count, "person", user.Email, "someone took this address here with an invite, and has not "+
+			"verified it. If that is the same person, name the account as ADDRESS=ADDRESS, and move in again")
 		return nil
 	case existing != nil:
 		count.Existing++
@@ -108,7 +92,7 @@ func (m *move) movePerson(user webui.User, n *newcomers) error {
 		return cmp.Or(m.link(key, existing.Id), m.admit(user, existing.Id, n))
 	case email == "" || is.EmailFormat.Validate(email) != nil:
 		m.report.skip(count, "person", user.Email, "this is no email address. Change it in Open WebUI, "+
-			"or give the command --account THIS=EMAIL to name their account here")
+			"or name their account here as THERE=HERE, and move in again")
 		return nil
 	}
 
@@ -124,15 +108,6 @@ func (m *move) movePerson(user webui.User, n *newcomers) error {
 		m.report.leaveOut("the system prompt of %.200q: it has more than %d characters", email, maxInstructions)
 	}
 	return nil
-}
-
-func (m *move) emailHere(user webui.User) string {
-	for there, here := range m.Accounts {
-		if strings.EqualFold(there, user.Email) {
-			return here
-		}
-	}
-	return strings.TrimSpace(user.Email)
 }
 
 // admit gives someone the account that they have here, as it is now.

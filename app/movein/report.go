@@ -164,7 +164,7 @@ func (r *Report) finish(chats importer.Report) {
 		r.Notes = append(r.Notes, fmt.Sprintf("further notes do not fit in this report (%d)", r.surplusNotes))
 	}
 	if r.surplusLeftOut > 0 {
-		r.LeftOut = append(r.LeftOut, fmt.Sprintf("further things that do not fit in this report (%d)", r.surplusLeftOut))
+		r.LeftOut = append(r.LeftOut, fmt.Sprintf("more than fits in this report (%d)", r.surplusLeftOut))
 	}
 }
 

@@ -90,7 +90,7 @@ func (u *Uploads) update(up *upload, change func(*Status)) Status {
 }
 
 // Receive stores a file and begins its dry run. It takes the place of an upload that is waiting.
-func (u *Uploads) Receive(name string, content io.Reader) (Status, error) {
+func (u *Uploads) Receive(name string, content io.Reader, accounts Accounts) (Status, error) {
 	up, err := u.begin(clip(name, 200))
 	if err != nil {
 		return Status{}, err
@@ -105,7 +105,7 @@ func (u *Uploads) Receive(name string, content io.Reader) (Status, error) {
 		ctx, cancel := context.WithCancel(ctx)
 		defer cancel()
 		defer context.AfterFunc(up.stopped, cancel)()
-		report, err := u.process(ctx, up, path)
+		report, err := u.process(ctx, up, path, accounts)
 		u.end(up, report, err)
 	})
 	return status, nil
@@ -147,7 +147,7 @@ func (u *Uploads) store(ctx context.Context, content io.Reader) (path string, er
 }
 
 // process returns the report of the move, or nil if none was begun.
-func (u *Uploads) process(ctx context.Context, up *upload, path string) (*Report, error) {
+func (u *Uploads) process(ctx context.Context, up *upload, path string, accounts Accounts) (*Report, error) {
 	defer os.Remove(path)
 	source, err := u.mover.Open(ctx, webui.Location{Path: path, Sent: true})
 	if err != nil {
@@ -155,7 +155,7 @@ func (u *Uploads) process(ctx context.Context, up *upload, path string) (*Report
 	}
 	defer source.Close()
 
-	opts := Options{DryRun: true, OnProgress: func(done, total int) {
+	opts := Options{DryRun: true, Accounts: accounts, OnProgress: func(done, total int) {
 		u.update(up, func(s *Status) { s.Done, s.Total = done, total })
 	}}
 	plan, err := u.mover.Run(ctx, source, opts)

@@ -23,9 +23,13 @@ func (h *handlers) moveInStatus(e *core.RequestEvent) error {
 }
 
 func (h *handlers) uploadMoveIn(e *core.RequestEvent) error {
+	accounts, err := movein.ParseAccounts(e.Request.URL.Query()["account"])
+	if err != nil {
+		return err
+	}
 	var status movein.Status
-	err := h.receiveFile(e, func(_ context.Context, file upload) (err error) {
-		status, err = h.moves.Receive(file.name, file.content)
+	err = h.receiveFile(e, func(_ context.Context, file upload) (err error) {
+		status, err = h.moves.Receive(file.name, file.content, accounts)
 		return err
 	})
 	if err != nil {

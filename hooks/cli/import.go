@@ -55,8 +55,8 @@ func importCommand(a *app.App) *cobra.Command {
 	flags.BoolVar(&move.dryRun, "dry-run", false, "with --everyone: only say what would be moved in")
 	flags.BoolVar(&move.yes, "yes", false, "with --everyone: do not ask after the dry run")
 	flags.StringVar(&move.uploads, "uploads", "", "with --everyone: the folder of uploads, if not beside webui.db")
-	flags.StringToStringVar(&move.accounts, "account", nil,
-		"with --everyone: THERE=HERE, the two emails of someone who has an account here under another")
+	flags.StringArrayVar(&move.accounts, "account", nil,
+		"with --everyone: THERE=HERE, someone's email in Open WebUI and that of their account here")
 	command.MarkFlagsMutuallyExclusive("user", "everyone")
 	return command
 }

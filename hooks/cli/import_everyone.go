@@ -22,18 +22,22 @@ import (
 type moveFlags struct {
 	dryRun, yes bool
 	uploads     string
-	accounts    map[string]string
+	accounts    []string
 }
 
 // importEveryone always begins with a dry run, so that data which cannot be read changes nothing.
 func importEveryone(ctx context.Context, a *app.App, path string, flags moveFlags, out io.Writer) error {
+	accounts, err := movein.ParseAccounts(flags.accounts)
+	if err != nil {
+		return err
+	}
 	source, err := a.Mover.Open(ctx, webui.Location{Path: path, Uploads: flags.uploads})
 	if err != nil {
 		return err
 	}
 	defer source.Close()
 
-	opts := movein.Options{DryRun: true, Accounts: flags.accounts, Pause: pauseForServer}
+	opts := movein.Options{DryRun: true, Accounts: accounts, Pause: pauseForServer}
 	plan, err := moveWithBar(ctx, a, source, opts, "Checking")
 	if err != nil {
 		return err
@@ -68,9 +72,10 @@ func moveWithBar(
 	ctx context.Context, a *app.App, source *webui.Source, opts movein.Options, description string,
 ) (movein.Report, error) {
 	bar := newProgressBar(description, progressbar.OptionShowCount())
-	defer bar.Clear() //nolint:errcheck // a bar that cannot be drawn is no reason to fail
 	opts.OnProgress = func(done, total int) { showProgress(bar, int64(done), int64(total)) }
-	return a.Mover.Run(ctx, source, opts)
+	report, err := a.Mover.Run(ctx, source, opts)
+	_ = bar.Clear()
+	return report, err
 }
 
 // confirm takes an interrupt for a no.

@@ -68,7 +68,8 @@ func importRoutes() section {
 func moveInRoutes() section {
 	return section{name: "Moving in", page: "move-in", operations: []operation{{
 		route: "POST /api/chat/move-in", id: "uploadMoveIn", summary: "Upload an Open WebUI's data for a dry run",
-		who: owners, body: media{asForm: object{"file": file()}}, answer: movein.Status{},
+		who: owners, query: object{"account?": about(text, "THERE=HERE, two emails of one person. It can be repeated")},
+		body: media{asForm: object{"file": file()}}, answer: movein.Status{},
 	}, {
 		route: "GET /api/chat/move-in", id: "getMoveIn", summary: "Read how the latest move goes",
 		who: owners, answer: movein.Status{},

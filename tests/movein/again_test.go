@@ -35,7 +35,8 @@ func TestASecondMoveAddsWhatIsNewAndUndoesNothing(t *testing.T) {
 		INSERT INTO group_member VALUES ('g-legal', 'u-bo');
 		UPDATE user SET role = 'admin' WHERE id = 'u-bo';
 		UPDATE chat SET chat = json_set(chat, '$.history.currentId', 'q2',
-			'$.history.messages.q2', json('{"role": "user", "parentId": "a", "content": "Later"}')) WHERE id = 'c-lease'`)
+			'$.history.messages.q2', json('{"role": "user", "parentId": "a", "content": "Later"}'))
+		WHERE id = 'c-lease'`)
 
 	mentions(t, moveIn(t, server, data.Dir), "People 1 4 1", "Agents 0 4 2 Prompts 0 2 1", "Chats 0 3 3",
 		"messages 1, attachments 0", "members of groups 1", "people that were moved in before, and deleted here (1)")

@@ -60,7 +60,8 @@ func TestOddRowsCostOnlyThemselves(t *testing.T) {
 		UPDATE user SET name = CAST(x'41ff' AS TEXT), role = 'owner' WHERE id = 'u-root';
 		INSERT INTO user (id) VALUES ('u-null');
 		INSERT INTO model (id) VALUES ('null');
-		INSERT INTO prompt (command, user_id, content) VALUES ('a b', 'u-ann', '1'), ('A-B', 'u-ann', '2'), ('c', 'u-ann', '');
+		INSERT INTO prompt (command, user_id, content) VALUES
+			('a b', 'u-ann', '1'), ('A-B', 'u-ann', '2'), ('c', 'u-ann', '');
 		INSERT INTO chat (id, user_id, title, chat) VALUES ('c-null', 'u-ann', 'Red' || char(27) || '[31m', NULL);
 		CREATE TABLE "new ""thing""" (a); INSERT INTO "new ""thing""" VALUES (1);
 		DROP TABLE memory;

@@ -22,8 +22,9 @@ func TestATeamMovesIn(t *testing.T) {
 			same(t, "the source", describe(t, data.Dir), before)
 			mentions(t, report,
 				"People 5 0 0 Groups 4 0 0 Providers 1 0 0 Agents 5 0 1 Prompts 3 0 0 Documents 2 0 0 Chats 2 0 2",
-				"memories (2)", "tools (1)", "links to shared chats (1)", "chats of people who have no account here (1)",
-				`"Broken": its JSON is broken`, `the model "Retired": it is turned off`, `"Lawyer": "mirostat", "tools"`,
+				"memories (2)", "tools (1)", "links to shared chats (1)",
+				"chats of people who have no account here (1)", `"Broken": its JSON is broken`,
+				`the model "Retired": it is turned off`, `"Lawyer": "mirostat", "tools"`,
 				`need a new password: "dee@example.com"`, `the knowledge "Pay" of the model "Poet"`)
 
 			checkPeople(t, server)
@@ -99,7 +100,8 @@ func TestWhatIsHereIsNeverTakenOver(t *testing.T) {
 	same(t, "his chats", all(root, "sessions", "title"), "u-root")
 	same(t, "Ann's chats", all(signIn(server, "ann"), "sessions", "title"), "Lease")
 	same(t, "the members of the group here", owner.View("groups", legal).Num("members.#"), 0)
-	same(t, "the agents of Pat, who was pending", all(server.SignIn("users", "pat@example.com"), "agents", "name"), "Plain")
+	pat := server.SignIn("users", "pat@example.com")
+	same(t, "the agents of Pat, who was pending", all(pat, "agents", "name"), "Plain")
 
 	mentions(t, moveIn(t, server, data.Dir, "--account", "admin@localhost="+h.OwnerEmail), "People 0 6 1")
 	same(t, "the chat's owner", one(t, owner, "sessions", "title", "u-solo").Str("owner"), owner.ID)
@@ -109,7 +111,8 @@ func TestAPresetIsOnlyForThoseWhoCouldUseItsBase(t *testing.T) {
 	server, data, _ := start(t, "0.12")
 	data.Exec(`
 		INSERT INTO model VALUES
-			('open', 'u-root', 'lawyer', 'Open', '{}', '{}', 1), ('costly', 'u-root', 'unlisted', 'Costly', '{}', '{}', 1);
+			('open', 'u-root', 'lawyer', 'Open', '{}', '{}', 1),
+			('costly', 'u-root', 'unlisted', 'Costly', '{}', '{}', 1);
 		INSERT INTO access_grant VALUES
 			('model', 'open', 'user', '*', 'read'), ('model', 'costly', 'user', '*', 'read'),
 			('model', 'secret', 'group', 'g-deleted', 'read')`)
@@ -131,4 +134,20 @@ func TestAModelThatIsHereKeepsItsProviderAndPrices(t *testing.T) {
 	same(t, "the provider", lawyer.Str("provider"), twin.Str("provider"))
 	same(t, "the price", lawyer.Num("outputPrice"), 8)
 	same(t, "the default agent", owner.View("agents", twin.Str("id")).Str("default"), "true")
+}
+
+func TestAnAddressChosenWithAnInviteGetsNoChatsUnlessConfirmed(t *testing.T) {
+	server, data, _ := start(t, "0.12")
+	link := server.Owner().Post("/api/chat/invites", h.Fields{}).OK().Str("url")
+	token := link[strings.LastIndexAny(link, "#/=")+1:]
+	login := h.Fields{"token": token, "email": "ann@example.com", "password": h.Password}
+	server.Guest().Post("/api/chat/invites/accept", login).OK()
+	claimant := server.SignIn("users", "ann@example.com")
+
+	mentions(t, moveIn(t, server, data.Dir), `"ann@example.com": someone took this address here with an invite`)
+	same(t, "the chats", all(claimant, "sessions", "title"), "")
+	same(t, "the agents", all(claimant, "agents", "name"), "Plain")
+	moveIn(t, server, data.Dir, "--account", "ann@example.com=ann@example.com")
+	same(t, "the chats", all(claimant, "sessions", "title"), "Lease")
+	same(t, "the agents", all(claimant, "agents", "name"), "Diary, Lawyer, Plain")
 }

@@ -7,6 +7,7 @@ import Coins from '@lucide/svelte/icons/coins';
 import FileSearch from '@lucide/svelte/icons/file-search';
 import Gauge from '@lucide/svelte/icons/gauge';
 import MessagesSquare from '@lucide/svelte/icons/messages-square';
+import PackageOpen from '@lucide/svelte/icons/package-open';
 import ScrollText from '@lucide/svelte/icons/scroll-text';
 import UserRound from '@lucide/svelte/icons/user-round';
 import UsersRound from '@lucide/svelte/icons/users-round';
@@ -100,6 +101,13 @@ export const sections: Section[] = [
     label: () => t('Budgets'),
     icon: Gauge,
     load: () => import('../usage/Budgets.svelte'),
+  },
+  {
+    name: 'move-in',
+    group: 'people',
+    label: () => t('Move in'),
+    icon: PackageOpen,
+    load: () => import('../settings/import/MoveIn.svelte'),
   },
   {
     name: 'bots',

@@ -1,13 +1,13 @@
 <script lang="ts">
-  import Upload from '@lucide/svelte/icons/upload';
   import Alert from '../../../components/Alert.svelte';
-  import Button from '../../../components/Button.svelte';
   import { fromServer, plural, t } from '../../../lib/i18n';
   import Sentence from '../../../lib/i18n/Sentence.svelte';
   import { store } from '../../../sync';
   import Section from '../Section.svelte';
+  import DropZone from './DropZone.svelte';
   import ImportReport from './ImportReport.svelte';
   import { Imports } from './imports.svelte';
+  import ProgressBar from './ProgressBar.svelte';
 
   const sources = $derived([
     ['ChatGPT', t('Settings › Data controls › Export data. Import the zip from the email.')],
@@ -18,41 +18,21 @@
   ]);
 
   const imports = new Imports();
-  let picker = $state<HTMLInputElement>();
-  let hovering = $state(false);
-
-  function acceptFiles(event: DragEvent) {
-    if (!event.dataTransfer?.types.includes('Files')) return;
-    event.preventDefault();
-    hovering = event.type === 'dragover';
-    if (event.type !== 'drop') return;
-    for (const item of event.dataTransfer.items) {
-      const file = item.getAsFile();
-      if (file && item.webkitGetAsEntry()?.isDirectory) imports.refuseFolder(file.name);
-      else if (file) imports.add([file], store.workspace?.id);
-    }
-  }
-
-  function pick({ currentTarget: input }: { currentTarget: HTMLInputElement }) {
-    imports.add([...(input.files ?? [])], store.workspace?.id);
-    input.value = '';
-  }
 </script>
 
-<!-- The whole window takes a drop, since the browser would open a file that missed the box. -->
-<svelte:window
-  ondragover={acceptFiles}
-  ondrop={acceptFiles}
-  ondragleave={() => (hovering = false)}
-  onbeforeunload={(event) => imports.unsent && event.preventDefault()}
-/>
+<svelte:window onbeforeunload={(event) => imports.unsent && event.preventDefault()} />
 
 <Section
   title={t('Import chats')}
   lead={t('Branches, dates and attachments are kept. Importing again adds only what is new.')}
 >
-  <div class={['drop', { hovering }]}>
-    <Upload size={26} />
+  <DropZone
+    choose={t('Choose files')}
+    accept=".zip,.json"
+    multiple
+    onfile={(file) => imports.add([file], store.workspace?.id)}
+    onfolder={(name) => imports.refuseFolder(name)}
+  >
     <p>{t('Drop an export here, as a zip or JSON')}</p>
     {#if store.workspaces.length > 1}
       <p class="muted">
@@ -61,15 +41,13 @@
         </Sentence>
       </p>
     {/if}
-    <Button variant="primary" onclick={() => picker?.click()}>{t('Choose files')}</Button>
-    <input bind:this={picker} type="file" accept=".zip,.json" multiple hidden onchange={pick} />
-  </div>
+  </DropZone>
 
   {#if imports.current}
     {const { state, file, done, total, chats } = $derived(imports.current)}
     <div class="card stack">
       <h3 class="truncate">{file}</h3>
-      <progress aria-label={t('Progress')} {...total ? { max: total, value: done } : {}}></progress>
+      <ProgressBar {done} {total} />
       <p class="muted">
         {#if state === 'uploading'}
           {t('Uploading. Keep this tab open.')}
@@ -105,25 +83,6 @@
 </Section>
 
 <style>
-  .drop {
-    display: grid;
-    justify-items: center;
-    gap: 0.75rem;
-    padding: 2rem 1rem;
-    border: 1.5px dashed var(--border-strong);
-    border-radius: var(--radius-lg);
-    text-align: center;
-  }
-
-  .drop > :global(svg) {
-    color: var(--accent);
-  }
-
-  .hovering {
-    border-color: var(--accent);
-    background: var(--accent-soft);
-  }
-
   .card,
   .ended {
     gap: 0.75rem;
@@ -133,27 +92,6 @@
   dt {
     font-size: var(--text-sm);
     font-weight: 600;
-  }
-
-  progress {
-    width: 100%;
-    height: 0.375rem;
-    overflow: hidden;
-    border: 0;
-    border-radius: var(--radius-lg);
-    background: var(--border);
-  }
-
-  progress::-webkit-progress-bar {
-    background: none;
-  }
-
-  progress::-webkit-progress-value {
-    background: var(--accent);
-  }
-
-  progress:not(:indeterminate)::-moz-progress-bar {
-    background: var(--accent);
   }
 
   dl {

@@ -1,6 +1,7 @@
-import { pb, requestHeaders } from '../../../lib/api';
+import { pb } from '../../../lib/api';
 import { t } from '../../../lib/i18n';
 import { read } from '../../../sync/requests';
+import { upload } from './upload';
 
 const ROUTE = '/api/chat/import';
 const POLL_MS = 500;
@@ -88,7 +89,7 @@ export class Imports {
   async #send(file: File, workspace: string): Promise<Status> {
     let status: Status = { state: 'uploading', file: file.name };
     this.current = status;
-    const outcome = upload(file, workspace, (done, total) => {
+    const outcome = importFile(file, workspace, (done, total) => {
       if (status.state === 'uploading') this.current = { ...status, done, total };
     });
     let ending: Status | 'lost' | void;
@@ -106,30 +107,13 @@ export class Imports {
   }
 }
 
-/** Uses XMLHttpRequest, because fetch does not tell how far an upload has come. */
-function upload(
+async function importFile(
   file: File,
   workspace: string,
   tell: (done: number, total: number) => void,
 ): Promise<Status | 'lost'> {
-  const form = new FormData();
-  form.set('file', file);
-  const request = new XMLHttpRequest();
-  request.open('POST', pb.buildURL(`${ROUTE}?workspace=${workspace}`));
-  for (const [name, value] of Object.entries(requestHeaders())) request.setRequestHeader(name, value);
-  request.responseType = 'json';
-  request.upload.onprogress = ({ loaded, total }) => tell(loaded, total);
-
-  return new Promise((resolve) => {
-    request.onloadend = () => {
-      const answer = request.response as (Report & { message?: string }) | null;
-      const tooLarge = t(
-        'A proxy in front of Chatkeep refuses a file this large. Ask an admin to raise its limit.',
-      );
-      const error = answer?.message ?? (request.status === 413 ? tooLarge : '');
-      if (request.status === 200 && answer) resolve({ state: 'done', file: file.name, report: answer });
-      else resolve(error ? { state: 'failed', file: file.name, error } : 'lost');
-    };
-    request.send(form);
-  });
+  const outcome = await upload<Report>(`${ROUTE}?workspace=${workspace}`, file, tell);
+  if (outcome === 'lost') return outcome;
+  if ('error' in outcome) return { state: 'failed', file: file.name, error: outcome.error };
+  return { state: 'done', file: file.name, report: outcome.answer };
 }

@@ -1,0 +1,31 @@
+<script lang="ts">
+  import { t } from '../../../lib/i18n';
+
+  /** Without a total, the bar shows only that something goes on. */
+  let { done, total }: { done?: number; total?: number } = $props();
+</script>
+
+<progress aria-label={t('Progress')} {...total ? { max: total, value: done } : {}}></progress>
+
+<style>
+  progress {
+    width: 100%;
+    height: 0.375rem;
+    overflow: hidden;
+    border: 0;
+    border-radius: var(--radius-lg);
+    background: var(--border);
+  }
+
+  progress::-webkit-progress-bar {
+    background: none;
+  }
+
+  progress::-webkit-progress-value {
+    background: var(--accent);
+  }
+
+  progress:not(:indeterminate)::-moz-progress-bar {
+    background: var(--accent);
+  }
+</style>
