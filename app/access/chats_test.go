@@ -128,10 +128,13 @@ func TestRulesAndSQLAgreeWithThePolicy(t *testing.T) {
 func TestTheLastOwnerStays(t *testing.T) {
 	db := chattest.New(t)
 	first := db.AddUser(access.Owner)
-	db.Must(first.PostScan()) // as if it had been read
-	if access.CheckOwnerRemains(db.App, first) == nil {
+	demote := func(tx core.App) error {
+		first.SetRole(access.Member)
+		return access.KeepingAnOwner(tx, func() error { return tx.Save(first) })
+	}
+	if db.App.RunInTransaction(demote) == nil {
 		t.Error("the only owner may go")
 	}
 	db.AddUser(access.Owner)
-	db.Must(access.CheckOwnerRemains(db.App, first))
+	db.Must(db.App.RunInTransaction(demote))
 }
