@@ -49,38 +49,46 @@
     />
     <span class="truncate" aria-live="polite">{t('{count} selected', { count: chats.length })}</span>
   </label>
-  <IconButton
-    icon={FolderInput}
-    label={t('Move')}
-    disabled={!chats.length}
-    onclick={() => (moving = chats)}
-  />
-  <IconButton
-    icon={areArchived ? ArchiveRestore : Archive}
-    label={areArchived ? t('Unarchive') : t('Archive')}
-    disabled={!chats.length}
-    onclick={() => run(() => archiveChats(chats, !areArchived))}
-  />
-  <IconButton
-    icon={Trash}
-    label={t('Delete')}
-    disabled={!chats.length}
-    onclick={() => run(() => deleteChats(chats))}
-  />
-  <IconButton icon={X} label={t('Stop selecting')} onclick={onclose} />
+  <div class="row actions">
+    <IconButton
+      icon={FolderInput}
+      label={t('Move')}
+      disabled={!chats.length}
+      onclick={() => (moving = chats)}
+    />
+    <IconButton
+      icon={areArchived ? ArchiveRestore : Archive}
+      label={areArchived ? t('Unarchive') : t('Archive')}
+      disabled={!chats.length}
+      onclick={() => run(() => archiveChats(chats, !areArchived))}
+    />
+    <IconButton
+      icon={Trash}
+      label={t('Delete')}
+      disabled={!chats.length}
+      onclick={() => run(() => deleteChats(chats))}
+    />
+    <IconButton icon={X} label={t('Stop selecting')} onclick={onclose} />
+  </div>
 </div>
 
 {#if moving}<MoveDialog chats={moving} onmoved={onclose} onclose={() => (moving = undefined)} />{/if}
 
 <style>
+  /* Where the count is a long word, the actions get a line of their own. */
   .bar {
-    gap: 0;
+    flex-wrap: wrap;
+    gap: 0 0.25rem;
     font-size: var(--text-sm);
     font-weight: 500;
   }
 
+  .actions {
+    gap: 0;
+    margin-inline-start: auto;
+  }
+
   label {
-    flex: 1;
     gap: 0.6rem;
     min-width: 0;
     min-height: var(--control);
