@@ -10,7 +10,7 @@ import (
 func init() {
 	migrations.Register(func(app core.App) error {
 		c := map[string]*core.Collection{}
-		for _, name := range []string{"users", "agents", "documents"} {
+		for _, name := range []string{"users", "agents", "documents", "tasks"} {
 			found, err := app.FindCollectionByNameOrId(name)
 			if err != nil {
 				return fmt.Errorf("find %s: %w", name, err)
@@ -25,6 +25,7 @@ func init() {
 		)
 		agents.AddIndex("idx_agents_owner", false, "owner", "")
 		agents.AddIndex("idx_agents_base", false, "base", "")
+		c["tasks"].Fields.Add(&core.TextField{Name: "base", Hidden: true})
 
 		const (
 			isUser      = `@request.auth.id != "" && @request.auth.collectionName = "users"`
@@ -38,7 +39,7 @@ func init() {
 		splitRules(`agent.owner = ""`, isUserOrKey+` && agent.owner = @request.auth.id`,
 			&documents.ListRule, &documents.ViewRule, &documents.UpdateRule, &documents.DeleteRule)
 
-		for _, changed := range []*core.Collection{agents, documents} {
+		for _, changed := range []*core.Collection{agents, documents, c["tasks"]} {
 			if err := app.Save(changed); err != nil {
 				return fmt.Errorf("save %s: %w", changed.Name, err)
 			}

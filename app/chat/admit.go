@@ -54,6 +54,7 @@ func (e *Edit) admit(actor access.Actor, r TaskRequest) (*Task, error) {
 	task.SetPrompt(r.Prompt)
 	task.SetContinues(r.Continues)
 	task.SetAgent(replying.Id)
+	task.SetBase(replying.Base())
 	task.SetProvider(replying.Provider())
 	task.SetModel(replying.Model())
 	task.SetStatus(Queued)

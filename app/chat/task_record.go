@@ -70,6 +70,11 @@ func (t *Task) LeftOut() string { return t.GetString("leftOut") }
 
 func (t *Task) SetLeftOut(v any) { t.Set("leftOut", v) }
 
+// Base is the base that the reply's agent had when the reply was asked for. It is empty for a shared agent.
+func (t *Task) Base() string { return t.GetString("base") }
+
+func (t *Task) SetBase(v string) { t.SetRaw("base", v) }
+
 // Variables are the values that the reply's instructions were filled in with, or nil.
 func (t *Task) Variables() map[string]string {
 	variables, _ := records.JSON[map[string]string](t.Record, "variables") // only the server writes it

@@ -13,6 +13,8 @@ const noticeProviderBusy = "Waiting for the model, which is busy with other repl
 var errOtherProvider = errors.New("the agent has been given another provider since this reply was asked for; " +
 	"regenerate it to send the chat there")
 
+var errOtherBase = errors.New("your agent has been given another base since this reply was asked for; regenerate it")
+
 // client returns the task's agent, with the model that the task was created for. It refuses
 // one that has changed its provider: a chat meant for a local model must not go to a hosted one.
 func (t *task) client() (*agent.Client, error) {
@@ -22,6 +24,9 @@ func (t *task) client() (*agent.Client, error) {
 	}
 	if client.Owner != "" && client.Owner != t.record.Owner() { // someone has taken a deleted agent's id
 		return nil, agent.ErrDeleted
+	}
+	if client.BaseID != t.record.Base() { // or one base's model would run with another's prices, limits and tools
+		return nil, errOtherBase
 	}
 	if intended := t.record.Provider(); intended != "" && intended != client.ProviderID {
 		return nil, errOtherProvider
@@ -37,6 +42,7 @@ func (t *task) checkAccess() error {
 	if err != nil {
 		return problem.IgnoreNotFound(err)
 	}
+	current.SetBase(t.record.Base()) // the run goes on with that one, whichever its owner has chosen since
 	return agent.CheckUse(t.runner.app, t.record.Sender(), current)
 }
 

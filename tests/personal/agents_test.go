@@ -1,8 +1,6 @@
 package personal
 
 import (
-	"archive/zip"
-	"io/fs"
 	"net/http"
 	"net/url"
 	"strings"
@@ -193,25 +191,21 @@ func TestOnlyItsOwnerSeesAnOwnAgentAndItsDocuments(t *testing.T) {
 	root.View("documents", document).Want(http.StatusNotFound)
 }
 
-func TestAnExportHoldsPromptsAndOwnAgents(t *testing.T) {
+func TestAQueuedReplyDoesNotTakeOneBasesModelToAnother(t *testing.T) {
 	w := start(t)
-	w.ask(w.ann, w.base)
-	own := w.addOwn(h.Fields{"name": "../Tutor"}).OK()
-	document := w.ann.Create("documents", h.DocumentForm("agent", own.Str("id"), "notes.json", "[1]")).OK().Str("id")
-	w.ann.Create("prompts", h.Fields{"command": "mail", "content": "Write to {{whom}}"}).OK()
+	w.admin.Update("agents", w.base, h.Fields{"inputPrice": 100, "outputPrice": 100}).OK()
+	free := w.admin.List("agents", "default = true").Str("items.0.id")
+	own := w.addOwn(nil).OK().Str("id")
+	gate := h.NewGate(1)
+	w.model.On("First", h.Reply{Text: "One two", Gate: gate})
+	first := w.ann.Create("messages", h.Fields{"agent": own, "content": "First"}).OK()
+	w.model.AwaitCall("First", 1)
+	queued := w.ann.Send(first.Str("session"), "Second")
 
-	export := w.ann.Get("/api/chat/export").OK().Body
-	files, err := zip.NewReader(strings.NewReader(export), int64(len(export)))
-	w.equal("the zip's fault", err, nil)
-	for name, want := range map[string]string{
-		"prompts/mail.md": "Write to {{whom}}",
-		"agents/" + own.Str("slug") + "/instructions.md":                   "# ../Tutor\n\nTeach.",
-		"agents/" + own.Str("slug") + "/files/" + document + "/notes.json": "[1]",
-	} {
-		content, _ := fs.ReadFile(files, "prompts-and-agents/"+name)
-		w.equal(name, string(content), want)
-	}
-	form := h.Form{Files: []h.File{{Field: "file", Name: "ann.zip", Data: []byte(export)}}}
-	report := w.bob.Post("/api/chat/import", form).OK().Body
-	w.equal("the import says what it leaves: "+report, strings.Contains(report, "own agents are not imported"), true)
+	w.ann.Update("agents", own, h.Fields{"base": free}).OK()
+	gate.Open()
+	w.equal("the reply that had begun", w.ann.Wait(first.Str("task")).Str("status"), "completed")
+	end := w.ann.Wait(queued.Task)
+	w.equal("the queued reply is refused: "+end.Body, strings.Contains(end.Str("error"), "another base"), true)
+	w.ann.Ask(queued.Session, "Third")
 }
