@@ -1,7 +1,9 @@
 package bots
 
 import (
+	"fmt"
 	"net/http"
+	"slices"
 	"testing"
 
 	"github.com/chatkeep/chatkeep/tests/harness"
@@ -39,6 +41,44 @@ func TestADirectChatGoesOnInTheWebAppAndBack(t *testing.T) {
 		want(t, "what the model saw then", w.seen("Fourth"), "First", "Edited", "Fourth")
 		w.owner.Create("messages", harness.Fields{"session": chat, "content": "x"}).Want(http.StatusForbidden)
 	})
+}
+
+func TestAWebSendAndAMessageAtOnceStayOnOneBranch(t *testing.T) {
+	onBoth(t, func(t *testing.T, w *world) {
+		member, chat := w.linkedChat()
+		prompts := []string{"First"}
+		for round := range 2 {
+			web, messenger := fmt.Sprint("Web ", round), fmt.Sprint("Messenger ", round)
+			prompts = append(prompts, web, messenger)
+			room, _ := w.messenger.say(said{From: ann, Text: messenger}) // the bot fetches it while the web app sends
+			member.Ask(chat, web)
+			w.settle()
+
+			shown := texts(w.In(room, ""))
+			for answer, times := range map[string][]int{"You said: " + messenger: {1}, "You said: " + web: {0, 1}} {
+				n := len(slices.DeleteFunc(slices.Clone(shown), func(text string) bool { return text != answer }))
+				if !slices.Contains(times, n) {
+					t.Fatalf("%q is shown %d times in %q", answer, n, shown)
+				}
+			}
+		}
+		member.Ask(chat, "Last")
+		want(t, "what the model saw", slices.Sorted(slices.Values(w.seen("Last"))),
+			slices.Sorted(slices.Values(append(prompts, "Last")))...)
+	})
+}
+
+func TestASendFromATabThatIsBehindStartsAnotherVersion(t *testing.T) {
+	w := newWorld(t, newTelegram(t))
+	member, chat := w.linkedChat()
+	shown := member.View("sessions", chat).Str("head")
+	w.expect(said{From: ann, Text: "Unseen"}, "You said: Unseen")
+	late := member.Create("messages", harness.Fields{"session": chat, "parent": shown, "content": "Late"}).OK()
+	member.Wait(late.Str("task"))
+	want(t, "the next answers", texts(w.exchange(said{From: ann, Text: "Next"})),
+		"This chat has another version in the web app, and I go on from that one.", "You said: Next")
+	want(t, "what the model saw", w.seen("Next"), "First", "Late", "Next")
+	want(t, "the versions", []string{member.Transcript(chat).Str("items.2.siblings.#")}, "2")
 }
 
 func TestAGroupChatStaysClosedToTheWebApp(t *testing.T) {
