@@ -18,8 +18,12 @@ import (
 // A user makes an own agent from a shared one, its base. Its record holds only ownFields.
 // The others are read from the base at each use, so no copy can outlast a change to the base.
 
-// maxOwned bounds what a user's agents add to their first screen.
-const maxOwned = 50
+const (
+	// maxOwned bounds what a user's agents add to their first screen.
+	maxOwned = 50
+	// maxOwnTools keeps the comparisons of two lists short. A model is offered far fewer.
+	maxOwnTools = 500
+)
 
 var ownFields = []string{"id", "slug", "name", "instructions", "tools", "owner", "base", "created", "updated"}
 
@@ -153,6 +157,28 @@ func CheckOwnRequest(app core.App, actor access.Actor, a *Agent) error {
 	return checkTools(a, slices.Concat(granted, former))
 }
 
+// ImportOwn saves a new own agent that an export describes, with those of the tools that its base has here.
+// If its owner may use no shared agent of that slug it has no base, like one whose base was deleted.
+// It never gets the default agent, which could take documents that were meant for a local model to a hosted one.
+func ImportOwn(tx core.App, a *Agent, baseSlug string, tools []string) error {
+	if err := checkOwnedCount(tx, a); err != nil {
+		return err
+	}
+	base, err := records.First[Agent](tx, dbx.And(canBeBase, dbx.HashExp{"slug": baseSlug}))
+	if err == nil {
+		err = CheckUse(tx, access.Actor{ID: a.Owner()}, base)
+	}
+	switch {
+	case err == nil:
+		granted, _ := base.Tools()
+		a.SetBase(base.Id)
+		a.SetTools(commonTools(tools[:min(len(tools), maxOwnTools)], granted))
+	case !errors.Is(err, problem.ErrNotFound) && !errors.Is(err, ErrClosed):
+		return err
+	}
+	return tx.Save(a)
+}
+
 func checkOwnedCount(app core.App, a *Agent) error {
 	if !a.IsNew() {
 		return nil
@@ -187,8 +213,6 @@ func chooseBase(app core.App, a *Agent) error {
 }
 
 func checkTools(a *Agent, granted []string) error {
-	// maxOwnTools keeps the comparisons of two lists short. A model is offered far fewer.
-	const maxOwnTools = 500
 	wanted, _ := a.Tools()
 	if len(wanted) > maxOwnTools {
 		return problem.Invalid("tools", "an agent of your own can name at most %d tools", maxOwnTools)

@@ -3,6 +3,7 @@ package export
 import (
 	"archive/zip"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -57,11 +58,8 @@ func (x *Exporter) Archive(ctx context.Context, w io.Writer, user access.Actor) 
 	if err := x.addLibrary(ctx, a, user); err != nil {
 		return written, fmt.Errorf("export the documents: %w", err)
 	}
-	if err := x.addPrompts(a, user); err != nil {
-		return written, fmt.Errorf("export the prompts: %w", err)
-	}
-	if err := x.addOwnAgents(a, user); err != nil {
-		return written, fmt.Errorf("export the own agents: %w", err)
+	if err := x.addSaved(a, user); err != nil {
+		return written, fmt.Errorf("export the prompts and own agents: %w", err)
 	}
 	return written, problem.Wrap(a.Close(), "finish the zip")
 }
@@ -144,6 +142,15 @@ func (a archive) addFile(key, name string, modified time.Time) error {
 	}
 	_, err = io.Copy(w, stored)
 	return err
+}
+
+// addList adds one of the JSON files that say what the zip holds besides chats.
+func (a archive) addList(name string, list any) error {
+	w, err := a.createEntry(name, time.Now())
+	if err == nil {
+		err = json.NewEncoder(w).Encode(list)
+	}
+	return problem.Wrap(err, "write %s", name)
 }
 
 func (a archive) createEntry(name string, modified time.Time) (io.Writer, error) {

@@ -1,10 +1,6 @@
 package export
 
 import (
-	"encoding/json"
-	"fmt"
-	"time"
-
 	"github.com/pocketbase/dbx"
 
 	"github.com/chatkeep/chatkeep/app/access"
@@ -35,9 +31,5 @@ func (x *Exporter) addFolders(a archive, user access.Actor) error {
 		}
 		list.Workspaces[at].Folders = append(list.Workspaces[at].Folders, Folder{row.ID, row.Name})
 	}
-	w, err := a.createEntry(FoldersPath, time.Now())
-	if err != nil {
-		return fmt.Errorf("add the list of folders: %w", err)
-	}
-	return problem.Wrap(json.NewEncoder(w).Encode(list), "write the list of folders")
+	return a.addList(FoldersPath, list)
 }

@@ -164,12 +164,44 @@ type Library struct {
 	Documents []Document `json:"documents"`
 }
 
-// Document is a file of a workspace's library.
+// Document is a file of a workspace's or an own agent's library.
 type Document struct {
 	// ID is what the sources of replies know it by.
 	ID        string    `json:"id"`
 	Name      string    `json:"name"`
-	Workspace Workspace `json:"workspace"`
+	Workspace Workspace `json:"workspace,omitzero"`
 	// Path is where the zip holds the file, relative to the list.
 	Path string `json:"path,omitempty"`
+}
+
+// Where a zip lists the user's prompts and own agents, and what that list says it is.
+const (
+	SavedPath       = "prompts-and-agents/list.json"
+	SavedFormatName = "chatkeep-prompts-and-agents"
+)
+
+// Saved is the list of a zip's prompts and own agents.
+type Saved struct {
+	Format  string     `json:"format"`
+	Version int        `json:"version"`
+	Prompts []Prompt   `json:"prompts,omitempty"`
+	Agents  []OwnAgent `json:"agents,omitempty"`
+}
+
+// Prompt is a saved prompt, without those whom it is shared with.
+type Prompt struct {
+	Command string `json:"command"`
+	Title   string `json:"title"`
+	Content string `json:"content"`
+}
+
+// OwnAgent is what a user has set of an agent of their own. Their chats know it by its slug.
+type OwnAgent struct {
+	ID           string     `json:"id"`
+	Slug         string     `json:"slug"`
+	Name         string     `json:"name"`
+	Base         Agent      `json:"base,omitzero"`
+	Instructions string     `json:"instructions"`
+	Tools        []string   `json:"tools,omitempty"`
+	Documents    []Document `json:"documents,omitempty"`
 }

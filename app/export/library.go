@@ -2,9 +2,7 @@ package export
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"path"
 	"time"
 
@@ -23,27 +21,30 @@ func (x *Exporter) addLibrary(ctx context.Context, a archive, user access.Actor)
 		return err
 	}
 	library := Library{Format: LibraryFormatName, Version: Version}
-	now := time.Now()
 	for _, stored := range documents {
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
-		d := Document{ID: stored.Id, Name: stored.Name()}
+		d, err := a.addDocument(stored, LibraryPath, "")
+		if err != nil {
+			return err
+		}
 		if err := x.lookUp(chat.Workspaces, stored.Workspace(), &d.Workspace, "name", "instructions"); err != nil {
 			return err
 		}
-		name := path.Join("files", d.ID, folderNames{}.add(d.Name))
-		err := a.addFile(stored.FileKey(), path.Join(path.Dir(LibraryPath), name), now)
-		if err == nil {
-			d.Path = name
-		} else if !errors.Is(err, filesystem.ErrNotFound) { // one lost file must not fail the whole export
-			return fmt.Errorf("document %s: %w", d.ID, err)
-		}
 		library.Documents = append(library.Documents, d)
 	}
-	w, err := a.createEntry(LibraryPath, now)
-	if err != nil {
-		return err
+	return a.addList(LibraryPath, library)
+}
+
+// addDocument adds a document's file in a folder beside the list that is to name it.
+func (a archive) addDocument(stored *document.Document, list, folder string) (Document, error) {
+	d := Document{ID: stored.Id, Name: stored.Name()}
+	name := path.Join(folder, "files", d.ID, folderNames{}.add(d.Name))
+	err := a.addFile(stored.FileKey(), path.Join(path.Dir(list), name), time.Now())
+	if errors.Is(err, filesystem.ErrNotFound) { // one lost file must not fail the whole export
+		return d, nil
 	}
-	return problem.Wrap(json.NewEncoder(w).Encode(library), "write their list")
+	d.Path = name
+	return d, problem.Wrap(err, "document %s", d.ID)
 }

@@ -53,8 +53,8 @@ type archive struct {
 	documents   []format.File // the entries that may hold chats
 	libraries   []format.File // the lists of a Chatkeep export's documents
 	folderLists []format.File // those of its folders
+	savedLists  []format.File // those of its prompts and own agents
 	faults      []string      // what could not be opened, and why
-	hasSaved    bool          // a Chatkeep export holds prompts or own agents
 
 	room          int64 // how much more may be unpacked
 	directoryRoom int
@@ -135,8 +135,8 @@ func (a *archive) openZip(ctx context.Context, name, folder string, file *io.Sec
 		a.entries = append(a.entries, entry)
 		switch kind := strings.ToLower(path.Ext(entry.Name)); {
 		case sideFile.MatchString(entry.Name):
-		case strings.Contains("/"+entry.Name, "/"+export.SavedPath+"/"):
-			a.hasSaved = true
+		case strings.HasSuffix("/"+entry.Name, "/"+export.SavedPath):
+			a.savedLists, err = append(a.savedLists, entry), a.spend(entry.Size)
 		case strings.HasSuffix("/"+entry.Name, "/"+export.LibraryPath):
 			a.libraries, err = append(a.libraries, entry), a.spend(entry.Size)
 		case path.Base(entry.Name) == export.FoldersPath:

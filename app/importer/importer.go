@@ -68,6 +68,8 @@ type run struct {
 	folders  folderTally
 	// unpacked holds the large files that are about to be stored.
 	unpacked *scratch
+	// ownAgentIDs gives the id that an own agent has here, by the slug that the file knows it by.
+	ownAgentIDs map[string]string
 	// libraryIDs gives the id that a document has here, by the one that the file knows it by.
 	libraryIDs map[string]string
 	// sawManifest means that the file lists Claude's downloads, instead of being one.
@@ -104,8 +106,11 @@ func (im *Importer) Run(ctx context.Context, job Job) (Report, error) {
 	if err := r.importFolderLists(ctx); err != nil {
 		return r.report, err
 	}
-	// Documents go first, so that the sources of replies can lead to them.
+	// Documents and own agents go first, so that chats and the sources of replies can lead to them.
 	if err := r.importLibraries(ctx, assets); err != nil {
+		return r.report, err
+	}
+	if err := r.importSavedLists(ctx, assets); err != nil {
 		return r.report, err
 	}
 	for _, document := range r.archive.documents {
@@ -119,9 +124,6 @@ func (im *Importer) Run(ctx context.Context, job Job) (Report, error) {
 	r.folders.addTo(&r.report)
 	r.report.Errors = append(r.report.Errors, r.archive.faults...)
 	r.report.Warnings = append(r.report.Warnings, r.leftOut.warnings(assets.Unused())...)
-	if r.archive.hasSaved {
-		r.report.warn("prompts and own agents are not imported; add them again under Settings")
-	}
 	r.report.Found = r.progress.Chats + len(r.report.Skipped)
 	if len(r.report.Apps) == 0 {
 		return Report{}, r.whyNoChats()

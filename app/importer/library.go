@@ -14,13 +14,26 @@ import (
 	"github.com/chatkeep/chatkeep/app/document"
 	"github.com/chatkeep/chatkeep/app/export"
 	"github.com/chatkeep/chatkeep/app/importer/format"
-	"github.com/chatkeep/chatkeep/app/problem"
 )
 
 // A documentKey is how a second import knows a document.
 type documentKey struct {
-	workspace, name string
-	size            int64
+	workspace, agent, name string
+	size                   int64
+}
+
+// knownDocuments has the ids of the documents that the user had before the import.
+type knownDocuments map[documentKey][]string
+
+// noteDocuments lets the sources of replies lead to documents that are here already.
+func (r *run) noteDocuments(documents []*document.Document) knownDocuments {
+	known := knownDocuments{}
+	for _, d := range documents {
+		key := documentKey{d.Workspace(), d.Agent(), d.Name(), d.Size()}
+		known[key] = append(known[key], d.Id)
+		r.libraryIDs[d.Id] = d.Id
+	}
+	return known
 }
 
 // importLibraries adds the documents of Chatkeep exports that the user does not have.
@@ -29,13 +42,8 @@ func (r *run) importLibraries(ctx context.Context, assets *format.Assets) error 
 	if err != nil {
 		return fmt.Errorf("list the user's documents: %w", err)
 	}
-	known := map[documentKey][]string{}
 	r.libraryIDs = map[string]string{}
-	for _, d := range own {
-		key := documentKey{d.Workspace(), d.Name(), d.Size()}
-		known[key] = append(known[key], d.Id)
-		r.libraryIDs[d.Id] = d.Id
-	}
+	known := r.noteDocuments(own)
 
 	for _, list := range r.archive.libraries {
 		documents, err := readLibrary(list)
@@ -46,7 +54,7 @@ func (r *run) importLibraries(ctx context.Context, assets *format.Assets) error 
 		r.report.noteApp("Chatkeep")
 		for _, d := range documents {
 			file := assets.In(path.Dir(list.Name)).At(d.Path, d.Name)
-			if err := cmp.Or(ctx.Err(), r.importDocument(d, file, known)); err != nil {
+			if err := cmp.Or(ctx.Err(), r.importDocument(d, "", file, known)); err != nil {
 				return err
 			}
 		}
@@ -67,32 +75,26 @@ func readLibrary(list format.File) ([]export.Document, error) {
 }
 
 // importDocument reports a fault of the document itself, and returns only one that ends the import.
-func (r *run) importDocument(d export.Document, file format.File, known map[documentKey][]string) error {
-	err := r.addDocument(d, file, known)
-	_, unreadable := errors.AsType[readError](err)
-	_, refused := errors.AsType[*problem.InvalidError](err)
-	if unreadable || refused {
+// The document goes to the own agent with this id or, without one, to the workspace that it names.
+func (r *run) importDocument(d export.Document, agentID string, file format.File, known knownDocuments) error {
+	err := r.addDocument(d, agentID, file, known)
+	if _, unreadable := errors.AsType[readError](err); unreadable {
 		r.report.warn("the document %.200q: %v", d.Name, err)
 		return nil
 	}
-	return problem.Wrap(err, "import the document %.100q", d.Name)
+	return r.warnIfRefused(err, "document", d.Name)
 }
 
-func (r *run) addDocument(d export.Document, file format.File, known map[documentKey][]string) error {
+func (r *run) addDocument(d export.Document, agentID string, file format.File, known knownDocuments) error {
 	if file.Open == nil {
 		return readError{errors.New("the export does not hold its file")}
 	}
-	var workspace string
-	err := r.transact(func(tx core.App) (err error) {
-		name := cmp.Or(d.Workspace.Name, "Imported")
-		workspace, err = r.chats.In(tx).ImportWorkspace(r.User.ID, name, d.Workspace.Instructions)
-		return err
-	})
+	place, err := r.placeOf(d, agentID)
 	if err != nil {
 		return err
 	}
 	// Each known document stands for one in the file, since two may share a name and a size.
-	key := documentKey{workspace, d.Name, file.Size}
+	key := documentKey{place.Workspace, place.Agent, d.Name, file.Size}
 	if ids := known[key]; len(ids) > 0 {
 		r.libraryIDs[d.ID], known[key] = ids[0], ids[1:]
 		return nil
@@ -104,7 +106,7 @@ func (r *run) addDocument(d export.Document, file format.File, known map[documen
 		return err
 	}
 	loaded.OriginalName = d.Name
-	added, err := document.Add(r.app, workspace, loaded)
+	added, err := document.AddAt(r.app, place, loaded)
 	if err != nil {
 		return err
 	}
@@ -112,4 +114,16 @@ func (r *run) addDocument(d export.Document, file format.File, known map[documen
 	r.report.Documents++
 	time.Sleep(r.Pause)
 	return nil
+}
+
+func (r *run) placeOf(d export.Document, agentID string) (place document.Place, err error) {
+	if agentID != "" {
+		return document.Place{Agent: agentID}, nil
+	}
+	err = r.transact(func(tx core.App) (err error) {
+		name := cmp.Or(d.Workspace.Name, "Imported")
+		place.Workspace, err = r.chats.In(tx).ImportWorkspace(r.User.ID, name, d.Workspace.Instructions)
+		return err
+	})
+	return place, err
 }

@@ -36,7 +36,7 @@ func (r *run) findOrStartSession(tx core.App, c format.Chat, newID string) (stri
 		session.SetArchived(c.Archived)
 		session.SetPinned(c.Pinned)
 		if native := c.Native; native != nil {
-			session.SetAgent(agentID(tx, r.User.ID, native.Agent))
+			session.SetAgent(r.agentID(tx, native.Agent))
 			session.SetQuick(native.Quick)
 			session.SetOrigin(native.Origin)
 			session.SetWorkflow(native.Workflow)
@@ -57,7 +57,7 @@ func (r *run) findOrStartSession(tx core.App, c format.Chat, newID string) (stri
 	if r.onStart != nil {
 		return session.Id, r.onStart(tx, session.Id)
 	}
-	if c.Native == nil || agentID(tx, r.User.ID, c.Native.Agent) != "" {
+	if c.Native == nil || r.agentID(tx, c.Native.Agent) != "" {
 		return session.Id, nil
 	}
 	// A new chat gets the default agent, which could take one held with a local model to a hosted one.
@@ -92,12 +92,12 @@ func setDates(session *chat.Session, c format.Chat) {
 }
 
 // agentID is empty unless this server has an agent of that slug that can reply, and is not another user's.
-func agentID(app core.App, user string, wanted export.Agent) string {
+func (r *run) agentID(app core.App, wanted export.Agent) string {
 	if wanted.Slug == "" {
 		return ""
 	}
-	found, err := agent.FindReplying(app, wanted.Slug)
-	if err != nil || (found.IsOwn() && found.Owner() != user) { // any other failure shows in the next write
+	found, err := agent.FindReplying(app, cmp.Or(r.ownAgentIDs[wanted.Slug], wanted.Slug))
+	if err != nil || (found.IsOwn() && found.Owner() != r.User.ID) { // any other failure shows in the next write
 		return ""
 	}
 	return found.Id
@@ -123,7 +123,7 @@ func (r *run) newMessage(session string, m format.Message) (*chat.Message, error
 		message.SetFinishReason(clip(m.FinishReason, 200))
 	}
 	if m.Native != nil {
-		message.SetAgent(agentID(r.app, r.User.ID, m.Native.Agent))
+		message.SetAgent(r.agentID(r.app, m.Native.Agent))
 		message.SetData(types.JSONRaw(m.Native.Data))
 		message.SetUsage(withShape[model.Usage](m.Native.Usage))
 		message.SetResumedAt(withShape[[]uint32](m.Native.ResumedAt))

@@ -1,9 +1,14 @@
 package importer
 
 import (
+	"errors"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
+
+	validation "github.com/pocketbase/ozzo-validation/v4"
+	"github.com/pocketbase/pocketbase/tools/router"
 
 	"github.com/chatkeep/chatkeep/app/problem"
 )
@@ -38,9 +43,12 @@ type Report struct {
 	MissingFiles int `json:"missingFiles"`
 	// Folders counts those that were made.
 	Folders int `json:"folders"`
-	// Documents counts those that were added to workspaces' libraries.
-	Documents int       `json:"documents"`
-	Skipped   []Skipped `json:"skipped"`
+	// Documents counts those that were added to the libraries of workspaces and own agents.
+	Documents int `json:"documents"`
+	// Prompts and Agents count the saved prompts and the own agents that were added.
+	Prompts int       `json:"prompts"`
+	Agents  int       `json:"agents"`
+	Skipped []Skipped `json:"skipped"`
 	// Errors name the parts of the file that could not be read, with whatever chats they hold.
 	Errors []string `json:"errors"`
 	// Warnings name what was left out: single files and messages, and then each kind of content.
@@ -70,6 +78,9 @@ func (r Report) String() string {
 	}
 	if r.Documents > 0 {
 		fmt.Fprintf(&text, "Documents added: %d\n", r.Documents)
+	}
+	if r.Prompts+r.Agents > 0 {
+		fmt.Fprintf(&text, "Prompts added: %d\nOwn agents added: %d\n", r.Prompts, r.Agents)
 	}
 	for _, note := range r.Notes {
 		fmt.Fprintf(&text, "Note: %s\n", note)
@@ -106,6 +117,14 @@ func (r *Report) noteEncoding(file, assumed string) {
 
 // refusal is a fault of the file as a whole.
 func refusal(format string, args ...any) error { return problem.Invalid("file", format, args...) }
+
+// IsRefusal reports whether a record was not saved because of its values. A hook says so as it would to a request.
+func IsRefusal(err error) bool {
+	_, refused := errors.AsType[*problem.InvalidError](err)
+	_, invalid := errors.AsType[validation.Errors](err)
+	answer, isAnswer := errors.AsType[*router.ApiError](err)
+	return refused || invalid || isAnswer && answer.Status == http.StatusBadRequest
+}
 
 // clip cuts text to at most so many characters.
 func clip(text string, length int) string { return fmt.Sprintf("%.*s", length, text) }

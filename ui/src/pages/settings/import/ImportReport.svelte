@@ -23,6 +23,8 @@
       report.files && plural(report.files, '{count} attachment', '{count} attachments'),
       report.folders && plural(report.folders, '{count} folder', '{count} folders'),
       report.documents && plural(report.documents, '{count} document', '{count} documents'),
+      report.prompts && plural(report.prompts, '{count} prompt', '{count} prompts'),
+      report.agents && plural(report.agents, '{count} agent', '{count} agents'),
     ].filter((things) => things !== 0),
   );
 

@@ -19,6 +19,8 @@ export interface Report {
   missingFiles: number;
   folders: number;
   documents: number;
+  prompts: number;
+  agents: number;
   skipped: { title: string; id: string; file: string; position: number; reason: string }[];
   errors: string[];
   warnings: string[];
