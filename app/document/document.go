@@ -124,16 +124,11 @@ func NoteUpload(app core.App, d *Document) error {
 	return problem.Wrap(err, "note the upload")
 }
 
-// Add puts a file in a workspace's library, on the server's own authority.
-func Add(app core.App, workspace string, file *filesystem.File) (*Document, error) {
-	return AddAt(app, Place{Workspace: workspace}, file)
-}
-
 // Place is where a new document goes: to a workspace or an agent, under an id that is random if it is empty.
 type Place struct{ ID, Workspace, Agent string }
 
-// AddAt is Add for any library.
-func AddAt(app core.App, at Place, file *filesystem.File) (*Document, error) {
+// Add puts a file in a library, on the server's own authority.
+func Add(app core.App, at Place, file *filesystem.File) (*Document, error) {
 	d, err := records.New[Document](app)
 	if err != nil {
 		return nil, err

@@ -132,6 +132,6 @@ func (f *Feed) AddDocument(at document.Place, file format.File) error {
 		return document.CheckFormat(loaded)
 	}
 	defer time.Sleep(r.Pause)
-	_, err = document.AddAt(r.app, at, loaded)
+	_, err = document.Add(r.app, at, loaded)
 	return err
 }

@@ -106,7 +106,7 @@ func (r *run) addDocument(d export.Document, agentID string, file format.File, k
 		return err
 	}
 	loaded.OriginalName = d.Name
-	added, err := document.AddAt(r.app, place, loaded)
+	added, err := document.Add(r.app, place, loaded)
 	if err != nil {
 		return err
 	}

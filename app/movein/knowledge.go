@@ -9,6 +9,7 @@ import (
 
 	"github.com/chatkeep/chatkeep/app/chat"
 	"github.com/chatkeep/chatkeep/app/document"
+	"github.com/chatkeep/chatkeep/app/importer"
 	"github.com/chatkeep/chatkeep/app/movein/webui"
 	"github.com/chatkeep/chatkeep/app/problem"
 	"github.com/chatkeep/chatkeep/app/records"
@@ -153,7 +154,7 @@ func (m *move) addDocument(ctx context.Context, at document.Place, upload *webui
 	if upload.Open != nil {
 		fault = m.feed.AddDocument(at, upload.File)
 	}
-	if isRefusal(fault) {
+	if importer.IsRefusal(fault) {
 		text, err := m.source.ExtractedText(ctx, upload)
 		if err != nil {
 			return false, err

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/pocketbase/dbx"
-	validation "github.com/pocketbase/ozzo-validation/v4"
 	"github.com/pocketbase/pocketbase/core"
 
 	"github.com/chatkeep/chatkeep/app/problem"
@@ -102,13 +101,6 @@ func (m *move) transact(fn func(tx core.App) error) error {
 func save(tx core.App, record core.RecordProxy) (id string, err error) {
 	err = tx.Save(record.ProxyRecord())
 	return record.ProxyRecord().Id, err
-}
-
-// isRefusal reports whether an error is the fault of the one thing that was to be saved.
-func isRefusal(err error) bool {
-	_, invalid := errors.AsType[*problem.InvalidError](err)
-	_, invalidFields := errors.AsType[validation.Errors](err)
-	return invalid || invalidFields
 }
 
 // freeName returns the first of name(1), name(2) and so on that is not taken, in any case. scope

@@ -125,7 +125,7 @@ func (r *Report) skip(count *Count, kind, name string, reason any) {
 
 // skipRefused is skip for an error that is the thing's own fault. It returns any other.
 func (r *Report) skipRefused(count *Count, kind, name string, err error) error {
-	if !isRefusal(err) {
+	if !importer.IsRefusal(err) {
 		return fmt.Errorf("move the %s %.100q: %w", kind, name, err)
 	}
 	r.skip(count, kind, name, err)
