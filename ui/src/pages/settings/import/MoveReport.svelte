@@ -102,7 +102,7 @@
   }
 
   ul {
-    max-height: 20rem;
+    max-height: 60rem;
     margin: 0;
     padding: 0;
     overflow-y: auto;
