@@ -69,6 +69,16 @@ func Has(app core.App, action, person string) (bool, error) {
 	return found, problem.Wrap(err, "read the audit log")
 }
 
+// RecordWith makes a change and records it, both or neither.
+func RecordWith(app core.App, login *core.Record, event Event, change func(tx core.App) error) error {
+	return app.RunInTransaction(func(tx core.App) error {
+		if err := Record(tx, login, event); err != nil {
+			return err
+		}
+		return change(tx)
+	})
+}
+
 func identify(app core.App, login *core.Record) (id, email string, err error) {
 	switch {
 	case login == nil:

@@ -8,8 +8,10 @@ import (
 	"time"
 
 	"github.com/pocketbase/dbx"
+	"github.com/pocketbase/pocketbase/core"
 
 	"github.com/chatkeep/chatkeep/app/agent"
+	"github.com/chatkeep/chatkeep/app/audit"
 	"github.com/chatkeep/chatkeep/app/document/index"
 	"github.com/chatkeep/chatkeep/app/model"
 	"github.com/chatkeep/chatkeep/app/problem"
@@ -76,7 +78,7 @@ func (l *Library) EmbeddingStatus() (status EmbeddingStatus, err error) {
 }
 
 // ChooseEmbedding saves a model once it has answered. All passages are then embedded again in the background.
-func (l *Library) ChooseEmbedding(ctx context.Context, choice EmbeddingChoice) error {
+func (l *Library) ChooseEmbedding(ctx context.Context, login *core.Record, choice EmbeddingChoice) error {
 	if l.opts.Embedding.Model != "" {
 		return problem.Invalid("model",
 			"this is set by CHATKEEP_EMBEDDING_MODEL; change that variable and restart the server")
@@ -87,8 +89,10 @@ func (l *Library) ChooseEmbedding(ctx context.Context, choice EmbeddingChoice) e
 	} else if err := l.checkChoice(ctx, choice); err != nil {
 		return err
 	}
-	err := execute(l.app.NonconcurrentDB(), dbx.Params{"provider": choice.Provider, "model": choice.Model},
-		`UPDATE document_settings SET provider = {:provider}, model = {:model}`)
+	err := audit.RecordWith(l.app, login, audit.Event{Action: "embedding.update"}, func(tx core.App) error {
+		return execute(tx.DB(), dbx.Params{"provider": choice.Provider, "model": choice.Model},
+			`UPDATE document_settings SET provider = {:provider}, model = {:model}`)
+	})
 	if err != nil {
 		return fmt.Errorf("save the choice of embedding model: %w", err)
 	}

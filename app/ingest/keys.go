@@ -24,12 +24,12 @@ type Key struct {
 }
 
 // IssueKey returns a new key for an agent, in place of the one before.
-func (s *Service) IssueKey(agentID string) (string, error) {
+func IssueKey(app core.App, agentID string) (string, error) {
 	if agentID == agent.GuideID {
 		return "", problem.Invalid("id", "the guide is built in, and reports nothing")
 	}
 	key := keyPrefix + rand.Text()
-	result, err := s.db.app.DB().NewQuery(`
+	result, err := app.DB().NewQuery(`
 		REPLACE INTO agent_keys SELECT id, {:hash}, {:now} FROM agents WHERE id = {:agent} AND owner = ''`).
 		Bind(dbx.Params{"agent": agentID, "hash": security.SHA256(key), "now": types.NowDateTime()}).Execute()
 	if err != nil {

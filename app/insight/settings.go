@@ -11,6 +11,7 @@ import (
 	"github.com/pocketbase/pocketbase/core"
 
 	"github.com/chatkeep/chatkeep/app/agent"
+	"github.com/chatkeep/chatkeep/app/audit"
 	"github.com/chatkeep/chatkeep/app/problem"
 )
 
@@ -79,12 +80,15 @@ func (a *Analyst) writer() (*agent.Agent, error) {
 }
 
 // Configure saves the choices that s makes. Turning batches on starts one, and turning them off stops it.
-func (a *Analyst) Configure(s Settings) error {
+func (a *Analyst) Configure(login *core.Record, s Settings) error {
 	if err := a.checkSettings(s); err != nil {
 		return err
 	}
 	const update = `UPDATE insight_settings SET enabled = ifnull({:enabled}, enabled), agent = ifnull({:agent}, agent)`
-	_, err := a.app.DB().NewQuery(update).Bind(dbx.Params{"enabled": s.Enabled, "agent": s.Agent}).Execute()
+	err := audit.RecordWith(a.app, login, audit.Event{Action: "insights.update"}, func(tx core.App) error {
+		_, err := tx.DB().NewQuery(update).Bind(dbx.Params{"enabled": s.Enabled, "agent": s.Agent}).Execute()
+		return err
+	})
 	switch {
 	case err != nil:
 		return fmt.Errorf("save the settings of insights: %w", err)

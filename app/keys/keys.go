@@ -17,6 +17,7 @@ import (
 
 	"github.com/chatkeep/chatkeep/app/access"
 	"github.com/chatkeep/chatkeep/app/agent"
+	"github.com/chatkeep/chatkeep/app/audit"
 	"github.com/chatkeep/chatkeep/app/chat"
 	"github.com/chatkeep/chatkeep/app/problem"
 	"github.com/chatkeep/chatkeep/app/records"
@@ -85,7 +86,10 @@ func (s *Service) Create(user *access.User, wanted NewKey) (Key, error) {
 		if err := checkMayAdd(tx, user); err != nil {
 			return err
 		}
-		return problem.Wrap(tx.Save(record), "save the key")
+		if err := tx.Save(record); err != nil {
+			return fmt.Errorf("save the key: %w", err)
+		}
+		return audit.Record(tx, user.Record, record.event("keys.create"))
 	})
 	if err != nil {
 		return Key{}, err
@@ -209,14 +213,21 @@ func (s *Service) keyOf(record *keyRecord) (Key, error) {
 }
 
 // Revoke deletes one of a user's own keys. Its visitors' chats stay, for admins to read.
-func (s *Service) Revoke(user, id string) error {
-	return s.writes.Transact(s.app, user, func(tx core.App) error {
-		record, err := records.First[keyRecord](tx, dbx.HashExp{"id": id, "owner": user})
+func (s *Service) Revoke(user *access.User, id string) error {
+	return s.writes.Transact(s.app, user.Id, func(tx core.App) error {
+		record, err := records.First[keyRecord](tx, dbx.HashExp{"id": id, "owner": user.Id})
 		if err != nil {
 			return err
 		}
-		return problem.Wrap(tx.Delete(record), "delete the key")
+		if err := tx.Delete(record); err != nil {
+			return fmt.Errorf("delete the key: %w", err)
+		}
+		return audit.Record(tx, user.Record, record.event("keys.delete"))
 	})
+}
+
+func (k *keyRecord) event(action string) audit.Event {
+	return audit.Event{Action: action, Target: k.Id, TargetName: k.Name(), Person: k.Owner()}
 }
 
 // RevokeAll deletes all of a user's keys.

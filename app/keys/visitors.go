@@ -12,6 +12,7 @@ import (
 	"github.com/pocketbase/pocketbase/tools/types"
 
 	"github.com/chatkeep/chatkeep/app/access"
+	"github.com/chatkeep/chatkeep/app/audit"
 	"github.com/chatkeep/chatkeep/app/problem"
 	"github.com/chatkeep/chatkeep/app/records"
 )
@@ -200,8 +201,8 @@ func addVisitor(tx core.App, key *keyRecord, visit Visit) (*visitorRecord, *acce
 }
 
 // DeleteVisitor deletes a visitor and their chats, for an admin or for the visitor's key.
-func (s *Service) DeleteVisitor(actor access.Actor, id string) error {
-	match := dbx.HashExp{"id": id}
+func (s *Service) DeleteVisitor(login *core.Record, id string) error {
+	actor, match := access.ActorOf(login), dbx.HashExp{"id": id}
 	if !actor.IsAdmin() {
 		key, err := s.visitorKey(actor)
 		if err != nil {
@@ -216,5 +217,7 @@ func (s *Service) DeleteVisitor(actor access.Actor, id string) error {
 	if err != nil {
 		return err
 	}
-	return problem.Wrap(s.app.Delete(user), "delete the visitor")
+	return audit.RecordWith(s.app, login, audit.Event{Action: "visitors.delete", Target: id}, func(tx core.App) error {
+		return problem.Wrap(tx.Delete(user), "delete the visitor")
+	})
 }

@@ -2,6 +2,7 @@ package api
 
 import (
 	"errors"
+	"strings"
 
 	"github.com/pocketbase/pocketbase/apis"
 	"github.com/pocketbase/pocketbase/core"
@@ -82,14 +83,14 @@ func (h *handlers) changeEmail(e *core.RequestEvent) error {
 	if err != nil {
 		return err
 	}
-	formerEmail := e.Auth.Email()
-	withSuperuser, err := access.ChangeEmail(e.App, e.Auth, login.Email, login.Password)
-	if err != nil {
-		return err
+	var withSuperuser bool
+	event := audit.Event{
+		Action: "users.update", Target: e.Auth.Id, Person: e.Auth.Id,
+		Details: audit.Details{"fields": "email", "email": strings.TrimSpace(login.Email)},
 	}
-	err = h.recordChange(e, audit.Event{
-		Action: "users.update", Target: e.Auth.Id, Person: e.Auth.Id, PersonName: formerEmail,
-		Details: audit.Details{"fields": "email", "email": e.Auth.Email()},
+	err = audit.RecordWith(e.App, e.Auth, event, func(tx core.App) (err error) {
+		withSuperuser, err = access.ChangeEmail(tx, e.Auth, login.Email, login.Password)
+		return err
 	})
 	if err != nil {
 		return err

@@ -18,8 +18,3 @@ func (h *handlers) listAudit(e *core.RequestEvent) error {
 	entries, err := audit.List(e.Request.Context(), h.app.App, filter, page, perPage)
 	return answer(e, entries, err)
 }
-
-// recordChange records what a route has just changed, ahead of its answer.
-func (h *handlers) recordChange(e *core.RequestEvent, event audit.Event) error {
-	return audit.Record(h.app.App, e.Auth, event)
-}

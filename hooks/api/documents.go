@@ -5,7 +5,6 @@ import (
 
 	"github.com/pocketbase/pocketbase/core"
 
-	"github.com/chatkeep/chatkeep/app/audit"
 	"github.com/chatkeep/chatkeep/app/document"
 	"github.com/chatkeep/chatkeep/hooks/httpx"
 )
@@ -66,10 +65,7 @@ func (h *handlers) chooseEmbedding(e *core.RequestEvent) error {
 	if err := httpx.BindBody(e, &choice); err != nil {
 		return err
 	}
-	if err := h.app.Documents.ChooseEmbedding(e.Request.Context(), choice); err != nil {
-		return err
-	}
-	if err := h.recordChange(e, audit.Event{Action: "embedding.update"}); err != nil {
+	if err := h.app.Documents.ChooseEmbedding(e.Request.Context(), e.Auth, choice); err != nil {
 		return err
 	}
 	return h.embeddingStatus(e)

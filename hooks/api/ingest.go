@@ -69,17 +69,17 @@ func (h *handlers) listAgentKeys(e *core.RequestEvent) error {
 }
 
 func (h *handlers) issueAgentKey(e *core.RequestEvent) error {
-	key, err := h.app.Ingest.IssueKey(idOf(e))
-	if err == nil {
-		err = h.recordChange(e, audit.Event{Action: "agent_keys.create", Target: idOf(e)})
-	}
+	var key string
+	event := audit.Event{Action: "agent_keys.create", Target: idOf(e)}
+	err := audit.RecordWith(e.App, e.Auth, event, func(tx core.App) (err error) {
+		key, err = ingest.IssueKey(tx, idOf(e))
+		return err
+	})
 	return answer(e, map[string]string{"key": key}, err)
 }
 
 func (h *handlers) revokeAgentKey(e *core.RequestEvent) error {
-	err := ingest.RevokeKey(e.App, idOf(e))
-	if err == nil {
-		err = h.recordChange(e, audit.Event{Action: "agent_keys.delete", Target: idOf(e)})
-	}
+	event := audit.Event{Action: "agent_keys.delete", Target: idOf(e)}
+	err := audit.RecordWith(e.App, e.Auth, event, func(tx core.App) error { return ingest.RevokeKey(tx, idOf(e)) })
 	return answerNoContent(e, err)
 }

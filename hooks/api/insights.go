@@ -7,7 +7,6 @@ import (
 
 	"github.com/pocketbase/pocketbase/core"
 
-	"github.com/chatkeep/chatkeep/app/audit"
 	"github.com/chatkeep/chatkeep/app/insight"
 	"github.com/chatkeep/chatkeep/app/review"
 	"github.com/chatkeep/chatkeep/hooks/httpx"
@@ -44,10 +43,7 @@ func (h *handlers) configureInsights(e *core.RequestEvent) error {
 	if err := httpx.BindBody(e, &settings); err != nil {
 		return err
 	}
-	if err := h.app.Insights.Configure(settings); err != nil {
-		return err
-	}
-	if err := h.recordChange(e, audit.Event{Action: "insights.update"}); err != nil {
+	if err := h.app.Insights.Configure(e.Auth, settings); err != nil {
 		return err
 	}
 	return h.insightStatus(e)

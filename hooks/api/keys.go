@@ -4,7 +4,6 @@ import (
 	"github.com/pocketbase/pocketbase/core"
 
 	"github.com/chatkeep/chatkeep/app/access"
-	"github.com/chatkeep/chatkeep/app/audit"
 	"github.com/chatkeep/chatkeep/app/keys"
 	"github.com/chatkeep/chatkeep/hooks/httpx"
 )
@@ -15,10 +14,6 @@ func (h *handlers) createKey(e *core.RequestEvent) error {
 		return err
 	}
 	key, err := h.app.Keys.Create(access.AsUser(e.Auth), wanted)
-	if err == nil {
-		made := audit.Event{Action: "keys.create", Target: key.ID, TargetName: key.Name, Person: e.Auth.Id}
-		err = h.recordChange(e, made)
-	}
 	e.Response.Header().Set("Cache-Control", "no-store")
 	return answer(e, key, err)
 }
@@ -29,10 +24,7 @@ func (h *handlers) listKeys(e *core.RequestEvent) error {
 }
 
 func (h *handlers) revokeKey(e *core.RequestEvent) error {
-	if err := h.app.Keys.Revoke(e.Auth.Id, idOf(e)); err != nil {
-		return err
-	}
-	return answerNoContent(e, h.recordChange(e, audit.Event{Action: "keys.delete", Target: idOf(e), Person: e.Auth.Id}))
+	return answerNoContent(e, h.app.Keys.Revoke(access.AsUser(e.Auth), idOf(e)))
 }
 
 func (h *handlers) admitVisitor(e *core.RequestEvent) error {
@@ -46,8 +38,5 @@ func (h *handlers) admitVisitor(e *core.RequestEvent) error {
 }
 
 func (h *handlers) deleteVisitor(e *core.RequestEvent) error {
-	if err := h.app.Keys.DeleteVisitor(actorOf(e), idOf(e)); err != nil {
-		return err
-	}
-	return answerNoContent(e, h.recordChange(e, audit.Event{Action: "visitors.delete", Target: idOf(e)}))
+	return answerNoContent(e, h.app.Keys.DeleteVisitor(e.Auth, idOf(e)))
 }

@@ -3,7 +3,6 @@ package api
 import (
 	"github.com/pocketbase/pocketbase/core"
 
-	"github.com/chatkeep/chatkeep/app/audit"
 	"github.com/chatkeep/chatkeep/app/tool/web"
 	"github.com/chatkeep/chatkeep/hooks/httpx"
 )
@@ -18,10 +17,7 @@ func (h *handlers) chooseWebSearch(e *core.RequestEvent) error {
 	if err := httpx.BindBody(e, &service); err != nil {
 		return err
 	}
-	if err := h.app.Web.Choose(service); err != nil {
-		return err
-	}
-	if err := h.recordChange(e, audit.Event{Action: "web_search.update"}); err != nil {
+	if err := h.app.Web.Choose(e.Auth, service); err != nil {
 		return err
 	}
 	return h.webSearchSettings(e)

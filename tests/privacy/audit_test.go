@@ -164,3 +164,45 @@ func TestChangesAreAuditedWithoutSecrets(t *testing.T) {
 		}
 	}
 }
+
+func TestNoChangeIsMadeWithoutItsEntry(t *testing.T) {
+	server := h.Start(t)
+	owner, db := server.Owner(), server.DB("data.db")
+	visitor := owner.Key(h.Fields{"visitors": true}).Visitor("customer")
+	key := owner.Get("/api/chat/keys").Str("items.0.id")
+	agentKey := "/api/chat/agents/" + owner.Create("agents", h.Fields{"name": "Outside"}).OK().Str("id") + "/key"
+	owner.Post(agentKey, nil).OK()
+	state := func() (all string) {
+		err := db.QueryRow(`SELECT json_array((SELECT count(*) FROM keys), (SELECT group_concat(email) FROM users),
+			(SELECT count(*) FROM users), (SELECT hash FROM agent_keys), (SELECT service FROM web_search),
+			(SELECT enabled FROM insight_settings), (SELECT model FROM document_settings))`).Scan(&all)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return all
+	}
+	_, err := db.Exec(`UPDATE document_settings SET model = 'earlier';
+		CREATE TRIGGER unwritable BEFORE INSERT ON audit BEGIN SELECT raise(ABORT, 'no room'); END`)
+	if err != nil {
+		t.Fatal(err)
+	}
+
+	before := state()
+	for _, change := range []struct {
+		method, path string
+		body         h.Fields
+	}{
+		{"POST", "/api/chat/keys", h.Fields{"name": "Second"}},
+		{"DELETE", "/api/chat/visitors/" + visitor.ID, nil},
+		{"DELETE", "/api/chat/keys/" + key, nil},
+		{"POST", agentKey, nil},
+		{"DELETE", agentKey, nil},
+		{"PUT", "/api/chat/web-search", h.Fields{"service": "brave", "key": "secret"}},
+		{"PATCH", "/api/chat/insights", h.Fields{"enabled": false}},
+		{"PATCH", "/api/chat/documents/embedding", h.Fields{"model": ""}},
+		{"POST", "/api/chat/account/email", h.Fields{"email": "new@example.com", "password": h.Password}},
+	} {
+		owner.Do(change.method, change.path, change.body).Want(500)
+		wantEqual(t, "after "+change.method+" "+change.path, state(), before)
+	}
+}

@@ -5,8 +5,10 @@ import (
 	"strings"
 
 	"github.com/pocketbase/dbx"
+	"github.com/pocketbase/pocketbase/core"
 	"golang.org/x/net/http/httpguts"
 
+	"github.com/chatkeep/chatkeep/app/audit"
 	"github.com/chatkeep/chatkeep/app/config"
 	"github.com/chatkeep/chatkeep/app/problem"
 )
@@ -49,7 +51,7 @@ func (s *Server) service() (service Service, err error) {
 }
 
 // Choose saves a service, and forgets the settings of the other.
-func (s *Server) Choose(chosen Service) error {
+func (s *Server) Choose(login *core.Record, chosen Service) error {
 	if s.opts.SearXNGURL != "" {
 		return problem.Invalid("service", "CHATKEEP_SEARXNG_URL sets the search service; unset it to choose another")
 	}
@@ -73,6 +75,8 @@ func (s *Server) Choose(chosen Service) error {
 	default:
 		return problem.Invalid("service", "must be searxng, brave or empty")
 	}
-	_, err = s.app.DB().Update("web_search", dbx.Params{"service": chosen.Name, "url": address, "key": key}, nil).Execute()
-	return problem.Wrap(err, "save the settings of web search")
+	return audit.RecordWith(s.app, login, audit.Event{Action: "web_search.update"}, func(tx core.App) error {
+		_, err := tx.DB().Update("web_search", dbx.Params{"service": chosen.Name, "url": address, "key": key}, nil).Execute()
+		return problem.Wrap(err, "save the settings of web search")
+	})
 }
