@@ -57,9 +57,13 @@ func groupsCollection(users *core.Collection) *core.Collection {
 	return c
 }
 
-// narrowReading adds a condition to the rules for listing and viewing, which an operator may have changed.
 func narrowReading(c *core.Collection, condition string) {
-	for _, rule := range []**string{&c.ListRule, &c.ViewRule} {
+	narrowRules(condition, &c.ListRule, &c.ViewRule)
+}
+
+// narrowRules adds a condition to rules that an operator may have changed.
+func narrowRules(condition string, rules ...**string) {
+	for _, rule := range rules {
 		switch {
 		case *rule == nil:
 		case **rule == "":

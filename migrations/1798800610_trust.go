@@ -68,15 +68,7 @@ func closeMembersChats(app core.App, name, chat string) error {
 	condition := fmt.Sprintf(`@request.auth.membersChats != "closed" || `+
 		`(@request.auth.role != "admin" && @request.auth.role != "owner") || `+
 		`%[1]sowner ?= @request.auth.id || %[1]sowner ?= "" || (%[1]skey ?!= "" && %[1]sexternalUser ?!= "")`, chat)
-	for _, rule := range []**string{&c.ListRule, &c.ViewRule, &c.UpdateRule, &c.DeleteRule} {
-		switch {
-		case *rule == nil:
-		case **rule == "":
-			*rule = new(condition)
-		default:
-			*rule = new("(" + **rule + "\n) && (" + condition + ")") // a rule may end in a comment
-		}
-	}
+	narrowRules(condition, &c.ListRule, &c.ViewRule, &c.UpdateRule, &c.DeleteRule)
 	if err := app.Save(c); err != nil {
 		return fmt.Errorf("save the rules of %s: %w", name, err)
 	}

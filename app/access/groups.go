@@ -28,20 +28,7 @@ func MergeMembers(tx core.App, g *Group) error {
 		return err
 	}
 	before, after := g.Stored().Members(), g.Members()
-	kept := without(current.Members(), without(before, after))
-	g.SetMembers(append(kept, without(after, before)...))
+	kept := records.Without(current.Members(), records.Without(before, after))
+	g.SetMembers(append(kept, records.Without(after, before)...))
 	return nil
-}
-
-func without(ids, unwanted []string) (rest []string) {
-	skip := make(map[string]bool, len(unwanted))
-	for _, id := range unwanted {
-		skip[id] = true
-	}
-	for _, id := range ids {
-		if !skip[id] {
-			rest = append(rest, id)
-		}
-	}
-	return rest
 }

@@ -93,10 +93,10 @@ func (e *Event) describe(tx core.App, record *core.Record, field string) error {
 		e.Details["host"] = hostOf(record)
 	case field == "members":
 		now, before := record.GetStringSlice(field), record.Original().GetStringSlice(field)
-		if err := e.nameUsers(tx, "added", without(now, before)); err != nil {
+		if err := e.nameUsers(tx, "added", records.Without(now, before)); err != nil {
 			return err
 		}
-		return e.nameUsers(tx, "removed", without(before, now))
+		return e.nameUsers(tx, "removed", records.Without(before, now))
 	}
 	return nil
 }
@@ -126,13 +126,4 @@ func (e *Event) nameUsers(tx core.App, detail string, ids []string) error {
 	}
 	e.Details[detail] = strings.Join(emails, ", ")
 	return problem.Wrap(err, "read the members' emails")
-}
-
-// without takes linear time, since a group may have many thousands of members.
-func without(ids, others []string) []string {
-	isOther := make(map[string]bool, len(others))
-	for _, id := range others {
-		isOther[id] = true
-	}
-	return slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return isOther[id] })
 }

@@ -6,6 +6,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/pocketbase/dbx"
 	"github.com/pocketbase/pocketbase/core"
@@ -86,4 +87,13 @@ func Some[T any, P Typed[T]](app core.App, where dbx.Expression, limit int, orde
 func Exists(app core.App, query string, params dbx.Params) (found bool, err error) {
 	err = app.DB().NewQuery("SELECT EXISTS (" + query + ")").Bind(params).Row(&found)
 	return found, err
+}
+
+// Without returns the ids that are not among others. It takes linear time, since a group may have many thousands.
+func Without(ids, others []string) []string {
+	isOther := make(map[string]bool, len(others))
+	for _, id := range others {
+		isOther[id] = true
+	}
+	return slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return isOther[id] })
 }
