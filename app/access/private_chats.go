@@ -24,7 +24,7 @@ const ErrPrivateChats = problem.ForbiddenError("admins cannot read members' chat
 
 // SetAdminsReadChats stores the setting, and reports whether it has changed. It must run in a transaction.
 func SetAdminsReadChats(tx core.App, allowed bool) (changed bool, err error) {
-	before, err := adminsReadChats(tx)
+	before, err := AdminsReadChats(tx)
 	if err != nil {
 		return false, err
 	}
@@ -42,12 +42,13 @@ func SetAdminsReadChats(tx core.App, allowed bool) (changed bool, err error) {
 // CopyChatPolicy gives the setting to a user who is about to be saved. It takes the stored
 // one, because a command that adds users may run without the server's environment.
 func CopyChatPolicy(tx core.App, user *core.Record) error {
-	allowed, err := adminsReadChats(tx)
+	allowed, err := AdminsReadChats(tx)
 	user.SetRaw(membersChatsField, membersChats(allowed))
 	return err
 }
 
-func adminsReadChats(app core.App) (allowed bool, err error) {
+// AdminsReadChats returns the setting with which the server last started.
+func AdminsReadChats(app core.App) (allowed bool, err error) {
 	err = app.DB().NewQuery(`SELECT adminsReadChats FROM chat_policy`).Row(&allowed)
 	return allowed, problem.Wrap(err, "read whether admins read chats")
 }
@@ -74,6 +75,8 @@ func (a Actor) CheckTakeover(app core.App, user *User) error {
 		return problem.ForbiddenError("chats are private here, so only a superuser can set someone else's password")
 	case user.Email() != before.Email():
 		return problem.ForbiddenError("chats are private here, so only a superuser can change someone else's email")
+	case user.Verified() != before.Verified():
+		return problem.ForbiddenError("chats are private here, so only a superuser can say whose email is verified")
 	case before.ExternalID() != "" && user.ExternalID() != before.ExternalID():
 		return problem.ForbiddenError("chats are private here, so only a superuser can change someone's external id")
 	default:

@@ -12,6 +12,7 @@ import (
 
 	"github.com/chatkeep/chatkeep/app/chat"
 	"github.com/chatkeep/chatkeep/app/problem"
+	"github.com/chatkeep/chatkeep/app/records"
 )
 
 // This file links a person in a messenger to a user, by a code that the user sends to the bot.
@@ -90,6 +91,13 @@ func (u *updateTx) link(person *Person, code string) error {
 	return u.sendNote(linkedNote)
 }
 
+// LinksOthers reports whether anyone but this user has linked their account at a service.
+func LinksOthers(app core.App, service, user string) (bool, error) {
+	linked, err := records.Exists(app, `SELECT 1 FROM bot_people WHERE service = {:service} AND user NOT IN ('', {:user})`,
+		dbx.Params{"service": service, "user": user})
+	return linked, problem.Wrap(err, "look for linked people")
+}
+
 // Unlink ends a user's link to a service, if they have one. They keep their chats.
 func (h *Hub) Unlink(service, user string) error { return unlink(h.app, service, user) }
 
@@ -102,7 +110,10 @@ func unlink(tx core.App, service, user string) error {
 // UnlinkAll ends a user's links to all services, and voids their unused code. They keep their chats.
 func UnlinkAll(tx core.App, user string) error {
 	params := dbx.Params{"user": user}
-	if _, err := execute(tx, `UPDATE bot_people SET user = '' WHERE user = {:user}`, params); err != nil {
+	// Only the link tells a bot of a suspension, so someone who is also allowed would get answers again.
+	const query = `UPDATE bot_people SET user = '',
+		allowed = allowed AND NOT EXISTS (SELECT 1 FROM users WHERE id = {:user} AND suspended) WHERE user = {:user}`
+	if _, err := execute(tx, query, params); err != nil {
 		return fmt.Errorf("unlink the user's messengers: %w", err)
 	}
 	if _, err := execute(tx, `DELETE FROM bot_codes WHERE user = {:user}`, params); err != nil {

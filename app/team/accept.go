@@ -80,9 +80,13 @@ func (s *Service) draftAccount(offer Offer, login access.Login) (*access.User, e
 	}
 	user.SetName(records.Trim(login.Name))
 	user.SetEmail(cmp.Or(offer.Email, email))
-	// Nobody vouches for an address that the holder chose. If its real owner then comes by
-	// single sign-on or a code, PocketBase voids an unverified account's password.
-	user.SetVerified(offer.Email != "")
+	adminsRead, err := access.AdminsReadChats(s.app)
+	if err != nil {
+		return nil, err
+	}
+	// Nobody vouches for an address that the holder chose, and where chats are private, the holder may be the admin.
+	// If its real owner then comes by single sign-on or a code, PocketBase voids an unverified account's password.
+	user.SetVerified(offer.Email != "" && adminsRead)
 	if !offer.NeedsPassword {
 		user.SetRandomPassword()
 		return user, nil

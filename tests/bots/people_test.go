@@ -117,3 +117,14 @@ func TestASuspendedUsersLinkRests(t *testing.T) {
 	w.expect(said{From: ann, Text: "Back"}, "You said: Back")
 	want(t, "her history", titles(w.server.SignIn("users", member.Email)), "Back")
 }
+
+func TestANewPasswordDoesNotLiftASuspensionAtABot(t *testing.T) {
+	w := newWorld(t, newSlack(t))
+	member := w.link(ann) // whom an admin has also allowed
+	w.owner.Update("users", member.ID, harness.Fields{"suspended": true}).OK()
+	w.expect(said{From: ann, Text: "Hello"}, "account is suspended")
+	password := harness.Fields{"password": harness.Password, "passwordConfirm": harness.Password}
+	w.owner.Update("users", member.ID, password).OK()
+	w.expect(said{From: ann, Text: "Hello again"}, "This bot is private")
+	want(t, "chats", w.chats())
+}

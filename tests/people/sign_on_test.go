@@ -187,3 +187,21 @@ func TestARightFirstFactorIsNoFailedSignIn(t *testing.T) {
 	}
 	wantRefusal(t, s.as(person(h.OwnerEmail)), 401, "mfaid")
 }
+
+func TestAnAdminWhoMayNotReadChatsKeepsNoPasswordPastSignOn(t *testing.T) {
+	s := startSignOn(t, h.Env{"CHATKEEP_ADMINS_READ_CHATS": "false"})
+	const added, invited = "added@work.test", "invited@work.test"
+	s.owner.Create("users", h.Fields{
+		"email": added, "password": h.Password, "passwordConfirm": h.Password, "verified": true,
+	}).OK()
+	s.accept(invite(s.owner, h.Fields{"email": invited}), "").OK()
+
+	for _, email := range []string{added, invited} {
+		admin := s.SignIn("users", email)
+		key := admin.Key(nil)
+		wantEqual(t, "the account", s.as(person(email)).OK().Str("record.id"), admin.ID)
+		s.signIn(email).Want(400)
+		admin.Get("/api/chat/sessions").Want(401)
+		key.Get("/api/chat/sessions").Want(401)
+	}
+}

@@ -117,15 +117,25 @@ func TestAdminsWhoMayNotReadChats(t *testing.T) {
 		externalID := h.NewID()
 		owner.Update("users", w.ann.ID, h.Fields{"name": "Ann", "email": w.ann.Email, "externalId": externalID}).OK()
 		password := h.Fields{"password": h.Password, "passwordConfirm": h.Password}
-		for _, change := range []h.Fields{password, {"email": "mine@example.com"}, {"externalId": ""}} {
+		for _, change := range []h.Fields{password, {"email": "mine@example.com"}, {"externalId": ""}, {"verified": true}} {
 			owner.Update("users", w.ann.ID, change).Want(403)
 		}
 		owner.Create("users", h.Fields{
 			"id": externalID, "email": "twin@example.com", "password": h.Password, "passwordConfirm": h.Password,
 		}).Want(400)
+		bot := h.Fields{"service": "telegram", "token": "1:secret", "paused": true, "url": w.model.URL}
+		botID := owner.Create("bots", bot).OK().Str("id")
 		person := root.Create("bot_people", h.Fields{"service": "telegram", "externalId": "7", "user": w.ann.ID}).OK()
 		owner.Update("bot_people", person.Str("id"), h.Fields{"user": owner.ID}).Want(404)
 		owner.Delete("bot_people", person.Str("id")).Want(403)
+		owner.Create("bot_people", h.Fields{"service": "telegram", "externalId": "8", "user": w.ann.ID}).Want(400)
+		owner.Update("bot_people", person.Str("id"), h.Fields{"externalId": "8"}).Want(404)
+		owner.Update("bots", botID, bot).OK()
+		bot["url"] = w.model.URL + "/other"
+		owner.Update("bots", botID, bot).Want(403)
+		root.Update("bots", botID, bot).OK()
+		owner.Delete("bots", botID).OK()
+		owner.Create("bots", bot).Want(403)
 		root.Update("users", promoted.ID, password).OK()
 	})
 
