@@ -10,7 +10,7 @@ linters:
       rules:
         base:
           list-mode: lax
-          files: ["**/app/{model,journal,search,markup,plaintext,extract,outbound,sqlite,config,logs,problem,records,writequeue,disk,bodies,streams,quota}/**", "!$test", "!**/chattest/**"]
+          files: ["**/app/{model,journal,search,markup,plaintext,extract,outbound,sqlite,config,logs,problem,records,writequeue,disk,bodies,streams,quota,pool}/**", "!$test", "!**/chattest/**"]
           allow:
             - github.com/chatkeep/chatkeep/app/model
             - github.com/chatkeep/chatkeep/app/journal
@@ -29,6 +29,7 @@ linters:
             - github.com/chatkeep/chatkeep/app/bodies
             - github.com/chatkeep/chatkeep/app/streams
             - github.com/chatkeep/chatkeep/app/quota
+            - github.com/chatkeep/chatkeep/app/pool
           deny:
             - pkg: github.com/chatkeep/chatkeep/app
             - pkg: github.com/chatkeep/chatkeep/hooks
@@ -53,6 +54,7 @@ linters:
             - github.com/chatkeep/chatkeep/app/bodies
             - github.com/chatkeep/chatkeep/app/streams
             - github.com/chatkeep/chatkeep/app/quota
+            - github.com/chatkeep/chatkeep/app/pool
             - github.com/chatkeep/chatkeep/app/access
             - github.com/chatkeep/chatkeep/app/audit
           deny:
@@ -79,6 +81,7 @@ linters:
             - github.com/chatkeep/chatkeep/app/bodies
             - github.com/chatkeep/chatkeep/app/streams
             - github.com/chatkeep/chatkeep/app/quota
+            - github.com/chatkeep/chatkeep/app/pool
             - github.com/chatkeep/chatkeep/app/access
             - github.com/chatkeep/chatkeep/app/audit
             - github.com/chatkeep/chatkeep/app/agent
@@ -107,6 +110,7 @@ linters:
             - github.com/chatkeep/chatkeep/app/bodies
             - github.com/chatkeep/chatkeep/app/streams
             - github.com/chatkeep/chatkeep/app/quota
+            - github.com/chatkeep/chatkeep/app/pool
             - github.com/chatkeep/chatkeep/app/access
             - github.com/chatkeep/chatkeep/app/audit
             - github.com/chatkeep/chatkeep/app/agent
@@ -136,6 +140,7 @@ linters:
             - github.com/chatkeep/chatkeep/app/bodies
             - github.com/chatkeep/chatkeep/app/streams
             - github.com/chatkeep/chatkeep/app/quota
+            - github.com/chatkeep/chatkeep/app/pool
             - github.com/chatkeep/chatkeep/app/access
             - github.com/chatkeep/chatkeep/app/audit
             - github.com/chatkeep/chatkeep/app/agent
@@ -166,6 +171,7 @@ linters:
             - github.com/chatkeep/chatkeep/app/bodies
             - github.com/chatkeep/chatkeep/app/streams
             - github.com/chatkeep/chatkeep/app/quota
+            - github.com/chatkeep/chatkeep/app/pool
             - github.com/chatkeep/chatkeep/app/access
             - github.com/chatkeep/chatkeep/app/audit
             - github.com/chatkeep/chatkeep/app/agent
@@ -197,6 +203,7 @@ linters:
             - github.com/chatkeep/chatkeep/app/bodies
             - github.com/chatkeep/chatkeep/app/streams
             - github.com/chatkeep/chatkeep/app/quota
+            - github.com/chatkeep/chatkeep/app/pool
             - github.com/chatkeep/chatkeep/app/access
             - github.com/chatkeep/chatkeep/app/audit
             - github.com/chatkeep/chatkeep/app/agent
@@ -229,6 +236,7 @@ linters:
             - github.com/chatkeep/chatkeep/app/bodies
             - github.com/chatkeep/chatkeep/app/streams
             - github.com/chatkeep/chatkeep/app/quota
+            - github.com/chatkeep/chatkeep/app/pool
             - github.com/chatkeep/chatkeep/app/access
             - github.com/chatkeep/chatkeep/app/audit
             - github.com/chatkeep/chatkeep/app/agent

@@ -3,6 +3,7 @@ export GOTOOLCHAIN := go1.27.3
 GO_FLAGS := -trimpath -tags no_default_driver
 LINTER   := .tools/bin/golangci-lint-v2.15.0
 SERVICES := .tools/services
+NATS     := .tools/nats-v2.15.3/nats-server
 NPM      := ui/node_modules examples/node_modules tests/browser/node_modules
 CLIENTS  := tests/services/clients
 PEERS    := bench/replies/peers
@@ -53,16 +54,17 @@ test-race: ## Run the unit tests and the busiest servers under the race detector
 	go build $(RACE) -o .tools/chatkeep-race .
 	CHATKEEP_TEST_BINARY=$(CURDIR)/.tools/chatkeep-race go test $(RACE) -timeout 30m ./tests/chaos ./tests/bots ./tests/aisdk
 
-test-services bench: export PATH := $(CURDIR)/$(SERVICES)/bin:$(PATH)
-test-services: build $(NPM) tests/services/mcp/node_modules browser engines $(SERVICES) clients ## Test against real servers, and in Firefox and WebKit
+test-services bench: export PATH := $(CURDIR)/$(SERVICES)/bin:$(CURDIR)/$(dir $(NATS)):$(PATH)
+test-services: build $(NPM) tests/services/mcp/node_modules browser engines $(SERVICES) $(NATS) clients ## Test against real servers, and in Firefox and WebKit
 	CGO_ENABLED=0 go test -trimpath -tags no_default_driver,services -timeout 20m ./tests/services/...
+	CGO_ENABLED=0 go test -trimpath -tags no_default_driver,services ./tests/chaos -run Pool
 	npm --prefix tests/browser run test:services
 	npm --prefix tests/browser run test:engines
 
 test-open-webui: build .tools/open-webui/installed ## Move a real Open WebUI in; installs 1.5 GB, and is not part of CI
 	CGO_ENABLED=0 go test -trimpath -tags no_default_driver,openwebui -timeout 20m -count 1 -v ./tests/openwebui
 
-bench: build $(NPM) browser $(PEERS)/node_modules $(SERVICES) ## Measure everything in docs/performance.md; Linux only
+bench: build $(NPM) browser $(PEERS)/node_modules $(SERVICES) $(NATS) ## Measure everything in docs/performance.md; Linux only
 	go test -p 1 -timeout 0 -run - -bench . -benchtime 1x ./bench/... ./tests/chaos
 	npm --prefix tests/browser run bench
 
@@ -121,6 +123,9 @@ clients: $(CLIENTS)/node_modules .tools/clients/installed
 $(LINTER):
 	GOBIN=$(CURDIR)/$(@D) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 	mv $(@D)/golangci-lint $@
+
+$(NATS):
+	CGO_ENABLED=0 GOBIN=$(CURDIR)/$(@D) go install -trimpath github.com/nats-io/nats-server/v2@v2.15.3
 
 $(SERVICES): tests/services/packages.txt
 	@command -v micromamba >/dev/null || { echo 'make test-services needs micromamba: https://mamba.readthedocs.io'; exit 1; }

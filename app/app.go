@@ -27,6 +27,7 @@ import (
 	"github.com/chatkeep/chatkeep/app/movein"
 	"github.com/chatkeep/chatkeep/app/openai"
 	"github.com/chatkeep/chatkeep/app/openai/responses"
+	"github.com/chatkeep/chatkeep/app/pool"
 	"github.com/chatkeep/chatkeep/app/reply"
 	"github.com/chatkeep/chatkeep/app/review"
 	"github.com/chatkeep/chatkeep/app/share"
@@ -47,6 +48,7 @@ type App struct {
 	Writes  *writequeue.Queue
 	Ledger  *usage.Ledger
 	Chats   *chat.Store
+	Pools   *pool.Hub
 	Gateway *agent.Gateway
 	Replies *reply.Runner
 	Live    *live.Hub
@@ -100,8 +102,10 @@ func New(c config.Config) *App {
 		Reader:       a.Extractor,
 		OnEvent:      a.Webhooks.Record,
 	})
+	a.Pools = pool.NewHub(pool.Address{URL: c.NATSURL, Creds: c.NATSCreds}, c.WorkerTimeout)
 	a.Gateway = agent.NewGateway(pb, agent.GatewayOptions{
 		Ledger:       a.Ledger,
+		Pools:        a.Pools,
 		StallTimeout: c.StallTimeout,
 		OpenImage:    a.Chats.OpenAttachment,
 	})

@@ -53,6 +53,9 @@ func (a *App) StartWork() error {
 	if err := a.startTools(); err != nil {
 		return err
 	}
+	if err := a.Pools.Start(a.Logger()); err != nil {
+		return err
+	}
 	err := a.Replies.Start(a.path(journalFile), journal.Options{
 		Sync:        a.Config.SurvivePowerLoss(),
 		BeforePrune: func() error { return sqlite.Sync(sqlite.RealPath(a.path(databaseFile))) },
@@ -69,6 +72,7 @@ func (a *App) StopWork() error {
 	a.workers.stop()
 	err := a.Replies.Stop()
 	a.workers.running.Wait()
+	a.Pools.Close()
 	a.Extractor.Close() // last, since a tool call in flight may still read a document
 	return err
 }

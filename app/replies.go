@@ -10,6 +10,7 @@ func (a *App) buildReplies() {
 		UnreachableTimeout: a.Config.UnreachableTimeout,
 		ModelTitles:        a.Config.Titles == "model",
 		Ledger:             a.Ledger,
+		Pools:              a.Pools,
 		Documents:          a.Documents,
 		Tools:              a.Tools,
 		ApprovalTimeout:    a.Config.ApprovalTimeout,

@@ -89,6 +89,7 @@ var routesForKeys = map[string]string{
 	"GET /api/chat/overview":                        noKey,
 	"GET /api/chat/backups/status":                  noKey,
 	"POST /api/chat/providers/check":                noKey,
+	"GET /api/chat/pools":                           noKey,
 	"GET /api/chat/web-search":                      noKey,
 	"PUT /api/chat/web-search":                      noKey,
 	"POST /api/chat/webhook-deliveries/{id}/resend": noKey,

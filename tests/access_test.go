@@ -237,6 +237,7 @@ func TestWhoMayWriteWhat(t *testing.T) {
 		{"change a provider", admins, always(update("providers", c.provider, h.Fields{"name": "x"}))},
 		{"delete a provider", admins, func() request { return remove("providers", fresh("providers", provider)) }},
 		{"check a provider", admins, always(request{http.MethodPost, "/api/chat/providers/check", provider})},
+		{"list the pools", admins, always(request{http.MethodGet, "/api/chat/pools", nil})},
 		{"add an agent", admins, always(create("agents", h.Fields{"name": "x"}))},
 		{"change an agent", admins, always(update("agents", c.agent, h.Fields{"instructions": "x"}))},
 		{"delete an agent", admins, func() request { return remove("agents", fresh("agents", h.Fields{"name": "x"})) }},

@@ -14,6 +14,7 @@ import (
 
 	"github.com/chatkeep/chatkeep/app/access"
 	"github.com/chatkeep/chatkeep/app/model"
+	"github.com/chatkeep/chatkeep/app/pool"
 	"github.com/chatkeep/chatkeep/app/problem"
 	"github.com/chatkeep/chatkeep/app/records"
 	"github.com/chatkeep/chatkeep/app/usage"
@@ -29,6 +30,8 @@ var guideModel = sync.OnceValue(func() model.Model { return model.NewGuide(docs.
 type GatewayOptions struct {
 	// Ledger records every call, and holds it to its budgets.
 	Ledger *usage.Ledger
+	// Pools make the calls of providers that name one.
+	Pools *pool.Hub
 	// StallTimeout is how long a model may be silent before its call counts as broken.
 	StallTimeout time.Duration
 	// OpenImage reads an image that a request names by its key.
@@ -95,9 +98,11 @@ func (g *Gateway) Client(agentID string, readDelay func() time.Duration) (*Clien
 		MaxSteps:     agent.MaxSteps(),
 		Meter:        meter,
 		agent:        agent,
-		model:        model.New(address),
+		address:      address,
+		model:        g.modelOf(provider, address),
 		limit:        g.limits.of(provider),
 	}
+	client.Pool, _ = client.model.(*pool.Model)
 	if client.Continuation == continueAuto {
 		client.Continuation, client.mayChoose = ContinueInstruct, true
 	}
@@ -119,7 +124,7 @@ func (g *Gateway) Check(ctx context.Context, provider *Provider) ([]model.Info, 
 	if err != nil {
 		return nil, err
 	}
-	return model.Check(ctx, model.New(address))
+	return model.Check(ctx, g.modelOf(provider, address))
 }
 
 // findWithProvider returns an agent as its model is to be called, which for an own agent depends on its base.

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/chatkeep/chatkeep/app/model"
+	"github.com/chatkeep/chatkeep/app/pool"
 	"github.com/chatkeep/chatkeep/app/usage"
 )
 
@@ -52,10 +53,13 @@ type Client struct {
 
 	// Meter records the calls, for which the caller sets its Charge. The guide costs nothing, and has none.
 	Meter *usage.Meter
+	// Pool is the client's model if workers make its calls, and otherwise nil.
+	Pool *pool.Model
 
-	agent *Agent // nil for the guide
-	model model.Model
-	limit *semaphore.Weighted // nil if the provider has no limit
+	agent   *Agent // nil for the guide
+	address model.Provider
+	model   model.Model
+	limit   *semaphore.Weighted // nil if the provider has no limit
 }
 
 // IsStructured reports whether the agent's options fix the form of its replies.
@@ -75,6 +79,9 @@ func (c *Client) Choose(choices model.Choices) {
 
 // CheckChoices returns a *model.Error for a choice that the provider is known not to take.
 func (c *Client) CheckChoices(choices model.Choices) error {
+	if c.Pool != nil { // its workers speak the provider's API
+		return model.CheckChoices(model.New(c.address), choices)
+	}
 	return model.CheckChoices(c.model, choices)
 }
 

@@ -27,7 +27,7 @@ type EmbeddingModel struct {
 // Slot: a question must not wait behind the long replies of others to be searched for.
 func (g *Gateway) Embed(ctx context.Context, m EmbeddingModel, texts []string) ([][]float32, error) {
 	if m.Provider == "" {
-		return g.embed(ctx, model.Provider{URL: m.URL, Key: m.Key}, m.Model, texts)
+		return g.embed(ctx, "", model.Provider{URL: m.URL, Key: m.Key}, m.Model, texts)
 	}
 	provider, err := records.ByID[Provider](g.app, m.Provider)
 	if errors.Is(err, problem.ErrNotFound) {
@@ -40,11 +40,11 @@ func (g *Gateway) Embed(ctx context.Context, m EmbeddingModel, texts []string) (
 	if err != nil {
 		return nil, err
 	}
-	return g.embed(ctx, address, m.Model, texts)
+	return g.embed(ctx, provider.Pool(), address, m.Model, texts)
 }
 
 func (g *Gateway) embed(
-	ctx context.Context, address model.Provider, name string, texts []string,
+	ctx context.Context, pool string, address model.Provider, name string, texts []string,
 ) (vectors [][]float32, err error) {
 	if len(texts) == 0 {
 		return nil, nil
@@ -52,6 +52,10 @@ func (g *Gateway) embed(
 	meter := g.opts.Ledger.NewMeter(usage.Embeddings, usage.Prices{})
 	meter.Charge = usage.Charge{Payer: usage.Payer{User: usage.Embeddings}, Kind: usage.ForEmbedding}
 	err = meter.MeasureEmbedding(ctx, name, texts, func() (tokens int, err error) {
+		if pool != "" {
+			vectors, tokens, err = g.opts.Pools.Model(pool, address).Embed(ctx, name, texts)
+			return tokens, err
+		}
 		address.OnEmbedded = func(more int) { tokens += more }
 		vectors, err = model.Embed(ctx, address, name, texts)
 		return tokens, err

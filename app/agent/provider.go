@@ -8,6 +8,7 @@ import (
 	"golang.org/x/net/http/httpguts"
 
 	"github.com/chatkeep/chatkeep/app/config"
+	"github.com/chatkeep/chatkeep/app/pool"
 	"github.com/chatkeep/chatkeep/app/problem"
 	"github.com/chatkeep/chatkeep/app/records"
 )
@@ -24,7 +25,10 @@ func PrepareProvider(provider *Provider) error {
 	provider.SetAPI(cmp.Or(provider.API(), "openai"))
 	provider.SetContinue(cmp.Or(provider.Continue(), continueAuto))
 
-	if address == "" || config.HTTPURL.Validate(address) != nil {
+	if provider.Pool() != "" && !pool.IsName(provider.Pool()) {
+		return problem.Invalid("pool", pool.NameRule)
+	}
+	if address == "" && provider.Pool() == "" || config.HTTPURL.Validate(address) != nil {
 		return problem.Invalid("url", "the URL must start with http:// or https://")
 	}
 	if !httpguts.ValidHeaderFieldValue(key) {

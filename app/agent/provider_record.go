@@ -21,6 +21,7 @@ func (p *Provider) Name() string     { return p.GetString("name") }
 func (p *Provider) API() string      { return p.GetString("api") }
 func (p *Provider) Preset() string   { return p.GetString("preset") }
 func (p *Provider) URL() string      { return p.GetString("url") }
+func (p *Provider) Pool() string     { return p.GetString("pool") }
 func (p *Provider) Key() string      { return p.GetString("key") }
 func (p *Provider) HasKey() bool     { return p.GetBool("hasKey") }
 func (p *Provider) Continue() string { return p.GetString("continue") }

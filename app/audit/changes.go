@@ -31,7 +31,7 @@ const (
 // only the name, so a field that is added later cannot put a secret in the log.
 var shownFields = []string{
 	"role", "suspended", "email", "externalId", "service", "allowed", "paused", "model", "approval",
-	"period", "tokens", "cost", "pooled",
+	"period", "tokens", "cost", "pooled", "pool",
 }
 
 // ignoredFields change by themselves, or are a person's own preferences.

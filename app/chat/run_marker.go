@@ -32,9 +32,10 @@ func (r *Run) CountWrite() (marker RunMarker, err error) {
 
 // NoteRestore starts a new marker. The unfinished tasks may have gone on in ways that this database
 // never heard of, so they lose their approvals, and ask before any call that writes.
+// Nor do they rejoin a call to a pool, which the journal may know nothing of.
 func (s *Store) NoteRestore(token string) error {
 	return s.Transact(func(tx *Store) error {
-		_, err := tx.app.DB().NewQuery(`UPDATE tasks SET restored = TRUE WHERE ` + unfinished).Execute()
+		_, err := tx.app.DB().NewQuery(`UPDATE tasks SET restored = TRUE, poolCall = NULL WHERE ` + unfinished).Execute()
 		if err != nil {
 			return problem.Wrap(err, "mark the unfinished tasks")
 		}

@@ -126,6 +126,7 @@ func (s *Store) EndTask(id string, end Ending) error {
 		end.Fill(message)
 		task.SetSources(nil) // the message has them now
 		task.SetLeftOut(nil)
+		task.SetPoolCall(nil)
 		if err := tx.closeRun(task); err != nil {
 			return err
 		}

@@ -65,6 +65,11 @@ func (t *Task) Sources() []Source { return sourcesOf(t.Record) }
 
 func (t *Task) SetSources(v []Source) { t.Set("sources", v) }
 
+// PoolCall is the JSON of the unfinished reply's latest call to a pool of workers.
+func (t *Task) PoolCall() string { return t.GetString("poolCall") }
+
+func (t *Task) SetPoolCall(v any) { t.Set("poolCall", v) }
+
 // LeftOut is the JSON of what the unfinished reply's steps have gone without.
 func (t *Task) LeftOut() string { return t.GetString("leftOut") }
 

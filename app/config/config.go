@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"os"
 	"reflect"
+	"slices"
 	"strings"
 	"time"
 
@@ -45,6 +46,12 @@ type Config struct {
 
 	StallTimeout       time.Duration `env:"CHATKEEP_MODEL_STALL_TIMEOUT" envDefault:"5m"`
 	UnreachableTimeout time.Duration `env:"CHATKEEP_MODEL_UNREACHABLE_TIMEOUT" envDefault:"10m"`
+
+	NATSURL        string        `env:"CHATKEEP_NATS_URL"`
+	NATSCreds      string        `env:"CHATKEEP_NATS_CREDS"`
+	WorkerTimeout  time.Duration `env:"CHATKEEP_WORKER_TIMEOUT" envDefault:"10s"`
+	WorkerModelURL string        `env:"CHATKEEP_WORKER_MODEL_URL"`
+	WorkerModelKey string        `env:"CHATKEEP_WORKER_MODEL_KEY"`
 
 	Titles        string        `env:"CHATKEEP_TITLES" envDefault:"model"`
 	UserTaskLimit int           `env:"CHATKEEP_USER_TASK_LIMIT" envDefault:"20"`
@@ -162,6 +169,10 @@ func (c Config) validate() error {
 		"CHATKEEP_MODEL_STALL_TIMEOUT":       check(c.StallTimeout, positive...),
 		"CHATKEEP_MODEL_UNREACHABLE_TIMEOUT": check(c.UnreachableTimeout, notNegative),
 
+		"CHATKEEP_NATS_URL":         check(c.NATSURL, neededBy("CHATKEEP_NATS_CREDS", c.NATSCreds), natsURLs),
+		"CHATKEEP_WORKER_TIMEOUT":   check(c.WorkerTimeout, positive...),
+		"CHATKEEP_WORKER_MODEL_URL": check(c.WorkerModelURL, HTTPURL),
+
 		"CHATKEEP_TITLES":          check(c.Titles, oneOf("model", "prompt")),
 		"CHATKEEP_USER_TASK_LIMIT": check(c.UserTaskLimit, notNegative),
 		"CHATKEEP_QUICK_CHAT_TTL":  check(c.QuickChatTTL, notNegative),
@@ -190,6 +201,13 @@ var HTTPURL = validation.NewStringRule(func(address string) bool {
 	u, err := url.Parse(address)
 	return err == nil && (u.Scheme == "http" || u.Scheme == "https") && u.Host != ""
 }, "must be an address that starts with http:// or https://")
+
+var natsURLs = validation.NewStringRule(func(addresses string) bool {
+	return !slices.ContainsFunc(strings.Split(addresses, ","), func(address string) bool {
+		u, err := url.Parse(strings.TrimSpace(address))
+		return err != nil || !slices.Contains([]string{"nats", "tls", "ws", "wss"}, u.Scheme) || u.Host == ""
+	})
+}, "must be an address that starts with nats://, tls://, ws:// or wss://")
 
 var headerName = validation.NewStringRule(httpguts.ValidHeaderFieldName,
 	"must be the name of one header, such as X-Forwarded-For")

@@ -34,7 +34,12 @@ const (
 	Overflow
 	// Refused is any other 4xx, or an answer beyond all limits: the same request would fail again.
 	Refused
+	// Unsent means that the call was lost on its way to a worker, through no fault of the request's: try again.
+	Unsent
 )
+
+// ErrLeftRunning means that the server is stopping, and the call goes on at a worker without it.
+var ErrLeftRunning = errors.New("the call goes on without the server")
 
 // Error is a failed call. Its message is fit to show to users and holds no secret.
 type Error struct {

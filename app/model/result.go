@@ -1,5 +1,10 @@
 package model
 
+import (
+	"net/http"
+	"slices"
+)
+
 // Why a model stopped. Any other reason is the provider's own word.
 const (
 	FinishStop      = "stop"
@@ -31,6 +36,15 @@ type Result struct {
 	Pictures []Picture
 	// Omitted names the kinds of output that were not kept, such as "audio".
 	Omitted []string
+}
+
+// IsSafe reports whether the sources and pictures are what their types promise, for a Result from another machine.
+func (r Result) IsSafe() bool {
+	isUnsafeSource := func(s Source) bool { return s.URL != "" && !isWebAddress(s.URL) }
+	isUnsafePicture := func(p Picture) bool {
+		return !slices.Contains(pictureTypes, p.MediaType) || http.DetectContentType(p.Data) != p.MediaType
+	}
+	return !slices.ContainsFunc(r.Sources, isUnsafeSource) && !slices.ContainsFunc(r.Pictures, isUnsafePicture)
 }
 
 // Source is something that a provider says a reply drew on.

@@ -46,6 +46,9 @@ func (p *retryPolicy) after(fault *model.Error, madeProgress bool) (time.Duratio
 	giveUp := func(format string, args ...any) (time.Duration, error) {
 		return 0, fmt.Errorf("%s (%s)", strings.TrimSuffix(fault.Message, "."), fmt.Sprintf(format, args...))
 	}
+	if fault.Fault == model.Unsent {
+		return p.pauses.NextBackOff(), nil
+	}
 	if fault.Fault == model.Unreachable {
 		if p.unreachableSince.IsZero() {
 			p.unreachableSince = time.Now()

@@ -21,6 +21,7 @@ import (
 	"github.com/chatkeep/chatkeep/app/chat"
 	"github.com/chatkeep/chatkeep/app/document"
 	"github.com/chatkeep/chatkeep/app/journal"
+	"github.com/chatkeep/chatkeep/app/pool"
 	"github.com/chatkeep/chatkeep/app/problem"
 	"github.com/chatkeep/chatkeep/app/tool"
 	"github.com/chatkeep/chatkeep/app/usage"
@@ -40,6 +41,7 @@ type Options struct {
 	ModelTitles bool
 
 	Ledger    *usage.Ledger
+	Pools     *pool.Hub
 	Documents *document.Library
 	Tools     *tool.Executor
 	// ApprovalTimeout is how long a call may be pending before it is denied.
@@ -120,14 +122,22 @@ func (r *Runner) Start(journalPath string, opts journal.Options) error {
 		r.app.Logger().Info("Unfinished replies are taken up again", "count", len(tasks))
 	}
 	recovered, written := make([]*task, len(tasks)), map[string]int{}
+	var rejoined []pool.Call
 	for i, record := range tasks {
 		t, err := r.newTask(record)
+		if err == nil {
+			err = t.recoverPoolCall()
+		}
 		if err != nil {
 			return fmt.Errorf("recover task %s: %w", record.Id, err)
 		}
 		t.resumed = record.Status() == chat.Running
 		recovered[i], written[t.id] = t, t.WrittenBytes()
+		if t.isRejoining() {
+			rejoined = append(rejoined, t.poolCall.Call)
+		}
 	}
+	r.opts.Pools.Sweep(rejoined)
 	if err := r.opts.Ledger.Start(written); err != nil {
 		return err
 	}

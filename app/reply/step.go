@@ -62,7 +62,8 @@ func (t *task) runSteps(client *agent.Client) error {
 // askModel is the part of a step that holds a place at the provider, and memory for its request.
 func (t *task) askModel(client *agent.Client) (model.Result, error) {
 	// Whether a structured reply had any text is not known, since that was never saved.
-	if client.Continuation == agent.ContinueOff && (t.wroteText || t.resumed && client.IsStructured()) {
+	isCutOff := t.wroteText || t.resumed && client.IsStructured()
+	if client.Continuation == agent.ContinueOff && isCutOff && !t.isRejoining() {
 		return model.Result{}, interruption("The server restarted during this reply.")
 	}
 	var memory reservation
@@ -75,10 +76,10 @@ func (t *task) askModel(client *agent.Client) (model.Result, error) {
 		if err != nil {
 			return model.Result{}, err
 		}
-		if t.resumed {
-			t.resumed = false
+		if t.resumed && !t.isRejoining() {
 			t.runner.counters.update(func(s *Stats) { s.ResumedAfterRestart++ })
 		}
+		t.resumed = false
 		t.setNotice("")
 		result, err := t.generate(conversation)
 		if errors.Is(err, errRebuild) {
@@ -161,6 +162,7 @@ func (t *task) saveStep(result model.Result) (runState, error) {
 		return state, err
 	}
 
+	t.endPoolCall()
 	t.opening.addStep(output)
 	t.pictures, t.finishReason, t.wroteText, t.savedUsage = nil, "", false, t.usage
 	t.mu.Lock()

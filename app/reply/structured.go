@@ -31,7 +31,7 @@ func (t *task) takeStructured(format model.Format, out *replyWriter, result mode
 	default:
 		t.structuredText, err = wholeReply(format, text, t.finishReason)
 	}
-	out.separateReasoning = t.log.Written().Reasoning != ""
+	out.separateReasoning = len(t.log.Written().Reasoning) > len(out.savedReasoning)
 	out.write("", strings.TrimSpace(thought))
 	return err
 }

@@ -50,9 +50,10 @@ type task struct {
 	kept       *conversation // the last step's, if it is small
 	savedUsage model.Usage
 	meter      *usage.Meter
-	active     bool // the record says that the task is at work
-	resumed    bool // the last process may have been in the middle of this step
-	wroteText  bool // the model has written text for this step
+	poolCall   *poolCall // nil unless NATS may hold a call of the task's
+	active     bool      // the record says that the task is at work
+	resumed    bool      // the last process may have been in the middle of this step
+	wroteText  bool      // the model has written text for this step
 
 	// The task's goroutine changes these under mu.
 	mu            sync.Mutex
@@ -147,7 +148,7 @@ func (t *task) work() error {
 	if err := t.resumeCalls(client); err != nil {
 		return err
 	}
-	client.AskContextSize(t.ctx)
+	t.askContextSize(client)
 	if err := t.planDocuments(client); err != nil {
 		return err
 	}
@@ -164,6 +165,7 @@ func (t *task) end(cause error) {
 	if errors.Is(err, problem.ErrNotFound) {
 		status = deleted
 	}
+	t.endPoolCall()
 	t.reportEnd(status)
 	t.runner.release(t)
 	close(t.ended)

@@ -32,11 +32,11 @@ func (t *task) useMeter(meter *usage.Meter) {
 	}
 }
 
-// CommitBeforeCall also marks the task as at work.
+// CommitBeforeCall also marks the task as at work, and stores a call to a pool.
 func (t *task) CommitBeforeCall(write func(tx core.App) error) error {
 	err := t.persist(t.ctx, func() error {
 		return t.writer().Transact(func(tx *chat.Store) error {
-			if err := write(tx.App()); err != nil || t.active {
+			if err := write(tx.App()); err != nil || t.active && t.poolCall == nil {
 				return err
 			}
 			return tx.UpdateTask(t.id, func(record *chat.Task) {
@@ -44,6 +44,7 @@ func (t *task) CommitBeforeCall(write func(tx core.App) error) error {
 				record.SetActive(true)
 				record.SetAttempts(t.attempts)
 				record.SetSources(t.sources)
+				t.storePoolCall(record)
 			})
 		})
 	})

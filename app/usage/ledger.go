@@ -84,14 +84,22 @@ func (l *Ledger) Start(replyBytes map[string]int) error {
 // endKilledCalls leaves the estimates of their input, and estimates their output from the text that they left.
 func (l *Ledger) endKilledCalls(replyBytes map[string]int) error {
 	written, _ := json.Marshal(replyBytes) // numbers cannot fail to encode
+	reopened := []int64{}
+	l.mu.Lock()
+	for c := range l.inFlight {
+		reopened = append(reopened, c.id)
+	}
+	l.mu.Unlock()
+	spared, _ := json.Marshal(reopened)
 	_, err := l.app.NonconcurrentDB().NewQuery(`
 		WITH killed AS MATERIALIZED (
 			SELECT c.id, iif(kind = 'reply', max(0, ifnull(value, 0) - replyBytes), 0) / {:bytesPerToken} AS tokens,
 				ifnull((SELECT outputPrice FROM agents WHERE id = c.agent), 0) AS price
-			FROM usage_calls c LEFT JOIN json_each({:written}) w ON w.key = task WHERE open)
+			FROM usage_calls c LEFT JOIN json_each({:written}) w ON w.key = task
+			WHERE open AND c.id NOT IN (SELECT value FROM json_each({:spared})))
 		UPDATE usage_calls SET open = FALSE, outputTokens = tokens, cost = cost + round(tokens * price * 1000)
 		FROM killed WHERE killed.id = usage_calls.id`).
-		Bind(dbx.Params{"written": string(written), "bytesPerToken": bytesPerToken}).Execute()
+		Bind(dbx.Params{"written": string(written), "spared": string(spared), "bytesPerToken": bytesPerToken}).Execute()
 	return problem.Wrap(err, "end the open calls")
 }
 

@@ -3,6 +3,7 @@ package usage
 import (
 	"cmp"
 	"context"
+	"errors"
 	"time"
 
 	"github.com/pocketbase/dbx"
@@ -34,6 +35,8 @@ type Meter struct {
 	Prices Prices
 	// Reply, if set, shares its transactions with the meter.
 	Reply Reply
+	// Reopened, if set, is the row of the next call, which an earlier process has begun. It needs a Reply.
+	Reopened *OpenCall
 
 	ledger *Ledger
 	// ended is the latest call, until its end is committed.
@@ -78,16 +81,22 @@ func (m *Meter) Measure(
 	input := estimateInput(req)
 	// The estimate of the input may be far too low, as for code or a rare language.
 	most := model.Usage{InputTokens: 2 * input, OutputTokens: cmp.Or(req.MaxTokensIn(""), longestOutput)}
-	c, err := m.begin(ctx, req.Model, input, most)
-	if err != nil {
+	var c *call
+	shown := 0 // tokens from before a restart, which a call that is lost does not bring again
+	if m.Reopened.take() {
+		c, shown = m.Reopened.call, m.Reopened.outputTokens(m.Reply.WrittenBytes())
+	} else if c, err = m.begin(ctx, req.Model, input, most); err != nil {
 		return result, err
 	}
 	var output textSize
 	defer func() { // after a panic too, or the call would hold its place for ever
+		if errors.Is(err, model.ErrLeftRunning) { // the next start reopens its row
+			return
+		}
 		for _, call := range result.ToolCalls {
 			output.add(call.Name, call.Arguments)
 		}
-		m.end(c, result.Usage, model.Usage{InputTokens: input, OutputTokens: output.tokens()}, err)
+		m.end(c, result.Usage, model.Usage{InputTokens: input, OutputTokens: max(output.tokens(), shown)}, err)
 	}()
 	return send(func(d model.Delta) {
 		output.add(d.Text, d.Reasoning)

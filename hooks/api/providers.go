@@ -32,7 +32,7 @@ func (h *handlers) checkProvider(e *core.RequestEvent) error {
 		return e.BadRequestError("The provider did not answer within "+providerCheckTimeout.String()+".", nil)
 	}
 	if err != nil {
-		return e.BadRequestError(err.Error()+containerHint(provider.URL(), err), nil)
+		return e.BadRequestError(err.Error()+containerHint(provider, err), nil)
 	}
 	return e.JSON(http.StatusOK, map[string]any{"models": models})
 }
@@ -66,10 +66,10 @@ func storedOrNewProvider(e *core.RequestEvent, id string) (*agent.Provider, erro
 }
 
 // containerHint explains the commonest reason why a local model cannot be reached.
-func containerHint(address string, cause error) string {
+func containerHint(provider *agent.Provider, cause error) string {
 	failure, ok := errors.AsType[*model.Error](cause)
-	base, err := url.Parse(address)
-	if !ok || err != nil || failure.Fault != model.Unreachable || failure.Status != 0 {
+	base, err := url.Parse(provider.URL())
+	if !ok || err != nil || failure.Fault != model.Unreachable || failure.Status != 0 || provider.Pool() != "" {
 		return ""
 	}
 	if host := base.Hostname(); host != "localhost" && !net.ParseIP(host).IsLoopback() {

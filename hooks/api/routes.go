@@ -141,6 +141,7 @@ func (h *handlers) addAdminRoutes(g *routeGroup) {
 	g.GET("/budgets/keys", h.listBudgetKeys).BindFunc(h.limitRead)
 	g.GET("/backups/status", h.backupStatus).Bind(apis.SkipSuccessActivityLog())
 	g.POST("/providers/check", h.checkProvider)
+	g.GET("/pools", h.listPools).Bind(apis.SkipSuccessActivityLog())
 	g.GET("/web-search", h.webSearchSettings)
 	g.PUT("/web-search", h.chooseWebSearch)
 	g.POST("/tool-servers/{id}/check", h.checkToolServer)

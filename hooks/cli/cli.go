@@ -33,7 +33,8 @@ func Bind(a *app.App) Invocation {
 	serve := cmd.NewServeCommand(a, true)
 	a.RootCmd.Short = "Chatkeep, a chat server that loses no reply"
 	a.RootCmd.AddCommand(
-		serve, cmd.NewSuperuserCommand(a), importCommand(a), exportCommand(a), reindexCommand(a), healthCommand(),
+		serve, cmd.NewSuperuserCommand(a), importCommand(a), exportCommand(a), reindexCommand(a),
+		workerCommand(a), healthCommand(),
 	)
 
 	command, _, err := a.RootCmd.Find(os.Args[1:])

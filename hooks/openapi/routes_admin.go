@@ -6,6 +6,7 @@ import (
 	"github.com/chatkeep/chatkeep/app/bots"
 	"github.com/chatkeep/chatkeep/app/insight"
 	"github.com/chatkeep/chatkeep/app/model"
+	"github.com/chatkeep/chatkeep/app/pool"
 )
 
 func insightRoutes() section {
@@ -57,7 +58,10 @@ func serverRoutes() section {
 	}, {
 		route: "POST /api/chat/providers/check", id: "checkProvider", summary: "Try a provider, and list its models",
 		who: admins, answer: object{"models": []model.Info{}},
-		body: providers.fields("id? api? preset? key?", object{"url?": address(), "headers?": map[string]string{}}),
+		body: providers.fields("id? api? preset? key? pool?", object{"url?": address(), "headers?": map[string]string{}}),
+	}, {
+		route: "GET /api/chat/pools", id: "listPools", summary: "List the pools, with their workers and queues",
+		who: admins, answer: pool.Status{},
 	}, {
 		route: "GET /api/chat/audit", id: "listAuditLog", summary: "Read who read others' chats, or changed the set-up",
 		who: admins, answer: audit.Page{},

@@ -1,0 +1,105 @@
+package pool
+
+import (
+	"context"
+	"errors"
+
+	"github.com/chatkeep/chatkeep/app/model"
+	"github.com/chatkeep/chatkeep/app/problem"
+)
+
+// Model is the model.Model that a pool's workers serve. It belongs to one goroutine.
+type Model struct {
+	// OnWait is told why a call is held up, and "" once it goes on. With it, a call waits for
+	// NATS and for a worker however long they are away. Without it, the call fails.
+	OnWait func(notice string)
+	// Kept, if set, names the next Stream's call. That call goes on when the server stops, and once it has
+	// succeeded it stays in NATS until the caller, having saved the result, discards it.
+	Kept *Call
+
+	hub      *Hub
+	pool     string
+	provider model.Provider
+}
+
+// Model returns a pool's model. The provider's URL, key and headers are not used, and never leave the server.
+func (h *Hub) Model(pool string, provider model.Provider) *Model {
+	return &Model{hub: h, pool: pool, provider: provider}
+}
+
+// Pool is the name of the model's pool.
+func (m *Model) Pool() string { return m.pool }
+
+// Stream is as in model.Streamer. It returns model.ErrLeftRunning if the server stops during a Kept call.
+func (m *Model) Stream(ctx context.Context, req model.Request, emit func(model.Delta)) (model.Result, error) {
+	call, isKept := m.hub.NewCall(m.pool, "question"), m.Kept != nil
+	if isKept {
+		call, m.Kept = *m.Kept, nil
+	}
+	e := m.newExchange(call)
+	defer e.begun()
+	if err := e.prepare(ctx); err != nil {
+		return model.Result{}, err
+	}
+	return m.provider.Meter(ctx, req, emit, func(emit func(model.Delta)) (model.Result, error) {
+		end, err := e.run(ctx, m.job(askReply, req), emit)
+		if isKept && errors.Is(err, context.Canceled) && errors.Is(context.Cause(ctx), problem.ErrStopped) {
+			return model.Result{}, model.ErrLeftRunning
+		}
+		if !isKept || err != nil {
+			m.hub.Discard(call)
+		}
+		return end.Result, err
+	})
+}
+
+// List also proves that the worker's key is taken.
+func (m *Model) List(ctx context.Context) ([]model.Info, error) {
+	end, err := m.ask(ctx, m.job(askModels, model.Request{}))
+	return end.Models, err
+}
+
+// ContextSize is that of whichever worker answers.
+func (m *Model) ContextSize(ctx context.Context, req model.Request) int {
+	end, _ := m.ask(ctx, m.job(askContextSize, req)) // the reply meets the same error, and reports it
+	return end.ContextSize
+}
+
+// TakesPrefill is the answer of whichever worker gives one.
+func (m *Model) TakesPrefill(ctx context.Context, req model.Request) bool {
+	end, _ := m.ask(ctx, m.job(askPrefill, req)) // the reply meets the same error, and reports it
+	return end.TakesPrefill
+}
+
+// Embed is model.Embed at a worker. It also returns the tokens that the provider has counted.
+func (m *Model) Embed(ctx context.Context, name string, texts []string) ([][]float32, int, error) {
+	j := m.job(askVectors, model.Request{Model: name})
+	j.Texts = texts
+	end, err := m.ask(ctx, j)
+	if err == nil && len(end.Vectors) != len(texts) {
+		return nil, 0, errUnreadable()
+	}
+	return end.Vectors, end.Result.Usage.InputTokens, err
+}
+
+func (m *Model) job(ask string, req model.Request) job {
+	return job{Ask: ask, API: m.provider.API, Preset: m.provider.Preset, StallTimeout: m.provider.StallTimeout, Request: req}
+}
+
+// questionTries lets a question outlast the loss of a worker or of NATS, since its callers ask only once.
+const questionTries = 3
+
+func (m *Model) ask(ctx context.Context, j job) (end outcome, err error) {
+	for range questionTries {
+		e := m.newExchange(m.hub.NewCall(m.pool, j.Ask))
+		if err = e.prepare(ctx); err == nil {
+			end, err = e.run(ctx, j, func(model.Delta) {})
+			m.hub.Discard(e.call)
+		}
+		e.begun()
+		if !e.lost {
+			break
+		}
+	}
+	return end, err
+}

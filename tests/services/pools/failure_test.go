@@ -1,0 +1,166 @@
+//go:build services
+
+package pools
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+	"syscall"
+	"testing"
+
+	h "github.com/chatkeep/chatkeep/tests/harness"
+)
+
+func TestADeadWorkersCallGoesOnAtAnother(t *testing.T) {
+	s := newSetUp(t, h.Env{"CHATKEEP_WORKER_TIMEOUT": "5s"})
+	first := s.startWorker()
+	text, gate := h.Words(20), h.NewGate(5)
+	s.model.On("Count", h.Reply{Text: text, Gate: gate})
+	task := s.begin("Count", h.FirstTokens(text, 5))
+	first.Kill()
+	gate.Open()
+	s.startWorker()
+
+	s.want(task, text, 1)
+	if partial := s.model.AwaitCall("Count", 2).Partial; partial != h.FirstTokens(text, 5) {
+		t.Errorf("the second worker went on from %q", partial)
+	}
+	s.wantCalls(task, "Count", 2, 1)
+	s.nats.AwaitEmpty()
+}
+
+func TestAPausedWorkerAddsNothingWhenItReturns(t *testing.T) {
+	s := newSetUp(t, h.Env{"CHATKEEP_WORKER_TIMEOUT": "5s"})
+	paused := s.startWorker()
+	stale, fresh := h.NewGate(2), h.NewGate(4)
+	s.model.On("Count", h.Reply{Text: "one two stale words", Gate: stale}, h.Reply{Text: "one two three four five", Gate: fresh})
+	task := s.begin("Count", "one two")
+	paused.Signal(syscall.SIGSTOP)
+	stale.Allow(4)
+	s.startWorker()
+	s.ann.Stream(task).UntilText("one two three four")
+
+	paused.Signal(syscall.SIGCONT)
+	h.Eventually(t, "the paused worker to hang up", s.model.AwaitCall("Count", 1).Ended)
+	if s.nats.Holds("stale") {
+		t.Error("NATS took the paused worker's text")
+	}
+	fresh.Open()
+	s.want(task, "one two three four five", 1)
+	s.nats.AwaitEmpty()
+}
+
+func TestAReplyWaitsForNATSAndForAWorker(t *testing.T) {
+	s := newSetUp(t, h.Env{"CHATKEEP_MODEL_UNREACHABLE_TIMEOUT": "1ms"})
+	s.server.Kill()
+	s.nats.Kill()
+	s.server.Start()
+	text, gate := h.Words(20), h.NewGate(5)
+	s.model.On("Count", h.Reply{Text: text, Gate: gate})
+	task := s.ann.Send("", "Count").Task
+	s.awaitNotice(task, "cannot be reached")
+	if status := s.server.Owner().Get("/api/chat/pools").OK(); status.Str("error") == "" || strings.Contains(status.Body, "secret") {
+		t.Errorf("admins are told %s", status.Body)
+	}
+
+	s.nats.Start()
+	s.awaitNotice(task, "none is connected")
+	if status := s.server.PoolStatus(); status.Num("waiting") != 1 {
+		t.Errorf("the pool is %s", status.Raw)
+	}
+	check := s.server.Owner().Post("/api/chat/providers/check", h.Fields{"pool": h.Pool}).Want(http.StatusBadRequest)
+	if !strings.Contains(check.Body, "No worker of the pool gpu") {
+		t.Errorf("the check says %s", check.Body)
+	}
+	s.startWorker()
+	s.ann.Stream(task).UntilText(h.FirstTokens(text, 5))
+
+	s.nats.Kill()
+	s.awaitNotice(task, "cannot be reached")
+	gate.Open()
+	s.nats.Start()
+	s.want(task, text, 1)
+	s.wantCalls(task, "Count", 2, 1)
+}
+
+func TestShortCutsLeaveNoSeam(t *testing.T) {
+	s := newSetUp(t, h.Env{"CHATKEEP_WORKER_TIMEOUT": "2m"})
+	toServer, toWorker := h.NewRelay(t, s.nats.Address), h.NewRelay(t, s.nats.Address)
+	s.server.Kill()
+	s.server.Env["CHATKEEP_NATS_URL"] = h.NATSEnv(toServer.Address)["CHATKEEP_NATS_URL"]
+	s.server.Start()
+	h.StartWorker(t, toWorker.Address, s.model.URL, 1)
+	text, gate := h.Words(40), h.NewGate(5)
+	s.model.On("Count", h.Reply{Text: text, Gate: gate})
+	task := s.begin("Count", h.FirstTokens(text, 5))
+
+	toServer.Cut()
+	gate.Allow(20)
+	s.awaitNotice(task, "cannot be reached")
+	toServer.Mend(true)
+	s.ann.Stream(task).UntilText(h.FirstTokens(text, 20))
+	toWorker.Cut()
+	gate.Open()
+	h.Eventually(t, "the model to finish", s.model.AwaitCall("Count", 1).Ended)
+	toWorker.Mend(true)
+
+	s.want(task, text, 0)
+	s.wantCalls(task, "Count", 1, 0)
+}
+
+func TestCallsQueueAndAStopMakesRoom(t *testing.T) {
+	s := newSetUp(t)
+	worker := h.StartWorker(t, s.nats.Address, s.model.URL, 1)
+	gate := h.NewGate(1)
+	s.model.Otherwise(func(*h.Call) h.Reply { return h.Reply{Text: "one two", Gate: gate} })
+	running := s.begin("First", "one")
+	withdrawn, queued := s.ann.Send("", "Second").Task, s.ann.Send("", "Third").Task
+	s.awaitNotice(withdrawn, "a free worker")
+	s.awaitNotice(queued, "a free worker")
+	h.Eventually(t, "admins to see the queue", func() bool {
+		status := s.server.PoolStatus()
+		return status.Num("waiting") == 2 && status.Num("workers.0.running") == 1
+	})
+
+	s.ann.Cancel(withdrawn).OK()
+	h.Eventually(t, "the stopped call to be erased", func() bool { return !s.nats.Holds("Second") })
+	s.ann.Cancel(running).OK()
+	h.Eventually(t, "the stopped call to end", s.model.AwaitCall("First", 1).Ended)
+	s.ann.Stream(queued).UntilText("one")
+
+	// A worker that is asked to end finishes its call.
+	worker.Signal(syscall.SIGTERM)
+	s.server.AwaitWorkers(0)
+	gate.Open()
+	s.want(queued, "one two", 0)
+	if !worker.Wait() || len(s.model.CallsFor("Second")) > 0 {
+		t.Error("the worker failed, or made a call that had been stopped")
+	}
+	s.nats.AwaitEmpty()
+}
+
+func TestAWorkerOfAnotherProtocolIsNamed(t *testing.T) {
+	s := newSetUp(t)
+	conn := s.nats.Connect()
+	task := s.ann.Send("", "Hello").Task
+	h.Eventually(t, "the reply to end", func() bool {
+		if err := conn.Publish("chatkeep.gpu.workers", []byte(`{"id":"a","version":"v99","protocol":99}`)); err != nil {
+			t.Fatal(err)
+		}
+		return s.ann.Status(task).Str("completedAt") != ""
+	})
+	if end := s.ann.Status(task); end.Str("status") != "failed" || !strings.Contains(end.Str("error"), "version v99") {
+		t.Errorf("the reply ended with %s", end.Body)
+	}
+}
+
+func TestAModelsRefusalComesThrough(t *testing.T) {
+	s := newSetUp(t)
+	s.startWorker()
+	s.model.On("Hello", h.Reply{Status: http.StatusUnauthorized, Error: fmt.Sprintf("%s is wrong", h.WorkerKey)})
+	if end := s.ann.Wait(s.ann.Send("", "Hello").Task); !strings.HasSuffix(end.Str("error"), "401 Unauthorized: [hidden] is wrong") {
+		t.Errorf("the reply ended with %s", end.Body)
+	}
+	s.nats.AwaitEmpty()
+}
