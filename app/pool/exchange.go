@@ -182,6 +182,8 @@ func (e *exchange) sendAndFollow(ctx context.Context, j job, emit func(model.Del
 		defer e.hub.largeRequests.Release(share)
 	}
 	if err := e.send(ctx, j, encoded); err != nil {
+		// NATS may store a write that is still on its way after the caller's purge.
+		time.AfterFunc(requestTimeout, func() { e.hub.Discard(e.call) })
 		return outcome{}, err
 	}
 	return e.follow(ctx, emit)

@@ -18,7 +18,11 @@ func (t *task) generate(conversation *conversation) (model.Result, error) {
 	for {
 		t.contextStart, t.leftOut = conversation.start(), conversation.leftOut()
 		before := len(t.log.Written().Text)
+		began := time.Now()
 		result, err := t.call(conversation)
+		if conversation.client.Pool != nil { // it may have waited all night for a worker
+			retry.leaveOut(time.Since(began))
+		}
 		fault, isFault := errors.AsType[*model.Error](err)
 		if !isFault {
 			return result, err

@@ -41,6 +41,13 @@ func newRetryPolicy(unreachableTimeout time.Duration) *retryPolicy {
 	}}
 }
 
+// leaveOut keeps a time from counting as one for which the model was unreachable.
+func (p *retryPolicy) leaveOut(d time.Duration) {
+	if !p.unreachableSince.IsZero() {
+		p.unreachableSince = p.unreachableSince.Add(d)
+	}
+}
+
 // after returns the pause before the next call, or the error that ends the task.
 func (p *retryPolicy) after(fault *model.Error, madeProgress bool) (time.Duration, error) {
 	giveUp := func(format string, args ...any) (time.Duration, error) {

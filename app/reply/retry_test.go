@@ -88,3 +88,17 @@ func wantError(t *testing.T, err error, want string) {
 		t.Errorf("error %v, want %q", err, want)
 	}
 }
+
+func TestTheWaitForAWorkerIsNotTheModelsFault(t *testing.T) {
+	policy := newRetryPolicy(time.Minute)
+	policy.unreachableSince = time.Now().Add(-time.Hour)
+	policy.leaveOut(time.Hour)
+	if _, err := policy.after(&model.Error{Fault: model.Unreachable}, false); err != nil {
+		t.Error(err)
+	}
+	for range 2 * maxFaults {
+		if _, err := policy.after(&model.Error{Fault: model.Unsent}, false); err != nil {
+			t.Error(err)
+		}
+	}
+}

@@ -67,7 +67,7 @@ func TestPoolChaos(t *testing.T) {
 	}
 	checkRules(t, server)
 	checkLedger(t, data, model, users)
-	// Only the model's own faults may end a reply.
+	// Only the model's refusal, or five faults in a row, may end a reply.
 	const endedByOutage = `tasks WHERE status = 'interrupted' OR status = 'failed' AND error NOT LIKE '%400 Bad Request%'
 		AND error NOT LIKE '%(tried 5 times)'`
 	if n := count(t, data, endedByOutage); n > 0 {

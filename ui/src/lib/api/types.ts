@@ -57,6 +57,8 @@ export interface Provider extends BaseRecord {
   api: 'openai' | 'responses' | 'anthropic' | 'ollama';
   preset: '' | LocalPreset | HostedPreset;
   url: string;
+  /** If set, this pool's workers make the calls, with their own URLs and keys. */
+  pool: string;
   hasKey: boolean;
   /** The headers' values are write-only, like the key. */
   headerNames: string[] | null;

@@ -9,6 +9,7 @@ import Gauge from '@lucide/svelte/icons/gauge';
 import MessagesSquare from '@lucide/svelte/icons/messages-square';
 import PackageOpen from '@lucide/svelte/icons/package-open';
 import ScrollText from '@lucide/svelte/icons/scroll-text';
+import Server from '@lucide/svelte/icons/server';
 import UserRound from '@lucide/svelte/icons/user-round';
 import UsersRound from '@lucide/svelte/icons/users-round';
 import Webhook from '@lucide/svelte/icons/webhook';
@@ -66,6 +67,13 @@ export const sections: Section[] = [
     label: () => t('Models'),
     icon: Boxes,
     load: () => import('../settings/models/Models.svelte'),
+  },
+  {
+    name: 'workers',
+    group: 'models',
+    label: () => t('Workers'),
+    icon: Server,
+    load: () => import('./Workers.svelte'),
   },
   {
     name: 'tools',

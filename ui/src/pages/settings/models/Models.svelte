@@ -33,7 +33,10 @@
     }
     return {
       title: record.name,
-      detail: [record.url, isFromEnvironment(record) && t('Set by the environment')]
+      detail: [
+        record.pool ? t('Pool: {name}', { name: record.pool }) : record.url,
+        isFromEnvironment(record) && t('Set by the environment'),
+      ]
         .filter(Boolean)
         .join(' · '),
       edit: () => (provider = record),

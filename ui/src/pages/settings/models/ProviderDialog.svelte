@@ -44,18 +44,18 @@
     { value: 'off', label: t('Keep the text and stop') },
   ] as const);
 
-  const initial = untrack(() => ({ ...firstPreset, concurrency: 0, ...provider }));
-  const { preset, name, url, api, concurrency } = initial;
+  const initial = untrack(() => ({ ...firstPreset, concurrency: 0, pool: '', ...provider }));
+  const { preset, name, url, api, concurrency, pool } = initial;
   const edit = new RecordEdit(
     untrack(() => providers),
     initial.id,
     {
-      ...{ preset, name, url, api, concurrency, continue: initial.continue },
+      ...{ preset, name, url, api, concurrency, pool, continue: initial.continue },
       ...{ key: '', clearKey: false, headers: '', clearHeaders: false },
     },
   );
   const fields = $derived(edit.fields);
-  const form = new Submission('name', 'url', 'key', 'headers', 'concurrency');
+  const form = new Submission('name', 'url', 'key', 'headers', 'concurrency', 'pool');
 
   const stored = $derived(providers.find(edit.id));
   const hasKey = $derived(!!initial.hasKey && !initial.fromEnvironment?.key);
@@ -64,6 +64,10 @@
     .map(([model, refused]) => `${refused.join(', ')} (${model})`)
     .join('; ');
   const moved = $derived(fields.url.trim().replace(/\/+$/, '') !== url.replace(/\/+$/, ''));
+
+  const unusedInPool = $derived(
+    fields.pool ? { disabled: true, required: false, hint: t('Not used by a pool of workers.') } : {},
+  );
 
   /** Secrets go with the URL on screen, or another admin's change of URL would get them. */
   function secrets() {
@@ -150,6 +154,7 @@
       : 'https://example.com/v1'}
     required
     {...lockIfSet(initial, 'url')}
+    {...unusedInPool}
   />
   <Field
     label={t('API key')}
@@ -160,6 +165,7 @@
     disabled={fields.clearKey}
     hint={keyHint()}
     {...lockIfSet(initial, 'key')}
+    {...unusedInPool}
   />
   {#if hasKey}
     <label class="row muted">
@@ -168,7 +174,11 @@
     </label>
   {/if}
 
-  <Advanced invalid={!!(form.errors.headers ?? form.errors.concurrency) || (moved && !!headerNames)}>
+  <Advanced
+    invalid={!!(form.errors.headers ?? form.errors.concurrency ?? form.errors.pool) ||
+      !!pool ||
+      (moved && !!headerNames)}
+  >
     <div class="pair">
       <Select label={t('Protocol')} options={apis} bind:value={fields.api} {...lockIfSet(initial, 'api')} />
       <Field
@@ -187,6 +197,14 @@
       {...lockIfSet(initial, 'continue')}
     />
     <Field
+      label={t('Pool of workers')}
+      bind:value={fields.pool}
+      error={form.errors.pool}
+      hint={t('Workers on other machines make the calls of a provider that names their pool.')}
+      spellcheck="false"
+      autocapitalize="off"
+    />
+    <Field
       label={t('Extra headers')}
       rows={3}
       bind:value={fields.headers}
@@ -195,6 +213,7 @@
       error={form.errors.headers}
       placeholder={'{ "X-Team": "research" }'}
       spellcheck="false"
+      {...unusedInPool}
     />
     {#if headerNames}
       <label class="row muted">
