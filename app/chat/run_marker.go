@@ -35,7 +35,8 @@ func (r *Run) CountWrite() (marker RunMarker, err error) {
 // Nor do they rejoin a call to a pool, which the journal may know nothing of.
 func (s *Store) NoteRestore(token string) error {
 	return s.Transact(func(tx *Store) error {
-		_, err := tx.app.DB().NewQuery(`UPDATE tasks SET restored = TRUE, poolCall = NULL WHERE ` + unfinished).Execute()
+		const mark = `UPDATE tasks SET restored = TRUE, poolCall = NULL WHERE `
+		_, err := tx.app.DB().NewQuery(mark + unfinished).Execute()
 		if err != nil {
 			return problem.Wrap(err, "mark the unfinished tasks")
 		}

@@ -88,9 +88,10 @@ func (e *exchange) checkWorkers() (present bool, err error) {
 	}
 	other := slices.IndexFunc(workers, func(w WorkerStatus) bool { return w.Protocol != protocol && !w.Leaving })
 	if other >= 0 && e.heldFor() > patience {
-		const words = "The workers of the pool %s run version %.50s of Chatkeep, which cannot work with the server's. " +
-			"Run the same version on both."
-		return false, &model.Error{Fault: model.Refused, Message: fmt.Sprintf(words, e.call.Pool, workers[other].Version)}
+		const words = "The workers of the pool %s run version %.50s of Chatkeep, " +
+			"which cannot work with the server's. Run the same version on both."
+		message := fmt.Sprintf(words, e.call.Pool, workers[other].Version)
+		return false, &model.Error{Fault: model.Refused, Message: message}
 	}
 	return false, e.hold(noticeNoWorker, fmt.Sprintf("No worker of the pool %s is connected.", e.call.Pool))
 }
@@ -209,7 +210,8 @@ func (e *exchange) send(ctx context.Context, j job, encoded []byte) error {
 
 	offer, _ := json.Marshal(ticket{ID: e.call.ID, After: e.log.last}) // a string and a number cannot fail to encode
 	return e.hub.conn.retry(ctx, e.holdForNATS, func(ctx context.Context) error {
-		_, err := e.hub.conn.js.Publish(ctx, e.call.subject(j.queue()), offer, jetstream.WithExpectLastSequencePerSubject(0))
+		onlyOnce := jetstream.WithExpectLastSequencePerSubject(0)
+		_, err := e.hub.conn.js.Publish(ctx, e.call.subject(j.queue()), offer, onlyOnce)
 		if endsOtherwise(err) { // an earlier try has been stored
 			return nil
 		}

@@ -83,7 +83,8 @@ func (m *Model) Embed(ctx context.Context, name string, texts []string) ([][]flo
 }
 
 func (m *Model) job(ask string, req model.Request) job {
-	return job{Ask: ask, API: m.provider.API, Preset: m.provider.Preset, StallTimeout: m.provider.StallTimeout, Request: req}
+	p := m.provider
+	return job{Ask: ask, API: p.API, Preset: p.Preset, StallTimeout: p.StallTimeout, Request: req}
 }
 
 // questionTries lets a question outlast the loss of a worker or of NATS, since its callers ask only once.

@@ -11,7 +11,7 @@ import (
 )
 
 // shapes has the checksum of each protocol's types.
-var shapes = map[int]string{1: "SHAPE"}
+var shapes = map[int]string{1: "47218fd08278"}
 
 // A worker would pass over a field that it does not know, and so drop an image or a tool in silence.
 func TestTheProtocolIsRaisedWhenItsTypesChange(t *testing.T) {
@@ -42,6 +42,7 @@ func describe(out *strings.Builder, t reflect.Type) {
 
 func TestAWorkerCannotSlipScriptsIntoAReply(t *testing.T) {
 	source := func(address string) []model.Source { return []model.Source{{URL: address}} }
+	script := source("javascript:alert(1)")
 	picture := func(mediaType, data string) *outcome {
 		return &outcome{Result: model.Result{Pictures: []model.Picture{{MediaType: mediaType, Data: []byte(data)}}}}
 	}
@@ -51,8 +52,8 @@ func TestAWorkerCannotSlipScriptsIntoAReply(t *testing.T) {
 	}{
 		"a web page":          {event{Deltas: []model.Delta{{Sources: source("https://example.com/")}}}, true},
 		"a GIF":               {event{End: picture("image/gif", "GIF89a")}, true},
-		"a script as a link":  {event{Deltas: []model.Delta{{Sources: source("javascript:alert(1)")}}}, false},
-		"the same at the end": {event{End: &outcome{Result: model.Result{Sources: source("javascript:alert(1)")}}}, false},
+		"a script as a link":  {event{Deltas: []model.Delta{{Sources: script}}}, false},
+		"the same at the end": {event{End: &outcome{Result: model.Result{Sources: script}}}, false},
 		"an SVG":              {event{End: picture("image/svg+xml", "<svg/>")}, false},
 		"a page as a PNG":     {event{End: picture("image/png", "<html>")}, false},
 	} {

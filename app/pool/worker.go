@@ -63,7 +63,9 @@ func (w *Worker) Run(ctx context.Context) (err error) {
 		close(finished)
 	}()
 
-	status := WorkerStatus{ID: rand.Text(), Name: w.Name, Version: w.Version, Protocol: protocol, Concurrency: w.Concurrency}
+	status := WorkerStatus{
+		ID: rand.Text(), Name: w.Name, Version: w.Version, Protocol: protocol, Concurrency: w.Concurrency,
+	}
 	for leave := ctx.Done(); ; {
 		w.announce(status)
 		select {

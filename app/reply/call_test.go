@@ -9,7 +9,8 @@ func TestARejoinedCallAddsOnlyWhatFollowsTheSavedText(t *testing.T) {
 	}
 
 	w = &replyWriter{savedText: "one two"}
-	if got := w.skipSaved("one, two", &w.savedText) + w.skipSaved("one two three", &w.savedText); got != "" || !w.differs {
+	got := w.skipSaved("one, two", &w.savedText) + w.skipSaved("one two three", &w.savedText)
+	if got != "" || !w.differs {
 		t.Errorf("a call that differs from the journal added %q", got)
 	}
 }

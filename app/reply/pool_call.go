@@ -45,11 +45,12 @@ func (t *task) recoverPoolCall() error {
 		return nil
 	}
 	written := t.log.Written()
-	if len(written.Text) < call.TextBytes || len(written.Reasoning) < call.ReasoningBytes || len(t.sources) < call.Sources {
+	if len(written.Text) < call.TextBytes || len(written.Reasoning) < call.ReasoningBytes ||
+		len(t.sources) < call.Sources {
 		return nil // the call goes on from text that was never saved
 	}
 	client, err := t.runner.gateway.Client(t.record.Agent(), nil)
-	if err == nil && call.suits(client) { // the task meets the same error, and reports it
+	if err == nil && call.suits(client) { // or the task meets the same error, and reports it
 		client.Meter.Charge = t.charge(usage.ForReply)
 		if call.row, err = client.Meter.Reopen(); err != nil {
 			return err
@@ -100,9 +101,10 @@ func (t *task) beginPoolCall(client *agent.Client, before journal.Reply) {
 	label := fmt.Sprintf("%s-%d-%d", t.id, t.opening.lastStep+1, t.attempts)
 	t.poolCall = &poolCall{
 		Call:      t.runner.opts.Pools.NewCall(client.Pool.Pool(), label),
-		TextBytes: len(before.Text), ReasoningBytes: len(before.Reasoning), Sources: len(t.sources), Attempts: t.attempts,
-		Continuation: client.Continuation, Structured: client.IsStructured(),
-		ContextSize: client.ContextSize, ContextAsked: client.ContextAsked, ContextStart: t.contextStart, LeftOut: t.leftOut,
+		TextBytes: len(before.Text), ReasoningBytes: len(before.Reasoning), Sources: len(t.sources),
+		Attempts: t.attempts, Continuation: client.Continuation, Structured: client.IsStructured(),
+		ContextSize: client.ContextSize, ContextAsked: client.ContextAsked,
+		ContextStart: t.contextStart, LeftOut: t.leftOut,
 	}
 	client.Pool.Kept = &t.poolCall.Call
 }

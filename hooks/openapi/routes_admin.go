@@ -58,7 +58,8 @@ func serverRoutes() section {
 	}, {
 		route: "POST /api/chat/providers/check", id: "checkProvider", summary: "Try a provider, and list its models",
 		who: admins, answer: object{"models": []model.Info{}},
-		body: providers.fields("id? api? preset? key? pool?", object{"url?": address(), "headers?": map[string]string{}}),
+		body: providers.fields("id? api? preset? key? pool?",
+			object{"url?": address(), "headers?": map[string]string{}}),
 	}, {
 		route: "GET /api/chat/pools", id: "listPools", summary: "List the pools, with their workers and queues",
 		who: admins, answer: pool.Status{},
