@@ -16,7 +16,7 @@ const (
 	concurrency = 4
 	tokens      = 60
 	pace        = time.Second / 30
-	window      = 12 * time.Second
+	window      = 20 * time.Second
 )
 
 type pool struct {
@@ -26,16 +26,18 @@ type pool struct {
 	workers []*h.Process
 }
 
-func startPool(b *testing.B, workers, concurrency int) *pool {
+func newPool(b *testing.B) *pool {
 	p := &pool{nats: h.StartNATS(b), model: h.NewModel(b)}
 	p.server = h.Start(b, h.NATSEnv(p.nats.Address), h.Env{"CHATKEEP_USER_TASK_LIMIT": "0"})
 	p.server.UsePool()
+	return p
+}
+
+func (p *pool) addWorkers(b *testing.B, workers, concurrency int) {
 	for range workers {
 		p.workers = append(p.workers, h.StartWorker(b, p.nats.Address, p.model.URL, concurrency))
 	}
 	p.server.AwaitWorkers(workers)
-	p.server.Member().Ask("", "Hello")
-	return p
 }
 
 func (p *pool) stop() {
@@ -50,11 +52,12 @@ func (p *pool) stop() {
 func BenchmarkScaling(b *testing.B) {
 	text := h.Words(tokens)
 	finished := func(workers int) (n int) {
-		p := startPool(b, workers, concurrency)
+		p := newPool(b)
 		defer p.stop()
 		p.model.Otherwise(func(*h.Call) h.Reply { return h.Reply{Text: text, Pace: pace} })
 		ann, data := p.server.Member(), p.server.DB("data.db")
-		for i := range workers * concurrency * (int(window/(tokens*pace)) + 3) {
+		queued := workers * concurrency * (int(window/(tokens*pace)) + 5)
+		for i := range queued {
 			ann.Send("", fmt.Sprint("Prompt ", i))
 		}
 		exact := func() (n int) {
@@ -63,8 +66,14 @@ func BenchmarkScaling(b *testing.B) {
 			}
 			return n
 		}
+		p.addWorkers(b, workers, concurrency)
+		h.Eventually(b, "a first reply in every place", func() bool { return len(p.model.Calls()) >= 2*workers*concurrency })
+		time.Sleep(tokens * pace / 2) // so that the window's edges lie between two waves of replies
 		before := exact()
 		time.Sleep(window)
+		if len(p.model.Calls()) == queued {
+			b.Fatal("the queue ran empty")
+		}
 		return exact() - before
 	}
 	one, four := finished(1), finished(4)
@@ -100,7 +109,8 @@ func BenchmarkCost(b *testing.B) {
 	server := h.Start(b, model.Env(), h.Env{"CHATKEEP_USER_TASK_LIMIT": "0"})
 	direct := perToken(server, model, server.PID())
 	server.Kill()
-	p := startPool(b, 1, replies)
+	p := newPool(b)
+	p.addWorkers(b, 1, replies)
 	pooled := perToken(p.server, p.model, p.server.PID(), p.nats.PID(), p.workers[0].PID())
 	_, workerMemory := measure.Memory(b, p.workers[0].PID())
 	measure.Table("µs of CPU a token: server without a pool", "Server", "NATS", "Worker", "Worker's peak MB")
@@ -109,7 +119,8 @@ func BenchmarkCost(b *testing.B) {
 
 // BenchmarkStop times a stop from the request to the model's end of the connection, while the model is silent.
 func BenchmarkStop(b *testing.B) {
-	p := startPool(b, 1, concurrency)
+	p := newPool(b)
+	p.addWorkers(b, 1, concurrency)
 	p.model.Otherwise(func(*h.Call) h.Reply { return h.Reply{Text: "one two", Gate: h.NewGate(1)} })
 	ann := p.server.Member()
 	var delays []time.Duration
