@@ -1,1 +1,0 @@
-import{Cn as e,G as t,On as n,Xt as r,an as i,cn as a,kn as o,ln as s,on as c,sn as l}from"./index-CjXED8xq.js";var u=s(`<p role="alert" class="svelte-1s6roge"> </p>`);function d(s,d){var f=a(),p=n(f),m=n=>{var i=u(),a=o(i,!0);r(i,()=>t),e(()=>c(a,d.message)),l(n,i)};i(p,e=>{d.message&&e(m)}),l(s,f)}export{d as t};

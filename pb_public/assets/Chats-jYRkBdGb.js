@@ -1,1 +1,0 @@
-import{i as e}from"./index-CjXED8xq.js";import{t}from"./ChatBrowser-C47Nskxh.js";function n(n){e(n,{title:`Chats`,wide:!0,children:(e,n)=>{t(e,{scope:`all`})},$$slots:{default:!0}})}export{n as default};

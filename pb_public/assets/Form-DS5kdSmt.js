@@ -1,1 +1,0 @@
-import{Bn as e,Dn as t,Ln as n,Rn as r,en as i,hn as a,ln as o,sn as s}from"./index-CjXED8xq.js";var c=o(`<form class="stack"><!></form>`);function l(o,l){r(l,!0);var u=c(),d=t(u);i(d,()=>l.children),e(u),a(`submit`,u,function(e){e.preventDefault(),l.onsubmit()}),s(o,u),n()}export{l as t};

@@ -1,0 +1,1 @@
+function e(e,t){let n=e.toLowerCase();if(n===`mermaid`)return`diagram`;if(n===`html`||n===`svg`)return n;if(n!==``&&n!==`xml`)return;let r=t.slice(0,300);return/^\s*(?:<\?xml[^>]*>\s*)?<svg[\s>]/.test(r)?`svg`:/^\s*<(?:!doctype html|html)[\s>]/i.test(r)?`html`:void 0}export{e as t};

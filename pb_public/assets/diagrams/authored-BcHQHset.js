@@ -1,0 +1,1 @@
+import{xt as e}from"./mermaid.worker-DNAl-EMe.js";function t(t){let n=t.themeVariables,r=/* @__PURE__ */ new Set;if(typeof n!=`object`||!n)return r;for(let[t,i]of Object.entries(n))typeof i==`string`&&e(i)!==void 0&&r.add(t);return r}export{t};

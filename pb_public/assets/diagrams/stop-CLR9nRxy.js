@@ -1,0 +1,1 @@
+const e=/* @__PURE__ */ new class extends Error{};export{e as t};

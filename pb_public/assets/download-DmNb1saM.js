@@ -1,1 +1,0 @@
-import{Mt as e,xt as t}from"./index-CjXED8xq.js";async function n(n,r={}){let{url:i}=await t.send(n,{method:`POST`,query:r});Object.assign(document.createElement(`a`),{href:e(i),download:``}).click()}export{n as t};

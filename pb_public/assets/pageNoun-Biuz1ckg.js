@@ -1,1 +1,0 @@
-import{Q as e}from"./index-CjXED8xq.js";var t={pdf:`page`,slides:`slide`,sheet:`sheet`};function n(n){return t[e(n)??`text`]}export{n as t};

@@ -1,1 +1,0 @@
-import{t as e}from"./pageNoun-Biuz1ckg.js";function t({title:t,file:n,page:r}){return r?`${e(n??t)??`page`} ${r}`:void 0}export{t};
