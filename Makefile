@@ -4,6 +4,7 @@ GO_FLAGS := -trimpath -tags no_default_driver
 LINTER   := .tools/bin/golangci-lint-v2.15.0
 SERVICES := .tools/services
 NATS     := .tools/nats-v2.15.3/nats-server
+RELEASE1 := .tools/release1/chatkeep
 NPM      := ui/node_modules examples/node_modules tests/browser/node_modules
 CLIENTS  := tests/services/clients
 PEERS    := bench/replies/peers
@@ -64,7 +65,7 @@ test-services: build $(NPM) tests/services/mcp/node_modules browser engines $(SE
 test-open-webui: build .tools/open-webui/installed ## Move a real Open WebUI in; installs 1.5 GB, and is not part of CI
 	CGO_ENABLED=0 go test -trimpath -tags no_default_driver,openwebui -timeout 20m -count 1 -v ./tests/openwebui
 
-bench: build $(NPM) browser $(PEERS)/node_modules $(SERVICES) $(NATS) ## Measure everything in docs/performance.md; Linux only
+bench: build $(NPM) browser $(PEERS)/node_modules $(SERVICES) $(NATS) $(RELEASE1) ## Measure everything in docs/performance.md; Linux only
 	go test -p 1 -timeout 0 -run - -bench . -benchtime 1x ./bench/... ./tests/chaos
 	npm --prefix tests/browser run bench
 
@@ -123,6 +124,13 @@ clients: $(CLIENTS)/node_modules .tools/clients/installed
 $(LINTER):
 	GOBIN=$(CURDIR)/$(@D) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 	mv $(@D)/golangci-lint $@
+
+# The benchmarks measure this release beside the first.
+$(RELEASE1):
+	mkdir -p $(@D)/source
+	git archive 5d5da2e | tar -x -C $(@D)/source
+	CGO_ENABLED=0 go build -C $(@D)/source $(GO_FLAGS) -o ../chatkeep .
+	rm -r $(@D)/source
 
 $(NATS):
 	CGO_ENABLED=0 GOBIN=$(CURDIR)/$(@D) go install -trimpath github.com/nats-io/nats-server/v2@v2.15.3

@@ -16,7 +16,7 @@ const hopeless = 10_000
 
 // BenchmarkCeiling looks for the load at which one node stops keeping up.
 func BenchmarkCeiling(b *testing.B) {
-	steps, compared := []int{250, 500, 1000, 2000, 3000, 4000}, entries[:3]
+	steps, compared := []int{250, 500, 1000, 2000, 3000, 4000}, []entry{current, relay, resumable}
 	results := make([][]outcome, len(compared))
 	for i, e := range compared {
 		for _, replies := range steps {

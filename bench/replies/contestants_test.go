@@ -2,7 +2,6 @@ package replies
 
 import (
 	"context"
-	"encoding/json/v2"
 	"errors"
 	"io"
 	"net"
@@ -33,69 +32,14 @@ type entry struct {
 	enter func(*testing.B, *model) contestant
 }
 
-var entries = []entry{
-	{"Chatkeep", enterChatkeep},
-	{"Plain Go relay", enterRelay},
-	{"resumable-stream", enterResumable},
-	{"Durable Streams", enterDurable},
-}
-
-type chatkeep struct {
-	server *harness.Server
-	user   *harness.Client
-	// chats, if there are any, are empty ones to send to. Otherwise a send starts its chat.
-	chats chan string
-}
-
-func enterChatkeep(b *testing.B, m *model) contestant {
-	server := harness.Start(b, harness.Env{
-		"CHATKEEP_MODEL_URL": m.url, "CHATKEEP_MODEL": "scripted", "CHATKEEP_USER_TASK_LIMIT": "0",
-	})
-	return chatkeep{server: server, user: server.Member()}
-}
-
-func enterChatkeepWithChats(b *testing.B, m *model) contestant {
-	c := enterChatkeep(b, m).(chatkeep)
-	c.chats = make(chan string, 100)
-	for range cap(c.chats) {
-		c.chats <- c.user.Create("sessions", harness.Fields{"title": "Open"}).OK().Str("id")
-	}
-	return c
-}
-
-func (c chatkeep) send(ctx context.Context, prompt string) (task string, err error) {
-	fields := harness.Fields{"content": prompt}
-	if c.chats != nil {
-		fields["session"] = <-c.chats
-	}
-	answer, err := fetch(c.user.Request(ctx, http.MethodPost, harness.Records("messages"), fields))
-	if err != nil {
-		return "", err
-	}
-	defer answer.Close()
-	var message struct {
-		Task string `json:"task"`
-	}
-	err = json.UnmarshalRead(answer, &message)
-	return message.Task, err
-}
-
-func (c chatkeep) begin(ctx context.Context, prompt string) (string, io.ReadCloser, error) {
-	task, err := c.send(ctx, prompt)
-	if err != nil {
-		return "", nil, err
-	}
-	stream, err := c.again(ctx, task)
-	return task, stream, err
-}
-
-func (c chatkeep) again(ctx context.Context, task string) (io.ReadCloser, error) {
-	return fetch(c.user.Request(ctx, http.MethodGet, "/api/chat/tasks/"+task+"/stream", nil))
-}
-
-func (c chatkeep) pids() []int { return []int{c.server.PID()} }
-func (c chatkeep) kill()       { c.server.Kill() }
-func (c chatkeep) start()      { c.server.Start() }
+var (
+	current   = entry{"Chatkeep", enterChatkeep}
+	untitled  = entry{"Chatkeep, without model titles", enterChatkeepUntitled}
+	previous  = entry{"Chatkeep, release 1", enterRelease1}
+	relay     = entry{"Plain Go relay", enterRelay}
+	resumable = entry{"resumable-stream", enterResumable}
+	durable   = entry{"Durable Streams", enterDurable}
+)
 
 // peer is an app that serves /replies/{prompt}, with the store behind it if it has
 // one. Only the app is killed, which favours it: Chatkeep is both in one.

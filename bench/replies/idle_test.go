@@ -1,7 +1,6 @@
 package replies
 
 import (
-	"fmt"
 	"testing"
 	"time"
 
@@ -13,8 +12,8 @@ import (
 func BenchmarkIdleClients(b *testing.B) {
 	const clients = 2000
 	m := newModel(b)
-	c := enterChatkeep(b, m).(chatkeep)
-	watchers := c.members(clients)
+	c := startChatkeep(b, m, "", nil)
+	watchers := c.members("watcher", clients)
 
 	timeSends := func() float64 {
 		var times []time.Duration
@@ -24,7 +23,7 @@ func BenchmarkIdleClients(b *testing.B) {
 			if times = append(times, time.Since(started)); err != nil {
 				b.Fatal(err)
 			}
-			c.user.Wait(task)
+			c.ownerOf(task).Wait(task)
 		}
 		return measure.Milliseconds(measure.Median(times))
 	}
@@ -45,25 +44,4 @@ func BenchmarkIdleClients(b *testing.B) {
 	ratio := measure.Median(watched) / measure.Median(alone)
 	measure.Table("A send, median", "No clients", "2,000 idle clients", "Target: at most 3×", "")
 	measure.Row("Chatkeep | %.2f ms | %.2f ms | %.2f× | %s", measure.Median(alone), measure.Median(watched), ratio, measure.Verdict(ratio <= 3))
-}
-
-// members creates users quickly, by making their passwords cheap to hash.
-func (c chatkeep) members(n int) (users []*harness.Client) {
-	root := c.server.Superuser()
-	fields := root.Get("/api/collections/users").OK().At("fields").Value().([]any)
-	for _, field := range fields {
-		if field := field.(harness.Fields); field["name"] == "password" {
-			field["cost"] = 4
-		}
-	}
-	root.Do("PATCH", "/api/collections/users", harness.Fields{"fields": fields}).OK()
-	for i := range n {
-		user := root.Create("users", harness.Fields{
-			"email": fmt.Sprintf("watcher%d@example.com", i), "password": harness.Password, "passwordConfirm": harness.Password,
-		}).OK()
-		client := c.server.Guest()
-		client.Token = root.Post("/api/collections/users/impersonate/"+user.Str("id"), nil).OK().Str("token")
-		users = append(users, client)
-	}
-	return users
 }

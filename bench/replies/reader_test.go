@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"context"
+	"encoding/json/jsontext"
 	"errors"
 	"fmt"
 	"io"
@@ -18,9 +19,10 @@ var client = &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 10_000
 // reading is what one reader got of one reply.
 type reading struct {
 	script *script
-	handle string        // by which the contestant knows the reply
-	asked  time.Duration // when the reply was requested
-	bytes  int
+	handle string // by which the contestant knows the reply
+	// asked is when the reply was requested, and ended when its stream said that it was over.
+	asked, ended time.Duration
+	bytes        int
 	// arrivals is when each token came.
 	arrivals []time.Duration
 	err      error
@@ -48,19 +50,21 @@ func (r *reading) take(stream io.ReadCloser, err error) {
 	}
 	defer stream.Close()
 	r.arrivals = make([]time.Duration, 0, len(r.script.sentAt))
-	marker, lines := []byte(`"text":"`), bufio.NewScanner(stream)
+	marker, lines := []byte(`"text":`), bufio.NewScanner(stream)
+	var text []byte
 	for lines.Buffer(nil, 1<<22); lines.Scan(); {
 		line, at := lines.Bytes(), now()
 		if bytes.HasPrefix(line, []byte(`data: {"id":"chatcmpl`)) { // the model's own chunks
-			marker = []byte(`"content":"`)
+			marker = []byte(`"content":`)
 		}
 		for _, rest, found := bytes.Cut(line, marker); found; _, rest, found = bytes.Cut(rest, marker) {
-			text := rest[:bytes.IndexByte(rest, '"')]
-			if !strings.HasPrefix(r.script.text[r.bytes:], string(text)) {
+			text, err = jsontext.AppendUnquote(text[:0], leadingString(rest))
+			if err != nil || !strings.HasPrefix(r.script.text[r.bytes:], string(text)) {
 				r.err = fmt.Errorf("%s has wrong text after %d bytes", r.script.prompt, r.bytes)
 				return
 			}
-			for r.bytes += len(text); len(r.arrivals) < r.bytes/tokenBytes; {
+			r.bytes += len(text)
+			for len(r.arrivals) < len(r.script.ends) && r.script.ends[len(r.arrivals)] <= r.bytes {
 				r.arrivals = append(r.arrivals, at)
 			}
 		}
@@ -71,6 +75,19 @@ func (r *reading) take(stream io.ReadCloser, err error) {
 	if r.bytes < len(r.script.text) {
 		r.err = fmt.Errorf("%s ended after %d bytes: %w", r.script.prompt, r.bytes, errors.Join(io.ErrUnexpectedEOF, lines.Err()))
 	}
+}
+
+// leadingString returns the JSON string that data begins with, in its quotes.
+func leadingString(data []byte) []byte {
+	for i := 1; i < len(data); i++ {
+		switch data[i] {
+		case '\\':
+			i++
+		case '"':
+			return data[:i+1]
+		}
+	}
+	return data
 }
 
 // load is a number of replies at once.
@@ -95,6 +112,7 @@ func (l load) run(ctx context.Context, m *model, c contestant) []*reading {
 			handle, stream, err := c.begin(ctx, r.script.prompt)
 			r.handle = handle
 			r.take(stream, err)
+			r.ended = now()
 		})
 	}
 	readers.Wait()

@@ -39,6 +39,8 @@ type Server struct {
 	Dir string
 	// Env takes effect at the next start.
 	Env Env
+	// Binary, if set, runs in place of the program under test.
+	Binary string
 
 	t      testing.TB
 	cmd    *exec.Cmd
@@ -170,7 +172,11 @@ func (s *Server) Run(args ...string) (string, error) {
 }
 
 func (s *Server) command(ctx context.Context, args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(ctx, Binary(s.t), slices.Concat(args, []string{"--dir", s.Dir})...)
+	binary := s.Binary
+	if binary == "" {
+		binary = Binary(s.t)
+	}
+	cmd := exec.CommandContext(ctx, binary, slices.Concat(args, []string{"--dir", s.Dir})...)
 	cmd.SysProcAttr = noOrphans
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "CHATKEEP_") })
 	for name, value := range s.Env {
