@@ -1,7 +1,7 @@
 import { storageKey } from '../lib/base';
 
 /** What this browser remembers about some of one chat's messages, such as an edit that has not been sent. */
-export class MessageNotes<Note> {
+class MessageNotes<Note> {
   readonly #key: string;
 
   constructor(key: string) {

@@ -66,7 +66,7 @@ export const sections: Section[] = [
     group: 'models',
     label: () => t('Models'),
     icon: Boxes,
-    load: () => import('../settings/models/Models.svelte'),
+    load: () => import('./models/Models.svelte'),
   },
   {
     name: 'workers',
@@ -80,7 +80,7 @@ export const sections: Section[] = [
     group: 'models',
     label: () => t('Tools'),
     icon: Wrench,
-    load: () => import('../settings/tools/Tools.svelte'),
+    load: () => import('./tools/Tools.svelte'),
   },
   {
     name: 'documents',
@@ -94,14 +94,14 @@ export const sections: Section[] = [
     group: 'people',
     label: () => t('Users'),
     icon: UserRound,
-    load: () => import('../settings/Users.svelte'),
+    load: () => import('./users/Users.svelte'),
   },
   {
     name: 'groups',
     group: 'people',
     label: () => t('Groups'),
     icon: UsersRound,
-    load: () => import('../settings/groups/Groups.svelte'),
+    load: () => import('./groups/Groups.svelte'),
   },
   {
     name: 'budgets',
@@ -115,28 +115,28 @@ export const sections: Section[] = [
     group: 'people',
     label: () => t('Move in'),
     icon: PackageOpen,
-    load: () => import('../settings/import/MoveIn.svelte'),
+    load: () => import('./moveIn/MoveIn.svelte'),
   },
   {
     name: 'bots',
     group: 'connections',
     label: () => t('Bots'),
     icon: Bot,
-    load: () => import('../settings/bots/Bots.svelte'),
+    load: () => import('./bots/Bots.svelte'),
   },
   {
     name: 'outside',
     group: 'connections',
     label: () => t('Outside agents'),
     icon: Cable,
-    load: () => import('../settings/outside/OutsideAgents.svelte'),
+    load: () => import('./outside/OutsideAgents.svelte'),
   },
   {
     name: 'webhooks',
     group: 'connections',
     label: () => t('Webhooks'),
     icon: Webhook,
-    load: () => import('../settings/webhooks/Webhooks.svelte'),
+    load: () => import('./webhooks/Webhooks.svelte'),
   },
 ];
 

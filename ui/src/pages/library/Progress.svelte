@@ -1,5 +1,6 @@
 <script lang="ts">
   import type { Snippet } from 'svelte';
+  import ProgressBar from '../../components/ProgressBar.svelte';
   import { t } from '../../lib/i18n';
 
   interface Props {
@@ -19,7 +20,7 @@
     <p {id} class="muted">{t('{label}: {done} of {total}', { label, done, total })}</p>
     {@render action?.()}
   </div>
-  <progress aria-labelledby={id} value={done} max={total}></progress>
+  <ProgressBar labelledBy={id} {done} {total} />
 </div>
 
 <style>
@@ -28,22 +29,5 @@
   }
   .row {
     justify-content: space-between;
-  }
-  progress {
-    width: 100%;
-    height: 0.375rem;
-    overflow: hidden;
-    border: 0;
-    border-radius: var(--radius-lg);
-    background: var(--border);
-  }
-  progress::-webkit-progress-bar {
-    background: none;
-  }
-  progress::-webkit-progress-value {
-    background: var(--accent);
-  }
-  progress::-moz-progress-bar {
-    background: var(--accent);
   }
 </style>

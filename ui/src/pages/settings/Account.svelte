@@ -16,14 +16,14 @@
   import { secondFactorOf } from '../auth/signInFlow.svelte';
   import { signInIfDone } from '../auth/signInIfDone';
   import ExportAll from '../history/tools/ExportAll.svelte';
-  import LinkedAccounts from './bots/LinkedAccounts.svelte';
+  import LinkedAccounts from './LinkedAccounts.svelte';
   import EmailDialog from './EmailDialog.svelte';
   import Keys from './keys/Keys.svelte';
   import LanguageChoice from './LanguageChoice.svelte';
   import Privacy from './Privacy.svelte';
   import Section from './Section.svelte';
   import SignOutEverywhere from './SignOutEverywhere.svelte';
-  import ToolAccounts from './tools/ToolAccounts.svelte';
+  import ToolAccounts from './ToolAccounts.svelte';
 
   const themes = $derived([
     { value: 'system', label: t('Match the system') },

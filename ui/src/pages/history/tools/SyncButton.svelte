@@ -5,7 +5,7 @@
   import { toast, toastError } from '../../../components/toast.svelte';
   import { plural, t } from '../../../lib/i18n';
   import { useQuery } from '../../../sync/query.svelte';
-  import { syncNow, syncPath, type SyncResult, type SyncStatus } from '../../settings/outside/sync';
+  import { syncNow, syncPath, type SyncResult, type SyncStatus } from '../../admin/outside/sync';
 
   const status = useQuery<SyncStatus>(() => syncPath);
 

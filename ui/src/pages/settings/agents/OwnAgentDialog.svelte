@@ -90,7 +90,7 @@
   {#if offered.length || form.errors.tools}
     <Checklist
       legend={t('Tools')}
-      options={offered.map((entry) => ({ value: entry, label: toolName(entry) }))}
+      options={offered.map((entry) => ({ id: entry, name: toolName(entry) }))}
       bind:chosen={() => chosen, (entries) => (fields.tools = JSON.stringify(entries))}
       error={form.errors.tools}
     />

@@ -7,7 +7,7 @@
   import DropZone from './DropZone.svelte';
   import ImportReport from './ImportReport.svelte';
   import { Imports } from './imports.svelte';
-  import ProgressBar from './ProgressBar.svelte';
+  import ProgressBar from '../../../components/ProgressBar.svelte';
 
   const sources = $derived([
     ['ChatGPT', t('Settings › Data controls › Export data. Import the zip from the email.')],

@@ -131,9 +131,6 @@
 
   bdi {
     font-weight: 500;
-  }
-
-  bdi {
     color: var(--text);
   }
 </style>

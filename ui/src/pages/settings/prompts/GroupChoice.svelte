@@ -11,7 +11,7 @@
 
 <Checklist
   legend={t('Groups')}
-  options={groups.items?.map(({ id, name }) => ({ value: id, label: name })) ?? []}
+  options={groups.items ?? []}
   bind:chosen
   hint={groups.items?.length === 0 ? t('There are no groups yet.') : undefined}
   error={error || groups.failure}
