@@ -12,7 +12,7 @@ import (
 
 const (
 	guideOpening = "I am Chatkeep's built-in guide, not a language model: I can only quote the manual."
-	guideClosing = "**To chat with a real model**, an admin adds a provider and an agent in the settings, " +
+	guideClosing = "**To chat with a real model**, an admin adds a provider and an agent under Admin → Models, " +
 		"or starts Chatkeep like this:\n\n" +
 		"```sh\nCHATKEEP_MODEL_URL=http://localhost:11434/v1 CHATKEEP_MODEL=llama3.2 chatkeep\n```\n\n" +
 		"Until then, reload the page or kill the server while I am answering. The reply will carry on."
