@@ -77,15 +77,15 @@ type App struct {
 	// stream knows when to check its reader again.
 	LoginChanges atomic.Int64
 
-	lock    *flock.Flock // kept, or its file would be closed as garbage
-	workers *workers
+	lock       *flock.Flock // kept, or its file would be closed as garbage
+	background *background
 }
 
 // New builds the app. It opens nothing until a command runs.
 func New(c config.Config) *App {
 	useS3SessionToken(c)
 	pb := newPocketBase(c)
-	a := &App{PocketBase: pb, Config: c, workers: newWorkers()}
+	a := &App{PocketBase: pb, Config: c, background: newBackground()}
 
 	a.Writes = new(writequeue.Queue)
 	a.Ledger = usage.NewLedger(pb, a.Writes)

@@ -69,9 +69,9 @@ func (a *App) StartWork() error {
 
 // StopWork returns once nothing in the background uses the database any more.
 func (a *App) StopWork() error {
-	a.workers.stop()
+	a.background.stop()
 	err := a.Replies.Stop()
-	a.workers.running.Wait()
+	a.background.running.Wait()
 	a.Pools.Close()
 	a.Extractor.Close() // last, since a tool call in flight may still read a document
 	return err
