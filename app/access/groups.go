@@ -15,11 +15,6 @@ func FindGroup(app core.App, name string) (*Group, error) {
 	return records.First[Group](app, dbx.NewExp("name = {:name} COLLATE NOCASE", dbx.Params{"name": name}))
 }
 
-// GroupsOf lists a user's groups by name.
-func GroupsOf(app core.App, user string) ([]*Group, error) {
-	return records.All[Group](app, dbx.NewExp(HasMember, dbx.Params{"user": user}), "name")
-}
-
 // MergeMembers applies the additions and removals of a group that is about to be saved to the members
 // that it has now. It was read outside the transaction, so it could bring back someone who has just left.
 func MergeMembers(tx core.App, g *Group) error {

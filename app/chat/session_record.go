@@ -112,8 +112,7 @@ func (s *Session) ToolsOff() bool { return s.GetBool("toolsOff") }
 // Waiting says that one of the chat's tasks waits for a person to decide on a tool call.
 func (s *Session) Waiting() bool { return s.GetBool("waiting") }
 
-func (s *Session) SetToolsOff(v bool) { s.SetRaw("toolsOff", v) }
-func (s *Session) SetWaiting(v bool)  { s.SetRaw("waiting", v) }
+func (s *Session) SetWaiting(v bool) { s.SetRaw("waiting", v) }
 
 // Key is the id of the API key with which the chat was started, by its bearer or by a visitor.
 func (s *Session) Key() string { return s.GetString("key") }

@@ -29,7 +29,6 @@ func (c *ToolCall) Status() string              { return c.GetString("status") }
 func (c *ToolCall) Result() string              { return c.GetString("result") }
 func (c *ToolCall) Failure() string             { return c.GetString("error") }
 func (c *ToolCall) Warning() string             { return c.GetString("warning") }
-func (c *ToolCall) DecidedBy() string           { return c.GetString("decidedBy") }
 func (c *ToolCall) ReadOnly() bool              { return c.GetBool("readOnly") }
 func (c *ToolCall) ProviderID() string          { return c.GetString("providerId") }
 func (c *ToolCall) Files() []string             { return c.GetStringSlice("files") }

@@ -146,12 +146,6 @@ func Add(app core.App, at Place, file *filesystem.File) (*Document, error) {
 	return d, nil
 }
 
-// Exists reports whether a workspace has a document of this name and size.
-func Exists(app core.App, workspace, name string, size int64) (bool, error) {
-	const query = `SELECT 1 FROM documents WHERE workspace = {:workspace} AND name = {:name} AND size = {:size}`
-	return records.Exists(app, query, dbx.Params{"workspace": workspace, "name": name, "size": size})
-}
-
 // OwnedBy lists the documents of a user's workspaces, oldest first.
 func OwnedBy(app core.App, user string) ([]*Document, error) {
 	return records.All[Document](app, dbx.HashExp{"owner": user, "agent": ""}, "rowid")

@@ -3,9 +3,7 @@
 package extract
 
 import (
-	"maps"
 	"path"
-	"slices"
 	"strings"
 	"time"
 )
@@ -99,9 +97,6 @@ var formats = map[string]format{
 var successors = map[string]string{".doc": ".docx", ".xls": ".xlsx", ".ppt": ".pptx"}
 
 func extension(name string) string { return strings.ToLower(path.Ext(name)) }
-
-// Extensions lists the endings of the names that Supports takes, such as ".pdf".
-func Extensions() []string { return slices.Sorted(maps.Keys(formats)) }
 
 // Supports reports whether the name is that of a format which can be read.
 func Supports(name string) bool { return formats[extension(name)] != "" }

@@ -15,7 +15,6 @@ const (
 	authOAuth = "oauth"
 
 	approveWrites = "writes"
-	approveAlways = "always"
 	approveNever  = "never"
 )
 
