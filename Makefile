@@ -18,7 +18,7 @@ RACE := $(GO_FLAGS) -race $(foreach package,$(UNCHECKED),-gcflags=$(package)=-ra
 # What make release and make fixture call this release.
 VERSION ?= $(shell git describe --tags --always --dirty)
 
-.PHONY: run build ui test test-quick test-go test-ui test-browser test-race test-services test-open-webui lint format check-ui browser engines clients bench release fixture
+.PHONY: run build ui test test-quick test-go test-ui test-browser test-race test-services test-open-webui lint format check-ui browser engines clients bench bench-open-webui release fixture
 
 run: build ## Build and serve on http://127.0.0.1:8090; needs only Go
 	./chatkeep serve $(ARGS)
@@ -31,7 +31,7 @@ ui: ui/node_modules ## Rebuild pb_public from ui/
 
 test: test-go test-ui test-browser ## Run every test that needs no outside server
 
-test-go test-browser test-services test-open-webui bench fixture: export CHATKEEP_TEST_BINARY := $(CURDIR)/chatkeep
+test-go test-browser test-services test-open-webui bench bench-open-webui fixture: export CHATKEEP_TEST_BINARY := $(CURDIR)/chatkeep
 
 # The packages whose tests start no server.
 UNIT := ./app/... ./hooks/... ./migrations/... ./tests/inprocess
@@ -68,6 +68,9 @@ test-open-webui: build .tools/open-webui/installed ## Move a real Open WebUI in;
 bench: build $(NPM) browser $(PEERS)/node_modules $(SERVICES) $(NATS) $(RELEASE1) ## Measure everything in docs/performance.md; Linux only
 	go test -p 1 -timeout 0 -run - -bench . -benchtime 1x ./bench/... ./tests/chaos
 	npm --prefix tests/browser run bench
+
+bench-open-webui: build .tools/open-webui/installed ## Measure Chatkeep beside a real Open WebUI; installs 1.5 GB; Linux only
+	go test -timeout 0 -run - -bench OpenWebUI -benchtime 1x ./bench/replies
 
 release: ## Build dist/: archives for Linux, macOS and Windows, and their checksums
 	deploy/release.sh $(VERSION) $(PLATFORMS)

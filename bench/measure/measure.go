@@ -3,11 +3,13 @@
 package measure
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"io"
 	"net/http"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -31,6 +33,25 @@ func CPU(t testing.TB, pid int) time.Duration {
 	_, afterName, _ := strings.Cut(read(t, pid, "stat"), ") ")
 	fields := strings.Fields(afterName)
 	return time.Duration(number(t, fields[11])+number(t, fields[12])) * tick
+}
+
+// Family returns a process and all that descend from it.
+func Family(pid int) []int {
+	children := map[int][]int{}
+	for _, path := range Must(filepath.Glob("/proc/[0-9]*/stat")) {
+		stat, err := os.ReadFile(path)
+		if err != nil || len(stat) == 0 {
+			continue // it has ended since
+		}
+		afterName := string(stat[bytes.LastIndexByte(stat, ')')+1:])
+		parent := Must(strconv.Atoi(strings.Fields(afterName)[1]))
+		children[parent] = append(children[parent], Must(strconv.Atoi(filepath.Base(filepath.Dir(path)))))
+	}
+	family := []int{pid}
+	for i := 0; i < len(family); i++ {
+		family = append(family, children[family[i]]...)
+	}
+	return family
 }
 
 func read(t testing.TB, pid int, name string) string {

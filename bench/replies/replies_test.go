@@ -107,25 +107,30 @@ func (l load) compare(b *testing.B, rounds int, entries ...entry) []outcome {
 	}
 	medians := make([]outcome, len(entries))
 	for i, rounds := range outcomes {
-		of := func(percentile int, figure func(outcome) float64) float64 {
-			var values []float64
-			for _, o := range rounds {
-				values = append(values, figure(o))
-			}
-			return measure.Percentile(values, percentile)
-		}
-		medians[i] = outcome{
-			exact:        of(0, func(o outcome) float64 { return o.exact }),
-			cpu:          of(50, func(o outcome) float64 { return o.cpu }),
-			median:       of(50, func(o outcome) float64 { return o.median }),
-			p99:          of(50, func(o outcome) float64 { return o.p99 }),
-			late:         of(50, func(o outcome) float64 { return o.late }),
-			firstToken:   of(50, func(o outcome) float64 { return o.firstToken }),
-			memory:       of(50, func(o outcome) float64 { return o.memory }),
-			tokensPerSec: of(50, func(o outcome) float64 { return o.tokensPerSec }),
-		}
+		medians[i] = summarize(rounds)
 	}
 	return medians
+}
+
+// summarize gives the medians of a contestant's rounds, but its fewest exact replies.
+func summarize(rounds []outcome) outcome {
+	of := func(percentile int, figure func(outcome) float64) float64 {
+		var values []float64
+		for _, o := range rounds {
+			values = append(values, figure(o))
+		}
+		return measure.Percentile(values, percentile)
+	}
+	return outcome{
+		exact:        of(0, func(o outcome) float64 { return o.exact }),
+		cpu:          of(50, func(o outcome) float64 { return o.cpu }),
+		median:       of(50, func(o outcome) float64 { return o.median }),
+		p99:          of(50, func(o outcome) float64 { return o.p99 }),
+		late:         of(50, func(o outcome) float64 { return o.late }),
+		firstToken:   of(50, func(o outcome) float64 { return o.firstToken }),
+		memory:       of(50, func(o outcome) float64 { return o.memory }),
+		tokensPerSec: of(50, func(o outcome) float64 { return o.tokensPerSec }),
+	}
 }
 
 // BenchmarkTurns measures a turn's fixed cost, with replies so short that their tokens cost nothing.
@@ -201,35 +206,41 @@ func BenchmarkKill(b *testing.B) {
 	for _, e := range []entry{current, relay, resumable, durable} {
 		b.Run(e.name, func(b *testing.B) {
 			m := newModel(b)
-			c := e.enter(b, m)
-			ctx, hangUp := context.WithCancel(b.Context())
-			defer hangUp()
-			dead := make(chan struct{})
-			time.AfterFunc(4*time.Second, func() {
-				c.kill()
-				close(dead)
-				time.AfterFunc(time.Second, hangUp) // on a store that outlives its app
-			})
-			shown := load{replies: 100, tokens: 240, pace: paced, ramp: time.Second}.run(ctx, m, c)
-
-			// With the model silent, nothing that was lost can be written again.
-			<-dead
-			m.silence.Lock()
-			c.start()
-			kept := reread(b.Context(), c, shown, 3*time.Second)
-			m.silence.Unlock()
-			final := reread(b.Context(), c, shown, 20*time.Second)
-
-			var bytes, lost int
-			for i, r := range shown {
-				bytes, lost = bytes+r.bytes, lost+max(0, r.bytes-kept[i].bytes)
-			}
-			finished := len(slices.DeleteFunc(final, func(r *reading) bool { return r.err != nil }))
-			rows = append(rows, fmt.Sprintf("%s | %d | %d | %d", e.name, bytes, lost, finished))
+			rows = append(rows, e.name+" | "+killDuringReplies(b, m, e.enter(b, m), 4*time.Second))
 		})
 	}
 	measure.Table("kill -9 during 100 replies", "Bytes shown", "Shown and lost", "Replies finished")
 	for _, row := range rows {
 		measure.Row("%s", row)
 	}
+}
+
+var hundredReplies = load{replies: 100, tokens: 240, pace: paced, ramp: time.Second}
+
+// killDuringReplies gives three cells of a table: the bytes shown, those shown and lost, and the replies finished.
+func killDuringReplies(b *testing.B, m *model, c contestant, after time.Duration) string {
+	ctx, hangUp := context.WithCancel(b.Context())
+	defer hangUp()
+	dead := make(chan struct{})
+	time.AfterFunc(after, func() {
+		c.kill()
+		close(dead)
+		time.AfterFunc(time.Second, hangUp) // on a store that outlives its app
+	})
+	shown := hundredReplies.run(ctx, m, c)
+
+	// With the model silent, nothing that was lost can be written again.
+	<-dead
+	m.silence.Lock()
+	c.start()
+	kept := reread(b.Context(), c, shown, 3*time.Second)
+	m.silence.Unlock()
+	final := reread(b.Context(), c, shown, 20*time.Second)
+
+	var bytes, lost int
+	for i, r := range shown {
+		bytes, lost = bytes+r.bytes, lost+max(0, r.bytes-kept[i].bytes)
+	}
+	finished := len(slices.DeleteFunc(final, func(r *reading) bool { return r.err != nil }))
+	return fmt.Sprintf("%d | %d | %d", bytes, lost, finished)
 }

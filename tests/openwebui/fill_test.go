@@ -28,7 +28,7 @@ const (
 func passwordOf(email string) string { return "öld password of " + email }
 
 func fill(t *testing.T, model *h.Model) *team {
-	w := &team{OpenWebUI: h.StartOpenWebUI(t, "../../.tools/open-webui/bin/open-webui", model), t: t}
+	w := &team{OpenWebUI: h.StartOpenWebUI(t, "../../.tools/open-webui/bin/open-webui", model.URL), t: t}
 	w.root = w.As(w.Guest().Post("/api/v1/auths/signup", account("Root", "admin")))
 	w.ann = w.As(w.root.Post("/api/v1/auths/add", account("Ann", "user")))
 	w.bo = w.As(w.root.Post("/api/v1/auths/add", account("Bo", "user")))
