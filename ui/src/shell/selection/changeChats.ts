@@ -1,6 +1,6 @@
 // Moving, archiving and deleting any number of chats, each with an offer to undo it.
 import { toast, toastUndo } from '../../components/toast.svelte';
-import { pb, type BatchResult, type ChatChange, type Session } from '../../lib/api';
+import { errorMessage, pb, type BatchResult, type ChatChange, type Session } from '../../lib/api';
 import { fromServer, plural, t } from '../../lib/i18n';
 import { router } from '../../lib/router.svelte';
 import { sync } from '../../sync';
@@ -8,6 +8,8 @@ import { titleOf } from '../../sync/records';
 
 /** The server waits 15 seconds before it deletes. The rest is for an Undo to get there. */
 const undoDeleteTime = 10_000;
+/** The server takes no more in one request. */
+const maxChanges = 500;
 
 /** Where chats are to go, and what the user calls it. An empty `folder` is none. */
 export interface Destination {
@@ -58,8 +60,7 @@ async function change(chats: Session[], fields: Fields | ((chat: Session) => Fie
     id: chat.id,
     ...(typeof fields === 'function' ? fields(chat) : fields),
   }));
-  const request = { method: 'POST', body: { changes }, keepalive: true };
-  const { items, refused } = await pb.send<BatchResult>('/api/chat/sessions/batch', request);
+  const { items, refused } = await send(changes);
   for (const record of items) sync.apply({ collection: 'sessions', action: 'update', record });
   // Older chats take the places of those that have left a list.
   sync.refresh().catch(console.warn);
@@ -83,4 +84,17 @@ async function change(chats: Session[], fields: Fields | ((chat: Session) => Fie
   }
   const changed = new Set(items.map(({ id }) => id));
   return chats.filter(({ id }) => changed.has(id));
+}
+
+/** It rejects only if the first request fails. What that one has changed must still be shown, and offered for Undo. */
+async function send(changes: ChatChange[]): Promise<BatchResult> {
+  const request = { method: 'POST', body: { changes: changes.slice(0, maxChanges) }, keepalive: true };
+  const first = await pb.send<BatchResult>('/api/chat/sessions/batch', request);
+  const rest = changes.slice(maxChanges);
+  if (!rest.length) return first;
+  const later = await send(rest).catch((error) => ({
+    items: [],
+    refused: rest.map(({ id }) => ({ id, reason: errorMessage(error) })),
+  }));
+  return { items: [...first.items, ...later.items], refused: [...first.refused, ...later.refused] };
 }
