@@ -97,6 +97,26 @@ test('hidden tabs are marked, and raise one notification that leads to the chat'
   await expect(page).toHaveTitle('Plans · Chatkeep');
 });
 
+test('a hidden tab drops its mark when the chat is deleted elsewhere', async ({
+  page,
+  model,
+  owner,
+  visit,
+}) => {
+  const chat = await seedChat(owner, { title: 'Plans' }, 'Hello');
+  const reply = model.script('Save it', 'I will.', { gated: true, calls: [['files__write', {}]] });
+  await visit(`/c/${chat}`);
+  await say(page, 'Save it');
+  reply.release('I');
+  await expect(lastReplyText(page)).toHaveText('I');
+  await setHidden(page, true);
+  reply.finish();
+  await expect(icon(page)).toHaveAttribute('href', '/logo-marked.svg');
+
+  await owner.collection('sessions').delete(chat);
+  await expect(icon(page)).toHaveAttribute('href', '/logo.svg');
+});
+
 test('on plain HTTP the setting says why it is off, and a tab is still marked', async ({
   page,
   model,

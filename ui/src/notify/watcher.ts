@@ -1,5 +1,5 @@
 // A hidden tab has no stream, so it asks after the replies that were being written in it.
-import { auth, requestTimeout, type TranscriptItem } from '../lib/api';
+import { auth, requestTimeout, statusOf, type TranscriptItem } from '../lib/api';
 import { store, sync } from '../sync';
 import { isUnfinished, titleOf } from '../sync/records';
 import { fetchStatus } from '../sync/requests';
@@ -60,7 +60,12 @@ async function check(task: string): Promise<number> {
   if (!auth.user) watched.clear();
   const chat = watched.get(task);
   if (!chat || !document.hidden) return POLL_MS;
-  const state = await fetchStatus(task, requestTimeout).catch(() => undefined);
+  const state = await fetchStatus(task, requestTimeout).catch((error) => {
+    // Its chat has been deleted.
+    if (statusOf(error) !== 404) return;
+    watched.delete(task);
+    retract(task);
+  });
   if (!document.hidden) return POLL_MS;
   if (!state) return SLOW_POLL_MS;
 
