@@ -1,15 +1,16 @@
 <script lang="ts">
   import type { Message } from '../lib/api';
-  import { t } from '../lib/i18n';
+  import { isolate, t } from '../lib/i18n';
   import { formatDate } from '../lib/time';
   import { store } from '../sync';
 
   let { item }: { item: Message } = $props();
 
   const { usage } = $derived(item);
+  const author = $derived(item.model || store.agent(item.agent)?.name);
   const facts = $derived(
     [
-      item.model || store.agent(item.agent)?.name,
+      author && isolate(author),
       usage?.outputTokens &&
         t('{input} tokens in, {output} out', { input: usage.inputTokens, output: usage.outputTokens }),
       item.contextStart && t('earlier messages left out'),

@@ -50,13 +50,16 @@
   {#if layout.narrow}
     <div class="row switch" role="group" aria-label={t('Version in view')}>
       {#each sides as { item }, side (side)}
+        <!-- svelte-ignore a11y_autofocus (in a dialog; a focus ring on the other would look like the choice) -->
         <button
           type="button"
-          class="truncate"
+          class="row"
           aria-pressed={side === inFront}
+          autofocus={side === 1}
           onclick={() => (inFront = side)}
         >
-          {formatNumber(siblings.indexOf(ids[side]!) + 1)} · <bdi>{item && authorOf(item)}</bdi>
+          {formatNumber(siblings.indexOf(ids[side]!) + 1)} ·
+          <bdi class="truncate">{item && authorOf(item)}</bdi>
         </button>
       {/each}
     </div>
@@ -96,12 +99,16 @@
 
   button {
     flex: 1;
+    justify-content: center;
+    gap: 0.3em;
+    min-width: 0;
     min-height: calc(var(--control) - 0.3rem);
     padding-inline: 0.5rem;
     border-radius: var(--radius-sm);
     color: var(--text-muted);
     font-size: var(--text-sm);
     font-weight: 500;
+    white-space: nowrap;
   }
 
   [aria-pressed='true'] {

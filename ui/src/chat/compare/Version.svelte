@@ -99,6 +99,7 @@
   }
 
   footer {
+    flex-wrap: wrap;
     border-top: 1px solid var(--border);
   }
 

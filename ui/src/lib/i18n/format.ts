@@ -25,10 +25,13 @@ export function formatDateTime(
   return formatter(Intl.DateTimeFormat, language().locale, options).format(time);
 }
 
+/** Without these marks, a Latin name pulls the punctuation and the words of an Arabic sentence to the wrong side. */
+export const isolate = (text: string) => (language().isRightToLeft ? `\u2068${text}\u2069` : text);
+
 /** "a, b and c". The type `disjunction` gives "or", and `unit` only commas. */
 export function formatList(items: string[], type: Intl.ListFormatType = 'conjunction'): string {
   const { tag } = language();
-  return formatter(Intl.ListFormat, tag === 'en' ? 'en-GB' : tag, { type }).format(items);
+  return formatter(Intl.ListFormat, tag === 'en' ? 'en-GB' : tag, { type }).format(items.map(isolate));
 }
 
 /** "in 3 days", or "3 days ago" for a negative amount. */

@@ -40,6 +40,7 @@ test('Arabic has six plural forms, and sets a name apart from the direction of i
     ['0 رسالة', 'رسالة واحدة', 'رسالتان', '3 رسائل', '11 رسالة', '100 رسالة'].map((text) => `\u200f${text}`),
   );
   expect(t('Delete {name}?', { name: 'a.pdf' })).toContain('\u2068a.pdf\u2069');
+  expect(formatList(['a', 'b'])).toBe('\u2068a\u2069 و\u2068b\u2069');
   expect(language().isRightToLeft).toBe(true);
 });
 

@@ -1,4 +1,4 @@
-import { formatNumber, pluralCategory } from './format';
+import { formatNumber, isolate, pluralCategory } from './format';
 import { language } from './language.svelte';
 
 /** What stands for each `{name}` in a text. A number is formatted, so pass a year or a port as a string. */
@@ -28,8 +28,6 @@ export function fill(text: string, values?: Values): string {
   return text.replace(/\{(\w+)\}/g, (placeholder, name: string) => {
     const value = values[name];
     if (typeof value === 'number') return formatNumber(value);
-    if (value === undefined) return placeholder;
-    // Without these marks, a Latin name pulls the punctuation of an Arabic sentence to the wrong side.
-    return language().isRightToLeft ? `\u2068${value}\u2069` : value;
+    return value === undefined ? placeholder : isolate(value);
   });
 }

@@ -58,7 +58,7 @@
 {#if drawing && 'failure' in drawing}
   <p class="code-note" role="note">
     {explain(drawing)}
-    {#if drawing.detail}<span lang="en">{drawing.detail}</span>{/if}
+    {#if drawing.detail}<span lang="en" dir="ltr">{drawing.detail}</span>{/if}
     {#if drawing.failure === 'tooSlow' || drawing.failure === 'notLoaded'}
       <button type="button" onclick={() => tries++}>{t('Try again')}</button>
     {/if}
@@ -76,6 +76,10 @@
 {/if}
 
 <style>
+  span {
+    display: block;
+  }
+
   div {
     padding: 0.5rem 0.9rem 1rem;
     overflow-x: auto;
