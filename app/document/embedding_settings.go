@@ -47,13 +47,14 @@ type embeddingModel struct {
 	id index.Model
 }
 
-// embeddingModel returns the model in use. Its address is part of its id, since some servers ignore the name.
+// embeddingModel returns the model in use. Its address or pool is part of its id, since some servers ignore the name.
 func (l *Library) embeddingModel() (embeddingModel, error) {
 	chosen := l.opts.Embedding
 	address := chosen.URL
 	if chosen.Model == "" {
 		err := l.app.DB().NewQuery(`
-			SELECT provider, model, coalesce(url, '') FROM document_settings LEFT JOIN providers ON id = provider`).
+			SELECT provider, model, coalesce(nullif(pool, ''), url, '')
+			FROM document_settings LEFT JOIN providers ON id = provider`).
 			Row(&chosen.Provider, &chosen.Model, &address)
 		if err != nil || chosen.Model == "" {
 			return embeddingModel{}, problem.Wrap(err, "read the choice of embedding model")

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"context"
 	"slices"
 )
@@ -92,7 +93,9 @@ func (d *draft) set(body object, field string, value any) {
 }
 
 // origin tags what only this model at this provider can take back.
-func (d *draft) origin() string { return d.api.name() + " " + d.base.Host + " " + d.req.Model }
+func (d *draft) origin() string {
+	return d.api.name() + " " + cmp.Or(d.provider.Origin, d.base.Host) + " " + d.req.Model
+}
 
 func (d *draft) sendMetered(ctx context.Context, emit func(Delta)) (Result, error) {
 	if d.provider.Meter == nil {

@@ -114,7 +114,11 @@ func (e *Error) CountsMaxTokens() bool { return saysMaxTokens.MatchString(e.Mess
 
 // fail makes every Error of a provider, so that none escapes scrubbing.
 func (e *endpoint) fail(fault Fault, message string) *Error {
-	return &Error{Fault: fault, Message: e.clean(message)}
+	failure := &Error{Fault: fault, Message: e.clean(message)}
+	if fault == Unreachable && e.provider.OnUnreachable != nil {
+		e.provider.OnUnreachable(new(*failure))
+	}
+	return failure
 }
 
 // clean makes a provider's words fit to show.

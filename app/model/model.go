@@ -75,6 +75,11 @@ type Provider struct {
 	Meter Meter
 	// OnEmbedded, if set, is told the tokens that the provider has counted for each batch of texts.
 	OnEmbedded func(tokens int)
+	// OnUnreachable, if set, is told of each request that does not reach the model, on any goroutine.
+	// ContextSize and TakesPrefill have no other way to say so.
+	OnUnreachable func(*Error)
+	// Origin, if set, stands for the URL's host in a Verbatim. Servers that share one take each other's back.
+	Origin string
 }
 
 // A Meter calls send, unless it forbids the request. It passes each piece of the reply on to emit.

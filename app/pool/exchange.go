@@ -18,6 +18,7 @@ import (
 const (
 	noticeNoQueue  = "Waiting for the workers’ queue, which cannot be reached"
 	noticeNoWorker = "Waiting for a worker, since none is connected"
+	noticeVersion  = "Waiting for a worker of the server’s version"
 	noticeBusy     = "Waiting for a free worker"
 )
 
@@ -26,11 +27,6 @@ const (
 	noticeDelay = 1200 * time.Millisecond
 	// patience is how long a call waits for NATS or a worker if nobody is told of that.
 	patience = 3 * time.Second
-
-	// Requests of more than largeRequestBytes share maxLargeRequestBytes. Were they to fill NATS,
-	// no worker could write, and so none of them would ever end.
-	largeRequestBytes    = 1 << 20
-	maxLargeRequestBytes = 256 << 20
 )
 
 // exchange is the hub's side of one call.
@@ -83,15 +79,14 @@ func (e *exchange) prepare(ctx context.Context) error {
 // checkWorkers reports whether a worker could take the call, and holds the call if none could.
 func (e *exchange) checkWorkers() (present bool, err error) {
 	workers := e.hub.roster.entry(e.call.Pool).Workers
-	if slices.ContainsFunc(workers, func(w WorkerStatus) bool { return w.Protocol == protocol && !w.Leaving }) {
+	if slices.ContainsFunc(workers, WorkerStatus.takesCalls) {
 		return true, nil
 	}
 	other := slices.IndexFunc(workers, func(w WorkerStatus) bool { return w.Protocol != protocol && !w.Leaving })
-	if other >= 0 && e.heldFor() > patience {
+	if other >= 0 { // as in an upgrade that has yet to reach all machines
 		const words = "The workers of the pool %s run version %.50s of Chatkeep, " +
 			"which cannot work with the server's. Run the same version on both."
-		message := fmt.Sprintf(words, e.call.Pool, workers[other].Version)
-		return false, &model.Error{Fault: model.Refused, Message: message}
+		return false, e.hold(noticeVersion, fmt.Sprintf(words, e.call.Pool, workers[other].Version))
 	}
 	return false, e.hold(noticeNoWorker, fmt.Sprintf("No worker of the pool %s is connected.", e.call.Pool))
 }
@@ -103,7 +98,10 @@ func (e *exchange) holdForNATS() error {
 
 // hold tells the caller why the call waits or, if the caller does not wait, soon returns the failure.
 func (e *exchange) hold(notice, failure string) error {
-	held := e.heldFor()
+	if e.heldSince.IsZero() {
+		e.heldSince = time.Now()
+	}
+	held := time.Since(e.heldSince)
 	if e.OnWait == nil && held > patience {
 		return &model.Error{Fault: model.Unreachable, Message: failure}
 	}
@@ -111,13 +109,6 @@ func (e *exchange) hold(notice, failure string) error {
 		e.tell(notice)
 	}
 	return nil
-}
-
-func (e *exchange) heldFor() time.Duration {
-	if e.heldSince.IsZero() {
-		e.heldSince = time.Now()
-	}
-	return time.Since(e.heldSince)
 }
 
 func (e *exchange) goOn() {
@@ -173,15 +164,11 @@ func (e *exchange) sendAndFollow(ctx context.Context, j job, emit func(model.Del
 	for _, image := range j.images() {
 		size += image.Size
 	}
-	if share := int64(min(size, maxLargeRequestBytes)); share > largeRequestBytes {
-		if !e.hub.largeRequests.TryAcquire(share) {
-			e.tell(noticeBusy)
-			if err := e.hub.largeRequests.Acquire(ctx, share); err != nil {
-				return outcome{}, err
-			}
-		}
-		defer e.hub.largeRequests.Release(share)
+	release, err := e.hub.space.reserve(ctx, size, func() { e.tell(noticeBusy) })
+	if err != nil {
+		return outcome{}, err
 	}
+	defer release()
 	if err := e.send(ctx, j, encoded); err != nil {
 		// NATS may store a write that is still on its way after the caller's purge.
 		time.AfterFunc(requestTimeout, func() { e.hub.Discard(e.call) })

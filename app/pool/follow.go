@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"slices"
 	"strconv"
 	"time"
 
@@ -121,9 +122,14 @@ func (f *follower) poll(ctx context.Context) error {
 		return nil
 	}
 	present, err := f.checkWorkers()
-	if present {
+	if !present {
+		return err
+	}
+	if slices.ContainsFunc(f.hub.roster.entry(f.call.Pool).Workers, WorkerStatus.isFull) {
 		f.heldSince = time.Time{}
 		f.tell(noticeBusy)
+	} else { // as while they rest after a failure, which the caller has told of
+		f.goOn()
 	}
-	return err
+	return nil
 }

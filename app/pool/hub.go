@@ -32,12 +32,11 @@ type Hub struct {
 	workerTimeout time.Duration
 	conn          *connection // nil without an address, and before Start
 	roster        roster
+	space         space
 
 	// run is in the name of each call of this process, and calls counts those.
 	run   string
 	calls atomic.Uint64
-	// largeRequests bounds what large requests take of NATS's memory.
-	largeRequests *semaphore.Weighted
 
 	streamsLock *semaphore.Weighted // a mutex that a context can give up on
 	streams     map[string]openStream
@@ -60,8 +59,7 @@ func NewHub(address Address, workerTimeout time.Duration) *Hub {
 	ctx, stop := context.WithCancel(context.Background())
 	return &Hub{
 		address: address, workerTimeout: workerTimeout, run: rand.Text()[:10], ctx: ctx, stop: stop,
-		largeRequests: semaphore.NewWeighted(maxLargeRequestBytes),
-		streamsLock:   semaphore.NewWeighted(1), streams: map[string]openStream{},
+		space: newSpace(), streamsLock: semaphore.NewWeighted(1), streams: map[string]openStream{},
 	}
 }
 

@@ -87,18 +87,19 @@ func (m *Model) job(ask string, req model.Request) job {
 	return job{Ask: ask, API: p.API, Preset: p.Preset, StallTimeout: p.StallTimeout, Request: req}
 }
 
-// questionTries lets a question outlast the loss of a worker or of NATS, since its callers ask only once.
+// questionTries lets a question outlast the loss of a worker, its model or NATS, since its callers ask only once.
 const questionTries = 3
 
 func (m *Model) ask(ctx context.Context, j job) (end outcome, err error) {
-	for range questionTries {
+	for try := 1; try <= questionTries; try++ {
 		e := m.newExchange(m.hub.NewCall(m.pool, j.Ask))
 		if err = e.prepare(ctx); err == nil {
 			end, err = e.run(ctx, j, func(model.Delta) {})
 			m.hub.Discard(e.call)
 		}
 		e.begun()
-		if !e.lost {
+		anotherMayAnswer := e.taken && isUnreachable(err) && try < len(m.hub.roster.entry(m.pool).Workers)
+		if !e.lost && !anotherMayAnswer {
 			break
 		}
 	}

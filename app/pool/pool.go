@@ -14,6 +14,7 @@ package pool
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"regexp"
 	"time"
@@ -32,10 +33,9 @@ var (
 )
 
 // IsName reports whether name can be a pool's. It becomes a part of subjects.
-func IsName(name string) bool {
-	matches, _ := regexp.MatchString(`^[a-z0-9][a-z0-9_-]{0,39}$`, name) // the pattern is valid
-	return matches
-}
+func IsName(name string) bool { return namePattern.MatchString(name) }
+
+var namePattern = regexp.MustCompile(`^[a-z0-9_-]{1,40}$`)
 
 // NameRule says what IsName takes.
 const NameRule = "a pool's name has up to 40 lower-case letters, digits, hyphens and underscores"
@@ -113,6 +113,11 @@ type outcome struct {
 	ContextSize  int
 	TakesPrefill bool
 	Vectors      [][]float32
+}
+
+func isUnreachable(err error) bool {
+	failure, ok := errors.AsType[*model.Error](err)
+	return ok && failure.Fault == model.Unreachable
 }
 
 func sleep(ctx context.Context, d time.Duration) error {

@@ -29,7 +29,12 @@ type WorkerStatus struct {
 	Concurrency int `json:"concurrency"`
 	// Leaving says that it finishes its calls, and takes no more.
 	Leaving bool `json:"leaving"`
+	// Error says why its latest call did not reach its model.
+	Error string `json:"error"`
 }
+
+func (w WorkerStatus) takesCalls() bool { return w.Protocol == protocol && !w.Leaving }
+func (w WorkerStatus) isFull() bool     { return w.takesCalls() && w.Running >= w.Concurrency }
 
 // Status is what admins see of the pools.
 type Status struct {

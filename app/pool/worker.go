@@ -41,8 +41,21 @@ type Worker struct {
 	calls    sync.WaitGroup
 	running  atomic.Int64
 	memories sync.Map // API and preset → *model.Memory
-	// modelFailed is when the model was last found unreachable.
-	modelFailed atomic.Pointer[time.Time]
+	// outage is set from a call that does not reach the model until one that does.
+	outage atomic.Pointer[outage]
+}
+
+type outage struct {
+	message   string
+	restUntil time.Time
+}
+
+// restLeft is how long the worker still leaves calls to the others.
+func (w *Worker) restLeft() time.Duration {
+	if o := w.outage.Load(); o != nil {
+		return time.Until(o.restUntil)
+	}
+	return 0
 }
 
 // Run takes calls until ctx ends, and returns once it has finished those that it has begun.
@@ -83,6 +96,9 @@ func (w *Worker) Run(ctx context.Context) (err error) {
 
 func (w *Worker) announce(status WorkerStatus) {
 	status.Running = int(w.running.Load())
+	if o := w.outage.Load(); o != nil {
+		status.Error = o.message
+	}
 	encoded, _ := json.Marshal(status)                           // strings and numbers cannot fail to encode
 	_ = w.conn.nats.Publish(subject(w.Pool, "workers"), encoded) // the next one makes up for it
 }
@@ -92,12 +108,15 @@ func (w *Worker) takeCalls(ctx context.Context, queue string, limit int) {
 	room := semaphore.NewWeighted(int64(limit))
 	tickets := &ticketSource{worker: w, queue: queue}
 	for room.Acquire(ctx, 1) == nil {
-		if failed := w.modelFailed.Load(); failed != nil && queue == replyQueue {
-			_ = sleep(ctx, restAfterFailure-time.Since(*failed)) // the next line sees the end of ctx
-		}
+		_ = sleep(ctx, w.restLeft()) // the next line sees the end of ctx
 		message, err := tickets.next(ctx)
 		if err != nil {
 			return
+		}
+		if ctx.Err() != nil || w.restLeft() > 0 { // that has come about since the ticket was asked for
+			_ = message.Nak() // or it is offered again after ticketTimeout
+			room.Release(1)
+			continue
 		}
 		stream := tickets.stream
 		w.calls.Go(func() {
@@ -159,5 +178,7 @@ func (w *Worker) provider(j job) model.Provider {
 	return model.Provider{
 		API: j.API, Preset: j.Preset, StallTimeout: j.StallTimeout,
 		URL: w.ModelURL, Key: w.ModelKey, Memory: memory.(*model.Memory),
+		// A reply's next step may go to another worker, which has to send this step's thoughts back.
+		Origin: "pool:" + w.Pool,
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
@@ -72,6 +73,9 @@ func (w *Worker) answer(ctx context.Context, log *callLog, emit func(model.Delta
 			return io.NopCloser(bytes.NewReader(images[key])), nil
 		}
 		end, err = do(ctx, j, provider, emit)
+		if ctx.Err() == nil {
+			w.noteOutage(j, err)
+		}
 	}
 	if err == nil {
 		return end
@@ -80,11 +84,18 @@ func (w *Worker) answer(ctx context.Context, log *callLog, emit func(model.Delta
 	if end.Failure, isExplained = errors.AsType[*model.Error](err); !isExplained {
 		end.Failure = &model.Error{Fault: model.Broken, Message: fmt.Sprintf("The worker's call failed: %v", err)}
 	}
-	if end.Failure.Fault == model.Unreachable {
-		w.modelFailed.Store(new(time.Now()))
-		w.Logger.Warn("The model is unreachable", "error", err)
-	}
 	return end
+}
+
+// noteOutage takes the error with which a job has ended, or nil.
+func (w *Worker) noteOutage(j job, err error) {
+	switch {
+	case isUnreachable(err):
+		w.outage.Store(&outage{message: err.Error(), restUntil: time.Now().Add(restAfterFailure)})
+		w.Logger.Warn("The model is unreachable", "error", err)
+	case j.Ask != askContextSize && j.Ask != askPrefill: // those may be answered without a request
+		w.outage.Store(nil)
+	}
 }
 
 func readJob(ctx context.Context, log *callLog) (j job, images map[string][]byte, err error) {
@@ -105,6 +116,16 @@ func readJob(ctx context.Context, log *callLog) (j job, images map[string][]byte
 }
 
 func do(ctx context.Context, j job, provider model.Provider, emit func(model.Delta)) (end outcome, err error) {
+	// A worker that could not ask its model must say so, or the hub would take its "no" for the pool's.
+	var unreachable atomic.Pointer[model.Error]
+	provider.OnUnreachable = unreachable.Store
+	errIfUnasked := func(isAnswered bool) error {
+		if failure := unreachable.Load(); failure != nil && !isAnswered {
+			return failure
+		}
+		return nil
+	}
+
 	m := model.New(provider)
 	switch j.Ask {
 	case askReply:
@@ -113,8 +134,10 @@ func do(ctx context.Context, j job, provider model.Provider, emit func(model.Del
 		end.Models, err = model.Check(ctx, m)
 	case askContextSize:
 		end.ContextSize = m.ContextSize(ctx, j.Request)
+		err = errIfUnasked(end.ContextSize > 0)
 	case askPrefill:
 		end.TakesPrefill = m.TakesPrefill(ctx, j.Request)
+		err = errIfUnasked(end.TakesPrefill)
 	case askVectors:
 		provider.OnEmbedded = func(tokens int) { end.Result.Usage.InputTokens += tokens }
 		end.Vectors, err = model.Embed(ctx, provider, j.Request.Model, j.Texts)

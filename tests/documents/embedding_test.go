@@ -78,4 +78,7 @@ func TestAChangeOfModelEmbedsAgainWhileSearchWorks(t *testing.T) {
 	w.equal("meanwhile", w.found("cars"), "a.txt")
 	release <- struct{}{}
 	h.Eventually(t, "the second model's vectors", func() bool { return w.found("automobile") == "a.txt" })
+
+	owner.Update("providers", provider, h.Fields{"pool": "gpu"}).OK()
+	w.equal("vectors that count for a pool", owner.Get("/api/chat/documents/embedding").Num("embedded"), 0)
 }

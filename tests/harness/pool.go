@@ -3,6 +3,7 @@ package harness
 import (
 	"context"
 	"fmt"
+	"maps"
 	"net"
 	"os"
 	"os/exec"
@@ -98,21 +99,35 @@ func (p *Process) PID() int { return p.cmd.Process.Pid }
 type NATS struct {
 	*Process
 	Address string
+	// Dir is where it would keep files.
+	Dir string
 }
 
-// StartNATS runs a NATS server, and waits until it takes connections.
-func StartNATS(t testing.TB) *NATS {
+// NATSConfig is the path of deploy/nats.conf.
+func NATSConfig(t testing.TB) string {
 	t.Helper()
 	goMod, err := exec.Command("go", "env", "GOMOD").Output()
 	if err != nil {
 		t.Fatal(err)
 	}
-	config := filepath.Join(filepath.Dir(strings.TrimSpace(string(goMod))), "deploy", "nats.conf")
-	n := &NATS{Address: FreeAddress(t)}
-	host, port, _ := net.SplitHostPort(n.Address)
-	n.Process = startProcess(t, Env{"NATS_SERVER_PASSWORD": "server-secret", "NATS_WORKER_PASSWORD": "worker-secret", "TMPDIR": t.TempDir()},
-		"nats-server", "--config", config, "--addr", host, "--port", port)
+	return filepath.Join(filepath.Dir(strings.TrimSpace(string(goMod))), "deploy", "nats.conf")
+}
+
+// StartNATS runs a NATS server, and waits until it takes connections.
+func StartNATS(t testing.TB) *NATS {
+	t.Helper()
+	n := StartNATSWith(t, NATSConfig(t))
 	n.Connect().Close()
+	return n
+}
+
+// StartNATSWith runs a NATS server with a changed copy of NATSConfig, and does not wait for it.
+func StartNATSWith(t testing.TB, config string) *NATS {
+	t.Helper()
+	n := &NATS{Address: FreeAddress(t), Dir: t.TempDir()}
+	host, port, _ := net.SplitHostPort(n.Address)
+	env := Env{"NATS_SERVER_PASSWORD": "server-secret", "NATS_WORKER_PASSWORD": "worker-secret", "TMPDIR": n.Dir}
+	n.Process = startProcess(t, env, "nats-server", "--config", config, "--addr", host, "--port", port)
 	return n
 }
 
@@ -167,13 +182,17 @@ func (n *NATS) AwaitEmpty() {
 const WorkerKey = "key-of-the-worker"
 
 // StartWorker runs a worker of Pool, with the NATS at an address.
-func StartWorker(t testing.TB, address, modelURL string, concurrency int) *Process {
+func StartWorker(t testing.TB, address, modelURL string, concurrency int, more ...Env) *Process {
 	t.Helper()
-	return startProcess(t, Env{
+	env := Env{
 		"CHATKEEP_NATS_URL":         "nats://gpu:worker-secret@" + address,
 		"CHATKEEP_WORKER_MODEL_URL": modelURL,
 		"CHATKEEP_WORKER_MODEL_KEY": WorkerKey,
-	}, Binary(t), "worker", "--pool", Pool, "--concurrency", fmt.Sprint(concurrency))
+	}
+	for _, settings := range more {
+		maps.Copy(env, settings)
+	}
+	return startProcess(t, env, Binary(t), "worker", "--pool", Pool, "--concurrency", fmt.Sprint(concurrency))
 }
 
 // UsePool makes the default agent one whose provider is Pool, and returns their ids.

@@ -5,9 +5,12 @@ package pools
 import (
 	"fmt"
 	"net/http"
+	"net/http/httptest"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"testing"
+	"time"
 
 	h "github.com/chatkeep/chatkeep/tests/harness"
 )
@@ -140,19 +143,71 @@ func TestCallsQueueAndAStopMakesRoom(t *testing.T) {
 	s.nats.AwaitEmpty()
 }
 
-func TestAWorkerOfAnotherProtocolIsNamed(t *testing.T) {
+func TestASecondSignalEndsAWorkerAtOnce(t *testing.T) {
+	s := newSetUp(t)
+	worker := s.startWorker()
+	s.model.On("Count", h.Reply{Text: "one two", Gate: h.NewGate(1)})
+	s.begin("Count", "one")
+	worker.Signal(syscall.SIGTERM)
+	s.server.AwaitWorkers(0)
+	worker.Signal(syscall.SIGTERM)
+	if worker.Wait() {
+		t.Error("a worker that dropped its reply reports success")
+	}
+}
+
+func TestAReplyWaitsForAWorkerOfTheServersProtocol(t *testing.T) {
 	s := newSetUp(t)
 	conn := s.nats.Connect()
-	task := s.ann.Send("", "Hello").Task
-	h.Eventually(t, "the reply to end", func() bool {
-		if err := conn.Publish("chatkeep.gpu.workers", []byte(`{"id":"a","version":"v99","protocol":99}`)); err != nil {
-			t.Fatal(err)
+	go func() {
+		for conn.Publish("chatkeep.gpu.workers", []byte(`{"id":"a","version":"v99","protocol":99}`)) == nil {
+			time.Sleep(200 * time.Millisecond)
 		}
-		return s.ann.Status(task).Str("completedAt") != ""
-	})
-	if end := s.ann.Status(task); end.Str("status") != "failed" || !strings.Contains(end.Str("error"), "version v99") {
-		t.Errorf("the reply ended with %s", end.Body)
+	}()
+	task := s.ann.Send("", "Hello").Task
+	s.awaitNotice(task, "a worker of the server’s version")
+	check := s.server.Owner().Post("/api/chat/providers/check", h.Fields{"pool": h.Pool}).Want(http.StatusBadRequest)
+	if !strings.Contains(check.Body, "version v99") {
+		t.Errorf("the check says %s", check.Body)
 	}
+	s.startWorker()
+	s.want(task, "You said: Hello", 0)
+}
+
+func TestAWorkerWhoseModelIsDownLeavesCallsToOthers(t *testing.T) {
+	s := newSetUp(t)
+	var refused atomic.Int32
+	var isUp atomic.Bool
+	loading := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if isUp.Load() {
+			s.model.ServeHTTP(w, r)
+			return
+		}
+		refused.Add(1)
+		http.Error(w, `{"error":{"message":"Loading model"}}`, http.StatusServiceUnavailable)
+	}))
+	t.Cleanup(loading.Close)
+	h.StartWorker(t, s.nats.Address, loading.URL+"/v1", 2)
+	adminsSeeIt := func() bool { return strings.Contains(s.server.PoolStatus().Raw, "Loading model") }
+	task := s.ann.Send("", "Hello").Task
+	s.awaitNotice(task, "The model is unreachable")
+	h.Eventually(t, "admins to see the failure", adminsSeeIt)
+
+	s.startWorker()
+	s.want(task, "You said: Hello", 0)
+	s.server.AwaitWorkers(2)
+	check := func() { s.server.Owner().Post("/api/chat/providers/check", h.Fields{"pool": h.Pool}).OK() }
+	before := refused.Load()
+	h.Eventually(t, "a check to meet the model that is down", func() bool {
+		check()
+		return refused.Load() > before
+	})
+
+	isUp.Store(true)
+	h.Eventually(t, "the failure to be forgotten", func() bool {
+		check()
+		return !adminsSeeIt()
+	})
 }
 
 func TestAModelsRefusalComesThrough(t *testing.T) {

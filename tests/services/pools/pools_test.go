@@ -4,11 +4,18 @@
 package pools
 
 import (
+	"flag"
 	"strings"
 	"testing"
 
 	h "github.com/chatkeep/chatkeep/tests/harness"
 )
+
+// These tests mostly wait for timeouts, so more of them can run at once than there are cores.
+func TestMain(m *testing.M) {
+	_ = flag.Set("test.parallel", "5") // the flag exists, and the command line can still change it
+	m.Run()
+}
 
 // setUp is a server whose default agent calls a pool, which has no worker yet.
 type setUp struct {

@@ -14,6 +14,7 @@ import (
 	"net/http/httptest"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 
 	h "github.com/chatkeep/chatkeep/tests/harness"
@@ -96,4 +97,23 @@ func TestEveryKindOfCallGoesThroughThePoolAndNoKeyDoes(t *testing.T) {
 		t.Error("the provider's own URL was called")
 	}
 	s.nats.AwaitEmpty()
+}
+
+func TestAStepsThoughtsGoBackThroughAnotherWorker(t *testing.T) {
+	s := newSetUp(t)
+	first, elsewhere := s.startWorker(), h.NewModel(t)
+	s.server.AddTools(h.NewToolServer(t), "never")
+	gate, read := h.NewGate(1), []h.ToolUse{{Name: "lab__read", Arguments: `{"text":"a page"}`}}
+	s.model.Run("Look", h.Reply{Text: "I look", Reasoning: "First thought", Tools: read, Gate: gate})
+	elsewhere.On("Look", h.Reply{Text: "Done"})
+	task := s.begin("Look", "I")
+	first.Signal(syscall.SIGTERM)
+	s.server.AwaitWorkers(0)
+	h.StartWorker(t, s.nats.Address, elsewhere.URL, 1)
+	gate.Open()
+
+	s.want(task, "I look\n\nDone", 0)
+	if second := elsewhere.AwaitCall("Look", 1); !strings.Contains(second.Raw, `"reasoning_content":"First thought"`) {
+		t.Errorf("the second step was sent %s", second.Raw)
+	}
 }
