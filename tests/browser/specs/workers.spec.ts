@@ -15,18 +15,26 @@ test('an admin gives a provider a pool, and sees its workers', async ({ page, vi
 
   await page.getByRole('link', { name: 'Workers' }).click();
   await expect(page.getByText('set CHATKEEP_NATS_URL')).toBeVisible();
-  await expect(rowsOf(page, 'gpu')).toHaveText(['No worker is connected.']);
+  await expect(rowsOf(page, 'gpu')).toHaveText([
+    'No worker is connected. Start one with: chatkeep worker --pool gpu',
+  ]);
 
   // The Go tests hold this answer to real workers, which need NATS.
-  const worker = { version: 'v2.0.0', protocol: 1, running: 3, concurrency: 4, leaving: false };
+  const worker = { version: 'v2.0.0', protocol: 1, running: 3, concurrency: 4, leaving: false, error: '' };
   const workers = [
     { ...worker, id: 'a', name: 'attic' },
     { ...worker, id: 'b', name: 'cellar', leaving: true },
     { ...worker, id: 'c', name: 'shed', protocol: 2, version: 'v3.0.0' },
+    { ...worker, id: 'd', name: 'tower', error: 'The model at localhost:11434 is unreachable' },
   ];
   const json = { configured: true, error: '', protocol: 1, pools: [{ name: 'gpu', waiting: 7, workers }] };
   await page.route('**/api/chat/pools', (route) => route.fulfill({ json }));
-  await expect(rowsOf(page, 'gpu')).toContainText(['3 of 4', 'Finishing', 'takes no calls']);
+  await expect(rowsOf(page, 'gpu')).toContainText([
+    '3 of 4',
+    'Finishing',
+    'takes no calls',
+    'is unreachable',
+  ]);
   await expect(page.getByText('7 calls are waiting.')).toBeVisible();
   await expectAccessible(page);
 });

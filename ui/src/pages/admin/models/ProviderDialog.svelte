@@ -200,7 +200,7 @@
       label={t('Pool of workers')}
       bind:value={fields.pool}
       error={form.errors.pool}
-      hint={t('Workers on other machines make the calls of a provider that names their pool.')}
+      hint={t('The pool whose workers make these calls. Leave it empty to have the server call the URL.')}
       spellcheck="false"
       autocapitalize="off"
     />
