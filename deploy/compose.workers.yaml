@@ -1,6 +1,7 @@
 # Chatkeep with NATS and two workers, each with a model server of its own. docs/workers.md has the steps.
 #
-#   export NATS_SERVER_PASSWORD=s$(openssl rand -hex 16) NATS_WORKER_PASSWORD=w$(openssl rand -hex 16)
+#   echo NATS_SERVER_PASSWORD=s$(openssl rand -hex 16) >> deploy/.env
+#   echo NATS_WORKER_PASSWORD=w$(openssl rand -hex 16) >> deploy/.env
 #   docker compose -f deploy/compose.workers.yaml up
 name: chatkeep-workers
 
@@ -23,6 +24,8 @@ x-worker: &worker
 x-ollama: &ollama
   image: ollama/ollama
   restart: unless-stopped
+  environment:
+    OLLAMA_CONTEXT_LENGTH: ${CHATKEEP_MODEL_CONTEXT:-8192}
   volumes: [ollama:/root/.ollama]
   healthcheck:
     test: [CMD, ollama, list]
@@ -34,7 +37,7 @@ services:
     <<: *chatkeep
     ports: ["${CHATKEEP_PORT:-8090}:8090"]
     environment:
-      CHATKEEP_NATS_URL: nats://server:${NATS_SERVER_PASSWORD:?}@nats:4222
+      CHATKEEP_NATS_URL: nats://server:${NATS_SERVER_PASSWORD:?set it in deploy/.env}@nats:4222
       CHATKEEP_URL: ${CHATKEEP_URL:-}
       CHATKEEP_PROXY_HEADER: ${CHATKEEP_PROXY_HEADER:-}
     volumes: [chatkeep:/data]
@@ -46,15 +49,15 @@ services:
     restart: unless-stopped
     command: [--config, /etc/nats/nats.conf]
     environment:
-      NATS_SERVER_PASSWORD: ${NATS_SERVER_PASSWORD:?}
-      NATS_WORKER_PASSWORD: ${NATS_WORKER_PASSWORD:?}
+      NATS_SERVER_PASSWORD: ${NATS_SERVER_PASSWORD:?set it in deploy/.env}
+      NATS_WORKER_PASSWORD: ${NATS_WORKER_PASSWORD:?set it in deploy/.env}
     volumes: [./nats.conf:/etc/nats/nats.conf:ro]
 
   worker-1:
     <<: *worker
     command: [worker, --pool, gpu, --name, worker-1, --concurrency, "1"]
     environment:
-      CHATKEEP_NATS_URL: &worker-nats nats://gpu:${NATS_WORKER_PASSWORD:?}@nats:4222
+      CHATKEEP_NATS_URL: &worker-nats nats://gpu:${NATS_WORKER_PASSWORD:?set it in deploy/.env}@nats:4222
       CHATKEEP_WORKER_MODEL_URL: http://ollama-1:11434/v1
 
   worker-2:
@@ -76,6 +79,7 @@ services:
     entrypoint: [sh, -c, 'ollama show "$$MODEL" >/dev/null 2>&1 || ollama pull "$$MODEL"']
     depends_on:
       ollama-1: { condition: service_healthy }
+      ollama-2: { condition: service_healthy }
 
 volumes:
   chatkeep:
