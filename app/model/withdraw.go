@@ -59,7 +59,7 @@ func (d *draft) refusedFields(failure *Error) (fields []string, lasting bool) {
 	if saysNoCredit.MatchString(failure.report) || failure.RateLimited || deniesAccess(failure) {
 		return nil, false
 	}
-	words := complaint(failure.report)
+	words := withoutQuotedRequest(failure.report)
 	has := func(field string) bool { return slices.Contains(d.added, field) }
 	isRefusal := failure.Fault == Refused || saysUnsupported.MatchString(saysMishap.ReplaceAllString(words, ""))
 	lacksRoute := failure.Status == http.StatusNotFound && !strings.Contains(words, d.req.Model)
@@ -122,9 +122,9 @@ func hasWord(text, word string) bool {
 	return regexp.MustCompile(`(?i)\b` + regexp.QuoteMeta(word) + `\b`).MatchString(text)
 }
 
-// complaint is an error's body without the copies of the request that validators put in it,
+// withoutQuotedRequest drops from an error's body the copies of the request that validators put in it,
 // in which any field, and any word of a user's, could seem to be blamed.
-func complaint(body string) string {
+func withoutQuotedRequest(body string) string {
 	report := parseReport([]byte(body))
 	problems := report.json.Get(`[detail,message.detail,error.detail].#(0)`)
 	if problems.IsArray() {

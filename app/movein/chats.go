@@ -53,7 +53,7 @@ func (m *move) moveChat(ctx context.Context, row webui.ChatRow) error {
 	}
 
 	key := keyOf("chat", row.Owner, c.Key)
-	_, known, err := recall(m.app, key)
+	_, known, err := findMoved(m.app, key)
 	if err != nil {
 		return err
 	}
@@ -69,7 +69,7 @@ func (m *move) moveChat(ctx context.Context, row webui.ChatRow) error {
 	}
 
 	err = m.feed.AddChat(ctx, owner.Actor, c.Chat, func(tx core.App, session string) error {
-		return errors.Join(remember(tx, key, ""), m.chooseAgent(tx, session, row.Owner, c.Model))
+		return errors.Join(noteMoved(tx, key, ""), m.chooseAgent(tx, session, row.Owner, c.Model))
 	})
 	if err != nil {
 		return m.report.skipRefused(count, kind, row.Title, err)

@@ -96,7 +96,7 @@ func (m *move) addMembers(id string, group webui.Group) error {
 		if p == nil || p.barred {
 			continue
 		}
-		_, known, err := recall(m.app, key)
+		_, known, err := findMoved(m.app, key)
 		if err != nil {
 			return err
 		}
@@ -110,7 +110,7 @@ func (m *move) addMembers(id string, group webui.Group) error {
 	}
 	err := m.transact(func(tx core.App) error {
 		for _, key := range keys {
-			if err := remember(tx, key, ""); err != nil {
+			if err := noteMoved(tx, key, ""); err != nil {
 				return err
 			}
 		}

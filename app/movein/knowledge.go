@@ -122,7 +122,7 @@ func (m *move) fillLibrary(
 func (m *move) moveDocument(ctx context.Context, at document.Place, upload *webui.Upload) error {
 	key, count := keyOf("document", at.Workspace, at.Agent, upload.ID), &m.report.Documents
 	at.ID = key[:15]
-	_, known, err := recall(m.app, key)
+	_, known, err := findMoved(m.app, key)
 	if err != nil {
 		return err
 	}

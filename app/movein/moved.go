@@ -25,8 +25,8 @@ func keyOf(parts ...string) string {
 	return strings.ToLower(base32.StdEncoding.EncodeToString(sum[:15]))
 }
 
-// recall returns the id of the record that an earlier move made for a key.
-func recall(app core.App, key string) (id string, known bool, err error) {
+// findMoved returns the id of the record that an earlier move made for a key.
+func findMoved(app core.App, key string) (id string, known bool, err error) {
 	err = app.DB().Select("record").From("moved_in").Where(dbx.HashExp{"key": key}).Row(&id)
 	if errors.Is(err, sql.ErrNoRows) {
 		return "", false, nil
@@ -34,18 +34,18 @@ func recall(app core.App, key string) (id string, known bool, err error) {
 	return id, err == nil, problem.Wrap(err, "read what was moved in before")
 }
 
-func remember(tx core.App, key, id string) error {
+func noteMoved(tx core.App, key, id string) error {
 	_, err := tx.DB().NewQuery(`INSERT OR IGNORE INTO moved_in VALUES ({:key}, {:id})`).
 		Bind(dbx.Params{"key": key, "id": id}).Execute()
 	return problem.Wrap(err, "note what was moved in")
 }
 
-// earlier is recall for a record of a collection. The id is empty if that has been deleted.
+// earlier is findMoved for a record of a collection. The id is empty if that has been deleted.
 func (m *move) earlier(collection, key string) (id string, known bool, err error) {
 	if m.planned[key] {
 		return key, true, nil
 	}
-	id, known, err = recall(m.app, key)
+	id, known, err = findMoved(m.app, key)
 	if !known {
 		return "", false, err
 	}
@@ -70,13 +70,13 @@ func (m *move) add(key string, create func(tx core.App) (string, error)) (id str
 	err = m.transact(func(tx core.App) (err error) {
 		// Another process may be moving the same data in.
 		var known bool
-		if id, known, err = recall(tx, key); known || err != nil {
+		if id, known, err = findMoved(tx, key); known || err != nil {
 			return err
 		}
 		if id, err = create(tx); err != nil {
 			return err
 		}
-		return remember(tx, key, id)
+		return noteMoved(tx, key, id)
 	})
 	if err != nil {
 		return "", err
@@ -89,7 +89,7 @@ func (m *move) link(key, id string) error {
 	if m.DryRun {
 		return nil
 	}
-	return m.transact(func(tx core.App) error { return remember(tx, key, id) })
+	return m.transact(func(tx core.App) error { return noteMoved(tx, key, id) })
 }
 
 func (m *move) transact(fn func(tx core.App) error) error {

@@ -99,13 +99,13 @@ func (l *listener) handleButton(ctx context.Context, payload gjson.Result) error
 	answer, err := l.inbox.Press(update, field("actions.0.value"))
 	// A decision shows in the message itself, and Slack marks a thumb.
 	if err == nil && answer != bots.Decided && field("actions.0.action_id") != thumbsAction {
-		l.workers.Go(func() { l.whisper(ctx, update, answer) })
+		l.workers.Go(func() { l.postEphemeral(ctx, update, answer) })
 	}
 	return err
 }
 
-// whisper shows a text to the update's sender alone. Nothing depends on it, so a failure is ignored.
-func (l *listener) whisper(ctx context.Context, to bots.Update, text string) {
+// postEphemeral shows a text to the update's sender alone. Nothing depends on it, so a failure is ignored.
+func (l *listener) postEphemeral(ctx context.Context, to bots.Update, text string) {
 	options := []slack.MsgOption{slack.MsgOptionText(text, true)}
 	if to.Place.Thread != "" {
 		options = append(options, slack.MsgOptionTS(to.Place.Thread))

@@ -63,13 +63,13 @@ func newConnection(s *server, who holder) *connection {
 func (c *connection) toolsSoon(ctx context.Context) ([]Definition, error) {
 	c.server.mu.Lock()
 	c.usedAt = time.Now()
-	listing, patience := c.refreshIfDue(), c.patience()
+	listing, wait := c.refreshIfDue(), c.listingWait()
 	c.server.mu.Unlock()
 
 	if listing != nil {
 		select {
 		case <-listing.done:
-		case <-time.After(time.Until(listing.started.Add(patience))):
+		case <-time.After(time.Until(listing.started.Add(wait))):
 		case <-ctx.Done():
 		}
 	}
@@ -97,7 +97,8 @@ func (c *connection) ready(ctx context.Context) error {
 	return c.err
 }
 
-func (c *connection) patience() time.Duration {
+// listingWait is how long a reply waits for the server to list its tools.
+func (c *connection) listingWait() time.Duration {
 	switch {
 	case c.err == nil:
 		return waitForUpdate
