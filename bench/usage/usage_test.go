@@ -56,6 +56,9 @@ func BenchmarkChecks(b *testing.B) {
 	today := time.Now().UTC()
 	timeReport(b, full, "by=user, from and to midnight in Berlin", fmt.Sprintf("by=user&tz=Europe/Berlin&from=%s&to=%s",
 		today.AddDate(0, 0, -29).Format(time.DateOnly), today.AddDate(0, 0, 1).Format(time.DateOnly)))
+	// This is the most work: the zone is 12 hours from UTC, and there are calls before and after the period.
+	timeReport(b, full, "by=user, 27 days by Fiji's midnights", fmt.Sprintf("by=user&tz=Pacific/Fiji&from=%s&to=%s",
+		today.AddDate(0, 0, -27).Format(time.DateOnly), today.Format(time.DateOnly)))
 }
 
 func timeReport(b *testing.B, server *h.Server, name, query string) {
