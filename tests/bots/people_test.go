@@ -104,18 +104,19 @@ func TestACodeWorksOnce(t *testing.T) {
 }
 
 func TestASuspendedUsersLinkRests(t *testing.T) {
-	w := newWorld(t, newTelegram(t))
-	member := w.link(ann) // whom an admin has also allowed
-	earlier := code(member)
-	w.owner.Update("users", member.ID, harness.Fields{"suspended": true}).OK()
-	w.expect(said{From: ann, Text: "Hello"}, "account is suspended")
-	w.expectSilence(said{From: ann, Text: "Hello", Group: "7"})
-	w.expect(said{From: stranger, Text: "/link " + earlier}, "wrong, used or expired")
-	want(t, "chats", w.chats())
+	onBoth(t, func(t *testing.T, w *world) {
+		member := w.link(ann) // whom an admin has also allowed
+		earlier := code(member)
+		w.owner.Update("users", member.ID, harness.Fields{"suspended": true}).OK()
+		w.expect(said{From: ann, Text: "Hello"}, "account is suspended")
+		w.expectSilence(said{From: ann, Text: "Hello", Group: "7"})
+		w.expect(said{From: stranger, Text: "/link " + earlier}, "wrong, used or expired")
+		want(t, "chats", w.chats())
 
-	w.owner.Update("users", member.ID, harness.Fields{"suspended": false}).OK()
-	w.expect(said{From: ann, Text: "Back"}, "You said: Back")
-	want(t, "her history", titles(w.server.SignIn("users", member.Email)), "Back")
+		w.owner.Update("users", member.ID, harness.Fields{"suspended": false}).OK()
+		w.expect(said{From: ann, Text: "Back"}, "You said: Back")
+		want(t, "her history", titles(w.server.SignIn("users", member.Email)), "Back")
+	})
 }
 
 func TestANewPasswordDoesNotLiftASuspensionAtABot(t *testing.T) {
