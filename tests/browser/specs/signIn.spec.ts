@@ -129,3 +129,37 @@ test('a mailed code signs in, alone or as the second factor', async ({ page, ser
   await expect(account).toBeVisible();
   mailbox.stop();
 });
+
+test('a new password leads through the second factor, even if its answer is lost', async ({
+  page,
+  server,
+  visit,
+}) => {
+  const mailbox = new Mailbox();
+  await visit('/settings/account');
+  const superuser = await server.client(OWNER, '_superusers');
+  await superuser.settings.update({ smtp: await mailbox.start() });
+  await superuser.collections.update('users', { otp: { enabled: true }, mfa: { enabled: true } });
+
+  for (const [before, after, isLost] of [
+    [OWNER.password, 'a second password', false],
+    ['a second password', 'a third password', true],
+  ] as const) {
+    if (isLost) {
+      await page.route('**/users/records/*', (route) => route.fetch().then(() => route.abort()), {
+        times: 1,
+      });
+    }
+    await page.getByLabel('Current password').fill(before);
+    await page.getByLabel('New password').fill(after);
+    await page.getByRole('button', { name: 'Change password' }).click();
+    await expect(page.getByText('Password changed')).toBeVisible();
+    await expect(page).toHaveURL('/signin');
+    await signIn(page, after);
+    await expect.poll(() => mailbox.codes).toHaveLength(1);
+    await page.getByLabel('Code').fill(mailbox.codes.pop()!);
+    await page.getByLabel('Code').press('Enter');
+    await expect(page).toHaveURL('/settings/account');
+  }
+  mailbox.stop();
+});

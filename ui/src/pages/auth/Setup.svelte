@@ -31,7 +31,7 @@
     const login = await pb
       .send<RecordAuthResponse>('/api/chat/setup', { method: 'POST', body })
       .catch(signInIfDone(owner));
-    pb.authStore.save(login.token, login.record);
+    if (login) pb.authStore.save(login.token, login.record);
   }
 </script>
 

@@ -13,8 +13,7 @@
   import Sentence from '../../lib/i18n/Sentence.svelte';
   import { theme } from '../../lib/theme.svelte';
   import NotificationSettings from '../../notify/NotificationSettings.svelte';
-  import { secondFactorOf } from '../auth/signInFlow.svelte';
-  import { signInIfDone } from '../auth/signInIfDone';
+  import { signInAnew, signInIfDone } from '../auth/signInIfDone';
   import ExportAll from '../history/tools/ExportAll.svelte';
   import LinkedAccounts from './LinkedAccounts.svelte';
   import EmailDialog from './EmailDialog.svelte';
@@ -50,18 +49,12 @@
   let password = $state('');
   const login = new Submission('oldPassword', 'password');
 
-  async function signInAgain() {
-    await users.authWithPassword(email, password).catch((error: unknown) => {
-      if (!secondFactorOf(error)) throw error;
-      pb.authStore.clear(); // the sign-in page asks for both, and leads back here
-    });
-  }
-
   async function changePassword() {
+    const wanted = { email, password };
     // The change ends every login, this one included.
     await users
       .update(id, { oldPassword, password, passwordConfirm: password })
-      .then(signInAgain, signInIfDone({ email, password }));
+      .then(() => signInAnew(wanted), signInIfDone(wanted));
     oldPassword = password = '';
     toast(t('Password changed'));
   }

@@ -16,11 +16,11 @@
 
   async function save() {
     const request = { method: 'POST', body: login };
-    const { token, record, meta } = await pb
+    const renewed = await pb
       .send<RecordAuthResponse>('/api/chat/account/email', request)
       .catch(signInIfDone(login));
-    pb.authStore.save(token, record);
-    toast(meta?.superuser ? t('Email changed, for the database console too') : t('Email changed'));
+    if (renewed) pb.authStore.save(renewed.token, renewed.record);
+    toast(renewed?.meta?.superuser ? t('Email changed, for the database console too') : t('Email changed'));
   }
 </script>
 
