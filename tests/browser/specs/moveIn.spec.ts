@@ -35,10 +35,14 @@ test('an owner reads the dry run and moves in, and a member signs in to her chat
   await expectAccessible(page);
   expect(await owner.collection('users').getFullList()).toHaveLength(1);
 
+  const stale = await otherDevice('/admin/move-in');
+  await expect(button(stale, 'Cancel')).toBeVisible();
   await page.reload();
   await button(page, 'Move in').click();
   await expect(page.getByRole('article').getByRole('status')).toContainText('The move is done');
   await expect(counts(page, 'Chats')).toHaveText(['2', '0', '2']);
+  await button(stale, 'Cancel').click();
+  await expect(stale.getByRole('article').getByRole('status')).toContainText('The move is done');
 
   const user = await server.client({ email: 'ann@example.com', password: 'öld password' });
   const ann = await otherDevice('/', { user });

@@ -56,7 +56,7 @@
         <div class="row">
           {#if status.state === 'checked'}
             <Button variant="primary" onclick={() => move.start()}>{t('Move in')}</Button>
-            <Button onclick={() => move.stop()}>{t('Cancel')}</Button>
+            <Button onclick={() => move.cancel()}>{t('Cancel')}</Button>
           {:else}
             <Button onclick={() => move.stop()}>{isBusy(status) ? t('Stop') : t('Close')}</Button>
           {/if}

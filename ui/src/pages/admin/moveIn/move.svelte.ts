@@ -85,6 +85,13 @@ export class Move {
     return this.#act('POST', `${ROUTE}/${this.status.id}/start`);
   }
 
+  /** Drops the upload whose dry run is shown. If another tab has begun its move meanwhile, that is shown instead. */
+  async cancel() {
+    const { id } = this.status;
+    await this.#refresh();
+    if (this.status.id === id && this.status.state === 'checked') await this.stop();
+  }
+
   async stop() {
     if (this.sending) return this.sending.abort();
     const wasMoving = this.status.state === 'moving';
