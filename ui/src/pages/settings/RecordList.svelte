@@ -91,6 +91,16 @@
     min-width: 0;
   }
 
+  /* A badge goes below a title that needs the room. */
+  p.row {
+    flex-wrap: wrap;
+    row-gap: 0;
+  }
+
+  p {
+    overflow-wrap: anywhere;
+  }
+
   .faulty {
     color: var(--danger);
   }
