@@ -84,6 +84,30 @@ test('someone joins by an invite, is suspended and restored, and is deleted', as
   await hers.context().close();
 });
 
+test('an invite outlives a group that was ticked, and a revoke that comes too late says so', async ({
+  page,
+  owner,
+  visit,
+}) => {
+  const dialog = page.getByRole('dialog');
+  const group = await owner.collection('groups').create({ name: 'Sales' });
+  await visit('/admin/users');
+  await press(page, 'Invite');
+  await dialog.getByLabel('Sales').check();
+  await owner.collection('groups').delete(group.id);
+  await expect(dialog.getByLabel('Sales')).toBeHidden();
+  await press(page, 'Create link');
+  const link = await dialog.getByRole('textbox', { name: 'Invite link' }).inputValue();
+  await press(page, 'Done');
+
+  await press(page, 'Revoke Anyone with the link');
+  const body = { token: link.split('#')[1], email: 'ann@example.com', password: OWNER.password };
+  await owner.send('/api/chat/invites/accept', { method: 'POST', body });
+  await press(page, 'Revoke');
+  await expect(page.getByText('This invite had already been used or revoked.')).toBeVisible();
+  await expect(rowsOf(page, 'Users').last()).toContainText(body.email);
+});
+
 test('signing out everywhere reaches another device, and takes its copies of chats', async ({
   page,
   owner,

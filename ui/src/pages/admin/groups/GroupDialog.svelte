@@ -31,10 +31,13 @@
 
   /** Sends who was added and removed, so that saving undoes nobody else's change. */
   function memberChanges() {
-    if (!id) return { members: chosen };
+    // Someone who has been deleted meanwhile is no longer there to untick.
+    const listed = new Set(options.map(({ id }) => id));
+    const ticked = chosen.filter((user) => listed.has(user));
+    if (!id) return { members: ticked };
     const [before, after] = [new Set(members), new Set(chosen)];
     return {
-      'members+': chosen.filter((user) => !before.has(user)),
+      'members+': ticked.filter((user) => !before.has(user)),
       'members-': members.filter((user) => !after.has(user)),
     };
   }

@@ -50,7 +50,9 @@
       {#each describeBelongings(belongings.data) as line (line)}<li>{line}</li>{/each}
     </ul>
     <p class="muted">
-      {t('Their usage stays, without a name. The audit log and earlier backups stay as they are.')}
+      {t(
+        'Their usage stays, without a name. The audit log keeps their name and email. Earlier backups stay as they are.',
+      )}
       {#if !user.suspended}{t('To keep everything and only lock them out, suspend them instead.')}{/if}
     </p>
     {#if belongings.data.chats && store.adminsReadChats}

@@ -22,7 +22,9 @@
   let issued = $state.raw<IssuedInvite>();
 
   async function create() {
-    issued = await pb.send<IssuedInvite>(invitesPath, { method: 'POST', body: wanted });
+    // A group that has been deleted meanwhile is no longer there to untick.
+    const body = { ...wanted, groups: groups.map(({ id }) => id).filter((id) => wanted.groups.includes(id)) };
+    issued = await pb.send<IssuedInvite>(invitesPath, { method: 'POST', body });
   }
 
   function inviteAnother() {

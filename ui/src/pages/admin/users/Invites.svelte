@@ -1,12 +1,11 @@
 <!-- @component The invites that nobody has used yet. -->
 <script lang="ts">
   import { confirm } from '../../../components/confirm.svelte';
-  import { toastError } from '../../../components/toast.svelte';
-  import { auth, pb, type User } from '../../../lib/api';
+  import { toast, toastError } from '../../../components/toast.svelte';
+  import { auth, pb, statusOf, type User } from '../../../lib/api';
   import { formatList, t } from '../../../lib/i18n';
   import { formatDate, now, parseDate } from '../../../lib/time';
   import type { Query } from '../../../sync/query.svelte';
-  import { ignoreMissing } from '../../../sync/requests';
   import RecordList, { type Row } from '../../settings/RecordList.svelte';
   import type { Records } from '../../settings/records.svelte';
   import Section from '../../settings/Section.svelte';
@@ -26,7 +25,12 @@
   async function revoke({ id }: Invite) {
     const question = { title: t('Revoke this invite?'), message: t('Its link stops working at once.') };
     if (!(await confirm({ ...question, action: t('Revoke'), danger: true }))) return;
-    await pb.send(`${invitesPath}/${id}`, { method: 'DELETE' }).catch(ignoreMissing).catch(toastError);
+    await pb.send(`${invitesPath}/${id}`, { method: 'DELETE' }).catch((error: unknown) => {
+      // Silence would let the admin believe that nobody has got in with it.
+      if (statusOf(error) === 404)
+        toast(t('This invite had already been used or revoked. Check the list of users.'));
+      else toastError(error);
+    });
     await list.reload();
   }
 
