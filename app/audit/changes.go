@@ -57,6 +57,12 @@ func RecordWrite(tx core.App, login *core.Record, verb string, record *core.Reco
 		event.Person, event.PersonName = record.Id, record.Original().Email()
 		event.PersonName = cmp.Or(event.PersonName, record.Email())
 	}
+	if collection == "budgets" {
+		var err error
+		if event.TargetName, err = subjectOfBudget(tx, record); err != nil {
+			return err
+		}
+	}
 	if verb == Update {
 		event.Details["fields"] = strings.Join(changed, ", ")
 	}
@@ -91,6 +97,10 @@ func (e *Event) describe(tx core.App, record *core.Record, field string) error {
 		e.Details[field] = record.GetString(field)
 	case field == "url":
 		e.Details["host"] = hostOf(record)
+	case field == "groups":
+		names, err := namesIn(tx, access.Groups, record.GetStringSlice(field)...)
+		e.Details[field] = cmp.Or(names, "(none)")
+		return err
 	case field == "members":
 		now, before := record.GetStringSlice(field), record.Original().GetStringSlice(field)
 		if err := e.nameUsers(tx, "added", records.Without(now, before)); err != nil {
@@ -103,6 +113,20 @@ func (e *Event) describe(tx core.App, record *core.Record, field string) error {
 
 func nameOf(record *core.Record) string {
 	return cmp.Or(record.GetString("name"), record.GetString("email"), record.GetString("service"), hostOf(record))
+}
+
+// subjectOfBudget names its group or its key, since a budget has no name. Its user is the event's Person.
+func subjectOfBudget(tx core.App, budget *core.Record) (string, error) {
+	if key := budget.GetString("key"); key != "" {
+		return namesIn(tx, access.Keys, key)
+	}
+	return namesIn(tx, access.Groups, budget.GetString("group"))
+}
+
+func namesIn(tx core.App, collection string, ids ...string) (string, error) {
+	var names []string
+	err := tx.DB().Select("name").From(collection).Where(records.In("id", ids)).OrderBy("name").Column(&names)
+	return strings.Join(names, ", "), problem.Wrap(err, "read the names of %s", collection)
 }
 
 // hostOf leaves out the rest of a record's address, which may hold a password or a token.

@@ -165,6 +165,23 @@ func TestChangesAreAuditedWithoutSecrets(t *testing.T) {
 	}
 }
 
+func TestTheLogSaysWhomABudgetOrAnAgentIsFor(t *testing.T) {
+	owner := h.Start(t).Owner()
+	latest := func(field string) string { return owner.Get("/api/chat/audit").OK().Str("items.0." + field) }
+	group := owner.Create("groups", h.Fields{"name": "Sales"}).OK().Str("id")
+
+	budget := owner.Create("budgets", h.Fields{"group": group, "period": "day", "tokens": 1}).OK().Str("id")
+	wantEqual(t, "a group's budget", latest("targetName"), "Sales")
+	owner.Update("budgets", budget, h.Fields{"group": "", "key": owner.Key(h.Fields{"name": "Script"}).KeyID}).OK()
+	owner.Delete("budgets", budget).OK()
+	wantEqual(t, "a key's deleted budget", latest("targetName"), "Script")
+
+	agent := owner.Create("agents", h.Fields{"name": "Outside", "groups": []string{group}}).OK().Str("id")
+	wantEqual(t, "an agent's groups", latest("details.groups"), "Sales")
+	owner.Update("agents", agent, h.Fields{"groups": []string{}}).OK()
+	wantEqual(t, "an agent for everyone", latest("details.groups"), "(none)")
+}
+
 func TestNoChangeIsMadeWithoutItsEntry(t *testing.T) {
 	server := h.Start(t)
 	owner, db := server.Owner(), server.DB("data.db")
