@@ -1,9 +1,11 @@
 package replies
 
 import (
+	"bufio"
 	"context"
 	"encoding/json/jsontext"
 	"errors"
+	"flag"
 	"fmt"
 	"io"
 	"net/http"
@@ -22,6 +24,10 @@ import (
 
 // openWebUIFolder is where `make bench-open-webui` installs it.
 const openWebUIFolder = "../../.tools/open-webui/"
+
+// A hundred new chats within a second can exhaust Open WebUI's connections to its database, and its
+// patience for the lock. Failed replies would overstate its cost, so it is sent them as it takes them.
+var startsAtOnce = flag.Int("open-webui-starts", 4, "how many of Open WebUI's replies may await their first text")
 
 // An app is a contestant that has users, whose pages stay connected.
 type app interface {
@@ -93,23 +99,30 @@ func (s *standing) playRound(b *testing.B, m *model, last bool) {
 	}
 	s.idle = append(s.idle, idle)
 
-	run := func(l load) outcome {
-		defer s.app.openPages(l.replies)()
-		return l.measure(b, m, s.app)
-	}
-	run(load{replies: 5, tokens: 100}) // to warm up
-	o := run(hundredReplies)
+	s.warmUp(b, m)
+	closePages := s.app.openPages(hundredReplies.replies)
+	o := hundredReplies.measure(b, m, s.app)
+	closePages()
 	if int(o.exact) < hundredReplies.replies {
-		// On a busy machine, Open WebUI misses its sockets' pings and drops them.
 		b.Fatalf("%s gave only %.0f exact replies, so its cost for a token cannot be compared", s.name, o.exact)
 	}
 	s.outcomes = append(s.outcomes, o)
 
 	if last {
-		// One fixed time would find the apps at different points of the work.
-		took := float64(hundredReplies.replies*hundredReplies.tokens) / o.tokensPerSec
 		defer s.app.openPages(hundredReplies.replies)()
-		s.killed = killDuringReplies(b, m, s.app, time.Duration(took/2*float64(time.Second)))
+		s.killed = killDuringReplies(b, m, s.app)
+	}
+}
+
+// warmUp also reads its replies back, which proves that what a kill seems to lose was not just overlooked.
+func (s *standing) warmUp(b *testing.B, m *model) {
+	few := load{replies: 5, tokens: 100}
+	defer s.app.openPages(few.replies)()
+	shown := few.run(b.Context(), m, s.app)
+	for _, r := range append(shown, reread(b.Context(), s.app, shown, patience)...) {
+		if r.err != nil {
+			b.Fatal(s.name, ": ", r.err)
+		}
 	}
 }
 
@@ -144,7 +157,9 @@ type openWebUI struct {
 	server *harness.OpenWebUI
 	users  []*harness.Client
 	unused chan *page
-	pages  sync.Map // prompt → its page
+	// starting has an element for each reply that is sent and has no text yet.
+	starting chan struct{}
+	pages    sync.Map // prompt → its page
 }
 
 func enterOpenWebUI(b *testing.B, m *model) app {
@@ -180,7 +195,7 @@ func enterOpenWebUI(b *testing.B, m *model) app {
 	if err := signUps.Wait(); err != nil {
 		b.Fatal(err)
 	}
-	w := &openWebUI{b: b, model: m, server: server}
+	w := &openWebUI{b: b, model: m, server: server, starting: make(chan struct{}, *startsAtOnce)}
 	for _, login := range logins {
 		w.users = append(w.users, server.As(login))
 	}
@@ -205,8 +220,15 @@ func (w *openWebUI) begin(ctx context.Context, prompt string) (string, io.ReadCl
 	p := <-w.unused
 	w.pages.Store(prompt, p)
 	stream, out := io.Pipe()
+	w.starting <- struct{}{}
 	go func() { out.CloseWithError(p.talk(ctx, prompt, out)) }()
-	return prompt, stream, nil
+	buffered := bufio.NewReader(stream)
+	_, err := buffered.Peek(1)
+	<-w.starting
+	return prompt, struct {
+		io.Reader
+		io.Closer
+	}{buffered, stream}, err
 }
 
 func (w *openWebUI) again(ctx context.Context, prompt string) (io.ReadCloser, error) {

@@ -7,7 +7,6 @@ import (
 	"context"
 	"flag"
 	"fmt"
-	"slices"
 	"testing"
 	"time"
 
@@ -206,7 +205,7 @@ func BenchmarkKill(b *testing.B) {
 	for _, e := range []entry{current, relay, resumable, durable} {
 		b.Run(e.name, func(b *testing.B) {
 			m := newModel(b)
-			rows = append(rows, e.name+" | "+killDuringReplies(b, m, e.enter(b, m), 4*time.Second))
+			rows = append(rows, e.name+" | "+killDuringReplies(b, m, e.enter(b, m)))
 		})
 	}
 	measure.Table("kill -9 during 100 replies", "Bytes shown", "Shown and lost", "Replies finished")
@@ -217,12 +216,13 @@ func BenchmarkKill(b *testing.B) {
 
 var hundredReplies = load{replies: 100, tokens: 240, pace: paced, ramp: time.Second}
 
-// killDuringReplies gives three cells of a table: the bytes shown, those shown and lost, and the replies finished.
-func killDuringReplies(b *testing.B, m *model, c contestant, after time.Duration) string {
+// killDuringReplies gives three cells of a table: the bytes shown, those shown and lost,
+// and how many of the replies that had begun were finished.
+func killDuringReplies(b *testing.B, m *model, c contestant) string {
 	ctx, hangUp := context.WithCancel(b.Context())
 	defer hangUp()
 	dead := make(chan struct{})
-	time.AfterFunc(after, func() {
+	time.AfterFunc(4*time.Second, func() {
 		c.kill()
 		close(dead)
 		time.AfterFunc(time.Second, hangUp) // on a store that outlives its app
@@ -237,10 +237,15 @@ func killDuringReplies(b *testing.B, m *model, c contestant, after time.Duration
 	m.silence.Unlock()
 	final := reread(b.Context(), c, shown, 20*time.Second)
 
-	var bytes, lost int
+	var bytes, lost, begun, finished int
 	for i, r := range shown {
 		bytes, lost = bytes+r.bytes, lost+max(0, r.bytes-kept[i].bytes)
+		if r.bytes > 0 || final[i].err == nil {
+			begun++
+		}
+		if final[i].err == nil {
+			finished++
+		}
 	}
-	finished := len(slices.DeleteFunc(final, func(r *reading) bool { return r.err != nil }))
-	return fmt.Sprintf("%d | %d | %d", bytes, lost, finished)
+	return fmt.Sprintf("%d | %d | %d of %d", bytes, lost, finished, begun)
 }
