@@ -3,6 +3,7 @@ package replies
 import (
 	"context"
 	"encoding/json/v2"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -118,6 +119,9 @@ func (c *chatkeep) begin(ctx context.Context, prompt string) (string, io.ReadClo
 }
 
 func (c *chatkeep) again(ctx context.Context, task string) (io.ReadCloser, error) {
+	if task == "" {
+		return nil, errors.New("the send was not answered")
+	}
 	return fetch(c.ownerOf(task).Request(ctx, http.MethodGet, "/api/chat/tasks/"+task+"/stream", nil))
 }
 
