@@ -154,6 +154,9 @@ func agentIDs(app core.App, maker access.Actor, names []string) (ids []string, e
 		return nil, problem.Invalid("agents", "a key can name at most %d agents", maxAgents)
 	}
 	for _, name := range names {
+		if name == "" { // FindFor would take it for the default agent
+			return nil, problem.Invalid("agents", "an agent needs an id or a slug")
+		}
 		found, err := agent.FindFor(app, maker, name)
 		if err != nil {
 			reason := fmt.Sprintf("there is no agent %.200q that can reply", name)
