@@ -78,10 +78,11 @@ func TestStoredResponses(t *testing.T) {
 		for _, request := range []string{"GET ", "GET ?stream=true", "GET /input_items", "POST /cancel", "DELETE "} {
 			method, rest, _ := strings.Cut(request, " ")
 			want(t, bob.Do(method, path+rest, nil).Want(http.StatusNotFound).JSON, "error.code", "not_found")
+			admin.Do(method, path+rest, nil).Want(http.StatusNotFound)
 			w.Guest().In(t).Do(method, path+rest, nil).Want(http.StatusUnauthorized)
 		}
 		wantRefusal(t, bob.Post(route, w.body("Yours", after(mine))), "previous_response_id")
-		admin.Post(route, w.body("Yours", after(mine))).Want(http.StatusForbidden)
+		wantRefusal(t, admin.Post(route, w.body("Yours", after(mine))), "previous_response_id")
 		wantSame(t, "the response for its owner's login", w.ann.Get(path).OK().JSON, mine)
 	})
 	w.run("delete", func(t *testing.T, w *world) {

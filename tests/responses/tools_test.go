@@ -122,7 +122,7 @@ func TestApprovals(t *testing.T) {
 		wantRefusal(t, w.post(append([]any{says("user", "Hurry")}, yes...), after(asking)), "input")
 		wantRefusal(t, w.post(slices.Concat(history, yes, []any{says("user", "Hurry")})), "input[1]")
 		wantRefusal(t, w.Member().In(t).Post(route, w.body(yes)), "input[1].approval_request_id")
-		w.Admin().In(t).Post(route, w.body(yes)).Want(http.StatusForbidden)
+		wantRefusal(t, w.Admin().In(t).Post(route, w.body(yes)), "input[1].approval_request_id")
 
 		wantSame(t, "the cancelled response", w.key.Post(route+"/"+asking.Str("id")+"/cancel", nil).OK().JSON, asking)
 		w.post(yes, after(asking)).Want(http.StatusConflict)
