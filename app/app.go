@@ -2,11 +2,14 @@
 package app
 
 import (
+	"math"
 	"sync/atomic"
 
 	"github.com/gofrs/flock"
 	"github.com/pocketbase/dbx"
 	"github.com/pocketbase/pocketbase"
+	"github.com/pocketbase/pocketbase/core"
+	"github.com/pocketbase/pocketbase/tools/hook"
 
 	"github.com/chatkeep/chatkeep/app/access"
 	"github.com/chatkeep/chatkeep/app/agent"
@@ -145,10 +148,19 @@ func newPocketBase(c config.Config) *pocketbase.PocketBase {
 		DefaultDataDir:   "pb_data",
 		DBConnect:        func(path string) (*dbx.DB, error) { return sqlite.Open(path, c.SurvivePowerLoss()) },
 		DataMaxOpenConns: 8, // not the default 120: each has its own memory
-		DataMaxIdleConns: 4,
+		DataMaxIdleConns: 8, // or a busy server would keep opening new ones, and compile their statements
 		AuxMaxOpenConns:  2,
 		AuxMaxIdleConns:  1,
 	})
 	pb.OnBootstrap().Unbind(pocketbase.ModerncDepsCheckHookId)
+	pb.OnBootstrap().Bind(&hook.Handler[*core.BootstrapEvent]{Priority: math.MaxInt, Func: shareCommits})
 	return pb
+}
+
+func shareCommits(e *core.BootstrapEvent) error {
+	if err := e.Next(); err != nil {
+		return err
+	}
+	sqlite.ShareCommits(e.App.NonconcurrentDB().(*dbx.DB))
+	return nil
 }

@@ -105,8 +105,7 @@ func (w *passageWriter) keywords(p passage) string {
 }
 
 func (w *passageWriter) saveBatch(tx core.App) error {
-	insert := tx.DB().NewQuery(`INSERT INTO document_passages VALUES ({:id}, {:page}, {:overlap}, {:text})`).Prepare()
-	defer insert.Close()
+	insert := tx.DB().NewQuery(`INSERT INTO document_passages VALUES ({:id}, {:page}, {:overlap}, {:text})`)
 	first := w.text.passageID(w.count - len(w.batch))
 	for i, p := range w.batch {
 		row := dbx.Params{"id": first + int64(i), "page": p.Page, "overlap": p.Overlap, "text": p.Text}

@@ -17,14 +17,12 @@ type (
 	innerConn interface {
 		ncruces.Conn
 		driver.ExecerContext
-		driver.NamedValueChecker
 		driver.Validator
 	}
 	innerStmt interface {
 		driver.Stmt
 		driver.StmtExecContext
 		driver.StmtQueryContext
-		driver.NamedValueChecker
 	}
 )
 
@@ -32,19 +30,98 @@ type (
 // longer than running most of them.
 type conn struct {
 	innerConn
-	idle map[string]innerStmt
+	idle map[string]*stmt
+	uses uint64
 }
 
-func (c *conn) PrepareContext(ctx context.Context, query string) (driver.Stmt, error) {
+// stmt is a compiled statement that is kept between its uses.
+type stmt struct {
+	innerStmt
+	query   string
+	lastUse uint64
+}
+
+func (c *conn) take(ctx context.Context, query string) (*stmt, error) {
 	if kept := c.idle[query]; kept != nil {
 		delete(c.idle, query)
-		return &stmt{kept, c, query}, nil
+		return kept, nil
 	}
-	prepared, err := c.innerConn.PrepareContext(ctx, query)
+	prepared, err := c.PrepareContext(ctx, query)
 	if err != nil {
 		return nil, err
 	}
-	return &stmt{prepared.(innerStmt), c, query}, nil
+	return &stmt{innerStmt: prepared.(innerStmt), query: query}, nil
+}
+
+// keep makes room by dropping the statement that was used longest ago. PocketBase puts random
+// names into the queries of rules, and those must not push out the statements of every turn.
+func (c *conn) keep(s *stmt) error {
+	if c.idle == nil || c.idle[s.query] != nil || !c.IsValid() {
+		return s.Close()
+	}
+	c.uses++
+	s.lastUse, c.idle[s.query] = c.uses, s
+	if len(c.idle) <= keptStatements {
+		return nil
+	}
+	oldest := s
+	for _, kept := range c.idle {
+		if kept.lastUse < oldest.lastUse {
+			oldest = kept
+		}
+	}
+	delete(c.idle, oldest.query)
+	return oldest.Close()
+}
+
+func (c *conn) ExecContext(ctx context.Context, query string, args []driver.NamedValue) (driver.Result, error) {
+	if len(args) == 0 { // it may be a script of several statements
+		return c.innerConn.ExecContext(ctx, query, nil)
+	}
+	return c.exec(ctx, query, args)
+}
+
+func (c *conn) exec(ctx context.Context, query string, args []driver.NamedValue) (driver.Result, error) {
+	s, err := c.take(ctx, query)
+	if err != nil {
+		return nil, err
+	}
+	result, err := s.ExecContext(ctx, args)
+	return result, errors.Join(err, c.keep(s))
+}
+
+// run executes one statement that has no parameters.
+func (c *conn) run(query string) error {
+	_, err := c.exec(context.Background(), query, nil)
+	return err
+}
+
+func (c *conn) QueryContext(ctx context.Context, query string, args []driver.NamedValue) (driver.Rows, error) {
+	result, err := c.query(ctx, query, args)
+	if err != nil {
+		return nil, err
+	}
+	return result, nil
+}
+
+// query takes the first step at once. That is when SQLite notices a changed
+// schema, after which the statement may have other columns.
+func (c *conn) query(ctx context.Context, query string, args []driver.NamedValue) (*rows, error) {
+	s, err := c.take(ctx, query)
+	if err != nil {
+		return nil, err
+	}
+	result, err := s.QueryContext(ctx, args)
+	if err != nil {
+		return nil, errors.Join(err, c.keep(s))
+	}
+	r := &rows{RowsColumnScanner: result.(driver.RowsColumnScanner), conn: c, stmt: s, ahead: true}
+	r.step()
+	if r.failure != nil {
+		_ = r.Close() // it would repeat the failure
+		return nil, r.failure
+	}
+	return r, nil
 }
 
 func (c *conn) BeginTx(ctx context.Context, opts driver.TxOptions) (driver.Tx, error) {
@@ -74,51 +151,25 @@ func (t tx) Rollback() error {
 	return t.Tx.Rollback()
 }
 
-type stmt struct {
-	innerStmt
-	conn  *conn
-	query string
-}
-
-func (s *stmt) Close() error {
-	idle := s.conn.idle
-	if idle == nil || idle[s.query] != nil || !s.conn.IsValid() {
-		return s.innerStmt.Close()
-	}
-	idle[s.query] = s.innerStmt
-	if len(idle) > keptStatements {
-		for query, evicted := range idle { // one at random
-			delete(idle, query)
-			return evicted.Close()
-		}
-	}
-	return nil
-}
-
-// QueryContext takes the first step at once. That is when SQLite notices a changed
-// schema, after which the statement may have other columns.
-func (s *stmt) QueryContext(ctx context.Context, args []driver.NamedValue) (driver.Rows, error) {
-	result, err := s.innerStmt.QueryContext(ctx, args)
-	if err != nil {
-		return nil, err
-	}
-	r := &rows{RowsColumnScanner: result.(driver.RowsColumnScanner), ahead: true}
-	r.step()
-	if r.failure != nil {
-		_ = result.Close() // it would repeat the failure
-		return nil, r.failure
-	}
-	return r, nil
-}
-
 // rows reports a failed step as a row that cannot be scanned. The usual way is
 // through Rows.Err, which dbx does not check: it would take a disk error for the
 // end of the list, and a chat that cannot be read for an empty one.
 type rows struct {
 	driver.RowsColumnScanner
+	conn       *conn
+	stmt       *stmt
+	afterClose func()
+
 	ahead   bool // the step for the next row has been taken
 	ended   bool
 	failure error
+}
+
+func (r *rows) Close() error {
+	if r.afterClose != nil {
+		defer r.afterClose()
+	}
+	return errors.Join(r.RowsColumnScanner.Close(), r.conn.keep(r.stmt))
 }
 
 func (r *rows) step() {

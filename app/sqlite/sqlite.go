@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"sync/atomic"
 
 	"github.com/ncruces/go-sqlite3"
 	ncruces "github.com/ncruces/go-sqlite3/driver"
@@ -41,7 +42,7 @@ func Open(path string, sync bool) (*dbx.DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := connector{inner, pragmas + "NORMAL"}
+	c := &connector{inner: inner, pragmas: pragmas + "NORMAL"}
 	if sync {
 		c.pragmas = pragmas + "FULL"
 	}
@@ -65,13 +66,30 @@ func address(path string) string {
 	return uri.String()
 }
 
+// connector is also its own driver, which is how ShareCommits finds it.
 type connector struct {
-	driver.Connector
+	inner   driver.Connector
 	pragmas string
+	writer  atomic.Pointer[writer]
 }
 
-func (c connector) Connect(ctx context.Context) (driver.Conn, error) {
-	opened, err := c.Connector.Connect(ctx)
+func (c *connector) Driver() driver.Driver { return c }
+
+func (c *connector) Open(string) (driver.Conn, error) { return c.Connect(context.Background()) }
+
+func (c *connector) Connect(ctx context.Context) (driver.Conn, error) {
+	if w := c.writer.Load(); w != nil {
+		return newHandle(w), nil
+	}
+	opened, err := c.open(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return opened, nil
+}
+
+func (c *connector) open(ctx context.Context) (*conn, error) {
+	opened, err := c.inner.Connect(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -80,7 +98,7 @@ func (c connector) Connect(ctx context.Context) (driver.Conn, error) {
 	if err := errors.Join(raw.Exec(c.pragmas), fts5.Register(raw), registerLike(raw)); err != nil {
 		return nil, errors.Join(err, inner.Close())
 	}
-	return &conn{inner, map[string]innerStmt{}}, nil
+	return &conn{innerConn: inner, idle: map[string]*stmt{}}, nil
 }
 
 // Sync makes everything committed so far survive a power cut. A commit is either

@@ -19,11 +19,8 @@ func (q *Queue) Transact(app core.App, name string, fn func(tx core.App) error) 
 	defer endTurn()
 	return app.RunInTransaction(func(tx core.App) error {
 		began = time.Now()
-		// The turn ends ahead of the hooks that follow the commit, since they may write again.
-		tx.TxInfo().OnComplete(func(error) error {
-			endTurn()
-			return nil
-		})
+		// The turn ends ahead of the commit, which the user's next write can then share.
+		defer endTurn()
 		return fn(tx)
 	})
 }

@@ -1,10 +1,11 @@
 // Package writequeue shares the database's one writer fairly between users.
 //
-// The connection pool picks one of its waiters at random, so whoever sends the most
-// requests would get the most turns. Here each user has one waiter at a time.
+// The writer serves its waiters in their order, so whoever sends the most requests
+// would get the most turns. Here each user has one waiter at a time.
 package writequeue
 
 import (
+	"runtime"
 	"sync"
 	"time"
 )
@@ -35,8 +36,8 @@ func (q *Queue) Enter(user string) (leave func(held time.Duration)) {
 	return func(held time.Duration) {
 		if held >= longWrite && q.isShared() {
 			time.AfterFunc(held, func() { q.pass(user, l) })
-		} else {
-			q.pass(user, l)
+		} else if hasNext := q.pass(user, l); hasNext {
+			runtime.Gosched() // lets that write reach the writer in time to share this one's commit
 		}
 	}
 }
@@ -56,8 +57,8 @@ func (q *Queue) join(user string) *line {
 	return l
 }
 
-// pass gives the turn to the user's next write.
-func (q *Queue) pass(user string, l *line) {
+// pass gives the turn to the user's next write, if there is one.
+func (q *Queue) pass(user string, l *line) (hasNext bool) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	<-l.turn
@@ -65,6 +66,7 @@ func (q *Queue) pass(user string, l *line) {
 	if l.writers == 0 {
 		delete(q.lines, user)
 	}
+	return l.writers > 0
 }
 
 func (q *Queue) isShared() bool {

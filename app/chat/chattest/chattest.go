@@ -39,6 +39,7 @@ func New(t testing.TB) *DB {
 	options := chat.Options{TaskLimit: TaskLimit, Writes: new(writequeue.Queue)}
 	db := &DB{App: app, Chats: chat.NewStore(app, options), t: t}
 	db.Must(app.Bootstrap())
+	sqlite.ShareCommits(app.NonconcurrentDB().(*dbx.DB))
 	t.Cleanup(func() { db.Must(app.ClearBootstrap()) })
 	db.Must(app.RunAppMigrations())
 	db.Agent = db.AddAgent("http://127.0.0.1:1/v1")

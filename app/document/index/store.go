@@ -79,8 +79,7 @@ func (e Encoded) Save(tx dbx.Builder) error {
 	}
 	row.ID, _ = result.LastInsertId() // SQLite always has it
 
-	insert := tx.NewQuery(`INSERT INTO document_postings VALUES ({:id}, {:bucket})`).Prepare()
-	defer insert.Close()
+	insert := tx.NewQuery(`INSERT INTO document_postings VALUES ({:id}, {:bucket})`)
 	for i, bucket := range e.buckets {
 		if len(bucket) == 0 {
 			continue

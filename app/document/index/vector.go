@@ -83,8 +83,7 @@ func idsOf(entries []entry) []int64 {
 // SaveVectors stores the vectors of those passages that still exist.
 func SaveVectors(tx dbx.Builder, model Model, passages []int64, vectors [][]float32) error {
 	insert := tx.NewQuery(`
-		REPLACE INTO document_vectors SELECT id, {:model}, {:vector} FROM document_passages WHERE id = {:id}`).Prepare()
-	defer insert.Close()
+		REPLACE INTO document_vectors SELECT id, {:model}, {:vector} FROM document_passages WHERE id = {:id}`)
 	for i, id := range passages {
 		params := dbx.Params{"id": id, "model": model, "vector": encodeVector(vectors[i])}
 		if _, err := insert.Bind(params).Execute(); err != nil {
