@@ -62,9 +62,11 @@ func createCaseFolds(db dbx.Builder) error {
 // foldTopicFacets replaces the triggers that write session_facets, and has them
 // write again the rows of chats whose topics lower() could not fold.
 func foldTopicFacets(db dbx.Builder) error {
+	// A new chat seldom has any, and looking for them costs more than storing it.
+	const hasFacets = "json_valid(new.insights) OR EXISTS (SELECT 1 FROM feedback WHERE session = new.id)"
 	var script strings.Builder
 	for _, trigger := range []struct{ name, event, session string }{
-		{"facets_of_new_session", "INSERT ON sessions", "new.id"},
+		{"facets_of_new_session", "INSERT ON sessions WHEN " + hasFacets, "new.id"},
 		{"facets_of_insights", "UPDATE OF insights ON sessions WHEN new.insights IS NOT old.insights", "new.id"},
 		{"facets_of_new_rating", "INSERT ON feedback", "new.session"},
 		{"facets_of_changed_rating", "UPDATE ON feedback", "new.session"},

@@ -1,7 +1,6 @@
 package access
 
 import (
-	"github.com/pocketbase/dbx"
 	"github.com/pocketbase/pocketbase/core"
 
 	"github.com/chatkeep/chatkeep/app/problem"
@@ -16,11 +15,10 @@ const ErrSuspended = problem.ForbiddenError("this account is suspended; an admin
 
 // IsSuspended reports whether one of the users is suspended, or is a visitor of a suspended user's key.
 func IsSuspended(app core.App, ids ...string) (bool, error) {
-	// CROSS keeps SQLite from starting with a scan of the users.
-	suspended, err := records.Exists(app, `SELECT 1 FROM json_each({:ids}) AS asked
+	suspended, err := records.Any(app, `SELECT 1 FROM json_each(?) AS asked
 		LEFT JOIN visitors ON visitors.id = asked.value LEFT JOIN keys ON keys.id = visitors.key
-		CROSS JOIN users ON users.id IN (asked.value, keys.owner) WHERE users.suspended`,
-		dbx.Params{"ids": records.JSONList(ids)})
+		WHERE EXISTS (SELECT 1 FROM users WHERE id = asked.value AND suspended)
+			OR EXISTS (SELECT 1 FROM users WHERE id = keys.owner AND suspended)`, records.JSONList(ids))
 	return suspended, problem.Wrap(err, "look for a suspension")
 }
 

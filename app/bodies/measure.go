@@ -82,7 +82,7 @@ func Measure(r *http.Request, body io.Reader, limit Size) (Size, error) {
 	case hasType(r, "text/xml"), hasType(r, "application/xml"):
 		_, err = io.Copy(xmlCounter{&m.values}, m)
 	default:
-		_, err = io.Copy(&jsonCounter{values: &m.values}, m)
+		_, err = io.CopyBuffer(&jsonCounter{values: &m.values}, m, make([]byte, 4<<10)) // most are small
 	}
 	if err != nil {
 		return Size{}, err

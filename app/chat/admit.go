@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/pocketbase/dbx"
-
 	"github.com/chatkeep/chatkeep/app/access"
 	"github.com/chatkeep/chatkeep/app/agent"
 	"github.com/chatkeep/chatkeep/app/problem"
@@ -77,17 +75,20 @@ func (e *Edit) checkTaskLimit() error {
 	if e.opts.TaskLimit == 0 {
 		return nil
 	}
-	whose := dbx.HashExp{"owner": e.Session.Owner()}
+	whose := `owner = ?1`
 	if e.Session.Owner() == "" {
-		whose["session"] = e.Session.Id
+		whose += ` AND session = ?2`
 	}
-	busy := dbx.NewExp(`status IN ('queued', 'running') AND (status = 'running' OR session = {:session} OR
-		NOT EXISTS (SELECT 1 FROM sessions WHERE id = tasks.session AND waiting))`, dbx.Params{"session": e.Session.Id})
-	n, err := e.app.CountRecords(Tasks, whose, busy)
+	var n int
+	err := records.SQL(e.app).QueryRow(`
+		SELECT count(*) FROM tasks WHERE `+whose+` AND status IN ('queued', 'running') AND (
+			status = 'running' OR session = ?2 OR
+			NOT EXISTS (SELECT 1 FROM sessions WHERE id = tasks.session AND waiting))`,
+		e.Session.Owner(), e.Session.Id).Scan(&n)
 	if err != nil {
 		return fmt.Errorf("count unfinished tasks: %w", err)
 	}
-	if n >= int64(e.opts.TaskLimit) {
+	if n >= e.opts.TaskLimit {
 		return ErrTaskLimit
 	}
 	return nil
@@ -100,7 +101,7 @@ func (e *Edit) replyingAgent(sender access.Actor, named string) (*agent.Agent, e
 	if named == "" {
 		named, reason = e.Session.Agent(), "this chat's agent can no longer reply; choose another"
 	}
-	found, err := agent.FindReplying(e.app, named)
+	found, err := e.findReplying(named)
 	if err != nil {
 		return nil, problem.NotFoundAsInvalid(err, "agent", reason)
 	}
@@ -115,4 +116,11 @@ func (e *Edit) replyingAgent(sender access.Actor, named string) (*agent.Agent, e
 	default:
 		return nil, ErrAgentClosed
 	}
+}
+
+func (e *Edit) findReplying(name string) (*agent.Agent, error) {
+	if e.chosen != nil && e.chosen.Id == name {
+		return e.chosen, nil
+	}
+	return agent.FindReplying(e.app, name)
 }

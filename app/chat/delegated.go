@@ -128,7 +128,7 @@ func (e *Edit) addSuppliedCalls(reply *Message, supplied []SuppliedCall, origina
 // that edits its history starts a new chat, and the provider still wants that step's signed thoughts back.
 func (s *Store) originalCalls(actor access.Actor, supplied []SuppliedCall) ([]*ToolCall, error) {
 	id, isOurs := strings.CutPrefix(supplied[0].ID, callerIDPrefix)
-	if !isOurs || !idPattern.MatchString(id) {
+	if !isOurs || !records.IDPattern.MatchString(id) {
 		return nil, nil
 	}
 	first, err := s.ToolCall(asSender(actor), id)

@@ -2,14 +2,17 @@ package chat
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"fmt"
+	"strings"
 
 	"github.com/pocketbase/dbx"
 	"github.com/pocketbase/pocketbase/core"
 	"github.com/pocketbase/pocketbase/tools/types"
 
 	"github.com/chatkeep/chatkeep/app/access"
+	"github.com/chatkeep/chatkeep/app/agent"
 	"github.com/chatkeep/chatkeep/app/model"
 	"github.com/chatkeep/chatkeep/app/problem"
 	"github.com/chatkeep/chatkeep/app/records"
@@ -39,8 +42,13 @@ type Edit struct {
 	Session *Session
 
 	unindexed  []search.Entry
-	bulk       *bulkInserter
 	rearranged bool // the order of a reported chat has changed
+	// isTitledByText says that the edit has given the chat the first words of a message as its title.
+	isTitledByText bool
+	// idStem starts each id that the edit makes, so that an import touches few pages of the indexes on ids.
+	idStem string
+	// chosen is the shared agent that the edit has given the session, if any.
+	chosen *agent.Agent
 }
 
 // Edit runs fn in a transaction on the session, or returns ErrNotFound. It checks
@@ -52,17 +60,28 @@ func (s *Store) Edit(sessionID string, fn func(*Edit) error) error {
 		if err != nil {
 			return err
 		}
-		session.IgnoreUnchangedFields(true)
-		edit := &Edit{Store: tx, Session: session}
-		err = fn(edit)
-		if err == nil && edit.rearranged {
-			err = edit.describeReported()
-		}
-		if err != nil {
-			return err
-		}
-		return edit.save()
+		return tx.edit(session, fn)
 	})
+}
+
+// edit is Edit for a session that is new, or was read in the store's transaction.
+func (s *Store) edit(session *Session, fn func(*Edit) error) error {
+	isNew := session.IsNew()
+	if isNew { // clients hear of a chat before its messages
+		records.Announce(context.Background(), s.root, s.app, session.Record)
+	}
+	e := &Edit{Store: s, Session: session}
+	err := fn(e)
+	if err == nil && e.rearranged {
+		err = e.describeReported()
+	}
+	if err != nil {
+		return err
+	}
+	if !isNew {
+		records.Announce(context.Background(), s.root, s.app, session.Record)
+	}
+	return e.save()
 }
 
 // Add is the one way in for a new message, whether sent, generated, ingested or
@@ -87,6 +106,7 @@ func (e *Edit) Add(message *Message) error {
 	}
 	if role == RoleUser && e.Session.Title() == "" {
 		e.Session.SetTitle(message.Excerpt(titleLength))
+		e.isTitledByText = strings.TrimSpace(message.Content()) != ""
 	}
 	// History can arrive late, and must not move the chat back in time.
 	sentAt, first := message.SentAt(), e.Session.MessageCount() == 0
@@ -141,7 +161,7 @@ func (e *Edit) Amend(message *Message) error { return e.amend(message, e.app.Sav
 
 // AmendUploaded is Amend for a message that names files which Upload has stored.
 func (e *Edit) AmendUploaded(message *Message) error {
-	if err := validate(e.app, message); err != nil {
+	if err := records.Validate(e.app, message.Record, message.Collection().Fields); err != nil {
 		return fmt.Errorf("check the message: %w", err)
 	}
 	return e.amend(message, e.app.SaveNoValidate)

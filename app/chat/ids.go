@@ -3,7 +3,6 @@ package chat
 import (
 	"errors"
 	"fmt"
-	"regexp"
 
 	"github.com/pocketbase/dbx"
 	"github.com/pocketbase/pocketbase/core"
@@ -15,10 +14,7 @@ import (
 
 // Clients may choose ids, which makes a create safe to repeat.
 
-var (
-	idPattern  = regexp.MustCompile(`^[a-z0-9]{15}$`)
-	errIDTaken = problem.Invalid("id", "this id is taken")
-)
+var errIDTaken = problem.Invalid("id", "this id is taken")
 
 // freeID checks the id that a new message or task was given, or makes one if that is empty.
 // The two share their ids: a task whose id a message had taken could never end.
@@ -26,7 +22,7 @@ func (s *Store) freeID(id string) (string, error) {
 	if id == "" {
 		return core.GenerateDefaultRandomId(), nil
 	}
-	if !idPattern.MatchString(id) {
+	if !records.IDPattern.MatchString(id) {
 		return "", problem.Invalid("id", "an id is 15 characters of a-z and 0-9")
 	}
 	taken, err := records.Exists(s.app,

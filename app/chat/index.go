@@ -29,7 +29,7 @@ func (e *Edit) save() error {
 	was := e.Session.Stored()
 	begun := was.MessageCount() == 0 && e.Session.MessageCount() != 0
 	handedOver := !e.Session.IsNew() && e.Session.Access().OwnerKey() != was.Access().OwnerKey()
-	if err := e.app.Save(e.Session); err != nil {
+	if err := records.Write(e.app, e.Session.Record); err != nil {
 		return fmt.Errorf("save the chat: %w", err)
 	}
 
@@ -40,8 +40,11 @@ func (e *Edit) save() error {
 		}
 		return e.reindex()
 	}
-	if begun || e.Session.Description() != was.Description() {
-		if err := e.describe(was.Description() != ""); err != nil {
+	description := e.Session.Description()
+	// A chat's first words are found in its first message, and the model is about to replace them.
+	isRedundant := e.isTitledByText && e.Session.Untitled() && description == e.Session.Title()
+	if !isRedundant && (begun || description != was.Description()) {
+		if err := e.describe(); err != nil {
 			return err
 		}
 	}
@@ -71,17 +74,16 @@ func (e *Edit) unindex(message string) error {
 
 // describe replaces the chat's own entry. It is dated before the first message,
 // so that a search meets the chat's messages first.
-func (e *Edit) describe(hasEntry bool) error {
-	if hasEntry {
-		if err := e.unindex(""); err != nil {
-			return err
-		}
-	}
+func (e *Edit) describe() error {
 	var start types.DateTime
-	err := e.app.DB().NewQuery(`
-		SELECT strftime('%Y-%m-%d %H:%M:%fZ', coalesce(min(sentAt), {:otherwise}), '-1 second')
-		FROM messages WHERE session = {:id} AND parent = ''`).
-		Bind(dbx.Params{"id": e.Session.Id, "otherwise": e.Session.LastActivity().String()}).Row(&start)
+	var hasEntry bool
+	err := records.SQL(e.app).QueryRow(`
+		SELECT strftime('%Y-%m-%d %H:%M:%fZ', coalesce(min(sentAt), ?1), '-1 second'),
+			EXISTS (SELECT 1 FROM search_entries WHERE session = ?2 AND message = '')
+		FROM messages WHERE session = ?2 AND parent = ''`, e.Session.LastActivity(), e.Session.Id).Scan(&start, &hasEntry)
+	if err == nil && hasEntry {
+		err = e.unindex("")
+	}
 	e.indexText("", "", e.Session.Description(), start)
 	return err
 }
@@ -92,7 +94,7 @@ func (e *Edit) reindex() error {
 		return err
 	}
 	e.unindexed = nil
-	if err := e.describe(false); err != nil {
+	if err := e.describe(); err != nil {
 		return err
 	}
 	var ids []string

@@ -108,4 +108,7 @@ func sourcesOf(record *core.Record) []Source {
 	return sources
 }
 
-func (m *Message) setToolCalls(v []*ToolCall) { m.WithCustomData(true).SetRaw("toolCalls", v) }
+// SetToolCalls adds them to what clients see of the message, as a list that is never null.
+func (m *Message) SetToolCalls(v []*ToolCall) {
+	m.WithCustomData(true).SetRaw("toolCalls", append([]*ToolCall{}, v...))
+}

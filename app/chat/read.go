@@ -5,7 +5,6 @@ import (
 	"database/sql"
 	"errors"
 
-	"github.com/pocketbase/dbx"
 	"github.com/pocketbase/pocketbase/core"
 
 	"github.com/chatkeep/chatkeep/app/access"
@@ -17,16 +16,22 @@ import (
 
 // Session returns a chat that the actor may read.
 func (s *Store) Session(actor access.Actor, id string) (*Session, error) {
-	session, err := records.ByID[Session](s.app, id)
+	session, err := s.storedSession(actor, id)
 	if err != nil {
 		return nil, err
-	}
-	if !actor.CanRead(session.Access()) {
-		return nil, problem.ErrNotFound
 	}
 	s.ShowExpiry(session)
 	session.RedactFor(actor)
 	return session, nil
+}
+
+// storedSession is Session as it is stored, for a caller that will not show it.
+func (s *Store) storedSession(actor access.Actor, id string) (*Session, error) {
+	session, err := records.ByID[Session](s.app, id)
+	if err == nil && !actor.CanRead(session.Access()) {
+		return nil, problem.ErrNotFound
+	}
+	return session, err
 }
 
 // Message returns a message that the actor may read.
@@ -54,6 +59,21 @@ func (s *Store) Task(actor access.Actor, id string) (*Task, error) {
 		return nil, err
 	}
 	return task, nil
+}
+
+// CheckReadTask is Task for a caller that needs no more than the error.
+func (s *Store) CheckReadTask(actor access.Actor, id string) error {
+	session, err := s.FindSessionID(Tasks, id)
+	if err == nil {
+		_, err = s.readable(actor, session)
+	}
+	return err
+}
+
+// HasEnded reports whether a task has ended or is gone. It checks no access.
+func (s *Store) HasEnded(id string) (bool, error) {
+	found, err := records.Any(s.app, `SELECT 1 FROM tasks WHERE id = ? AND `+unfinished, id)
+	return !found, problem.Wrap(err, "look for task %s", id)
 }
 
 // CheckCancel says why the actor may not stop a task.
@@ -87,16 +107,16 @@ func (s *Store) readable(actor access.Actor, sessionID string) (access.Chat, err
 }
 
 // Access is Session.Access for a fraction of the cost of reading the record. Given the
-// context of an event from a bulk insert, it costs nothing.
+// context of an event from an Edit, it costs nothing.
 func (s *Store) Access(ctx context.Context, sessionID string) (chat access.Chat, err error) {
 	if session, ok := ctx.Value(sessionKey{}).(*Session); ok && session.Id == sessionID {
 		return session.Access(), nil
 	}
-	err = s.app.DB().NewQuery(`
+	err = records.SQL(s.app).QueryRow(`
 		SELECT owner, channel, forAdmins, reported, channel IN ('telegram', 'slack') AND externalUser = '',
 			key != '' AND externalUser != ''
-		FROM sessions WHERE id = {:id}`).Bind(dbx.Params{"id": sessionID}).
-		Row(&chat.Owner, &chat.Channel, &chat.ForAdmins, &chat.Reported, &chat.Group, &chat.ByVisitor)
+		FROM sessions WHERE id = ?`, sessionID).
+		Scan(&chat.Owner, &chat.Channel, &chat.ForAdmins, &chat.Reported, &chat.Group, &chat.ByVisitor)
 	if errors.Is(err, sql.ErrNoRows) {
 		return chat, problem.ErrNotFound
 	}
@@ -110,7 +130,8 @@ func SessionIDOf(record *core.Record) string {
 
 // FindSessionID is SessionIDOf for a record that has not been read. It checks no access.
 func (s *Store) FindSessionID(collection, id string) (session string, err error) {
-	err = s.app.DB().Select(sessionField(collection)).From(collection).Where(dbx.HashExp{"id": id}).Row(&session)
+	query := "SELECT " + sessionField(collection) + " FROM `" + collection + "` WHERE id = ?"
+	err = records.SQL(s.app).QueryRow(query, id).Scan(&session)
 	if errors.Is(err, sql.ErrNoRows) {
 		return "", problem.ErrNotFound
 	}

@@ -43,7 +43,7 @@ func (s *Store) StartTask(actor access.Actor, r TaskRequest) (task *Task, err er
 			}
 			task.SetSources(named.Sources()) // a continued reply's text cites them
 			e.Session.SetLastActivity(types.NowDateTime())
-			return problem.Wrap(e.app.Save(task), "save the task")
+			return e.saveTask(task)
 		})
 	})
 	return task, err

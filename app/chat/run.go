@@ -23,7 +23,7 @@ type Run struct {
 // Afterwards the task is waiting if it has a pending call, and else running.
 func (s *Store) EditRun(taskID string, fn func(*Run) error) error {
 	return s.Transact(func(tx *Store) error {
-		task, err := tx.unfinishedTask(taskID)
+		task, err := tx.UnfinishedTask(taskID)
 		if err != nil {
 			return err
 		}
@@ -37,7 +37,7 @@ func (s *Store) EditRun(taskID string, fn func(*Run) error) error {
 		if err := run.saveCalls(); err != nil {
 			return err
 		}
-		return run.saveTask()
+		return run.saveStatus()
 	})
 }
 
@@ -77,7 +77,7 @@ func (r *Run) saveCalls() error {
 	return nil
 }
 
-func (r *Run) saveTask() error {
+func (r *Run) saveStatus() error {
 	waited, waits := r.Task.Status() == Waiting, len(r.WithStatus(CallPending)) > 0
 	r.Task.SetStatus(Running)
 	if waits {
@@ -85,8 +85,8 @@ func (r *Run) saveTask() error {
 		r.Task.SetActive(len(r.WithStatus(CallStarted)) > 0)
 	}
 	if r.Task.isChanged() {
-		if err := r.app.Save(r.Task); err != nil {
-			return problem.Wrap(err, "save the task")
+		if err := r.saveTask(r.Task); err != nil {
+			return err
 		}
 	}
 	if waits == waited {
@@ -106,7 +106,7 @@ func (e *Edit) refreshWaiting() error {
 
 // closeRun abandons the open calls of a task that is ending, whose message now holds its steps' output.
 func (s *Store) closeRun(task *Task) error {
-	emptied, err := s.app.DB().Update(steps, dbx.Params{"output": ""}, dbx.HashExp{"task": task.Id}).Execute()
+	emptied, err := records.SQL(s.app).Exec(`UPDATE steps SET output = '' WHERE task = ?`, task.Id)
 	if err != nil {
 		return problem.Wrap(err, "empty the task's steps")
 	}

@@ -59,7 +59,7 @@ func (s *Store) Prepare(actor access.Actor, p *Prompt) (discardUnused func(), er
 		return nil, err
 	}
 	message.Id = p.ID
-	if !idPattern.MatchString(p.ID) { // it names the folder of the files
+	if !records.IDPattern.MatchString(p.ID) { // it names the folder of the files
 		message.Id, err = s.freeID(p.ID)
 		if err != nil {
 			return nil, err
@@ -131,7 +131,12 @@ func (s *Store) addPrompt(actor access.Actor, p Prompt, message *Message) error 
 	if err != nil {
 		return err
 	}
-	return s.Edit(session, func(e *Edit) error {
+	return s.edit(session, func(e *Edit) error {
+		if session.IsNew() {
+			if err := e.fillDefaults(actor); err != nil {
+				return err
+			}
+		}
 		task, err := e.admit(actor, TaskRequest{Prompt: message.Id, Agent: p.Agent, sender: p.Sender})
 		if err != nil {
 			return err
@@ -145,46 +150,46 @@ func (s *Store) addPrompt(actor access.Actor, p Prompt, message *Message) error 
 		if err := e.Add(message); err != nil {
 			return err
 		}
-		return problem.Wrap(e.app.Save(task), "save the task")
+		return e.saveTask(task)
 	})
 }
 
-// placeOf returns the ids of the session and the parent that a prompt goes under.
-func (s *Store) placeOf(actor access.Actor, p Prompt) (sessionID, parent string, err error) {
+// placeOf returns the session that a prompt goes in, which may be an unsaved one, and the id of its parent.
+func (s *Store) placeOf(actor access.Actor, p Prompt) (session *Session, parent string, err error) {
 	if p.Replaces != "" {
 		return s.placeOfEdit(actor, p)
 	}
-	var session *Session
 	if p.Session == "" {
-		session, err = s.StartSession(actor, records.Fields{"agent": p.Agent})
+		session, err = s.newSession(actor, func(session *Session) { session.SetAgent(p.Agent) })
 	} else {
-		session, err = s.Session(actor, p.Session)
+		session, err = s.storedSession(actor, p.Session)
 	}
 	if err != nil {
-		return "", "", problem.NotFoundAsInvalid(err, "session", noSuchChat)
+		return nil, "", problem.NotFoundAsInvalid(err, "session", noSuchChat)
 	}
 	switch p.Parent {
 	case "":
-		return session.Id, session.Head(), nil
+		return session, session.Head(), nil
 	case session.Id:
-		return session.Id, "", nil
+		return session, "", nil
 	default:
-		return session.Id, p.Parent, s.checkParent(actor, session.Id, p.Parent)
+		return session, p.Parent, s.checkParent(actor, session.Id, p.Parent)
 	}
 }
 
-func (s *Store) placeOfEdit(actor access.Actor, p Prompt) (sessionID, parent string, err error) {
+func (s *Store) placeOfEdit(actor access.Actor, p Prompt) (session *Session, parent string, err error) {
 	old, err := s.messageWithRole(RoleUser, actor, p.Replaces)
 	if err == nil && p.Session != "" && p.Session != old.Session() {
 		err = problem.ErrNotFound
 	}
 	if err != nil {
-		return "", "", problem.NotFoundAsInvalid(err, "replaces", "this chat has no such user message")
+		return nil, "", problem.NotFoundAsInvalid(err, "replaces", "this chat has no such user message")
 	}
 	if p.Parent != "" && p.Parent != cmp.Or(old.Parent(), old.Session()) {
-		return "", "", problem.Invalid("parent", "an edit goes under the same message as the one that it replaces")
+		return nil, "", problem.Invalid("parent", "an edit goes under the same message as the one that it replaces")
 	}
-	return old.Session(), old.Parent(), nil
+	session, err = records.ByID[Session](s.app, old.Session())
+	return session, old.Parent(), err
 }
 
 // checkParent reads no text, since it runs in every send's transaction.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pocketbase/pocketbase/core"
 	"github.com/pocketbase/pocketbase/tools/types"
 	"github.com/spf13/cast"
 
@@ -50,6 +51,17 @@ func (s *Store) CreateSession(fill func(*Session)) (*Session, error) {
 
 // CreateSessionFor creates a chat of the actor's own, with an agent that they may use. fill sets its other fields.
 func (s *Store) CreateSessionFor(actor access.Actor, fill func(*Session)) (*Session, error) {
+	session, err := s.newSession(actor, fill)
+	if err != nil {
+		return nil, err
+	}
+	return session, s.Transact(func(tx *Store) error {
+		return tx.edit(session, func(e *Edit) error { return e.fillDefaults(actor) })
+	})
+}
+
+// newSession returns an unsaved chat, which still needs fillDefaults.
+func (s *Store) newSession(actor access.Actor, fill func(*Session)) (*Session, error) {
 	session, err := records.New[Session](s.app)
 	if err != nil {
 		return nil, err
@@ -63,13 +75,10 @@ func (s *Store) CreateSessionFor(actor access.Actor, fill func(*Session)) (*Sess
 	if session.LastActivity().IsZero() {
 		session.SetLastActivity(types.NowDateTime())
 	}
-	return session, s.Transact(func(tx *Store) error {
-		e := &Edit{Store: tx, Session: session}
-		if err := e.fillDefaults(actor); err != nil {
-			return err
-		}
-		return e.save()
-	})
+	if session.Id == "" {
+		session.Id = core.GenerateDefaultRandomId()
+	}
+	return session, nil
 }
 
 // StartSession creates a chat from those of a request's fields that the actor may set.
@@ -231,5 +240,8 @@ func (e *Edit) checkAgent(actor access.Actor) error {
 		return problem.NotFoundAsInvalid(err, "agent", "there is no such agent that can reply")
 	}
 	e.Session.SetAgent(chosen.Id)
+	if !chosen.IsOwn() {
+		e.chosen = chosen
+	}
 	return nil
 }

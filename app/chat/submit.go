@@ -144,7 +144,7 @@ func (e *Edit) submit(actor access.Actor, sub Submission) (*Task, error) {
 		return nil, err
 	}
 	task.setSettings(digest)
-	return task, problem.Wrap(e.app.Save(task), "save the task")
+	return task, e.saveTask(task)
 }
 
 func (e *Edit) addSupplied(actor access.Actor, sub Submission, task *Task) error {

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pocketbase/dbx"
 	"github.com/pocketbase/pocketbase/tools/filesystem"
 	"github.com/tidwall/gjson"
 
@@ -80,10 +79,8 @@ func (m Supplied) fill(message *Message) {
 
 // SuppliedInstructions returns the texts of the supplied system messages on the branch that ends in a node, in order.
 func (s *Store) SuppliedInstructions(session, node string) ([]string, error) {
-	var system []string
-	err := s.app.DB().NewQuery(`
-		SELECT id FROM messages WHERE session = {:session} AND role = 'system' AND data ->> 'source' = {:source}`).
-		Bind(dbx.Params{"session": session, "source": sourceAPI}).Column(&system)
+	system, err := records.Strings(s.app,
+		`SELECT id FROM messages WHERE session = ? AND role = 'system' AND data ->> 'source' = ?`, session, sourceAPI)
 	if err != nil || len(system) == 0 {
 		return nil, problem.Wrap(err, "list the chat's system messages")
 	}

@@ -35,6 +35,20 @@ func (s *Store) UnfinishedTasks(match dbx.Expression) ([]*Task, error) {
 	return records.All[Task](s.app, dbx.And(dbx.NewExp(unfinished), match), "(+rowid)")
 }
 
+// QueuedTasks lists a chat's tasks that have yet to begin, oldest first.
+func (s *Store) QueuedTasks(session string) ([]*Task, error) {
+	// Most chats have none, which this finds out at a fifth of the cost.
+	if ids, err := s.unfinishedIn(session); len(ids) == 0 {
+		return nil, err
+	}
+	return s.UnfinishedTasks(dbx.HashExp{"session": session, "status": Queued})
+}
+
+func (s *Store) unfinishedIn(session string) ([]string, error) {
+	ids, err := records.Strings(s.app, `SELECT id FROM tasks WHERE session = ? AND `+unfinished, session)
+	return ids, problem.Wrap(err, "list the chat's unfinished tasks")
+}
+
 // TasksWithWork lists the unfinished tasks, oldest first, but for those that only wait for a person.
 func (s *Store) TasksWithWork() ([]*Task, error) {
 	return records.All[Task](s.app, dbx.NewExp(unfinished+` AND (status != 'waiting' OR EXISTS (
@@ -50,11 +64,9 @@ func (s *Store) CountWaiting() (int64, error) {
 // UnfinishedAncestor returns the id of a task that this one has to wait for, or "".
 func (s *Store) UnfinishedAncestor(task *Task) (string, error) {
 	session := task.Session()
-	var others []string
-	err := s.app.DB().NewQuery("SELECT id FROM tasks WHERE session = {:session} AND " + unfinished).
-		Bind(dbx.Params{"session": session}).Column(&others)
+	others, err := s.unfinishedIn(session)
 	if err != nil || len(others) < 2 {
-		return "", problem.Wrap(err, "list the chat's unfinished tasks")
+		return "", err
 	}
 	ancestors, err := s.ancestors(session, task.Prompt(), -1)
 	for _, id := range ancestors {
@@ -68,12 +80,12 @@ func (s *Store) UnfinishedAncestor(task *Task) (string, error) {
 // UpdateTask has change set fields of an unfinished task, or returns problem.ErrNotFound.
 func (s *Store) UpdateTask(id string, change func(*Task)) error {
 	return s.Transact(func(tx *Store) error {
-		task, err := tx.unfinishedTask(id)
+		task, err := tx.UnfinishedTask(id)
 		if err != nil {
 			return err
 		}
 		change(task)
-		return problem.Wrap(tx.app.Save(task), "save the task")
+		return tx.saveTask(task)
 	})
 }
 
@@ -108,7 +120,7 @@ func (s *Store) EndTask(id string, end Ending) error {
 	defer discardUnused()
 
 	return s.Transact(func(tx *Store) error {
-		task, err := tx.unfinishedTask(id)
+		task, err := tx.UnfinishedTask(id)
 		if err != nil {
 			return err
 		}
@@ -140,8 +152,8 @@ func (s *Store) EndTask(id string, end Ending) error {
 			}
 			e.Session.SetLastActivity(task.CompletedAt())
 			e.preview(message)
-			if err := e.app.Save(task); err != nil || !e.Session.Waiting() {
-				return problem.Wrap(err, "save the task")
+			if err := e.saveTask(task); err != nil || !e.Session.Waiting() {
+				return err
 			}
 			return e.refreshWaiting()
 		})
@@ -170,7 +182,8 @@ func (s *Store) messageOf(task *Task) (*Message, error) {
 	return message, nil
 }
 
-func (s *Store) unfinishedTask(id string) (*Task, error) {
+// UnfinishedTask returns problem.ErrNotFound for a task that has ended. It checks no access.
+func (s *Store) UnfinishedTask(id string) (*Task, error) {
 	task, err := records.ByID[Task](s.app, id)
 	if err != nil {
 		return nil, err
@@ -178,6 +191,5 @@ func (s *Store) unfinishedTask(id string) (*Task, error) {
 	if !task.IsUnfinished() {
 		return nil, problem.ErrNotFound
 	}
-	task.IgnoreUnchangedFields(true)
 	return task, nil
 }

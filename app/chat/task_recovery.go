@@ -50,7 +50,7 @@ func (s *Store) SuspendTasks(tasks []Suspended) error {
 // in every form. It passes by validation and hooks, either of which may be the cause.
 func (s *Store) FailTaskWithoutMessage(id, reason string) error {
 	return s.Transact(func(tx *Store) error {
-		task, err := tx.unfinishedTask(id)
+		task, err := tx.UnfinishedTask(id)
 		if err != nil {
 			return problem.IgnoreNotFound(err)
 		}

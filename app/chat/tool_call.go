@@ -119,6 +119,14 @@ type CallState struct {
 
 // CallStates lists the replies' calls in order, with those that they inherit by Continue.
 func (s *Store) CallStates(replies ...string) (states []CallState, err error) {
+	if len(replies) == 1 { // most have no calls, which a plain query finds out at a third of the cost
+		mayHaveCalls, err := records.Any(s.app, `
+			SELECT 1 FROM tool_calls WHERE task = ?1 UNION ALL SELECT 1 FROM tasks WHERE id = ?1 AND continues != ''`,
+			replies[0])
+		if err != nil || !mayHaveCalls {
+			return nil, problem.Wrap(err, "look for tool calls")
+		}
+	}
 	err = s.app.DB().NewQuery(withContinued + `
 		SELECT reply, id, status, warning, step FROM runs CROSS JOIN tool_calls USING (task)
 		ORDER BY step, position`).
@@ -204,7 +212,7 @@ func (s *Store) ShowToolCalls(messages ...*Message) error {
 	replies := slices.DeleteFunc(slices.Clone(messages), func(m *Message) bool { return m.Role() != RoleAssistant })
 	calls, err := s.ToolCallsOfAll(idsOf(replies))
 	for _, reply := range replies {
-		reply.setToolCalls(append([]*ToolCall{}, calls[reply.Id]...))
+		reply.SetToolCalls(calls[reply.Id])
 	}
 	return err
 }

@@ -105,40 +105,31 @@ func (s *Store) BranchIDs(session *Session) ([]string, error) {
 // ancestors lists up to limit ids, from the given one towards the root. A
 // negative limit is none.
 func (s *Store) ancestors(session, from string, limit int) (ids []string, err error) {
-	err = s.app.ConcurrentDB().NewQuery(`
+	ids, err = records.Strings(s.app, `
 		WITH RECURSIVE path (id) AS (
-			SELECT {:from}
+			SELECT ?1
 			UNION
 			SELECT coalesce(
-				(SELECT parent FROM messages WHERE id = path.id AND session = {:session}),
-				(SELECT prompt FROM tasks WHERE id = path.id AND session = {:session}),
+				(SELECT parent FROM messages WHERE id = path.id AND session = ?2),
+				(SELECT prompt FROM tasks WHERE id = path.id AND session = ?2),
 				'')
 			FROM path WHERE path.id != ''
-			LIMIT (SELECT {:limit}) -- a bare parameter here has SQLite compile the query anew each time
+			LIMIT (SELECT ?3) -- a bare parameter here has SQLite compile the query anew each time
 		)
-		SELECT id FROM path WHERE id != ''`).
-		Bind(dbx.Params{"session": session, "from": from, "limit": limit}).Column(&ids)
+		SELECT id FROM path WHERE id != ''`, from, session, limit)
 	return ids, problem.Wrap(err, "walk up from message %s", from)
 }
 
 // nodes loads those ids that are nodes of the session, in the order given.
 func (s *Store) nodes(session string, ids []string) ([]*Message, error) {
 	// Tasks are read first, so that one that ends meanwhile is found as a message.
-	tasks, err := s.UnfinishedTasks(dbx.HashExp{"session": session})
+	byID, err := s.taskNodes(session, ids)
 	if err != nil {
 		return nil, err
 	}
-	messages, err := records.All[Message](s.app, records.In("id", ids))
+	messages, err := records.ByIDs[Message](s.app, ids)
 	if err != nil {
 		return nil, err
-	}
-
-	byID := make(map[string]*Message, len(ids))
-	for _, task := range tasks {
-		byID[task.Id], err = s.messageOf(task)
-		if err != nil {
-			return nil, err
-		}
 	}
 	for _, message := range messages {
 		byID[message.Id] = message
@@ -150,6 +141,26 @@ func (s *Store) nodes(session string, ids []string) ([]*Message, error) {
 		}
 	}
 	return nodes, nil
+}
+
+// taskNodes returns those of the ids that are unfinished tasks of the session, as nodes by their ids.
+func (s *Store) taskNodes(session string, ids []string) (map[string]*Message, error) {
+	found, err := s.unfinishedIn(session)
+	if err != nil {
+		return nil, err
+	}
+	found = slices.DeleteFunc(found, func(id string) bool { return !slices.Contains(ids, id) })
+	tasks, err := records.ByIDs[Task](s.app, found)
+	if err != nil {
+		return nil, err
+	}
+	byID := make(map[string]*Message, len(ids))
+	for _, task := range tasks {
+		if byID[task.Id], err = s.messageOf(task); err != nil {
+			return nil, err
+		}
+	}
+	return byID, nil
 }
 
 // node returns one node of the session, or ErrNotFound.

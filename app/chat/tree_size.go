@@ -10,6 +10,9 @@ const messageBytes = `octet_length(content) + octet_length(reasoning) + ifnull(o
 
 // fitInBatch returns the first of the ids, up to the one whose message fills a batch.
 func (s *Store) fitInBatch(ids []string) ([]string, error) {
+	if len(ids) <= 1 { // a batch always has room for one
+		return ids, nil
+	}
 	var nodes []Node
 	query := s.app.ConcurrentDB().Select("id", "("+messageBytes+") AS bytes").From(Messages)
 	if err := query.Where(records.In("id", ids)).All(&nodes); err != nil {

@@ -90,10 +90,9 @@ func (s *Store) fallbackWorkspace(workspace *Workspace) (string, error) {
 // firstWorkspace returns the id of a user's oldest workspace but one, or "". Like
 // OwnsWorkspace, it runs in transactions and so reads no instructions, which may be long.
 func (s *Store) firstWorkspace(owner, except string) (id string, err error) {
-	err = s.app.DB().NewQuery(`
-		SELECT coalesce(
-			(SELECT id FROM workspaces WHERE owner = {:owner} AND id != {:except} ORDER BY rowid LIMIT 1), '')`).
-		Bind(dbx.Params{"owner": owner, "except": except}).Row(&id)
+	err = records.SQL(s.app).QueryRow(`
+		SELECT coalesce((SELECT id FROM workspaces WHERE owner = ? AND id != ? ORDER BY rowid LIMIT 1), '')`,
+		owner, except).Scan(&id)
 	return id, problem.Wrap(err, "find the first workspace")
 }
 
@@ -109,7 +108,7 @@ func (s *Store) OwnsWorkspace(owner, id string) (bool, error) {
 
 // WorkspaceInstructions returns the instructions of a session's workspace, if it has one.
 func (s *Store) WorkspaceInstructions(session *Session) (instructions string, err error) {
-	err = s.app.DB().NewQuery(`SELECT coalesce((SELECT instructions FROM workspaces WHERE id = {:id}), '')`).
-		Bind(dbx.Params{"id": session.Workspace()}).Row(&instructions)
+	const query = `SELECT coalesce((SELECT instructions FROM workspaces WHERE id = ?), '')`
+	err = records.SQL(s.app).QueryRow(query, session.Workspace()).Scan(&instructions)
 	return instructions, problem.Wrap(err, "read the workspace's instructions")
 }

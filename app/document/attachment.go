@@ -26,11 +26,15 @@ const (
 // AttachedFiles returns the text files and documents of a chat's user messages, by message.
 // It opens no file of a message that has only pictures.
 func (l *Library) AttachedFiles(chats *chat.Store, session string) (map[string][]chat.Attachment, error) {
-	messages, err := records.All[chat.Message](l.app, dbx.NewExp(`
-		session = {:session} AND files != '[]' AND role = 'user' AND EXISTS (
+	ids, err := records.Strings(l.app, `
+		SELECT id FROM messages WHERE session = ? AND files != '[]' AND role = 'user' AND EXISTS (
 			SELECT 1 FROM json_each(files) file
-			WHERE NOT EXISTS (SELECT 1 FROM json_each({:images}) ending WHERE file.value LIKE '%' || ending.value))`,
-		dbx.Params{"session": session, "images": records.JSONList(chat.ImageEndings)}))
+			WHERE NOT EXISTS (SELECT 1 FROM json_each(?) ending WHERE file.value LIKE '%' || ending.value))`,
+		session, records.JSONList(chat.ImageEndings))
+	if err != nil {
+		return nil, problem.Wrap(err, "look for attached files")
+	}
+	messages, err := records.ByIDs[chat.Message](l.app, ids)
 	if err != nil {
 		return nil, err
 	}

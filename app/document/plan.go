@@ -8,6 +8,7 @@ import (
 	"github.com/pocketbase/dbx"
 
 	"github.com/chatkeep/chatkeep/app/problem"
+	"github.com/chatkeep/chatkeep/app/records"
 )
 
 // SavePlan stores what a reply has been given, so that it is given the same if it resumes. It goes with its task.
@@ -25,8 +26,7 @@ func (l *Library) SavePlan(ctx context.Context, owner, task string, plan any) er
 
 // LoadPlan reads what SavePlan has stored, if anything.
 func (l *Library) LoadPlan(task string, plan any) (found bool, err error) {
-	var encoded []string
-	err = l.app.DB().Select("plan").From("document_plans").Where(dbx.HashExp{"task": task}).Column(&encoded)
+	encoded, err := records.Strings(l.app, `SELECT plan FROM document_plans WHERE task = ?`, task)
 	if err == nil && len(encoded) > 0 {
 		err = json.Unmarshal([]byte(encoded[0]), plan)
 	}

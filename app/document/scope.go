@@ -112,9 +112,9 @@ func (l *Library) Count(scope Scope) (counts Counts, err error) {
 
 // Survey reports whether a scope has anything to search, and how many of its files are still to be read.
 func (l *Library) Survey(scope Scope) (searchable bool, unread int, err error) {
-	err = l.app.DB().NewQuery(`SELECT
-		EXISTS (SELECT 1 FROM document_texts WHERE `+inScope+` AND state = 'ready'),
-		(SELECT count(*) FROM document_texts WHERE `+inScope+` AND state IN ('queued', 'reading'))`).
-		Bind(scope.params()).Row(&searchable, &unread)
+	err = records.SQL(l.app).QueryRow(`SELECT
+		total(EXISTS (SELECT 1 FROM document_texts WHERE library = value AND state = 'ready')) > 0,
+		ifnull(sum((SELECT count(*) FROM document_texts WHERE library = value AND state IN ('queued', 'reading'))), 0)
+		FROM json_each(?)`, records.JSONList(scope)).Scan(&searchable, &unread)
 	return searchable, unread, problem.Wrap(err, "look for documents")
 }

@@ -40,26 +40,45 @@ func New[T any, P Typed[T]](app core.App) (P, error) {
 
 // ByID returns the record with this id, or problem.ErrNotFound.
 func ByID[T any, P Typed[T]](app core.App, id string) (P, error) {
-	// PocketBase would add a timeout, which costs a timer and a goroutine. A lookup needs none.
-	query := app.RecordQuery(P(nil).CollectionName()).WithContext(context.Background())
-	return first[T, P](query.AndWhere(dbx.HashExp{"id": id}))
+	name := P(nil).CollectionName()
+	record, err := lookUp(app, name, id)
+	if err != nil {
+		return nil, readError(name, err)
+	}
+	return As[T, P](record), nil
+}
+
+// ByIDs returns those of the records that exist, in no order.
+func ByIDs[T any, P Typed[T]](app core.App, ids []string) ([]P, error) {
+	switch len(ids) {
+	case 0:
+		return nil, nil
+	case 1:
+		record, err := ByID[T, P](app, ids[0])
+		if err != nil {
+			return nil, problem.IgnoreNotFound(err)
+		}
+		return []P{record}, nil
+	default:
+		return All[T, P](app, In("id", ids))
+	}
 }
 
 // First returns the first record that matches in the given order, or problem.ErrNotFound.
 func First[T any, P Typed[T]](app core.App, where dbx.Expression, order ...string) (P, error) {
-	return first[T, P](app.RecordQuery(P(nil).CollectionName()).AndWhere(where).OrderBy(order...))
-}
-
-func first[T any, P Typed[T]](query *dbx.SelectQuery) (P, error) {
 	record := P(new(T))
-	err := query.Limit(1).One(record)
-	if errors.Is(err, sql.ErrNoRows) {
-		return nil, problem.ErrNotFound
-	}
+	err := query(app, record.CollectionName(), where, order).Limit(1).One(record)
 	if err != nil {
-		return nil, fmt.Errorf("read from %s: %w", record.CollectionName(), err)
+		return nil, readError(record.CollectionName(), err)
 	}
 	return record, nil
+}
+
+func readError(collection string, err error) error {
+	if errors.Is(err, sql.ErrNoRows) {
+		return problem.ErrNotFound
+	}
+	return fmt.Errorf("read from %s: %w", collection, err)
 }
 
 // All returns the records that match in the given order, as a list that is never nil.
@@ -72,7 +91,7 @@ func All[T any, P Typed[T]](app core.App, where dbx.Expression, order ...string)
 func Some[T any, P Typed[T]](app core.App, where dbx.Expression, limit int, order ...string) ([]P, error) {
 	name := P(nil).CollectionName()
 	var found []*core.Record
-	err := app.RecordQuery(name).Where(where).OrderBy(order...).Limit(int64(limit)).All(&found)
+	err := query(app, name, where, order).Limit(int64(limit)).All(&found)
 	if err != nil {
 		return nil, fmt.Errorf("read from %s: %w", name, err)
 	}
@@ -81,6 +100,11 @@ func Some[T any, P Typed[T]](app core.App, where dbx.Expression, limit int, orde
 		typed[i] = As[T, P](record)
 	}
 	return typed, nil
+}
+
+func query(app core.App, collection string, where dbx.Expression, order []string) *dbx.SelectQuery {
+	// PocketBase would add a timeout, which costs a timer and a goroutine. Only a caller's filter needs one.
+	return app.RecordQuery(collection).WithContext(context.Background()).Where(where).OrderBy(order...)
 }
 
 // Exists reports whether a SELECT statement yields a row.

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/chatkeep/chatkeep/app/access"
 	"github.com/chatkeep/chatkeep/app/agent"
 )
 
@@ -23,11 +22,7 @@ var errOverAllowance = errors.New("the request needs more memory than it was all
 // buildConversation collects the newest turns that fit the agent's context. It returns
 // errOverAllowance rather than hold more than allowance bytes of text.
 func (t *task) buildConversation(client *agent.Client, allowance int) (*conversation, error) {
-	chats := t.runner.chats
-	session, err := chats.Session(access.Server, t.record.Session())
-	if err != nil {
-		return nil, err
-	}
+	chats, session := t.runner.chats, t.session
 	workspace, err := t.workspaceInstructions(session)
 	if err != nil {
 		return nil, err

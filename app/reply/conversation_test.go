@@ -44,7 +44,9 @@ func (c *testChat) addTurn(text, answer string) *chat.Message {
 func (c *testChat) ask(text string) *task {
 	record, err := c.Chats.Task(c.user, c.send(text).Task())
 	c.Must(err)
-	return &task{runner: &Runner{chats: c.Chats}, record: record, log: &journal.Log{}}
+	session, err := c.Chats.Session(c.user, c.session)
+	c.Must(err)
+	return &task{runner: &Runner{chats: c.Chats}, record: record, session: session, log: &journal.Log{}}
 }
 
 func textsOf(request model.Request) (texts []string) {

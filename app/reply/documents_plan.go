@@ -3,7 +3,6 @@ package reply
 import (
 	"slices"
 
-	"github.com/chatkeep/chatkeep/app/access"
 	"github.com/chatkeep/chatkeep/app/agent"
 	"github.com/chatkeep/chatkeep/app/chat"
 	"github.com/chatkeep/chatkeep/app/document"
@@ -43,10 +42,7 @@ type planner struct {
 // makePlan waits for the files that are still being read, and plans for a request of budget tokens.
 func (t *task) makePlan(client *agent.Client, budget int) (plan documentPlan, err error) {
 	p := &planner{task: t, client: client, library: t.runner.opts.Documents}
-	session, err := t.runner.chats.Session(access.Server, t.record.Session())
-	if err != nil {
-		return plan, err
-	}
+	session := t.session
 	scope := document.ChatScope(t.workspaceOf(session), client.AgentID, client.BaseID, session.IsGroup())
 	searchable, unread, err := p.library.Survey(scope)
 	if err != nil {

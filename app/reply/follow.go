@@ -45,7 +45,7 @@ func (r *Runner) followToEnd(ctx context.Context, actor access.Actor, id string,
 	defer leave()
 	ticker := time.NewTicker(KeepAlive)
 	defer ticker.Stop()
-	if _, err := r.chats.Task(actor, id); err != nil {
+	if err := r.chats.CheckReadTask(actor, id); err != nil {
 		return nil, err
 	}
 	for {
@@ -66,6 +66,10 @@ func (r *Runner) followToEnd(ctx context.Context, actor access.Actor, id string,
 	message, err := r.chats.Message(actor, id)
 	if err != nil {
 		return nil, err
+	}
+	if len(rd.sentCalls)+len(rd.newCalls) == 0 {
+		message.SetToolCalls(nil)
+		return message, nil
 	}
 	return message, r.chats.ShowToolCalls(message)
 }

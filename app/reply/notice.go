@@ -53,6 +53,9 @@ func (r *Runner) viewer(id string) (func() view, error) {
 		if r.ctx.Err() != nil {
 			return nil, problem.ErrStopped
 		}
+		if ended, err := r.chats.HasEnded(id); ended || err != nil { // the usual case, which needs no record
+			return nil, err
+		}
 		record, err := r.chats.Task(access.Server, id)
 		if err != nil || !record.IsUnfinished() {
 			return nil, problem.IgnoreNotFound(err)

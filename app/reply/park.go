@@ -3,8 +3,6 @@ package reply
 import (
 	"errors"
 
-	"github.com/pocketbase/dbx"
-
 	"github.com/chatkeep/chatkeep/app/chat"
 	"github.com/chatkeep/chatkeep/app/problem"
 )
@@ -36,11 +34,11 @@ func (r *Runner) wake(id string, stopCause error) (*task, error) {
 		t.wake(stopCause)
 		return t, nil
 	}
-	unfinished, err := r.chats.UnfinishedTasks(dbx.HashExp{"id": id})
-	if err != nil || len(unfinished) == 0 {
-		return nil, err
+	record, err := r.chats.UnfinishedTask(id)
+	if err != nil {
+		return nil, problem.IgnoreNotFound(err)
 	}
-	t, err := r.newTask(unfinished[0])
+	t, err := r.newTask(record)
 	if err != nil {
 		return nil, err
 	}
@@ -86,7 +84,7 @@ func (r *Runner) wakeIfFree(record *chat.Task) (parked bool, err error) {
 
 // wakeQueued wakes the tasks of a chat whose turn has come.
 func (r *Runner) wakeQueued(session string) {
-	queued, err := r.chats.UnfinishedTasks(dbx.HashExp{"session": session, "status": chat.Queued})
+	queued, err := r.chats.QueuedTasks(session)
 	r.logUnwoken(err)
 	for _, record := range queued {
 		ancestor, err := r.chats.UnfinishedAncestor(record)

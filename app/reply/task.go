@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/chatkeep/chatkeep/app/access"
 	"github.com/chatkeep/chatkeep/app/agent"
 	"github.com/chatkeep/chatkeep/app/chat"
 	"github.com/chatkeep/chatkeep/app/journal"
@@ -43,6 +44,7 @@ type task struct {
 	structuredText string
 
 	// These belong to the task's goroutine too.
+	session    *chat.Session   // as it was when work last began
 	settings   chat.Settings   // empty unless a program has asked for the reply
 	variables  agent.Variables // nil until instructions need them
 	documents  documentPlan
@@ -137,6 +139,10 @@ func (t *task) work() error {
 	}
 	defer release()
 
+	t.session, err = t.runner.chats.Session(access.Server, t.record.Session())
+	if err != nil {
+		return err
+	}
 	client, err := t.client()
 	if err != nil {
 		return err

@@ -11,6 +11,8 @@ import (
 
 	"github.com/chatkeep/chatkeep/app/access"
 	"github.com/chatkeep/chatkeep/app/agent"
+	"github.com/chatkeep/chatkeep/app/chat"
+	"github.com/chatkeep/chatkeep/app/records"
 	"github.com/chatkeep/chatkeep/app/usage"
 )
 
@@ -67,14 +69,14 @@ func titleLine(answer string) string {
 // message. It tries once: that title is good enough to stay.
 func (t *task) nameChat() error {
 	r := t.runner
-	if !r.opts.ModelTitles || t.record.Agent() == agent.GuideID {
+	if !r.opts.ModelTitles || t.record.Agent() == agent.GuideID || !t.session.Untitled() {
 		return nil
 	}
-	session, err := r.chats.Session(access.Server, t.record.Session())
+	session, err := r.chats.Session(access.Server, t.record.Session()) // it may have been renamed meanwhile
 	if err != nil || !session.Untitled() {
 		return err
 	}
-	prompt, err := r.chats.Message(access.Server, t.record.Prompt())
+	prompt, err := records.ByID[chat.Message](r.app, t.record.Prompt())
 	if err != nil {
 		return err
 	}

@@ -37,6 +37,9 @@ type Entry struct {
 
 // Add indexes entries. FTS5 writes a segment for each statement, so many at once cost least.
 func Add(db dbx.Builder, entries []Entry) error {
+	if len(entries) == 1 {
+		return addOne(db, entries[0])
+	}
 	var places types.JSONArray[[]any]
 	texts, size := map[Match]string{}, 0
 	for i, e := range entries {
@@ -52,6 +55,27 @@ func Add(db dbx.Builder, entries []Entry) error {
 			}
 			places, texts, size = nil, map[Match]string{}, 0
 		}
+	}
+	return nil
+}
+
+// addOne spares a turn's message the JSON and the temporary tables of a batch.
+func addOne(db dbx.Builder, e Entry) error {
+	terms := termsOf(e.Text)
+	if terms == "" {
+		return nil
+	}
+	first := e.At.Unix() << serialBits
+	result, err := db.NewQuery(`INSERT INTO search_entries (session, message, entry) VALUES ({:s}, {:m},
+		coalesce((SELECT max(entry) + 1 FROM search_entries WHERE entry >= {:first} AND entry < {:end}), {:first}))`).
+		Bind(dbx.Params{"s": e.Session, "m": e.Message, "first": first, "end": first + 1<<serialBits}).Execute()
+	if err == nil {
+		entry, _ := result.LastInsertId() // SQLite always has it
+		err = execute(db, dbx.Params{"entry": entry, "terms": ownerTerm(e.Owner) + terms},
+			`INSERT INTO search (rowid, terms) VALUES ({:entry}, {:terms})`)
+	}
+	if err != nil {
+		return fmt.Errorf("index text for search: %w", err)
 	}
 	return nil
 }

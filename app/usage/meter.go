@@ -6,11 +6,11 @@ import (
 	"errors"
 	"time"
 
-	"github.com/pocketbase/dbx"
 	"github.com/pocketbase/pocketbase/core"
 
 	"github.com/chatkeep/chatkeep/app/model"
 	"github.com/chatkeep/chatkeep/app/problem"
+	"github.com/chatkeep/chatkeep/app/records"
 )
 
 // What a call is for.
@@ -196,15 +196,11 @@ func (l *Ledger) AddPast(tx core.App, charge Charge, agent string, at time.Time,
 
 func (c *call) insert(tx core.App, input, replyBytes int) error {
 	cost := c.Prices.amountOf(model.Usage{InputTokens: input}).cost
-	result, err := tx.DB().NewQuery(`
+	result, err := records.SQL(tx).Exec(`
 		INSERT INTO usage_calls (
-			at, kind, user, key, agent, model, session, task, inputTokens, cost, estimated, open, replyBytes)
-		VALUES ({:at}, {:kind}, {:user}, {:key}, {:agent}, {:model}, {:session}, {:task}, {:input}, {:cost},
-			TRUE, TRUE, {:replyBytes})`).
-		Bind(dbx.Params{
-			"at": c.at.Unix(), "kind": c.Kind, "user": c.User, "key": c.Key, "agent": c.Agent, "model": c.model,
-			"session": c.Session, "task": c.Task, "input": input, "cost": int64(cost), "replyBytes": replyBytes,
-		}).Execute()
+			at, kind, user, key, agent, model, session, task, inputTokens, cost, replyBytes, estimated, open)
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, TRUE, TRUE)`,
+		c.at.Unix(), c.Kind, c.User, c.Key, c.Agent, c.model, c.Session, c.Task, input, int64(cost), replyBytes)
 	if err == nil {
 		c.id, err = result.LastInsertId()
 	}
@@ -212,13 +208,11 @@ func (c *call) insert(tx core.App, input, replyBytes int) error {
 }
 
 func (c *call) update(tx core.App) error {
-	_, err := tx.DB().NewQuery(`
-		UPDATE usage_calls SET open = FALSE, inputTokens = {:input}, cachedInputTokens = {:cached},
-			outputTokens = {:output}, cost = {:cost}, estimated = {:estimated}
-		WHERE id = {:id} AND open`).
-		Bind(dbx.Params{
-			"id": c.id, "input": c.used.InputTokens, "cached": c.used.CachedInputTokens, "output": c.used.OutputTokens,
-			"cost": int64(c.Prices.amountOf(c.used).cost), "estimated": c.estimated,
-		}).Execute()
+	used, cost := c.used, int64(c.Prices.amountOf(c.used).cost)
+	_, err := records.SQL(tx).Exec(`
+		UPDATE usage_calls
+		SET open = FALSE, inputTokens = ?, cachedInputTokens = ?, outputTokens = ?, cost = ?, estimated = ?
+		WHERE id = ? AND open`,
+		used.InputTokens, used.CachedInputTokens, used.OutputTokens, cost, c.estimated, c.id)
 	return problem.Wrap(err, "end a call in the ledger")
 }

@@ -41,6 +41,7 @@ func (h *handlers) keyLogins() *hook.Handler[*core.RequestEvent] {
 
 // signInByKey also ends the request when its grant ends, whichever route it is for.
 func (h *handlers) signInByKey(e *core.RequestEvent) error {
+	httpx.NoteLoginChanges(e, &h.app.LoginChanges)
 	secret := bearerToken(e.Request)
 	// An SDK sends the token that it holds with a sign-in too.
 	if !keys.IsSecret(secret) || strings.Contains(e.Request.Pattern, collectionPattern+"auth-with-") {

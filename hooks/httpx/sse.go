@@ -11,16 +11,12 @@ import (
 	"github.com/pocketbase/pocketbase/core"
 	"github.com/pocketbase/pocketbase/tools/router"
 
-	"github.com/chatkeep/chatkeep/app/access"
 	"github.com/chatkeep/chatkeep/app/problem"
 )
 
 // StalledReaderTimeout is how long a reader may take nothing before it is cut off. A reader of
 // events loses nothing by that: its cursor brings it back to the same place.
 const StalledReaderTimeout = 2 * time.Minute
-
-// ErrLoginChanged ends a stream whose reader is no longer the one who opened it.
-var ErrLoginChanged = errors.New("the login was revoked, or its role changed")
 
 // EventStream writes server-sent events to a signed-in reader.
 type EventStream struct {
@@ -40,7 +36,7 @@ func StreamEvents(e *core.RequestEvent, loginChanges *atomic.Int64, produce func
 	header.Set("X-Accel-Buffering", "no")
 
 	s := &EventStream{request: e, control: http.NewResponseController(e.Response)}
-	s.login = loginCheck{request: e, changes: loginChanges}
+	s.login = newLoginCheck(e, loginChanges)
 	// The server's own deadlines would end the stream after five minutes.
 	err := errors.Join(s.control.SetReadDeadline(time.Time{}), extendWriteDeadline(s.control), s.control.Flush())
 	if err == nil {
@@ -84,30 +80,6 @@ func (s *EventStream) SendToAnyone(frames []byte) error {
 // KeepAlive sends a comment, and gives the reader more time.
 func (s *EventStream) KeepAlive() error {
 	return errors.Join(extendWriteDeadline(s.control), s.Send([]byte(": alive\n\n")))
-}
-
-// loginCheck watches the login of a request that stays open.
-type loginCheck struct {
-	request *core.RequestEvent
-	changes *atomic.Int64
-	// checkedAt is the count of login changes when the login was last found good.
-	checkedAt int64
-}
-
-func (c *loginCheck) check() error {
-	changes := c.changes.Load()
-	if changes == c.checkedAt {
-		return nil
-	}
-	current, err := CurrentLogin(c.request)
-	if err != nil {
-		return err
-	}
-	if access.ActorOf(current) != access.ActorOf(c.request.Auth) {
-		return ErrLoginChanged
-	}
-	c.checkedAt = changes
-	return nil
 }
 
 func extendWriteDeadline(control *http.ResponseController) error {

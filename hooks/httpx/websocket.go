@@ -51,7 +51,7 @@ func ServeSocket(
 	e.Request.ContentLength = -1
 	e.Request.Header.Set("Content-Type", "application/json")
 	s := &Socket{conn: conn, request: e, budget: budget, limit: limit}
-	s.login = loginCheck{request: e, changes: loginChanges}
+	s.login = newLoginCheck(e, loginChanges)
 
 	ctx, stop := context.WithCancel(e.Request.Context())
 	defer stop()
