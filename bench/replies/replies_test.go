@@ -7,6 +7,8 @@ import (
 	"context"
 	"flag"
 	"fmt"
+	"io"
+	"sync"
 	"testing"
 	"time"
 
@@ -222,12 +224,14 @@ func killDuringReplies(b *testing.B, m *model, c contestant) string {
 	ctx, hangUp := context.WithCancel(b.Context())
 	defer hangUp()
 	dead := make(chan struct{})
-	time.AfterFunc(4*time.Second, func() {
-		c.kill()
-		close(dead)
-		time.AfterFunc(time.Second, hangUp) // on a store that outlives its app
+	countDown := sync.OnceFunc(func() {
+		time.AfterFunc(4*time.Second, func() {
+			c.kill()
+			close(dead)
+			time.AfterFunc(time.Second, hangUp) // on a store that outlives its app
+		})
 	})
-	shown := hundredReplies.run(ctx, m, c)
+	shown := hundredReplies.run(ctx, m, watched{c, countDown})
 
 	// With the model silent, nothing that was lost can be written again.
 	<-dead
@@ -248,4 +252,15 @@ func killDuringReplies(b *testing.B, m *model, c contestant) string {
 		}
 	}
 	return fmt.Sprintf("%d | %d | %d of %d", bytes, lost, finished, begun)
+}
+
+// watched tells of each reply that begins, so that a contestant that is slow to begin is not killed too soon.
+type watched struct {
+	contestant
+	begun func()
+}
+
+func (w watched) begin(ctx context.Context, prompt string) (string, io.ReadCloser, error) {
+	defer w.begun()
+	return w.contestant.begin(ctx, prompt)
 }
