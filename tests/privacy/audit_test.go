@@ -67,7 +67,8 @@ func TestEveryReadOfOthersChatsIsAuditedOnce(t *testing.T) {
 	admin.Update("sessions", w.nobodys.Session, h.Fields{"archived": false}).OK()
 	wantEqual(t, "an update", w.readsBy(admin), nobodys)
 	admin = w.newAdmin()
-	admin.Post("/api/chat/sessions/batch", h.Fields{"changes": []h.Fields{{"id": w.nobodys.Session, "archived": false}}}).OK()
+	change := h.Fields{"id": w.nobodys.Session, "archived": false}
+	admin.Post("/api/chat/sessions/batch", h.Fields{"changes": []h.Fields{change}}).OK()
 	wantEqual(t, "a batch", w.readsBy(admin), nobodys)
 
 	// The routes under /v1 record nothing, since they show nobody more than their own.
