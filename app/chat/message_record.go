@@ -53,7 +53,6 @@ func (m *Message) SetClientID(v string)        { m.SetRaw("clientId", v) }
 func (m *Message) SetProvisional(v bool)       { m.SetRaw("provisional", v) }
 func (m *Message) SetSentAt(v types.DateTime)  { m.SetRaw("sentAt", v) }
 func (m *Message) SetCreated(v types.DateTime) { m.SetRaw("created", v) }
-func (m *Message) SetUpdated(v types.DateTime) { m.SetRaw("updated", v) }
 
 // Stored is the message as it was read, before any change.
 func (m *Message) Stored() *Message { return AsMessage(m.Original()) }
