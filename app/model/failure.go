@@ -51,6 +51,8 @@ type Error struct {
 	RateLimited bool
 	// Option is the one of the caller's Choices that is refused, by its name in Chat Completions.
 	Option string
+	// MayBeOverflow marks a provider's refusal that has no known cause. Refusals puts it to the test.
+	MayBeOverflow bool
 
 	// report is what the provider said, whole, if it said so before any of the reply. It may hold secrets.
 	report string

@@ -23,8 +23,8 @@ const (
 	rateLimitWindow = 61 * time.Second
 )
 
-// refusals are the failures that one caller has met.
-type refusals struct {
+// Refusals are the failures that one caller has met.
+type Refusals struct {
 	// The latest run of the same failure.
 	wording string
 	count   int
@@ -35,9 +35,26 @@ type refusals struct {
 	overflowWording string
 }
 
+// A StreamFunc makes one call, as StreamOnce does.
+type StreamFunc func(ctx context.Context, req Request, emit func(Delta)) (Result, error)
+
+// Stream calls send. If the refusal may be an overflow, it gives trial a shorter request, and calls send again.
+func (r *Refusals) Stream(ctx context.Context, req Request, emit func(Delta), send, trial StreamFunc) (Result, error) {
+	result, err := send(ctx, req, emit)
+	if r.suggestOverflow(asError(err)) && takesShorter(ctx, req, trial) {
+		refused := asError(err)
+		result, err = send(ctx, req, emit) // the fault may simply have passed
+		r.noteProof(refused, asError(err))
+	}
+	if failure := asError(err); r.isProvedOverflow(failure) {
+		failure.Fault, failure.RateLimited, failure.Option = Overflow, false, ""
+	}
+	return result, err
+}
+
 // wordingOf leaves out the numbers, which change with the request.
 func wordingOf(failure *Error) string {
-	if failure == nil || failure.report == "" {
+	if failure == nil || !failure.MayBeOverflow {
 		return ""
 	}
 	isNumbered := func(word string) bool { return strings.ContainsFunc(word, unicode.IsDigit) }
@@ -46,13 +63,13 @@ func wordingOf(failure *Error) string {
 }
 
 // suggestOverflow notes how a call ended, and reports whether it is time to try a shorter request.
-func (r *refusals) suggestOverflow(failure *Error) bool {
+func (r *Refusals) suggestOverflow(failure *Error) bool {
 	wording := wordingOf(failure)
 	if wording != r.wording {
 		r.wording, r.count, r.since, r.tested = wording, 0, time.Now(), false
 	}
 	r.count++
-	if wording == "" || wording == r.overflowWording || r.tested || !mayBeOverflow(failure) {
+	if wording == "" || wording == r.overflowWording || r.tested {
 		return false
 	}
 	switch {
@@ -68,23 +85,23 @@ func (r *refusals) suggestOverflow(failure *Error) bool {
 
 func mayBeOverflow(failure *Error) bool {
 	isExplained := failure.Fault == Overflow || failure.Fault == Unreachable || failure.IsAboutImages() ||
-		saysNoCredit.MatchString(failure.report) || saysFiltered.MatchString(failure.report)
-	return !isExplained && failure.Status != http.StatusUnauthorized
+		saysNoCredit.MatchString(failure.report)
+	return failure.report != "" && !isExplained && failure.Status != http.StatusUnauthorized
 }
 
 // noteProof takes the failures of a request before and after a shorter one was taken.
-func (r *refusals) noteProof(before, after *Error) {
+func (r *Refusals) noteProof(before, after *Error) {
 	if wordingOf(before) == wordingOf(after) {
 		r.overflowWording = wordingOf(after)
 	}
 }
 
-func (r *refusals) isProvedOverflow(failure *Error) bool {
+func (r *Refusals) isProvedOverflow(failure *Error) bool {
 	return r.overflowWording != "" && wordingOf(failure) == r.overflowWording
 }
 
 // takesShorter reports whether the model starts to answer a much shorter form of req. It hangs up at once.
-func (r *remote) takesShorter(ctx context.Context, req Request) bool {
+func takesShorter(ctx context.Context, req Request, trial StreamFunc) bool {
 	shorter := req
 	shorter.System, shorter.Messages = firstRunes(req.System, shortTextRunes), shortened(req.Messages)
 	if textBytes(req)-textBytes(shorter) < minSurplusBytes {
@@ -93,11 +110,11 @@ func (r *remote) takesShorter(ctx context.Context, req Request) bool {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	started := false
-	_, err := r.negotiate(ctx, shorter, func(Delta) {
+	result, err := trial(ctx, shorter, func(Delta) {
 		started = true
 		cancel()
 	})
-	return started || err == nil
+	return started || err == nil && result.FinishReason != FinishFilter
 }
 
 // shortened is the beginning of the last user message. It has all users' images, lest they be taken for length.

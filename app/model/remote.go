@@ -26,30 +26,34 @@ type api interface {
 // remote is a Model behind a provider's API. It serves one caller, whose calls it compares.
 type remote struct {
 	*endpoint
-	refusals refusals
+	refusals Refusals
 }
 
 // New returns the Model that p serves, for one goroutine. It is cheap: all models share their connections.
 func New(p Provider) Model { return &remote{endpoint: newEndpoint(p)} }
 
+// StreamOnce is Stream for a caller that has its own Refusals, and so leaves an overflow unproved.
+func StreamOnce(ctx context.Context, p Provider, req Request, emit func(Delta)) (Result, error) {
+	return (&remote{endpoint: newEndpoint(p)}).streamOnce(ctx, req, emit)
+}
+
 func (r *remote) Stream(ctx context.Context, req Request, emit func(Delta)) (Result, error) {
+	return r.refusals.Stream(ctx, req, emit, r.streamOnce, r.streamOnce)
+}
+
+func (r *remote) streamOnce(ctx context.Context, req Request, emit func(Delta)) (Result, error) {
 	result, err := r.negotiate(ctx, req, emit)
-	if r.refusals.suggestOverflow(asError(err)) && r.takesShorter(ctx, req) {
-		refused := asError(err)
-		result, err = r.negotiate(ctx, req, emit) // the fault may simply have passed
-		r.refusals.noteProof(refused, asError(err))
-	}
 	failure := asError(err)
 	switch {
 	case failure == nil:
+		return result, err
 	case saysFiltered.MatchString(failure.report):
 		result.FinishReason, result.Explanation = FinishFilter, r.clean(parseReport([]byte(failure.report)).words)
 		return result, nil
-	case r.refusals.isProvedOverflow(failure):
-		failure.Fault, failure.RateLimited = Overflow, false
 	case failure.Fault == Refused && failure.Option == "" && failure.Status == http.StatusBadRequest:
 		failure.Option = req.Choices.optionIn(failure.Message)
 	}
+	failure.MayBeOverflow = mayBeOverflow(failure)
 	return result, err
 }
 

@@ -15,11 +15,14 @@ type Model struct {
 	OnWait func(notice string)
 	// Kept, if set, names the next Stream's call. That call goes on when the server stops, and once it has
 	// succeeded it stays in NATS until the caller, having saved the result, discards it.
+	// If Stream sends the request a second time, it renames the call before it asks the Meter.
 	Kept *Call
 
 	hub      *Hub
 	pool     string
 	provider model.Provider
+	// refusals are the hub's, so that each request that proves an overflow has its row of the ledger.
+	refusals model.Refusals
 }
 
 // Model returns a pool's model. The provider's URL, key and headers are not used, and never leave the server.
@@ -32,10 +35,27 @@ func (m *Model) Pool() string { return m.pool }
 
 // Stream is as in model.Streamer. It returns model.ErrLeftRunning if the server stops during a Kept call.
 func (m *Model) Stream(ctx context.Context, req model.Request, emit func(model.Delta)) (model.Result, error) {
-	call, isKept := m.hub.NewCall(m.pool, "question"), m.Kept != nil
-	if isKept {
-		call, m.Kept = *m.Kept, nil
+	ask := func(ctx context.Context, req model.Request, emit func(model.Delta)) (model.Result, error) {
+		return m.streamOnce(ctx, m.hub.NewCall(m.pool, "question"), false, req, emit)
 	}
+	kept, isUsed := m.Kept, false
+	if kept == nil {
+		return m.refusals.Stream(ctx, req, emit, ask, ask)
+	}
+	m.Kept = nil
+	send := func(ctx context.Context, req model.Request, emit func(model.Delta)) (model.Result, error) {
+		if isUsed {
+			*kept = m.hub.NewCall(m.pool, "again")
+		}
+		isUsed = true
+		return m.streamOnce(ctx, *kept, true, req, emit)
+	}
+	return m.refusals.Stream(ctx, req, emit, send, ask)
+}
+
+func (m *Model) streamOnce(
+	ctx context.Context, call Call, isKept bool, req model.Request, emit func(model.Delta),
+) (model.Result, error) {
 	e := m.newExchange(call)
 	defer e.begun()
 	if err := e.prepare(ctx); err != nil {

@@ -129,7 +129,7 @@ func do(ctx context.Context, j job, provider model.Provider, emit func(model.Del
 	m := model.New(provider)
 	switch j.Ask {
 	case askReply:
-		end.Result, err = m.Stream(ctx, j.Request, emit)
+		end.Result, err = model.StreamOnce(ctx, provider, j.Request, emit)
 	case askModels:
 		end.Models, err = model.Check(ctx, m)
 	case askContextSize:

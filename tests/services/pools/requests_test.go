@@ -117,3 +117,18 @@ func TestAStepsThoughtsGoBackThroughAnotherWorker(t *testing.T) {
 		t.Errorf("the second step was sent %s", second.Raw)
 	}
 }
+
+func TestAChatThatOnlyGetsA500ForItsLengthIsShortened(t *testing.T) {
+	s := newSetUp(t)
+	s.startWorker()
+	s.model.On("First", h.Reply{Text: h.Words(400)})
+	session := s.ann.Ask("", "First").Session
+	s.model.Otherwise(func(call *h.Call) h.Reply {
+		if len(call.Turns) > 1 {
+			return h.Reply{Status: http.StatusInternalServerError, Error: "No"}
+		}
+		return h.Reply{Text: "It fits"}
+	})
+	s.want(s.ann.Send(session, "Again").Task, "It fits", 0)
+	s.nats.AwaitEmpty()
+}

@@ -193,3 +193,26 @@ func TestAStopWhileNATSIsAwayEndsTheCallLater(t *testing.T) {
 	s.wantCalls(task, "Count", 1, 1)
 	s.nats.AwaitEmpty()
 }
+
+func TestTheRequestsThatTestARefusalAreRecordedAndRejoined(t *testing.T) {
+	s := newSetUp(t)
+	s.startWorker()
+	s.model.On("First", h.Reply{Text: h.Words(400)})
+	session := s.ann.Ask("", "First").Session
+	text, gate := h.Words(20), h.NewGate(5)
+	refusal := h.Reply{Status: http.StatusBadRequest, Error: "No"}
+	s.model.On("Count", refusal, h.Reply{Text: "A shorter request is taken"}, h.Reply{Text: text, Gate: gate})
+	task := s.ann.Send(session, "Count").Task
+	s.ann.Stream(task).UntilText(h.FirstTokens(text, 5))
+	s.server.Kill()
+	gate.Open()
+	s.server.Start()
+
+	s.want(task, text, 0)
+	var rows int
+	err := s.server.DB("data.db").QueryRow(`SELECT count(*) FROM usage_calls WHERE task = ?`, task).Scan(&rows)
+	if calls := len(s.model.CallsFor("Count")); err != nil || calls != 3 || rows != 3 {
+		t.Errorf("the model saw %d requests, and the ledger has %d rows (%v)", calls, rows, err)
+	}
+	s.nats.AwaitEmpty()
+}
