@@ -63,22 +63,19 @@
       {@attach (button: HTMLElement) => void (layout.narrow && button.focus())}
     />
   </div>
-  {#if inAdmin}
-    <div class="links">
+  <div class="links">
+    {#if inAdmin}
       <SidebarLink href={layout.chatPath} icon={ChevronLeft} label={t('Back to your chats')} />
-      <SidebarLink href="/" icon={SquarePen} label={t('New chat')} combo={keys.newChat} />
-    </div>
-    <div class="scroller"><Lazy load={() => import('../pages/admin/AdminLinks.svelte')} /></div>
-  {:else}
-    <div class="links">
-      <SidebarLink href="/" icon={SquarePen} label={t('New chat')} combo={keys.newChat} />
-      <SidebarLink
-        icon={Search}
-        label={t('Search')}
-        combo={keys.search}
-        aria-haspopup="dialog"
-        onclick={() => (layout.searchOpen = true)}
-      />
+    {/if}
+    <SidebarLink href="/" icon={SquarePen} label={t('New chat')} combo={keys.newChat} />
+    <SidebarLink
+      icon={Search}
+      label={t('Search')}
+      combo={keys.search}
+      aria-haspopup="dialog"
+      onclick={() => (layout.searchOpen = true)}
+    />
+    {#if !inAdmin}
       <SidebarLink
         icon={Zap}
         label={t('Quick chats')}
@@ -88,7 +85,11 @@
       >
         {#if store.quickChats.some(({ waiting }) => waiting)}<WaitingMark />{/if}
       </SidebarLink>
-    </div>
+    {/if}
+  </div>
+  {#if inAdmin}
+    <div class="scroller"><Lazy load={() => import('../pages/admin/AdminLinks.svelte')} /></div>
+  {:else}
     <!-- The pages scroll away with the chats, which a short screen would otherwise have no room for. -->
     <div bind:this={chatList} class="scroller" tabindex="-1" data-selectable>
       <SidebarLink href="/library" icon={LibraryBig} label={t('Library')} />
