@@ -1,1 +1,0 @@
-import{rn as e,sn as t}from"./index-D7Cfoto-.js";var n=e=>[0,401,403,502,504].includes(e);function r({email:r,password:i}){return async a=>{if(!n(e(a)))throw a;return t.collection(`users`).authWithPassword(r.trim(),i).catch(()=>Promise.reject(a))}}export{r as t};
