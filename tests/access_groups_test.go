@@ -2,6 +2,7 @@ package tests
 
 import (
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 
@@ -27,7 +28,7 @@ func TestWhoUsesAGroupsAgent(t *testing.T) {
 	// An admin's key has a member's rights, unless the admin has named the agent in it.
 	namingKey := c.admin.Key(h.Fields{"visitors": true, "agents": []string{"team"}})
 	callers := append(c.everyone(), namingKey, namingKey.Visitor("customer"))
-	names := append(castNames[:len(castNames):len(castNames)], "namingKey", "itsVisitor")
+	names := slices.Concat(castNames, []string{"namingKey", "itsVisitor"})
 
 	type try = func(*h.Client) bool
 	shows := func(path, text string) try {

@@ -50,7 +50,7 @@ func (g *Gateway) embed(
 		return nil, nil
 	}
 	meter := g.opts.Ledger.NewMeter(usage.Embeddings, usage.Prices{})
-	meter.Charge = usage.Charge{Payer: usage.Payer{User: usage.Embeddings}, Kind: usage.ForEmbedding}
+	meter.Charge = usage.Charge{User: usage.Embeddings, Kind: usage.ForEmbedding}
 	err = meter.MeasureEmbedding(ctx, name, texts, func() (tokens int, err error) {
 		if pool != "" {
 			vectors, tokens, err = g.opts.Pools.Model(pool, address).Embed(ctx, name, texts)

@@ -117,7 +117,7 @@ func (a *Analyst) ask(ctx context.Context, writer *agent.Agent, outline *chat.Ou
 	}
 	client.AskContextSize(ctx)
 	charge := usage.Charge{
-		Payer: usage.Payer{User: usage.Insights}, Kind: usage.ForInsights, Session: outline.Session.Id,
+		User: usage.Insights, Kind: usage.ForInsights, Session: outline.Session.Id,
 	}
 	inputBytes, outputTokens := budget(client)
 	for {

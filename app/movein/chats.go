@@ -49,7 +49,7 @@ func (m *move) moveChat(ctx context.Context, row webui.ChatRow) error {
 	kind := "chat of " + quoteAll([]string{owner.email}) + " called"
 	if c.Fault != nil {
 		m.report.skip(count, kind, row.Title, c.Fault)
-		return nil
+		return nil //nolint:nilerr // the report has it, and the move goes on
 	}
 
 	key := keyOf("chat", row.Owner, c.Key)

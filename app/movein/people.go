@@ -93,7 +93,7 @@ func (m *move) movePerson(user webui.User, n *newcomers) error {
 	case email == "" || is.EmailFormat.Validate(email) != nil:
 		m.report.skip(count, "person", user.Email, "this is no email address. Change it in Open WebUI, "+
 			"or name their account here as THERE=HERE, and move in again")
-		return nil
+		return nil //nolint:nilerr // the report has it, and the move goes on
 	}
 
 	id, err = m.add(key, func(tx core.App) (string, error) { return m.createUser(tx, user, email) })
@@ -102,7 +102,7 @@ func (m *move) movePerson(user webui.User, n *newcomers) error {
 	}
 	count.Added++
 	n.add(user, email)
-	m.people[user.ID] = &person{Actor: access.Actor{ID: id, Role: roleOf(user)}, email: email}
+	m.people[user.ID] = &person{ID: id, Role: roleOf(user), email: email}
 	n.accounts[id] = true
 	if utf8.RuneCountInString(user.Instructions) > maxInstructions {
 		m.report.leaveOut("the system prompt of %.200q: it has more than %d characters", email, maxInstructions)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"slices"
 	"sync"
 	"time"
 
@@ -42,7 +43,8 @@ func connect(address Address, logger *slog.Logger, more ...nats.Option) (*connec
 		c.noteSuccess()
 		logger.Info("Connected to NATS")
 	}
-	options := append(more,
+	options := slices.Clone(more)
+	options = append(options,
 		nats.RetryOnFailedConnect(true), nats.MaxReconnects(-1), nats.IgnoreAuthErrorAbort(),
 		nats.ReconnectWait(retryPause), nats.PingInterval(requestTimeout),
 		// A write that was held back could put text into NATS after its call has been purged.

@@ -42,7 +42,7 @@ func (t *task) isRejoining() bool { return t.poolCall != nil && t.poolCall.rejoi
 func (t *task) recoverPoolCall() error {
 	var call poolCall
 	if json.Unmarshal([]byte(t.record.PoolCall()), &call) != nil || call.ID == "" {
-		return nil
+		return nil //nolint:nilerr // a task without a call has no JSON
 	}
 	written := t.log.Written()
 	if len(written.Text) < call.TextBytes || len(written.Reasoning) < call.ReasoningBytes ||

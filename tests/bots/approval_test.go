@@ -116,7 +116,7 @@ func TestAWaitingReplyHoldsOnlyItsChat(t *testing.T) {
 func TestADecisionElsewhereShowsInTheRequest(t *testing.T) {
 	onBoth(t, func(_ *testing.T, w *world) {
 		w.withTools()
-		member := w.link(ann)
+		member := w.linkAnn()
 		request := w.ask(said{From: ann, Text: "Save"})
 		call := member.List("tool_calls", "").Str("items.0.id")
 		w.owner.Update("bots", w.bot, harness.Fields{"paused": true}).OK()

@@ -9,7 +9,7 @@ import (
 
 func TestGroupsAndBudgetsGoByTheLinkedSender(t *testing.T) {
 	w := newWorld(t, newTelegram(t))
-	member := w.link(ann)
+	member := w.linkAnn()
 	group := w.owner.Create("groups", harness.Fields{"name": "Team", "members": []string{member.ID}}).OK().Str("id")
 	agent := w.owner.List("agents", "").OK().Str("items.0.id")
 	w.owner.Update("agents", agent, harness.Fields{"groups": []string{group}}).OK()

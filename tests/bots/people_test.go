@@ -15,11 +15,11 @@ func titles(user *harness.Client) []string {
 	return user.Get("/api/chat/sessions?archived=any").OK().Strs("items.#.title")
 }
 
-// link returns a new member, linked to this person.
-func (w *world) link(person string) *harness.Client {
+// linkAnn returns a new member, linked to Ann.
+func (w *world) linkAnn() *harness.Client {
 	w.t.Helper()
 	member := w.server.Member()
-	w.expect(said{From: person, Text: "/link " + strings.ToLower(code(member))}, "Linked.")
+	w.expect(said{From: ann, Text: "/link " + strings.ToLower(code(member))}, "Linked.")
 	return member
 }
 
@@ -63,7 +63,7 @@ func TestLinkingBringsDirectChatsIntoTheHistory(t *testing.T) {
 		w.expect(said{From: ann, Text: "/new Current"}, "Current")
 		w.expect(said{From: ann, Text: "Shared", Group: "7"}, "Shared")
 		w.expect(said{From: bob, Text: "Not hers"}, "Not hers")
-		member := w.link(ann)
+		member := w.linkAnn()
 		w.expect(said{From: ann, Text: "Goes on"}, "Goes on")
 		want(t, "her history", titles(member), "Current", "Earlier heron")
 		want(t, "her search", member.Get("/api/chat/search?q=heron&archived=any").OK().Strs("items.0.[title]"), "Earlier heron")
@@ -105,7 +105,7 @@ func TestACodeWorksOnce(t *testing.T) {
 
 func TestASuspendedUsersLinkRests(t *testing.T) {
 	onBoth(t, func(t *testing.T, w *world) {
-		member := w.link(ann) // whom an admin has also allowed
+		member := w.linkAnn() // whom an admin has also allowed
 		earlier := code(member)
 		w.owner.Update("users", member.ID, harness.Fields{"suspended": true}).OK()
 		w.expect(said{From: ann, Text: "Hello"}, "account is suspended")
@@ -121,7 +121,7 @@ func TestASuspendedUsersLinkRests(t *testing.T) {
 
 func TestANewPasswordDoesNotLiftASuspensionAtABot(t *testing.T) {
 	w := newWorld(t, newSlack(t))
-	member := w.link(ann) // whom an admin has also allowed
+	member := w.linkAnn() // whom an admin has also allowed
 	w.owner.Update("users", member.ID, harness.Fields{"suspended": true}).OK()
 	w.expect(said{From: ann, Text: "Hello"}, "account is suspended")
 	password := harness.Fields{"password": harness.Password, "passwordConfirm": harness.Password}

@@ -134,7 +134,7 @@ func TestThumbsBecomeFeedback(t *testing.T) {
 		w.messenger.press(bob, shared, "nonsense")
 		want(t, "ratings", ratings(), `["101",1,""]`, `["102",-1,""]`)
 
-		member := w.link(ann)
+		member := w.linkAnn()
 		w.messenger.press(ann, shared, shared.Thumbs[1])
 		want(t, "ratings after linking", ratings(), `["101",-1,"`+member.ID+`"]`, `["102",-1,""]`)
 		want(t, "sources", w.owner.List("feedback", "").Strs("items.#.source"), w.Service, w.Service)

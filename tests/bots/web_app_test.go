@@ -12,7 +12,7 @@ import (
 // linkedChat links Ann, and returns her client and the direct chat that she has begun.
 func (w *world) linkedChat() (member *harness.Client, chat string) {
 	w.t.Helper()
-	member = w.link(ann)
+	member = w.linkAnn()
 	w.expect(said{From: ann, Text: "First"}, "You said: First")
 	return member, member.List("sessions", "").Str("items.0.id")
 }
@@ -83,7 +83,7 @@ func TestASendFromATabThatIsBehindStartsAnotherVersion(t *testing.T) {
 
 func TestAGroupChatStaysClosedToTheWebApp(t *testing.T) {
 	w := newWorld(t, newTelegram(t))
-	member := w.link(ann)
+	member := w.linkAnn()
 	w.expect(said{From: ann, Text: "Shared", Group: "7"}, "Shared")
 	message := harness.Fields{"session": w.owner.List("sessions", "").Str("items.0.id"), "content": "x"}
 	member.Create("messages", message).Want(http.StatusBadRequest)
