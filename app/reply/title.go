@@ -101,5 +101,5 @@ func (t *task) nameChat() error {
 	if utf8.RuneCountInString(title) > maxTitleLength {
 		title = ""
 	}
-	return errors.Join(err, r.chats.NameSession(session.Id, title))
+	return errors.Join(err, r.chats.For(usage.ForTitle).NameSession(session.Id, title))
 }
