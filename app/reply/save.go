@@ -31,7 +31,8 @@ func (t *task) update(change func(*chat.Task)) error {
 // text the journal has not. Neither a stop nor a failing disk may keep it from being written, only a
 // shutdown. If the database refuses it, less is saved each time, so that the task ends all the same.
 func (t *task) saveEnding(end chat.Ending) (status string, err error) {
-	chats := t.writer()
+	// Ends have a line of their own, or in a burst each would wait for all of its owner's other replies to start.
+	chats := t.runner.chats.For("ends of " + t.owner())
 	err = t.persist(t.runner.ctx, func() error { return chats.EndTask(t.id, end) })
 	if !isPermanent(err) {
 		return end.Status, err

@@ -21,6 +21,7 @@ import (
 
 var (
 	kills = flag.Int("kills", 8, "how often to kill the server")
+	life  = flag.Duration("life", 1500*time.Millisecond, "the longest that TestChaos lets the server run")
 	seed  = flag.Uint64("seed", 1, "the seed of all random choices")
 )
 
@@ -79,7 +80,7 @@ func TestChaos(t *testing.T) {
 	users := crowd(t, members(server), func() {
 		defer admin.start()()
 		for i := 0; i < *kills && !t.Failed(); i++ {
-			time.Sleep(time.Duration(random.IntN(1500)) * time.Millisecond)
+			time.Sleep(time.Duration(random.Int64N(int64(*life))))
 			server.Kill()
 			server.Start()
 		}
@@ -95,7 +96,8 @@ func TestChaos(t *testing.T) {
 	checkRules(t, server)
 	checkLedger(t, data, model, users)
 	counts["model calls"], counts["ledger rows"] = len(model.Calls()), count(t, data, `usage_calls`)
-	for i := 0; i < max(1, *kills/4) && !t.Failed(); i++ {
+	// Each restore reads all of the data, which has grown with the kills.
+	for i := 0; i < min(max(1, *kills/4), 12) && !t.Failed(); i++ {
 		counts[admin.restoreAndKill(random)]++
 		awaitRest(t, data, journal)
 		checkRules(t, server)
