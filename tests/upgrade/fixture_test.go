@@ -24,13 +24,15 @@ func TestMakeFixture(t *testing.T) {
 	if !strings.HasPrefix(*release, "v") {
 		t.Fatalf("%q is no release; say make fixture VERSION=v1.2.0", *release)
 	}
-	model := h.NewModel(t)
-	server := h.Start(t, model.Env(), settings)
-	ann := server.Member()
+	w := newWorld(t)
+	w.Start()
+	w.ann = w.Member()
+	server, model, ann := w.Server, w.model, w.ann
 
 	m := manifest{Member: ann.Email, Records: map[string]json.RawMessage{}}
 	m.converse(model, ann)
 	m.publish(server, ann)
+	m.Release2 = makeRelease2(w)
 	m.connect(server, model, ann)
 	m.leaveUnfinished(model, ann)
 
@@ -43,6 +45,9 @@ func TestMakeFixture(t *testing.T) {
 		m.Records[name] = json.RawMessage(records.Raw)
 	}
 	server.Stop()
+	if t.Failed() {
+		return
+	}
 	pack(t, server.Dir, m, filepath.Join("testdata", *release+".zip"))
 }
 

@@ -14,10 +14,10 @@ func TestAnUpgradedDatabaseIsLikeAFreshOne(t *testing.T) {
 	fresh := schemaOf(t, h.Start(t))
 	fixtures, _ := filepath.Glob("testdata/*.zip")
 	for _, path := range fixtures {
-		server := h.New(t, h.NewModel(t).Env(), settings)
-		unpack(t, path, server.Dir)
-		server.Start()
-		upgraded := schemaOf(t, server)
+		w := newWorld(t)
+		w.load(path)
+		w.Start()
+		upgraded := schemaOf(t, w.Server)
 		for _, item := range fresh {
 			if !slices.Contains(upgraded, item) {
 				t.Errorf("%s lacks, once upgraded:\n%s", path, item)

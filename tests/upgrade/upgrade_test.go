@@ -26,7 +26,8 @@ const (
 )
 
 var (
-	settings = h.Env{"CHATKEEP_QUICK_CHAT_TTL": "0"} // a fixture grows old
+	// A fixture grows old.
+	settings = h.Env{"CHATKEEP_QUICK_CHAT_TTL": "0", "CHATKEEP_APPROVAL_TIMEOUT": "876000h"}
 	activity = h.Fields{"sessionKey": "slack:U1", "eventId": "e1", "role": "user", "ts": 1780000000000, "text": "When do I sow?"}
 )
 
@@ -42,6 +43,9 @@ type manifest struct {
 	Unfinished           h.Sent
 	Shown, Whole, Cursor string
 
+	// Release2 is nil in the fixture of release 1.
+	Release2 *release2
+
 	// Records lists each collection as a superuser got it.
 	Records map[string]json.RawMessage
 }
@@ -54,9 +58,8 @@ func TestOpensTheDataOfEveryRelease(t *testing.T) {
 	for _, path := range fixtures {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			t.Parallel()
-			model, gate := h.NewModel(t), h.NewGate(0)
-			server := h.New(t, model.Env(), settings)
-			m := unpack(t, path, server.Dir)
+			w, gate := newWorld(t), h.NewGate(0)
+			server, model, m := w.Server, w.model, w.load(path)
 			model.On(unfinishedPrompt, h.Reply{Text: m.Whole, Gate: gate})
 			server.Start()
 			ann := server.SignIn("users", m.Member)
@@ -75,6 +78,10 @@ func TestOpensTheDataOfEveryRelease(t *testing.T) {
 			stream.Reconnect()
 			if status := stream.UntilDone(); status != "completed" || stream.Text != m.Whole || stream.Snapshots != 0 {
 				t.Errorf("the reply is %s after %d snapshots, as %q", status, stream.Snapshots, stream.Text)
+			}
+			if m.Release2 != nil {
+				w.ann = ann
+				m.Release2.check(w)
 			}
 			server.CheckIntegrity()
 		})
@@ -105,6 +112,14 @@ func unpack(t *testing.T, path, dir string) (m manifest) {
 func (m manifest) checkRecords(t *testing.T, root *h.Client) {
 	// Starting changes these: the model has a new address, and the reply a new attempt.
 	changing := map[string][]string{"providers": {"url"}, m.Unfinished.Task: {"attempts", "restarts"}}
+	if m.Release2 != nil {
+		changing["tool_servers"], changing["webhooks"] = []string{"url"}, []string{"url"}
+		// An unpacked folder is a copy, which the server takes for a restore. So a pending call asks anew.
+		runs := m.Release2.Tools
+		changing[runs.Pending], changing[runs.Waiting.Task] = []string{"warning", "askedAt"}, []string{"restored"}
+		// The shutdown, which came after the records were listed, has saved the usage so far.
+		changing[m.Unfinished.Task] = append(changing[m.Unfinished.Task], "restored", "usage")
+	}
 	for collection, records := range m.Records {
 		for _, was := range gjson.ParseBytes(records).Array() {
 			id := was.Get("id").Str
