@@ -149,6 +149,21 @@ func TestADeleteLapsesWhenTheChatWasUsedSince(t *testing.T) {
 	ann.View("sessions", idle.Session).Want(http.StatusNotFound)
 }
 
+func TestATitleIsFoundWithoutTheMessageThatItCameFrom(t *testing.T) {
+	server, model, ann := startChat(t)
+	root := server.Superuser()
+	for word, lose := range map[string]func(id string) h.Response{
+		"walrus":  func(id string) h.Response { return root.Delete("messages", id) },
+		"narwhal": func(id string) h.Response { return root.Update("messages", id, h.Fields{"content": "Other"}) },
+	} {
+		model.On(word, h.Reply{Text: "An animal"})
+		sent := ann.Ask("", word)
+		lose(sent.Message).OK()
+		hits := ann.Get("/api/chat/search?q=" + word).OK()
+		wantEqual(t, "the chats with "+word, hits.Strs("items.#.session"), []string{sent.Session})
+	}
+}
+
 func TestATitleIsTrimmedAndNeverBlank(t *testing.T) {
 	_, _, ann := startChat(t)
 	chat := ann.Ask("", "Hello").Session

@@ -111,6 +111,7 @@ func (e *Edit) forget(node Node) error {
 	if err := e.unindex(node.ID); err != nil {
 		return err
 	}
+	e.hasLostPrompt = e.hasLostPrompt || node.Role == RoleUser
 	if err := e.refreshWaiting(); err != nil {
 		return err
 	}

@@ -45,6 +45,8 @@ type Edit struct {
 	rearranged bool // the order of a reported chat has changed
 	// isTitledByText says that the edit has given the chat the first words of a message as its title.
 	isTitledByText bool
+	// hasLostPrompt says that a user message, which may be where search found the title, is gone or changed.
+	hasLostPrompt bool
 	// idStem starts each id that the edit makes, so that an import touches few pages of the indexes on ids.
 	idStem string
 	// chosen is the shared agent that the edit has given the session, if any.
@@ -186,6 +188,7 @@ func (e *Edit) amend(message *Message, save func(core.Model) error) error {
 	if err := e.unindex(message.Id); err != nil {
 		return err
 	}
+	e.hasLostPrompt = e.hasLostPrompt || message.Stored().Role() == RoleUser
 	e.index(message)
 	e.count(message.Stored().Role(), -1)
 	e.count(message.Role(), +1)

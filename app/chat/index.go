@@ -43,7 +43,7 @@ func (e *Edit) save() error {
 	description := e.Session.Description()
 	// A chat's first words are found in its first message, and the model is about to replace them.
 	isRedundant := e.isTitledByText && e.Session.Untitled() && description == e.Session.Title()
-	if !isRedundant && (begun || description != was.Description()) {
+	if !isRedundant && (begun || e.hasLostPrompt || description != was.Description()) {
 		if err := e.describe(); err != nil {
 			return err
 		}
