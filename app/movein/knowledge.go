@@ -20,7 +20,7 @@ const maxWorkspaceName = 200
 var errNoFile = problem.Invalid("file", "its file is not among the uploads")
 
 // moveKnowledge gives each agent the files that its model drew on. A knowledge base that
-// no agent gets becomes a workspace of its author's.
+// its author finds in no agent becomes a workspace of theirs.
 func (m *move) moveKnowledge(ctx context.Context) error {
 	byID, given := map[string]webui.Knowledge{}, map[string]bool{}
 	for _, k := range m.team.Knowledge {
@@ -35,7 +35,8 @@ func (m *move) moveKnowledge(ctx context.Context) error {
 		for _, id := range model.Knowledge {
 			// Whoever may use an agent may download its documents.
 			if k, found := byID[id]; found && m.team.Covers(k.Audience, m.audienceOf(model)) {
-				files, given[id] = append(files, k.Files...), true
+				files = append(files, k.Files...)
+				given[id] = given[id] || m.people[k.Author] == nil || m.mayUse(k.Author, model)
 			} else if found {
 				m.report.leaveOut("the knowledge %.200q of the model %.200q: some of its users could not read it",
 					k.Name, model.Name)

@@ -2,6 +2,7 @@ package movein
 
 import (
 	"errors"
+	"fmt"
 	"maps"
 	"net/url"
 	"slices"
@@ -86,7 +87,13 @@ func newProvider(app core.App, c *webui.Connection) (*agent.Provider, error) {
 }
 
 func (m *move) findOrAddProvider(provider *agent.Provider) (string, error) {
-	key, count := keyOf("connection", provider.URL(), provider.Key()), &m.report.Providers
+	headers, err := provider.Headers()
+	if err != nil {
+		return "", err
+	}
+	// Connections with one URL and key may still differ: a gateway chooses a vendor by a header.
+	key := keyOf("connection", provider.URL(), provider.Key(), provider.API(), fmt.Sprintf("%q", headers))
+	count := &m.report.Providers
 	id, known, err := m.earlier(agent.Providers, key)
 	if known || err != nil {
 		m.report.countEarlier(count, "providers", id)
@@ -110,7 +117,7 @@ func (m *move) findOrAddProvider(provider *agent.Provider) (string, error) {
 func isSameLogin(a, b *agent.Provider) bool {
 	headersA, errA := a.Headers()
 	headersB, errB := b.Headers()
-	return records.SameURL(a.URL(), b.URL()) && a.Key() == b.Key() &&
+	return records.SameURL(a.URL(), b.URL()) && a.Key() == b.Key() && a.API() == b.API() &&
 		errors.Join(errA, errB) == nil && maps.Equal(headersA, headersB)
 }
 

@@ -121,6 +121,37 @@ func TestAPresetIsOnlyForThoseWhoCouldUseItsBase(t *testing.T) {
 	same(t, "Bo's agents", all(signIn(server, "bo"), "agents", "name"), "Plain, Poet")
 }
 
+func TestKnowledgeStaysWithAnAuthorWhoCannotUseItsAgent(t *testing.T) {
+	server, data, _ := start(t, "0.12")
+	data.Exec(`
+		UPDATE knowledge SET user_id = 'u-bo' WHERE id = 'k-handbook';
+		UPDATE model SET meta = '{"knowledge": [{"id": "k-handbook"}]}' WHERE id = 'diary'`)
+	moveIn(t, server, data.Dir)
+	same(t, "Ann's documents", all(signIn(server, "ann"), "documents", "name"), "handbook.txt, handbook.txt")
+	same(t, "Bo's documents", all(signIn(server, "bo"), "documents", "name"), "handbook.txt")
+}
+
+func TestConnectionsWithOneKeyKeepTheirHeadersAndAPIs(t *testing.T) {
+	server, data, model := start(t, "0.12")
+	data.Exec(`
+		REPLACE INTO config VALUES
+			('openai.api_base_urls', replace('["URL", "URL", "URL"]', 'URL', '` + model.URL + `')),
+			('openai.api_keys', '["key", "key", "key"]'),
+			('openai.api_configs', '{
+				"1": {"prefix_id": "eu", "headers": {"X-Region": "eu"}},
+				"2": {"prefix_id": "new", "api_type": "responses"}}');
+		INSERT INTO model VALUES
+			('eu.large', 'u-root', NULL, 'European', '{}', '{}', 1),
+			('new.large', 'u-root', NULL, 'Newer', '{}', '{}', 1)`)
+	mentions(t, moveIn(t, server, data.Dir), "Providers 3 0 0")
+	owner := server.Owner()
+	newer := one(t, owner, "agents", "name", "Newer")
+	same(t, "the API", owner.View("providers", newer.Str("provider")).Str("api"), "responses")
+	european := owner.Create("sessions", h.Fields{"agent": one(t, owner, "agents", "name", "European").Str("id")}).OK()
+	owner.Ask(european.Str("id"), "Where?")
+	same(t, "the header", model.AwaitCall("Where?", 1).Header.Get("X-Region"), "eu")
+}
+
 func TestAModelThatIsHereKeepsItsProviderAndPrices(t *testing.T) {
 	t.Parallel()
 	here, there := h.NewModel(t), h.NewModel(t)
