@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -11,12 +12,16 @@ import (
 	"github.com/chatkeep/chatkeep/bench/measure"
 )
 
-// hopeless is the lateness, in ms, after which a contestant is spared higher loads.
-const hopeless = 10_000
+const (
+	// keepingUp is the p99 lateness, in ms, up to which a contestant counts as keeping up.
+	keepingUp = 2000
+	// hopeless is the lateness after which it is spared higher loads.
+	hopeless = 10_000
+)
 
 // BenchmarkCeiling looks for the load at which one node stops keeping up.
 func BenchmarkCeiling(b *testing.B) {
-	steps, compared := []int{250, 500, 1000, 2000, 3000, 4000}, []entry{current, relay, resumable}
+	steps, compared := []int{500, 1000, 2000, 3000}, []entry{current, relay, resumable}
 	results := make([][]outcome, len(compared))
 	for i, e := range compared {
 		for _, replies := range steps {
@@ -31,6 +36,12 @@ func BenchmarkCeiling(b *testing.B) {
 		for step, o := range results[i] {
 			measure.Row("%s | %d | %.0f | %.0f ms | %.0f ms | %.0f MB", e.name, steps[step], o.exact, o.p99, o.late, o.memory)
 		}
+	}
+	measure.Table("Target", "Result", "")
+	if at := slices.Index(steps, 2000); at < len(results[0]) {
+		o := results[0][at]
+		measure.Row("Keeps up with 2,000 replies | %.0f ms late | %s",
+			o.late, measure.Verdict(o.exact == 2000 && o.late <= keepingUp))
 	}
 	drawChart(b, steps, compared, results)
 }
