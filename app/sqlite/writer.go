@@ -84,11 +84,14 @@ func (w *writer) takeTurnAlone(ctx context.Context) error {
 	case <-ctx.Done():
 		return ctx.Err()
 	}
+	err := driver.ErrBadConn // stands after a panic
+	defer func() {
+		if err != nil {
+			w.endTurn()
+		}
+	}()
 	w.commit()
-	err := w.connect(ctx)
-	if err != nil {
-		w.endTurn()
-	}
+	err = w.connect(ctx)
 	return err
 }
 
@@ -98,11 +101,14 @@ func (w *writer) begin(ctx context.Context) error {
 	w.turn <- struct{}{}
 	w.beginning.Add(-1)
 
-	err := w.join(ctx)
-	if err != nil {
-		w.commit()
-		w.endTurn()
-	}
+	err := driver.ErrBadConn // stands if join panics
+	defer func() {
+		if err != nil {
+			defer w.endTurn()
+			w.commit()
+		}
+	}()
+	err = w.join(ctx)
 	return err
 }
 
