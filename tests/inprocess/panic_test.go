@@ -1,6 +1,7 @@
 package inprocess_test
 
 import (
+	"context"
 	"log/slog"
 	"path/filepath"
 	"testing"
@@ -11,15 +12,27 @@ import (
 	"github.com/chatkeep/chatkeep/app/journal"
 )
 
+// buggyStatus panics inside the transaction that gives a task a certain status.
+type buggyStatus struct {
+	*core.SelectField
+	panicsAt map[string]string
+}
+
+func (f *buggyStatus) ValidateValue(_ context.Context, _ core.App, task *core.Record) error {
+	if f.panicsAt[task.Id] == chat.AsTask(task).Status() {
+		panic("a bug")
+	}
+	return nil
+}
+
 func TestAPanicFailsItsOwnTaskAlone(t *testing.T) {
 	w := newWorld(t, 0)
 	innocent, atItsStart, atItsEnd := w.send(""), w.send(""), w.send("")
-	w.OnRecordUpdate(chat.Tasks).BindFunc(func(e *core.RecordEvent) error {
-		status := chat.AsTask(e.Record).Status()
-		if e.Record.Id == atItsStart && status == chat.Running || e.Record.Id == atItsEnd && status == chat.Completed {
-			panic("a bug")
-		}
-		return e.Next()
+	tasks, err := w.FindCachedCollectionByNameOrId(chat.Tasks)
+	w.must(err)
+	tasks.Fields.Add(&buggyStatus{
+		SelectField: tasks.Fields.GetByName("status").(*core.SelectField),
+		panicsAt:    map[string]string{atItsStart: chat.Running, atItsEnd: chat.Completed},
 	})
 	w.must(w.Replies.Start(filepath.Join(t.TempDir(), "journal.db"), journal.Options{
 		BeforePrune: func() error { return nil }, Logger: slog.Default(),
