@@ -4,12 +4,14 @@ import os
 
 import agents
 import openai
+from openai.resources.responses.responses import ResponsesConnection
+from openai.types.responses import ResponsesServerEvent
 
 client = openai.OpenAI()
 model = os.environ["MODEL"]
 
 
-def wait_for(connection, kind):
+def wait_for(connection: ResponsesConnection, kind: str) -> ResponsesServerEvent:
     for event in connection:
         if event.type == kind:
             return event
