@@ -63,19 +63,19 @@ func Write(tx core.App, record *core.Record) error {
 func Announce(ctx context.Context, root, tx core.App, record *core.Record) {
 	isNew := record.IsNew()
 	tx.TxInfo().OnComplete(func(failure error) error {
+		if failure != nil {
+			if isNew {
+				record.MarkAsNew()
+			}
+			return nil //nolint:nilerr // the transaction reports it
+		}
 		event := &core.ModelEvent{App: root, Context: ctx, Type: core.ModelEventTypeUpdate}
 		event.Model = record
-		switch {
-		case failure != nil && isNew:
-			record.MarkAsNew()
-		case failure != nil:
-		case isNew:
+		if isNew {
 			event.Type = core.ModelEventTypeCreate
 			return root.OnModelAfterCreateSuccess().Trigger(event)
-		default:
-			return root.OnModelAfterUpdateSuccess().Trigger(event)
 		}
-		return nil
+		return root.OnModelAfterUpdateSuccess().Trigger(event)
 	})
 }
 

@@ -22,7 +22,7 @@ func ledgerWith(rules ...*rule) *Ledger {
 
 // use makes a call that takes some time, without the database.
 func use(l *Ledger, p Payer, tokens int, lasting time.Duration) error {
-	c := &call{Charge: Charge{Payer: p}, most: amount{tokens: longestOutput}}
+	c := &call{Payer: p, most: amount{tokens: longestOutput}}
 	if err := l.begin(context.Background(), c, func(bool) {}); err != nil {
 		return err
 	}
