@@ -7,6 +7,7 @@ package writequeue
 import (
 	"runtime"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -17,6 +18,8 @@ const longWrite = 20 * time.Millisecond
 type Queue struct {
 	mu    sync.Mutex
 	lines map[string]*line
+	// committing counts the short writes that have left their lines, and wait for a shared commit.
+	committing atomic.Int32
 }
 
 type line struct {
@@ -31,14 +34,22 @@ type line struct {
 // as long. A chat's turn takes several transactions, and would otherwise wait for a
 // long write before each of them.
 func (q *Queue) Enter(user string) (leave func(held time.Duration)) {
+	l := q.enter(user)
+	return func(held time.Duration) { q.leave(user, l, held, false) }
+}
+
+func (q *Queue) enter(user string) *line {
 	l := q.join(user)
 	l.turn <- struct{}{}
-	return func(held time.Duration) {
-		if held >= longWrite && q.isShared() {
-			time.AfterFunc(held, func() { q.pass(user, l) })
-		} else if hasNext := q.pass(user, l); hasNext {
-			runtime.Gosched() // lets that write reach the writer in time to share this one's commit
-		}
+	return l
+}
+
+// leave ends a turn. delaysCommit says that the write has held up the commit of earlier ones.
+func (q *Queue) leave(user string, l *line, held time.Duration, delaysCommit bool) {
+	if held >= longWrite && (delaysCommit || q.isShared()) {
+		time.AfterFunc(held, func() { q.pass(user, l) })
+	} else if hasNext := q.pass(user, l); hasNext {
+		runtime.Gosched() // lets that write reach the writer in time to share this one's commit
 	}
 }
 
