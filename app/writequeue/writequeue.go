@@ -5,9 +5,7 @@
 package writequeue
 
 import (
-	"runtime"
 	"sync"
-	"sync/atomic"
 	"time"
 )
 
@@ -18,8 +16,6 @@ const longWrite = 20 * time.Millisecond
 type Queue struct {
 	mu    sync.Mutex
 	lines map[string]*line
-	// committing counts the short writes that have left their lines, and wait for a shared commit.
-	committing atomic.Int32
 }
 
 type line struct {
@@ -34,22 +30,14 @@ type line struct {
 // as long. A chat's turn takes several transactions, and would otherwise wait for a
 // long write before each of them.
 func (q *Queue) Enter(user string) (leave func(held time.Duration)) {
-	l := q.enter(user)
-	return func(held time.Duration) { q.leave(user, l, held, false) }
-}
-
-func (q *Queue) enter(user string) *line {
 	l := q.join(user)
 	l.turn <- struct{}{}
-	return l
-}
-
-// leave ends a turn. delaysCommit says that the write has held up the commit of earlier ones.
-func (q *Queue) leave(user string, l *line, held time.Duration, delaysCommit bool) {
-	if held >= longWrite && (delaysCommit || q.isShared()) {
-		time.AfterFunc(held, func() { q.pass(user, l) })
-	} else if hasNext := q.pass(user, l); hasNext {
-		runtime.Gosched() // lets that write reach the writer in time to share this one's commit
+	return func(held time.Duration) {
+		if held >= longWrite && q.isShared() {
+			time.AfterFunc(held, func() { q.pass(user, l) })
+		} else {
+			q.pass(user, l)
+		}
 	}
 }
 
@@ -68,8 +56,8 @@ func (q *Queue) join(user string) *line {
 	return l
 }
 
-// pass gives the turn to the user's next write, if there is one.
-func (q *Queue) pass(user string, l *line) (hasNext bool) {
+// pass gives the turn to the user's next write.
+func (q *Queue) pass(user string, l *line) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	<-l.turn
@@ -77,7 +65,6 @@ func (q *Queue) pass(user string, l *line) (hasNext bool) {
 	if l.writers == 0 {
 		delete(q.lines, user)
 	}
-	return l.writers > 0
 }
 
 func (q *Queue) isShared() bool {

@@ -4,8 +4,6 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
-
-	"github.com/pocketbase/pocketbase/core"
 )
 
 func TestAUserWaitsOnlyForTheirOwnWrites(t *testing.T) {
@@ -31,40 +29,6 @@ func TestAUserWaitsOnlyForTheirOwnWrites(t *testing.T) {
 			t.Errorf("%d lines are left", len(q.lines))
 		}
 	})
-}
-
-func TestALongWriteGivesWayToOneWhoseCommitItHasHeldUp(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		var q Queue
-		committed := make(chan struct{})
-		go func() {
-			_ = q.Transact(fakeApp{commit: func() { <-committed }}, "bob", func(core.App) error { return nil })
-		}()
-		synctest.Wait()
-		_ = q.Transact(fakeApp{commit: func() { close(committed) }}, "ann", func(core.App) error {
-			time.Sleep(time.Second)
-			return nil
-		})
-		start := time.Now()
-		q.Enter("ann")(0)
-		if pause := time.Since(start); pause != time.Second {
-			t.Errorf("the next write waited %s, want 1s", pause)
-		}
-	})
-}
-
-// fakeApp has transactions that do nothing, and end with commit.
-type fakeApp struct {
-	core.App
-	commit func()
-}
-
-func (fakeApp) IsTransactional() bool   { return false }
-func (fakeApp) TxInfo() *core.TxAppInfo { return new(core.TxAppInfo) }
-
-func (a fakeApp) RunInTransaction(fn func(core.App) error) error {
-	defer a.commit()
-	return fn(a)
 }
 
 func TestALongWriteGivesWayToOthers(t *testing.T) {
