@@ -37,7 +37,7 @@ func (s *Store) UnfinishedTasks(match dbx.Expression) ([]*Task, error) {
 
 // QueuedTasks lists a chat's tasks that have yet to begin, oldest first.
 func (s *Store) QueuedTasks(session string) ([]*Task, error) {
-	// Most chats have none, which this finds out at a fifth of the cost.
+	// Most chats have none, which this finds out without the query builder.
 	if ids, err := s.unfinishedIn(session); len(ids) == 0 {
 		return nil, err
 	}

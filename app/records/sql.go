@@ -43,7 +43,7 @@ func Strings(app core.App, query string, args ...any) (values []string, err erro
 	return values, rows.Err()
 }
 
-// lookUp is FindRecordById at half the cost.
+// lookUp is FindRecordById without the query builder.
 func lookUp(app core.App, name, id string) (*core.Record, error) {
 	collection, err := app.FindCachedCollectionByNameOrId(name)
 	if err != nil {
