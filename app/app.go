@@ -3,6 +3,7 @@ package app
 
 import (
 	"math"
+	"path/filepath"
 	"sync/atomic"
 
 	"github.com/gofrs/flock"
@@ -143,12 +144,21 @@ func New(c config.Config) *App {
 	return a
 }
 
+// readConnections is not PocketBase's 120, since each has its own memory.
+const readConnections = 8
+
 func newPocketBase(c config.Config) *pocketbase.PocketBase {
+	connect := func(path string) (*dbx.DB, error) {
+		if filepath.Base(path) == auxiliaryFile {
+			return sqlite.OpenLog(path)
+		}
+		return sqlite.Open(path, c.SurvivePowerLoss())
+	}
 	pb := pocketbase.NewWithConfig(pocketbase.Config{
 		DefaultDataDir:   "pb_data",
-		DBConnect:        func(path string) (*dbx.DB, error) { return sqlite.Open(path, c.SurvivePowerLoss()) },
-		DataMaxOpenConns: 8, // not the default 120: each has its own memory
-		DataMaxIdleConns: 8, // or a busy server would keep opening new ones, and compile their statements
+		DBConnect:        connect,
+		DataMaxOpenConns: readConnections,
+		DataMaxIdleConns: readConnections, // or a busy server would keep opening new ones
 		AuxMaxOpenConns:  2,
 		AuxMaxIdleConns:  1,
 	})

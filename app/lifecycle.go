@@ -5,8 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime/debug"
+	"time"
 
 	"github.com/gofrs/flock"
+	"github.com/pocketbase/dbx"
 
 	"github.com/chatkeep/chatkeep/app/access"
 	"github.com/chatkeep/chatkeep/app/agent"
@@ -50,6 +53,7 @@ func (a *App) StartWork() error {
 	a.Go(a.reindexOutdated)
 	a.Go(a.eraseDeleted)
 	a.Go(a.watchCommands)
+	a.Go(a.freeStartupMemory)
 	if err := a.startTools(); err != nil {
 		return err
 	}
@@ -75,6 +79,20 @@ func (a *App) StopWork() error {
 	a.Pools.Close()
 	a.Extractor.Close() // last, since a tool call in flight may still read a document
 	return err
+}
+
+// freeStartupMemory gives back what only the start has needed: its garbage, and the connections that
+// all jobs have opened at once. An idle server would take minutes to do that by itself.
+func (a *App) freeStartupMemory(ctx context.Context) {
+	select {
+	case <-time.After(time.Second):
+	case <-ctx.Done():
+		return
+	}
+	readers := a.ConcurrentDB().(*dbx.DB).DB()
+	readers.SetMaxIdleConns(0)
+	readers.SetMaxIdleConns(readConnections)
+	debug.FreeOSMemory()
 }
 
 func (a *App) reindexOutdated(ctx context.Context) {

@@ -9,6 +9,7 @@ func (a *App) buildReplies() {
 	a.Replies = reply.NewRunner(a.PocketBase, a.Chats, a.Gateway, reply.Options{
 		UnreachableTimeout: a.Config.UnreachableTimeout,
 		ModelTitles:        a.Config.Titles == "model",
+		Writes:             a.Writes,
 		Ledger:             a.Ledger,
 		Pools:              a.Pools,
 		Documents:          a.Documents,

@@ -7,9 +7,6 @@ import (
 	"github.com/chatkeep/chatkeep/app/records"
 )
 
-// HasMember is the SQL condition on groups that the user with the id {:user} is a member.
-const HasMember = `instr(members, json_quote({:user}))`
-
 // FindGroup returns the group with this name, in any case, or problem.ErrNotFound.
 func FindGroup(app core.App, name string) (*Group, error) {
 	return records.First[Group](app, dbx.NewExp("name = {:name} COLLATE NOCASE", dbx.Params{"name": name}))

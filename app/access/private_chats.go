@@ -86,8 +86,7 @@ func (a Actor) CheckTakeover(app core.App, user *User) error {
 
 // checkIDIsUnclaimed is there because a reported chat goes to the user with its id, ahead of one with that external id.
 func checkIDIsUnclaimed(app core.App, id string) error {
-	taken, err := records.Exists(app, `SELECT 1 FROM users WHERE externalId = {:id} AND externalId != ''`,
-		dbx.Params{"id": id})
+	taken, err := records.Exists(app, `SELECT 1 FROM users WHERE externalId = ? AND externalId != ''`, id)
 	if taken {
 		return problem.Invalid("id", "this id is someone's external id")
 	}

@@ -15,7 +15,7 @@ const ErrSuspended = problem.ForbiddenError("this account is suspended; an admin
 
 // IsSuspended reports whether one of the users is suspended, or is a visitor of a suspended user's key.
 func IsSuspended(app core.App, ids ...string) (bool, error) {
-	suspended, err := records.Any(app, `SELECT 1 FROM json_each(?) AS asked
+	suspended, err := records.Exists(app, `SELECT 1 FROM json_each(?) AS asked
 		LEFT JOIN visitors ON visitors.id = asked.value LEFT JOIN keys ON keys.id = visitors.key
 		WHERE EXISTS (SELECT 1 FROM users WHERE id = asked.value AND suspended)
 			OR EXISTS (SELECT 1 FROM users WHERE id = keys.owner AND suspended)`, records.JSONList(ids))

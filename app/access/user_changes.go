@@ -54,14 +54,14 @@ func (a Actor) CanGive(role string) bool { return a.IsOwner() || a.IsAdmin() && 
 // owner who can sign in.
 func KeepingAnOwner(tx core.App, change func() error) error {
 	const query = `SELECT 1 FROM users WHERE role = 'owner' AND NOT suspended`
-	had, err := records.Exists(tx, query, nil)
+	had, err := records.Exists(tx, query)
 	if err != nil {
 		return fmt.Errorf("look for an owner: %w", err)
 	}
 	if err := change(); err != nil || !had {
 		return err
 	}
-	has, err := records.Exists(tx, query, nil)
+	has, err := records.Exists(tx, query)
 	if err != nil || has {
 		return problem.Wrap(err, "look for an owner")
 	}

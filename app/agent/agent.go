@@ -62,8 +62,7 @@ func Prepare(app core.App, a *Agent) error {
 		a.SetDefault(false)
 	}
 	if hasProvider { // the first real agent takes over from the guide
-		others, err := records.Exists(app, `SELECT 1 FROM agents WHERE provider != '' AND id != {:id}`,
-			dbx.Params{"id": a.Id})
+		others, err := records.Exists(app, `SELECT 1 FROM agents WHERE provider != '' AND id != ?`, a.Id)
 		if err != nil {
 			return fmt.Errorf("look for other agents: %w", err)
 		}
@@ -106,7 +105,7 @@ func freeSlug(app core.App, name string) (string, error) {
 	stem := slugOf(name)
 	slug := stem
 	for n := 2; ; n++ {
-		taken, err := records.Exists(app, `SELECT 1 FROM agents WHERE slug = {:slug}`, dbx.Params{"slug": slug})
+		taken, err := records.Exists(app, `SELECT 1 FROM agents WHERE slug = ?`, slug)
 		if err != nil || !taken {
 			return slug, problem.Wrap(err, "look for the slug %q", slug)
 		}
@@ -120,8 +119,7 @@ func checkSlugChange(app core.App, a *Agent) error {
 	if a.IsNew() || a.Slug() == former {
 		return nil
 	}
-	reports, err := records.Exists(app, `SELECT 1 FROM sessions WHERE agent = {:id} AND reported = TRUE`,
-		dbx.Params{"id": a.Id})
+	reports, err := records.Exists(app, `SELECT 1 FROM sessions WHERE agent = ? AND reported = TRUE`, a.Id)
 	if reports {
 		return problem.Invalid("slug", "this agent has reported chats as %q, "+
 			"and under another slug a sync would add them again; change its name instead", former)

@@ -227,7 +227,7 @@ func checkTools(a *Agent, granted []string) error {
 
 // CheckShared refuses an own agent, in the field that names one for other people's use.
 func CheckShared(app core.App, id, field string) error {
-	isOwn, err := records.Exists(app, `SELECT 1 FROM agents WHERE id = {:id} AND owner != ''`, dbx.Params{"id": id})
+	isOwn, err := records.Exists(app, `SELECT 1 FROM agents WHERE id = ? AND owner != ''`, id)
 	if isOwn {
 		return problem.Invalid(field, "an own agent is for its owner alone; choose a shared one")
 	}

@@ -37,13 +37,13 @@ func MayUse(app core.App, actor access.Actor, a *Agent) (bool, error) {
 		return true, nil
 	}
 	allowed, err := records.Exists(app, `
-		SELECT 1 FROM groups WHERE id IN (SELECT value FROM json_each({:groups})) AND `+access.HasMember+`
+		SELECT 1 FROM groups WHERE id IN (SELECT value FROM json_each(?1)) AND instr(members, json_quote(?2))
 		UNION ALL
-		SELECT 1 FROM users WHERE id = {:user} AND {:key} = '' AND role IN ('admin', 'owner')
+		SELECT 1 FROM users WHERE id = ?2 AND ?3 = '' AND role IN ('admin', 'owner')
 		UNION ALL
 		SELECT 1 FROM keys JOIN users ON users.id = keys.owner
-		WHERE keys.id = {:key} AND role IN ('admin', 'owner') AND instr(keys.agents, json_quote({:agent}))`,
-		dbx.Params{"groups": records.JSONList(a.Groups()), "user": actor.ID, "key": actor.Key, "agent": a.Id})
+		WHERE keys.id = ?3 AND role IN ('admin', 'owner') AND instr(keys.agents, json_quote(?4))`,
+		records.JSONList(a.Groups()), actor.ID, actor.Key, a.Id)
 	return allowed, problem.Wrap(err, "read the agent's groups")
 }
 

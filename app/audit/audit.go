@@ -64,8 +64,7 @@ func Record(app core.App, login *core.Record, event Event) error {
 
 // Has reports whether the log has an event of this action on a person's account.
 func Has(app core.App, action, person string) (bool, error) {
-	found, err := records.Exists(app, `SELECT 1 FROM audit WHERE person = {:person} AND action = {:action}`,
-		dbx.Params{"person": person, "action": action})
+	found, err := records.Exists(app, `SELECT 1 FROM audit WHERE person = ? AND action = ?`, person, action)
 	return found, problem.Wrap(err, "read the audit log")
 }
 

@@ -3,7 +3,6 @@ package audit
 import (
 	"time"
 
-	"github.com/pocketbase/dbx"
 	"github.com/pocketbase/pocketbase/core"
 
 	"github.com/chatkeep/chatkeep/app/access"
@@ -76,11 +75,8 @@ func withoutRepeats(app core.App, login *core.Record, reads []Event) ([]Event, e
 		since := records.Date(time.Now().Add(-repeatWindow(read.Action)))
 		isRepeat, err := records.Exists(app, `
 			SELECT 1 FROM audit INDEXED BY idx_audit_reads
-			WHERE actor = {:actor} AND target = {:target} AND action = {:action} AND created > {:since}
-				AND person = {:person}`,
-			dbx.Params{
-				"actor": login.Id, "target": read.Target, "action": read.Action, "since": since, "person": read.Person,
-			})
+			WHERE actor = ? AND target = ? AND action = ? AND created > ?
+				AND person = ?`, login.Id, read.Target, read.Action, since, read.Person)
 		if err != nil {
 			return nil, problem.Wrap(err, "look for the same read in the audit log")
 		}

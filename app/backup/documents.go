@@ -28,10 +28,9 @@ func (a archive) addDocuments(app core.App, snapshot *snapshot) error {
 				return err
 			}
 		}
-		params := dbx.Params{"id": d.ID}
-		remains, err := records.Exists(app, `SELECT 1 FROM documents WHERE id = {:id}`, params)
+		remains, err := records.Exists(app, `SELECT 1 FROM documents WHERE id = ?`, d.ID)
 		if err == nil && !remains {
-			err = snapshot.execute(params, `DELETE FROM documents WHERE id = {:id}`)
+			err = snapshot.execute(dbx.Params{"id": d.ID}, `DELETE FROM documents WHERE id = {:id}`)
 		}
 		if err != nil {
 			return fmt.Errorf("check that a document remains: %w", err)

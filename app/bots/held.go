@@ -43,8 +43,8 @@ func heldIn(bot string, place Place) dbx.HashExp {
 }
 
 func isHolding(app core.App, bot string, place Place) (bool, error) {
-	const query = `SELECT 1 FROM bot_held WHERE bot = {:bot} AND room = {:room} AND thread = {:thread}`
-	return records.Exists(app, query, dbx.Params(heldIn(bot, place)))
+	const query = `SELECT 1 FROM bot_held WHERE bot = ? AND room = ? AND thread = ?`
+	return records.Exists(app, query, bot, place.Room, place.Thread)
 }
 
 // answerOrHold answers a message at once if it can.

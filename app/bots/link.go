@@ -93,8 +93,8 @@ func (u *updateTx) link(person *Person, code string) error {
 
 // LinksOthers reports whether anyone but this user has linked their account at a service.
 func LinksOthers(app core.App, service, user string) (bool, error) {
-	linked, err := records.Exists(app, `SELECT 1 FROM bot_people WHERE service = {:service} AND user NOT IN ('', {:user})`,
-		dbx.Params{"service": service, "user": user})
+	linked, err := records.Exists(app, `SELECT 1 FROM bot_people WHERE service = ? AND user NOT IN ('', ?)`,
+		service, user)
 	return linked, problem.Wrap(err, "look for linked people")
 }
 

@@ -55,12 +55,11 @@ func (w *worker) unparkChanged() {
 
 // TaskChanged tells the hub that a task, or one of its calls, has changed or gone.
 func (h *Hub) TaskChanged(task string) {
-	const parked = `task = {:task} AND parked != ''`
-	params := dbx.Params{"task": task}
 	// Most tasks are no bot's, and those need not wait for the writer.
-	found, err := records.Exists(h.app, `SELECT 1 FROM bot_deliveries WHERE `+parked, params)
+	found, err := records.Exists(h.app, `SELECT 1 FROM bot_deliveries WHERE task = ? AND parked != ''`, task)
 	if found {
-		_, err = execute(h.app, `UPDATE bot_deliveries SET parked = '' WHERE `+parked, params)
+		const statement = `UPDATE bot_deliveries SET parked = '' WHERE task = {:task} AND parked != ''`
+		_, err = execute(h.app, statement, dbx.Params{"task": task})
 		h.mu.Lock()
 		defer h.mu.Unlock()
 		for _, w := range h.workers {
@@ -74,8 +73,7 @@ func (h *Hub) TaskChanged(task string) {
 
 // noteIfParked tells the sender of a prompt why its reply will not come yet.
 func (u *updateTx) noteIfParked(session string) error {
-	parked, err := records.Exists(u.tx, `SELECT 1 FROM bot_deliveries WHERE session = {:session} AND parked != ''`,
-		dbx.Params{"session": session})
+	parked, err := records.Exists(u.tx, `SELECT 1 FROM bot_deliveries WHERE session = ? AND parked != ''`, session)
 	if !parked {
 		return err
 	}

@@ -33,8 +33,7 @@ func (s *Store) RemovePendingDelete(collection, id string) error {
 
 // IsPendingDelete reports whether a delete has begun and not ended.
 func (s *Store) IsPendingDelete(collection, id string) (bool, error) {
-	return records.Exists(s.app, `SELECT 1 FROM pending_deletes WHERE collection = {:collection} AND id = {:id}`,
-		dbx.Params{"collection": collection, "id": id})
+	return records.Exists(s.app, `SELECT 1 FROM pending_deletes WHERE collection = ? AND id = ?`, collection, id)
 }
 
 // FinishDeletes completes the deletes that have begun. It may run beside them.

@@ -3,7 +3,6 @@ package chat
 import (
 	"errors"
 
-	"github.com/pocketbase/dbx"
 	"github.com/pocketbase/pocketbase/tools/types"
 
 	"github.com/chatkeep/chatkeep/app/problem"
@@ -18,11 +17,10 @@ var ErrUsedSince = errors.New("the chat has been used since, so it was kept")
 func (s *Store) CheckUnused(sessionID string, after types.DateTime) error {
 	// A prompt's own task is created a moment after it, and goes by the prompt's date.
 	used, err := records.Exists(s.app, `
-		SELECT 1 FROM sessions WHERE id = {:id} AND editedAt > {:after}
+		SELECT 1 FROM sessions WHERE id = ?1 AND editedAt > ?2
 		UNION ALL
-		SELECT 1 FROM tasks WHERE session = {:id} AND created > {:after} AND NOT EXISTS (
-			SELECT 1 FROM messages WHERE id = tasks.prompt AND task = tasks.id AND created <= {:after})`,
-		dbx.Params{"id": sessionID, "after": after})
+		SELECT 1 FROM tasks WHERE session = ?1 AND created > ?2 AND NOT EXISTS (
+			SELECT 1 FROM messages WHERE id = tasks.prompt AND task = tasks.id AND created <= ?2)`, sessionID, after)
 	if err == nil && used {
 		return ErrUsedSince
 	}

@@ -51,6 +51,16 @@ type Edit struct {
 	idStem string
 	// chosen is the shared agent that the edit has given the session, if any.
 	chosen *agent.Agent
+	// before is the session as it is stored, once that has been asked for.
+	before *Session
+}
+
+// stored is Session.Stored, which copies every field each time.
+func (e *Edit) stored() *Session {
+	if e.before == nil {
+		e.before = e.Session.Stored()
+	}
+	return e.before
 }
 
 // Edit runs fn in a transaction on the session, or returns ErrNotFound. It checks
@@ -174,8 +184,7 @@ func (e *Edit) amend(message *Message, save func(core.Model) error) error {
 	if len(moved) > 0 {
 		return problem.Invalid(moved[0], "a message cannot be moved")
 	}
-	continued, err := records.Exists(e.app, `SELECT 1 FROM tasks WHERE continues = {:id} AND `+unfinished,
-		dbx.Params{"id": message.Id})
+	continued, err := records.Exists(e.app, `SELECT 1 FROM tasks WHERE continues = ? AND `+unfinished, message.Id)
 	if err != nil {
 		return fmt.Errorf("look for a reply that continues the message: %w", err)
 	}

@@ -134,7 +134,7 @@ func (s *Store) moveFolders(from, to string) error {
 // checkFolder refuses a newly chosen folder unless it is of the chat's workspace. A chat that has
 // no workspace yet takes the folder's, and one that leaves its workspace leaves its folder too.
 func (e *Edit) checkFolder() error {
-	session, stored := e.Session, e.Session.Stored()
+	session, stored := e.Session, e.stored()
 	if session.Folder() == stored.Folder() && session.Workspace() != stored.Workspace() {
 		session.SetFolder("")
 	}

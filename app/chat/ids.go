@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/pocketbase/dbx"
 	"github.com/pocketbase/pocketbase/core"
 
 	"github.com/chatkeep/chatkeep/app/access"
@@ -26,7 +25,7 @@ func (s *Store) freeID(id string) (string, error) {
 		return "", problem.Invalid("id", "an id is 15 characters of a-z and 0-9")
 	}
 	taken, err := records.Exists(s.app,
-		`SELECT 1 FROM messages WHERE id = {:id} UNION ALL SELECT 1 FROM tasks WHERE id = {:id}`, dbx.Params{"id": id})
+		`SELECT 1 FROM messages WHERE id = ?1 UNION ALL SELECT 1 FROM tasks WHERE id = ?1`, id)
 	if err != nil {
 		return "", fmt.Errorf("look for the id %s: %w", id, err)
 	}
@@ -82,7 +81,7 @@ func (s *Store) createdBefore(actor access.Actor, id string) (*Session, error) {
 		return nil, err
 	}
 	// A new chat under this id would inherit what is left of the deleted one.
-	unpurged, err := records.Exists(s.app, `SELECT 1 FROM purges WHERE session = {:id}`, dbx.Params{"id": id})
+	unpurged, err := records.Exists(s.app, `SELECT 1 FROM purges WHERE session = ?`, id)
 	if unpurged {
 		return nil, errIDTaken
 	}

@@ -26,7 +26,7 @@ func (s *Session) Description() string {
 
 // save stores the session, and brings the search index up to date with the edit.
 func (e *Edit) save() error {
-	was := e.Session.Stored()
+	was := e.stored()
 	begun := was.MessageCount() == 0 && e.Session.MessageCount() != 0
 	handedOver := !e.Session.IsNew() && e.Session.Access().OwnerKey() != was.Access().OwnerKey()
 	if err := records.Write(e.app, e.Session.Record); err != nil {

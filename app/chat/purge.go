@@ -208,7 +208,7 @@ func (s *Store) purgeFiles() error {
 		return err
 	}
 	for _, id := range messages {
-		reused, err := records.Exists(s.app, `SELECT 1 FROM messages WHERE id = {:id}`, dbx.Params{"id": id})
+		reused, err := records.Exists(s.app, `SELECT 1 FROM messages WHERE id = ?`, id)
 		if err == nil && !reused {
 			err = s.deleteFiles(id, allFiles)
 		}

@@ -72,7 +72,7 @@ func (s *Store) CheckReadTask(actor access.Actor, id string) error {
 
 // HasEnded reports whether a task has ended or is gone. It checks no access.
 func (s *Store) HasEnded(id string) (bool, error) {
-	found, err := records.Any(s.app, `SELECT 1 FROM tasks WHERE id = ? AND `+unfinished, id)
+	found, err := records.Exists(s.app, `SELECT 1 FROM tasks WHERE id = ? AND `+unfinished, id)
 	return !found, problem.Wrap(err, "look for task %s", id)
 }
 
@@ -113,8 +113,7 @@ func (s *Store) Access(ctx context.Context, sessionID string) (chat access.Chat,
 		return session.Access(), nil
 	}
 	err = records.SQL(s.app).QueryRow(`
-		SELECT owner, channel, forAdmins, reported, channel IN ('telegram', 'slack') AND externalUser = '',
-			key != '' AND externalUser != ''
+		SELECT owner, channel, forAdmins, reported, `+isGroup+`, key != '' AND externalUser != ''
 		FROM sessions WHERE id = ?`, sessionID).
 		Scan(&chat.Owner, &chat.Channel, &chat.ForAdmins, &chat.Reported, &chat.Group, &chat.ByVisitor)
 	if errors.Is(err, sql.ErrNoRows) {

@@ -3,8 +3,6 @@ package chat
 import (
 	"slices"
 
-	"github.com/pocketbase/dbx"
-
 	"github.com/chatkeep/chatkeep/app/problem"
 	"github.com/chatkeep/chatkeep/app/records"
 )
@@ -98,8 +96,7 @@ func (r *Run) saveStatus() error {
 // refreshWaiting marks the chat if any of its tasks waits for a person.
 func (e *Edit) refreshWaiting() error {
 	waiting, err := records.Exists(e.app,
-		`SELECT 1 FROM tasks WHERE session = {:session} AND status = {:waiting} AND `+unfinished,
-		dbx.Params{"session": e.Session.Id, "waiting": Waiting})
+		`SELECT 1 FROM tasks WHERE session = ? AND status = ? AND `+unfinished, e.Session.Id, Waiting)
 	e.Session.SetWaiting(waiting)
 	return problem.Wrap(err, "look for the chat's waiting tasks")
 }

@@ -188,7 +188,7 @@ func (e *Edit) switchBranch(actor access.Actor) error {
 	head := e.Session.Head()
 	// The admin UI submits every field, so also the empty head of a chat that has since begun.
 	isStaleForm := head == "" && actor == access.Server
-	if head != e.Session.Stored().Head() && !isStaleForm {
+	if head != e.stored().Head() && !isStaleForm {
 		if _, err := e.visibleNode(actor, e.Session.Id, head); err != nil {
 			return problem.NotFoundAsInvalid(err, "head", noSuchMessage)
 		}
@@ -220,7 +220,7 @@ func (e *Edit) checkWorkspace() error {
 	if err != nil || owned {
 		return err
 	}
-	if wanted != "" && wanted != e.Session.Stored().Workspace() {
+	if wanted != "" && wanted != e.stored().Workspace() {
 		return errNoSuchWorkspace
 	}
 	first, err := e.firstWorkspace(owner, "")
@@ -232,7 +232,7 @@ func (e *Edit) checkWorkspace() error {
 // checkAgent turns a newly chosen slug into an id, and the choice of none into the default agent.
 func (e *Edit) checkAgent(actor access.Actor) error {
 	wanted := e.Session.Agent()
-	if e.Session.Reported() || (!e.Session.IsNew() && wanted == e.Session.Stored().Agent()) {
+	if e.Session.Reported() || (!e.Session.IsNew() && wanted == e.stored().Agent()) {
 		return nil
 	}
 	chosen, err := agent.FindFor(e.app, actor, wanted)

@@ -69,6 +69,6 @@ func (s *Store) LastStep(reply string) (number, offset int, err error) {
 
 // HasToolCalls reports whether any reply in a chat has called a tool.
 func (s *Store) HasToolCalls(session string) (bool, error) {
-	found, err := records.Any(s.app, `SELECT 1 FROM tool_calls WHERE session = ?`, session)
+	found, err := records.Exists(s.app, `SELECT 1 FROM tool_calls WHERE session = ?`, session)
 	return found, problem.Wrap(err, "look for the chat's tool calls")
 }

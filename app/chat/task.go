@@ -108,12 +108,13 @@ type Ending struct {
 // EndTask ends a task and writes its one assistant message, in one transaction.
 // It returns problem.ErrNotFound if the task was deleted or has ended already.
 func (s *Store) EndTask(id string, end Ending) error {
-	uploaded, err := s.NewMessage()
+	message, err := s.NewMessage()
 	if err != nil {
 		return err
 	}
-	uploaded.Id = id
-	discardUnused, err := s.Upload(uploaded, end.Files)
+	message.Id = id
+	noteFileNames(message, end.Files)
+	discardUnused, err := s.Upload(message, end.Files)
 	if err != nil {
 		return err
 	}
@@ -129,12 +130,7 @@ func (s *Store) EndTask(id string, end Ending) error {
 		task.SetAttempts(end.Attempts)
 		task.setPieces(end.Pieces)
 		task.SetCompletedAt(types.NowDateTime())
-		message, err := tx.messageOf(task)
-		if err != nil {
-			return err
-		}
-		message.SetFiles(uploaded.Files())
-		noteFileNames(message, end.Files)
+		message.standFor(task)
 		end.Fill(message)
 		task.SetSources(nil) // the message has them now
 		task.SetLeftOut(nil)
@@ -160,26 +156,21 @@ func (s *Store) EndTask(id string, end Ending) error {
 	})
 }
 
-// messageOf returns the unsaved assistant message that a task stands for. It is
-// dated like the task, so that it keeps its place among its siblings.
-func (s *Store) messageOf(task *Task) (*Message, error) {
-	message, err := s.NewMessage()
-	if err != nil {
-		return nil, err
-	}
-	message.Id = task.Id
-	message.SetRole(RoleAssistant)
-	message.SetTask(task.Id)
-	message.SetSession(task.Session())
-	message.SetParent(task.Prompt())
-	message.SetAgent(task.Agent())
-	message.SetModel(task.Model())
-	message.SetStatus(task.Status())
-	message.SetFailure(task.Failure())
-	message.SetSentAt(task.Created())
-	message.SetSources(task.Sources())
-	message.SetLeftOut(types.JSONRaw(task.LeftOut()))
-	return message, nil
+// standFor makes an unsaved message a task's assistant message. It is dated like
+// the task, so that it keeps its place among its siblings.
+func (m *Message) standFor(task *Task) {
+	m.Id = task.Id
+	m.SetRole(RoleAssistant)
+	m.SetTask(task.Id)
+	m.SetSession(task.Session())
+	m.SetParent(task.Prompt())
+	m.SetAgent(task.Agent())
+	m.SetModel(task.Model())
+	m.SetStatus(task.Status())
+	m.SetFailure(task.Failure())
+	m.SetSentAt(task.Created())
+	m.SetSources(task.Sources())
+	m.SetLeftOut(types.JSONRaw(task.LeftOut()))
 }
 
 // UnfinishedTask returns problem.ErrNotFound for a task that has ended. It checks no access.
@@ -192,4 +183,15 @@ func (s *Store) UnfinishedTask(id string) (*Task, error) {
 		return nil, problem.ErrNotFound
 	}
 	return task, nil
+}
+
+// Refresh is UnfinishedTask for a task that the caller has just created. It reads the
+// record again only if someone else has got to it first.
+func (s *Store) Refresh(created *Task) (*Task, error) {
+	const query = `SELECT 1 FROM tasks WHERE id = ? AND status = 'queued' AND updated = ?`
+	isUnchanged, err := records.Exists(s.app, query, created.Id, created.GetDateTime("updated"))
+	if err != nil || !isUnchanged {
+		return s.UnfinishedTask(created.Id)
+	}
+	return created, nil
 }

@@ -120,7 +120,7 @@ type CallState struct {
 // CallStates lists the replies' calls in order, with those that they inherit by Continue.
 func (s *Store) CallStates(replies ...string) (states []CallState, err error) {
 	if len(replies) == 1 { // most have no calls, which a query without temporary tables finds out
-		mayHaveCalls, err := records.Any(s.app, `
+		mayHaveCalls, err := records.Exists(s.app, `
 			SELECT 1 FROM tool_calls WHERE task = ?1 UNION ALL SELECT 1 FROM tasks WHERE id = ?1 AND continues != ''`,
 			replies[0])
 		if err != nil || !mayHaveCalls {

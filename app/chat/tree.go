@@ -156,9 +156,12 @@ func (s *Store) taskNodes(session string, ids []string) (map[string]*Message, er
 	}
 	byID := make(map[string]*Message, len(ids))
 	for _, task := range tasks {
-		if byID[task.Id], err = s.messageOf(task); err != nil {
+		node, err := s.NewMessage()
+		if err != nil {
 			return nil, err
 		}
+		node.standFor(task)
+		byID[task.Id] = node
 	}
 	return byID, nil
 }

@@ -90,8 +90,8 @@ func (s *Store) writeFiles(record *core.Record, files []*filesystem.File) error 
 // Stored names end in random letters, so another message with this id has none of these files.
 func (s *Store) endUpload(u upload) error {
 	used, err := records.Exists(s.app,
-		`SELECT 1 FROM messages, json_each(files) WHERE messages.id = {:id} AND value IN (
-			SELECT value FROM json_each({:files}))`, dbx.Params{"id": u.Message, "files": u.Files})
+		`SELECT 1 FROM messages, json_each(files) WHERE messages.id = ? AND value IN (
+			SELECT value FROM json_each(?))`, u.Message, u.Files)
 	if err != nil {
 		return err
 	}
@@ -118,7 +118,7 @@ func (s *Store) purgeUploads() error {
 
 // abandonedUploads lists none while any upload is under way, since it could not tell them apart.
 func (s *Store) abandonedUploads() (abandoned []upload, err error) {
-	found, err := records.Exists(s.app, `SELECT 1 FROM uploads`, nil)
+	found, err := records.Exists(s.app, `SELECT 1 FROM uploads`)
 	if err != nil || !found {
 		return nil, err
 	}

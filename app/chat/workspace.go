@@ -101,14 +101,13 @@ func (s *Store) OwnsWorkspace(owner, id string) (bool, error) {
 	if id == "" {
 		return false, nil
 	}
-	owned, err := records.Exists(s.app, `SELECT 1 FROM workspaces WHERE id = {:id} AND owner = {:owner}`,
-		dbx.Params{"id": id, "owner": owner})
+	owned, err := records.Exists(s.app, `SELECT 1 FROM workspaces WHERE id = ? AND owner = ?`, id, owner)
 	return owned, problem.Wrap(err, "find the workspace")
 }
 
-// WorkspaceInstructions returns the instructions of a session's workspace, if it has one.
-func (s *Store) WorkspaceInstructions(session *Session) (instructions string, err error) {
+// WorkspaceInstructions returns the instructions of a workspace, if there is one with this id.
+func (s *Store) WorkspaceInstructions(id string) (instructions string, err error) {
 	const query = `SELECT coalesce((SELECT instructions FROM workspaces WHERE id = ?), '')`
-	err = records.SQL(s.app).QueryRow(query, session.Workspace()).Scan(&instructions)
+	err = records.SQL(s.app).QueryRow(query, id).Scan(&instructions)
 	return instructions, problem.Wrap(err, "read the workspace's instructions")
 }

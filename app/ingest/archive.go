@@ -41,8 +41,7 @@ func (m *merger) followMove(db database, t *transcript) error {
 }
 
 func beganBefore(db database, session string, at time.Time) (bool, error) {
-	return records.Exists(db.app, `SELECT 1 FROM messages WHERE session = {:session} AND sentAt < {:at}`,
-		dbx.Params{"session": session, "at": records.Date(at)})
+	return records.Exists(db.app, `SELECT 1 FROM messages WHERE session = ? AND sentAt < ?`, session, records.Date(at))
 }
 
 // splitOffNext hands what follows the archive's last event to the live chat: it is

@@ -88,8 +88,7 @@ func addFileTombstone(db database, n name, t *transcript) error {
 }
 
 func hasDeletedChat(db database, n name) (bool, error) {
-	return records.Exists(db.app, `SELECT 1 FROM tombstones WHERE thread = {:thread} AND wholeChat`,
-		dbx.Params{"thread": n.thread()})
+	return records.Exists(db.app, `SELECT 1 FROM tombstones WHERE thread = ? AND wholeChat`, n.thread())
 }
 
 func findTombstones(db database, n name, events []event) (map[string]tombstone, error) {

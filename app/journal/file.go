@@ -14,6 +14,7 @@ import (
 const schema = `
 	PRAGMA journal_mode = WAL;
 	PRAGMA journal_size_limit = 8388608;
+	PRAGMA cache_size = -500;
 	CREATE TABLE IF NOT EXISTS entries (
 		id   INTEGER PRIMARY KEY,
 		task TEXT NOT NULL,

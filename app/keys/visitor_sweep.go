@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/pocketbase/dbx"
 	"github.com/pocketbase/pocketbase/core"
 
 	"github.com/chatkeep/chatkeep/app/access"
@@ -33,10 +32,10 @@ func noteVisit(tx core.App, visitor *visitorRecord) error {
 // A product may ask for a login on every page, and most of those who get one never write.
 func (s *Service) SweepVisitors(ctx context.Context, now time.Time) error {
 	const empty = `SELECT user FROM visitors
-		WHERE lastVisit < {:since} AND NOT EXISTS (SELECT 1 FROM sessions WHERE owner = visitors.user)`
+		WHERE lastVisit < ? AND NOT EXISTS (SELECT 1 FROM sessions WHERE owner = visitors.user)`
 	since := records.Date(now.Add(-emptyVisitorLifetime))
-	var ids []string
-	if err := s.app.DB().NewQuery(empty).Bind(dbx.Params{"since": since}).Column(&ids); err != nil {
+	ids, err := records.Strings(s.app, empty, since)
+	if err != nil {
 		return fmt.Errorf("list the visitors without chats: %w", err)
 	}
 	for _, id := range ids {
@@ -45,7 +44,7 @@ func (s *Service) SweepVisitors(ctx context.Context, now time.Time) error {
 		}
 		err := s.writes.Transact(s.app, "visitor sweep", func(tx core.App) error {
 			// They may have come back since they were listed.
-			isEmpty, err := records.Exists(tx, empty+` AND user = {:id}`, dbx.Params{"since": since, "id": id})
+			isEmpty, err := records.Exists(tx, empty+` AND user = ?`, since, id)
 			if err != nil || !isEmpty {
 				return err
 			}

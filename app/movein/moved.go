@@ -57,7 +57,7 @@ func (m *move) earlier(collection, key string) (id string, known bool, err error
 }
 
 func (m *move) exists(collection, id string) (bool, error) {
-	exists, err := records.Exists(m.app, `SELECT 1 FROM {{`+collection+`}} WHERE id = {:id}`, dbx.Params{"id": id})
+	exists, err := records.Exists(m.app, `SELECT 1 FROM "`+collection+`" WHERE id = ?`, id)
 	return exists, problem.Wrap(err, "look in %s", collection)
 }
 

@@ -137,7 +137,6 @@ func (m *move) freeCommand(owner, wanted string) (string, error) {
 		return fmt.Sprint(stem, "-", n)
 	}
 	return m.freeName(owner, commands, func(command string) (bool, error) {
-		return records.Exists(m.app, `SELECT 1 FROM prompts WHERE owner = {:owner} AND command = {:command}`,
-			dbx.Params{"owner": owner, "command": command})
+		return records.Exists(m.app, `SELECT 1 FROM prompts WHERE owner = ? AND command = ?`, owner, command)
 	})
 }

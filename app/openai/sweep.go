@@ -62,8 +62,7 @@ func (s *Service) Sweep(ctx context.Context, now time.Time) error {
 func (s *Service) deleteIdleChat(id string, limit time.Time) error {
 	return s.writes.Transact(s.app, "sweep", func(tx core.App) error {
 		inUse, err := records.Exists(tx,
-			`SELECT 1 FROM tasks WHERE session = {:id} AND (completedAt = '' OR completedAt > {:limit})`,
-			dbx.Params{"id": id, "limit": records.Date(limit)})
+			`SELECT 1 FROM tasks WHERE session = ? AND (completedAt = '' OR completedAt > ?)`, id, records.Date(limit))
 		if err != nil || inUse {
 			return err
 		}

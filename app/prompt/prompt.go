@@ -37,8 +37,7 @@ func Prepare(app core.App, p *Prompt) error {
 		return problem.Invalid("content", "a prompt needs text")
 	}
 	taken, err := records.Exists(app,
-		`SELECT 1 FROM prompts WHERE owner = {:owner} AND command = {:command} AND id != {:id}`,
-		dbx.Params{"owner": p.Owner(), "command": p.Command(), "id": p.Id})
+		`SELECT 1 FROM prompts WHERE owner = ? AND command = ? AND id != ?`, p.Owner(), p.Command(), p.Id)
 	if taken {
 		return problem.Invalid("command", "you already have a prompt with this command")
 	}

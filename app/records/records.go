@@ -107,12 +107,6 @@ func query(app core.App, collection string, where dbx.Expression, order []string
 	return app.RecordQuery(collection).WithContext(context.Background()).Where(where).OrderBy(order...)
 }
 
-// Exists reports whether a SELECT statement yields a row.
-func Exists(app core.App, query string, params dbx.Params) (found bool, err error) {
-	err = app.DB().NewQuery("SELECT EXISTS (" + query + ")").Bind(params).Row(&found)
-	return found, err
-}
-
 // Without returns the ids that are not among others. It takes linear time, since a group may have many thousands.
 func Without(ids, others []string) []string {
 	isOther := make(map[string]bool, len(others))

@@ -77,8 +77,8 @@ func lookUp(app core.App, name, id string) (*core.Record, error) {
 	return record, record.PostScan()
 }
 
-// Any is Exists with SQLite's own placeholders.
-func Any(app core.App, query string, args ...any) (found bool, err error) {
+// Exists reports whether a SELECT statement yields a row.
+func Exists(app core.App, query string, args ...any) (found bool, err error) {
 	err = SQL(app).QueryRow("SELECT EXISTS ("+query+")", args...).Scan(&found)
 	return found, err
 }

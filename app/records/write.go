@@ -87,7 +87,7 @@ func Validate(app core.App, record *core.Record, fields core.FieldsList) error {
 		name := field.GetName()
 		// PocketBase would compile the pattern of ids anew.
 		isGoodID := name == core.FieldNameId && record.IsNew() && IDPattern.MatchString(record.Id)
-		if isGoodID || field.Type() == core.FieldTypeFile {
+		if isGoodID || field.Type() == core.FieldTypeFile || isGoodRelation(app, record, field) {
 			continue
 		}
 		if err := field.ValidateValue(context.Background(), app, record); err != nil {
@@ -95,6 +95,21 @@ func Validate(app core.App, record *core.Record, fields core.FieldsList) error {
 		}
 	}
 	return failures.Filter()
+}
+
+// isGoodRelation finds a related record without the query builder. If it does not, PocketBase says why.
+func isGoodRelation(app core.App, record *core.Record, field core.Field) bool {
+	relation, isRelation := field.(*core.RelationField)
+	id, _ := record.GetRaw(field.GetName()).(string)
+	if !isRelation || id == "" {
+		return false
+	}
+	related, err := app.FindCachedCollectionByNameOrId(relation.CollectionId)
+	if err != nil {
+		return false
+	}
+	found, _ := Exists(app, "SELECT 1 FROM `"+related.Name+"` WHERE id = ?", id)
+	return found
 }
 
 // fieldsToWrite sets the automatic dates, but for those that the caller has set.

@@ -2,8 +2,10 @@ package reply
 
 import (
 	"errors"
+	"time"
 
 	"github.com/chatkeep/chatkeep/app/agent"
+	"github.com/chatkeep/chatkeep/app/chat"
 	"github.com/chatkeep/chatkeep/app/problem"
 	"github.com/chatkeep/chatkeep/app/records"
 )
@@ -15,24 +17,24 @@ var errOtherProvider = errors.New("the agent has been given another provider sin
 
 var errOtherBase = errors.New("your agent has been given another base since this reply was asked for; regenerate it")
 
-// client returns the task's agent, with the model that the task was created for. It refuses
+// clientFor returns a task's agent, with the model that the task was created for. It refuses
 // one that has changed its provider: a chat meant for a local model must not go to a hosted one.
-func (t *task) client() (*agent.Client, error) {
-	client, err := t.runner.gateway.Client(t.record.Agent(), t.log.AppendDelay)
+func (r *Runner) clientFor(record *chat.Task, readDelay func() time.Duration) (*agent.Client, error) {
+	client, err := r.gateway.Client(record.Agent(), readDelay)
 	if err != nil {
 		return nil, err
 	}
-	if client.Owner != "" && client.Owner != t.record.Owner() { // someone has taken a deleted agent's id
+	if client.Owner != "" && client.Owner != record.Owner() { // someone has taken a deleted agent's id
 		return nil, agent.ErrDeleted
 	}
-	if client.BaseID != t.record.Base() { // or one base's model would run with another's prices, limits and tools
+	if client.BaseID != record.Base() { // or one base's model would run with another's prices, limits and tools
 		return nil, errOtherBase
 	}
-	if intended := t.record.Provider(); intended != "" && intended != client.ProviderID {
+	if intended := record.Provider(); intended != "" && intended != client.ProviderID {
 		return nil, errOtherProvider
 	}
-	client.Request.Model = t.record.Model()
-	return client, t.runner.gateway.CheckUse(t.record.Sender(), client)
+	client.Request.Model = record.Model()
+	return client, r.gateway.CheckUse(record.Sender(), client)
 }
 
 // checkAccess ends a long run whose sender has left the agent's groups. One whose agent

@@ -93,4 +93,4 @@ func (c *conversation) request(soFar string) model.Request {
 }
 
 // userOf is the stable id by which a provider can tell a chat's user from others.
-func userOf(session *chat.Session) string { return cmp.Or(session.Owner(), session.Id) }
+func userOf(session chat.Brief) string { return cmp.Or(session.Owner, session.ID) }

@@ -22,15 +22,14 @@ var errOverAllowance = errors.New("the request needs more memory than it was all
 // buildConversation collects the newest turns that fit the agent's context. It returns
 // errOverAllowance rather than hold more than allowance bytes of text.
 func (t *task) buildConversation(client *agent.Client, allowance int) (*conversation, error) {
-	chats, session := t.runner.chats, t.session
-	workspace, err := t.workspaceInstructions(session)
+	workspace, err := t.workspaceInstructions()
 	if err != nil {
 		return nil, err
 	}
 	c := &conversation{
 		client:    client,
 		system:    strings.TrimSpace(client.Instructions + "\n\n" + workspace),
-		user:      t.userOf(session),
+		user:      t.user(),
 		maxTokens: client.MaxTokens,
 		tools:     t.tools.forModel(),
 
@@ -40,7 +39,7 @@ func (t *task) buildConversation(client *agent.Client, allowance int) (*conversa
 	}
 
 	used := c.sizeWithoutTurns().plus(size{tokens: sizeOf(t.log.Written().Text).tokens})
-	for next, err := range turnsBefore(chats, session.Id, t.record.Prompt()) {
+	for next, err := range turnsBefore(t.runner.chats, t.session.ID, t.record.Prompt()) {
 		if err != nil {
 			return nil, err
 		}

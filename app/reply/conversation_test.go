@@ -44,7 +44,7 @@ func (c *testChat) addTurn(text, answer string) *chat.Message {
 func (c *testChat) ask(text string) *task {
 	record, err := c.Chats.Task(c.user, c.send(text).Task())
 	c.Must(err)
-	session, err := c.Chats.Session(c.user, c.session)
+	session, err := c.Chats.Brief(c.session)
 	c.Must(err)
 	return &task{runner: &Runner{chats: c.Chats}, record: record, session: session, log: &journal.Log{}}
 }

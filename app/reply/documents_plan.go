@@ -43,7 +43,7 @@ type planner struct {
 func (t *task) makePlan(client *agent.Client, budget int) (plan documentPlan, err error) {
 	p := &planner{task: t, client: client, library: t.runner.opts.Documents}
 	session := t.session
-	scope := document.ChatScope(t.workspaceOf(session), client.AgentID, client.BaseID, session.IsGroup())
+	scope := document.ChatScope(t.usableWorkspace(session.Workspace), client.AgentID, client.BaseID, session.IsGroup)
 	searchable, unread, err := p.library.Survey(scope)
 	if err != nil {
 		return plan, err
@@ -54,12 +54,12 @@ func (t *task) makePlan(client *agent.Client, budget int) (plan documentPlan, er
 		const detail = "Some documents of the library were still being read, and were not searched."
 		plan.LeftOut = append(plan.LeftOut, Omission{Reason: documentsUnread, Detail: detail})
 	}
-	attached, err := p.library.AttachedFiles(t.runner.chats, session.Id)
+	attached, err := p.library.AttachedFiles(t.runner.chats, session.ID)
 	if err != nil || (!searchable && len(attached) == 0) {
 		return plan, err
 	}
 
-	if err := p.measure(session, attached, min(budget, maxPlanTokens)); err != nil {
+	if err := p.measure(attached, min(budget, maxPlanTokens)); err != nil {
 		return plan, err
 	}
 	var found []document.Passage
@@ -73,8 +73,8 @@ func (t *task) makePlan(client *agent.Client, budget int) (plan documentPlan, er
 }
 
 // measure walks up the branch, for as long as it has questions or files to give.
-func (p *planner) measure(session *chat.Session, attached map[string][]chat.Attachment, budget int) error {
-	instructions, err := p.workspaceInstructions(session)
+func (p *planner) measure(attached map[string][]chat.Attachment, budget int) error {
+	instructions, err := p.workspaceInstructions()
 	if err != nil {
 		return err
 	}
@@ -84,7 +84,7 @@ func (p *planner) measure(session *chat.Session, attached map[string][]chat.Atta
 	}
 
 	var history, results int
-	for next, err := range turnsBefore(p.runner.chats, session.Id, p.record.Prompt()) {
+	for next, err := range turnsBefore(p.runner.chats, p.session.ID, p.record.Prompt()) {
 		if err != nil {
 			return err
 		}

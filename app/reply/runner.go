@@ -25,6 +25,7 @@ import (
 	"github.com/chatkeep/chatkeep/app/problem"
 	"github.com/chatkeep/chatkeep/app/tool"
 	"github.com/chatkeep/chatkeep/app/usage"
+	"github.com/chatkeep/chatkeep/app/writequeue"
 )
 
 // Why a task's context ends.
@@ -40,6 +41,7 @@ type Options struct {
 	// ModelTitles has the model name a chat that was given no title.
 	ModelTitles bool
 
+	Writes    *writequeue.Queue
 	Ledger    *usage.Ledger
 	Pools     *pool.Hub
 	Documents *document.Library
@@ -69,6 +71,9 @@ type Runner struct {
 
 	syncDatabase func() error
 	marker       *marker
+
+	// titleTurn is held by the one title that is being prepared.
+	titleTurn sync.Mutex
 
 	memory *requestMemory
 	// isolation is held by the one task that runs of those that have been through many crashes.
@@ -166,9 +171,10 @@ func (r *Runner) Stop() error {
 }
 
 // Begin runs a task that has just been committed.
-func (r *Runner) Begin(id string) {
+func (r *Runner) Begin(record *chat.Task) {
 	r.counters.update(func(s *Stats) { s.Started++ })
-	r.wakeOrLog(id)
+	_, err := r.wakeWith(record.Id, nil, func() (*chat.Task, error) { return r.chats.Refresh(record) })
+	r.logUnwoken(err)
 }
 
 // CallChanged takes note of a tool call that has just been committed. A decision wakes its task.

@@ -42,19 +42,19 @@ func (t *task) applySettings(client *agent.Client) error {
 	return nil
 }
 
-// workspaceOf returns the id of the workspace whose documents the task may use, or "".
-func (t *task) workspaceOf(session *chat.Session) string {
+// usableWorkspace returns the id of a workspace if the task may use its documents, or else "".
+func (t *task) usableWorkspace(id string) string {
 	if t.record.HasSettings() {
 		return ""
 	}
-	return session.Workspace()
+	return id
 }
 
-func (t *task) workspaceInstructions(session *chat.Session) (string, error) {
+func (t *task) workspaceInstructions() (string, error) {
 	if t.record.HasSettings() {
 		return "", nil
 	}
-	instructions, err := t.runner.chats.WorkspaceInstructions(session)
+	instructions, err := t.runner.chats.WorkspaceInstructions(t.session.Workspace)
 	if err != nil {
 		return "", err
 	}
@@ -64,12 +64,12 @@ func (t *task) workspaceInstructions(session *chat.Session) (string, error) {
 // keepsHistory reports whether the task fails rather than leave out a turn or an image.
 func (t *task) keepsHistory() bool { return t.record.HasSettings() && !t.settings.Truncate }
 
-// userOf tells a program's end users apart for the provider, without naming them.
-func (t *task) userOf(session *chat.Session) string {
+// user tells a program's end users apart for the provider, without naming them.
+func (t *task) user() string {
 	if t.settings.User == "" {
-		return userOf(session)
+		return userOf(t.session)
 	}
-	return fmt.Sprintf("%s-%.8x", userOf(session), sha256.Sum256([]byte(t.settings.User)))
+	return fmt.Sprintf("%s-%.8x", userOf(t.session), sha256.Sum256([]byte(t.settings.User)))
 }
 
 // noteRefusal marks a reply that fails for what its caller sent, and not for the provider's state.

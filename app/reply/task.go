@@ -9,7 +9,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/chatkeep/chatkeep/app/access"
 	"github.com/chatkeep/chatkeep/app/agent"
 	"github.com/chatkeep/chatkeep/app/chat"
 	"github.com/chatkeep/chatkeep/app/journal"
@@ -44,7 +43,7 @@ type task struct {
 	structuredText string
 
 	// These belong to the task's goroutine too.
-	session    *chat.Session   // as it was when work last began
+	session    chat.Brief      // as it was when work last began
 	settings   chat.Settings   // empty unless a program has asked for the reply
 	variables  agent.Variables // nil until instructions need them
 	documents  documentPlan
@@ -139,11 +138,11 @@ func (t *task) work() error {
 	}
 	defer release()
 
-	t.session, err = t.runner.chats.Session(access.Server, t.record.Session())
+	t.session, err = t.runner.chats.Brief(t.record.Session())
 	if err != nil {
 		return err
 	}
-	client, err := t.client()
+	client, err := t.runner.clientFor(t.record, t.log.AppendDelay)
 	if err != nil {
 		return err
 	}
@@ -177,12 +176,8 @@ func (t *task) end(cause error) {
 	close(t.ended)
 	t.runner.wakeQueued(t.record.Session())
 
-	if status != chat.Completed {
-		return
-	}
-	err = t.catchPanic(t.nameChat)
-	if problem.IgnoreNotFound(err) != nil {
-		t.logger().Warn("A chat keeps its first words as its title", "task", t.id, "error", err)
+	if status == chat.Completed {
+		t.startTitle()
 	}
 }
 

@@ -4,15 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
-	"strings"
 	"time"
-	"unicode/utf8"
 
-	"github.com/chatkeep/chatkeep/app/access"
+	"github.com/pocketbase/pocketbase/core"
+	"github.com/pocketbase/pocketbase/tools/routine"
+
 	"github.com/chatkeep/chatkeep/app/agent"
 	"github.com/chatkeep/chatkeep/app/chat"
-	"github.com/chatkeep/chatkeep/app/records"
+	"github.com/chatkeep/chatkeep/app/problem"
 	"github.com/chatkeep/chatkeep/app/usage"
 )
 
@@ -24,82 +23,100 @@ const (
 	titleTimeout  = 2 * time.Minute
 	// titleTokens leaves room for a model that reasons first.
 	titleTokens = 1024
-	// maxTitleLength tells a title from a model's attempt to answer the chat.
-	maxTitleLength = 80
-	// maxTitleAnswer bounds the work of bareTitle, which takes off one mark at a time.
-	maxTitleAnswer = 1000
+	// maxTitleDelay is how long a title gives way to replies on a busy server, and busyPause how often it looks.
+	maxTitleDelay = 15 * time.Second
+	busyPause     = 50 * time.Millisecond
 )
 
-// titleDecoration matches what a model puts around a title, which is the group. Marks
-// count only as a pair around all of it, since "C#" and ".NET" are words.
-var titleDecoration = regexp.MustCompile(
-	`^(?:(?:#+|[->*]|1\.) (.*?)(?: #+)?|(?i:\**title:(?:\*\*)? )(.*)|\*+([^*]*)\*+|` +
-		`["“„]([^"“”]*)["”“]|'([^']*)'|[«「《]([^«「《]*)[»」》]|\{ ?"title": ?"([^"]*)" ?\}|(.*)[.。])$`,
-)
-
-// titleMarkup matches Markdown and HTML within a title, around words that are the group. It
-// spares what is likelier to be meant as it stands, such as "2*3*4", "__init__" and "<div>".
-var titleMarkup = regexp.MustCompile(strings.Join([]string{
-	`\*\*(\S.*?)\*\*`, `\B\*(\w[^*]*)\*\B`, `\b_([^_]+)_\b`, `\b__(\w+ [^_]+)__\b`, `~~(.+?)~~`,
-	"`+([^`]+)`+", `!?\[([^\]]*)\]\(\S*\)`, `<\w+(?: [^<>]*)?>([^<>]*)</\w+>`,
-}, "|"))
-
-// bareTitle returns the title in a model's answer as one line of plain text.
-func bareTitle(answer string) string {
-	title := strings.Join(strings.Fields(titleLine(answer)), " ")
-	bare := titleDecoration.ReplaceAllString(title, "$1$2$3$4$5$6$7$8")
-	bare = titleMarkup.ReplaceAllString(bare, "$1$2$3$4$5$6$7$8")
-	if bare != title {
-		return bareTitle(bare)
-	}
-	return title
+// titleJob has the model improve on the title that a chat took from its first message.
+// It tries once: that title is good enough to stay.
+type titleJob struct {
+	runner *Runner
+	task   *chat.Task
+	charge usage.Charge
+	answer string
+	writer *chat.Store
 }
 
-// titleLine passes over a code fence and a line that announces the title. What follows the title explains it.
-func titleLine(answer string) string {
-	first, rest, hasMore := strings.Cut(strings.TrimSpace(answer), "\n")
-	announces := strings.HasSuffix(strings.TrimRight(first, "* \r"), ":")
-	if hasMore && (announces || strings.HasPrefix(first, "```")) {
-		return titleLine(rest)
-	}
-	return first
-}
-
-// nameChat has the model improve on the title that a chat took from its first
-// message. It tries once: that title is good enough to stay.
-func (t *task) nameChat() error {
+// startTitle comes after a task has completed.
+func (t *task) startTitle() {
 	r := t.runner
-	if !r.opts.ModelTitles || t.record.Agent() == agent.GuideID || !t.session.Untitled() {
-		return nil
+	if !r.opts.ModelTitles || t.record.Agent() == agent.GuideID || !t.session.Untitled {
+		return
 	}
-	session, err := r.chats.Session(access.Server, t.record.Session()) // it may have been renamed meanwhile
-	if err != nil || !session.Untitled() {
+	job := &titleJob{
+		runner: r, task: t.record, charge: t.charge(usage.ForTitle),
+		answer: fmt.Sprintf("%.500s", t.reply().Text), writer: r.chats.For("titles of " + t.owner()),
+	}
+	// On a goroutine of its own, a title that has to wait keeps none of the task's memory.
+	r.workers.Go(func() {
+		err := routine.SafeWrap(job.run)()
+		if problem.IgnoreNotFound(err) != nil && r.ctx.Err() == nil {
+			r.app.Logger().Warn("A chat keeps its first words as its title", "task", job.task.Id, "error", err)
+		}
+	})
+}
+
+func (j *titleJob) run() error {
+	r := j.runner
+	client, question, err := j.prepare()
+	if err != nil || client == nil {
 		return err
 	}
-	prompt, err := records.ByID[chat.Message](r.app, t.record.Prompt())
-	if err != nil {
-		return err
-	}
-	client, err := t.client()
-	if err != nil {
-		return err
-	}
+	client.Meter.Reply = j
+	defer client.Meter.Flush()
 
 	ctx, cancel := context.WithTimeout(r.ctx, titleTimeout)
 	defer cancel()
-	answer, err := client.Ask(ctx, agent.Question{
-		Charge: t.charge(usage.ForTitle), User: userOf(session), System: titleInstructions, MaxTokens: titleTokens,
-		Text: fmt.Sprintf(titleQuestion, prompt.Content(), t.reply().Text),
-	})
+	answer, err := client.Ask(ctx, question)
 	if _, overBudget := errors.AsType[*usage.ExceededError](err); overBudget || r.ctx.Err() != nil {
 		return nil // the next reply will try
 	}
 	title := ""
-	if err == nil && len(answer) <= maxTitleAnswer {
-		title = bareTitle(answer)
+	if err == nil {
+		title = titleIn(answer)
 	}
-	if utf8.RuneCountInString(title) > maxTitleLength {
-		title = ""
-	}
-	return errors.Join(err, r.chats.For(usage.ForTitle).NameSession(session.Id, title))
+	return errors.Join(err, j.writer.Transact(func(tx *chat.Store) error {
+		if err := client.Meter.SaveEnd(tx.App()); err != nil {
+			return err
+		}
+		return tx.NameSession(j.task.Session(), title)
+	}))
 }
+
+// prepare takes its turn among the titles, and then waits while the server is busy with replies.
+// It returns no client if the chat has been given a title meanwhile.
+func (j *titleJob) prepare() (client *agent.Client, question agent.Question, err error) {
+	r, deadline := j.runner, time.Now().Add(maxTitleDelay)
+	r.titleTurn.Lock()
+	defer r.titleTurn.Unlock()
+	for r.ctx.Err() == nil && r.opts.Writes.IsBusy() && time.Now().Before(deadline) {
+		time.Sleep(busyPause)
+	}
+	if err := r.ctx.Err(); err != nil {
+		return nil, question, err
+	}
+
+	session, err := r.chats.Brief(j.task.Session())
+	if err != nil || !session.Untitled {
+		return nil, question, err
+	}
+	prompt, err := r.chats.MessageText(j.task.Prompt())
+	if err != nil {
+		return nil, question, err
+	}
+	client, err = r.clientFor(j.task, nil)
+	return client, agent.Question{
+		Charge: j.charge, User: userOf(session), System: titleInstructions, MaxTokens: titleTokens,
+		Text: fmt.Sprintf(titleQuestion, prompt, j.answer),
+	}, err
+}
+
+// A titleJob is a usage.Reply, so that the title and the end of its call share a transaction.
+
+func (j *titleJob) CommitBeforeCall(write func(tx core.App) error) error {
+	return j.writer.Transact(func(tx *chat.Store) error { return write(tx.App()) })
+}
+
+func (*titleJob) WaitForBudget(bool) {}
+func (*titleJob) WrittenBytes() int  { return 0 }

@@ -43,7 +43,7 @@ func (t *task) findCaller(client *agent.Client) error {
 	}
 	caller := tool.Caller{
 		UserID: session.Owner(), ExternalID: session.ExternalUser(),
-		Session: session.Id, Workspace: t.workspaceOf(session), Group: session.IsGroup(),
+		Session: session.Id, Workspace: t.usableWorkspace(session.Workspace()), Group: session.IsGroup(),
 		Agent: client.AgentID, BaseAgent: client.BaseID,
 	}
 	owner, err := records.ByID[access.User](t.runner.app, session.Owner())

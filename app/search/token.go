@@ -100,6 +100,9 @@ func charLength(text string) int {
 
 // fold appends the form that a character has whatever its case, accents or width.
 func fold(term []byte, char string) ([]byte, kind) {
+	if len(char) == 1 && 'a' <= char[0] && char[0] <= 'z' { // most of most texts
+		return append(term, char[0]), word
+	}
 	first := ignored
 	if len(char) > 1 {
 		if r, _ := utf8.DecodeRuneInString(char); unicode.Is(unicode.So, r) && r != utf8.RuneError {

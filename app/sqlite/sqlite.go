@@ -23,30 +23,36 @@ const safety = `
 	PRAGMA secure_delete = ON;
 	PRAGMA fullfsync = ON;`
 
-// Each connection has a page cache of its own, so it is kept small. A checkpoint keeps
-// the writer waiting for the disk, so they are rarer than by default.
+// A checkpoint keeps the writer waiting for the disk, so they are rarer than by default.
 const pragmas = safety + `
 	PRAGMA busy_timeout = 10000;
 	PRAGMA journal_mode = WAL;
 	PRAGMA journal_size_limit = 67108864;
 	PRAGMA wal_autocheckpoint = 4000;
 	PRAGMA foreign_keys = ON;
-	PRAGMA temp_store = MEMORY;
-	PRAGMA cache_size = -4000;
-	PRAGMA synchronous = `
+	PRAGMA temp_store = MEMORY;`
 
 // Open opens the database at path. With sync, every commit waits for the disk.
+// Each connection has a page cache of its own, so that is kept small.
 func Open(path string, sync bool) (*dbx.DB, error) {
+	if sync {
+		return open(path, `PRAGMA cache_size = -4000; PRAGMA synchronous = FULL`)
+	}
+	return open(path, `PRAGMA cache_size = -4000; PRAGMA synchronous = NORMAL`)
+}
+
+// OpenLog opens PocketBase's log, which is written in batches and seldom read.
+func OpenLog(path string) (*dbx.DB, error) {
+	return open(path, `PRAGMA cache_size = -250; PRAGMA synchronous = NORMAL`)
+}
+
+func open(path, ownPragmas string) (*dbx.DB, error) {
 	// A transaction that read before it locked would fail at once if a command wrote meanwhile.
 	inner, err := new(ncruces.SQLite).OpenConnector(address(path) + "&_txlock=immediate")
 	if err != nil {
 		return nil, err
 	}
-	c := &connector{inner: inner, pragmas: pragmas + "NORMAL"}
-	if sync {
-		c.pragmas = pragmas + "FULL"
-	}
-	return dbx.NewFromDB(sql.OpenDB(c), "sqlite3"), nil
+	return dbx.NewFromDB(sql.OpenDB(&connector{inner: inner, pragmas: pragmas + ownPragmas}), "sqlite3"), nil
 }
 
 // Connect opens a single connection, for work that PocketBase has no part in.

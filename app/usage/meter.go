@@ -176,11 +176,7 @@ func (m *Meter) Flush() {
 }
 
 func (m *Meter) commit(write func(tx core.App) error) error {
-	line := "usage of " + m.User
-	if m.Kind == ForTitle { // nobody waits for a title, so on a busy server all of them share one turn
-		line = ForTitle
-	}
-	return m.ledger.writes.Transact(m.ledger.app, line, write)
+	return m.ledger.writes.Transact(m.ledger.app, "usage of "+m.User, write)
 }
 
 // AddPast records a call that another program has made, and paid for. tx is a transaction.

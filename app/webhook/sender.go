@@ -51,7 +51,7 @@ func NewSender(app core.App, writes *writequeue.Queue, allowed []netip.Prefix) *
 func (s *Sender) Reload() {
 	s.reloading.Lock()
 	defer s.reloading.Unlock()
-	found, err := records.Exists(s.app, `SELECT 1 FROM webhooks`, nil)
+	found, err := records.Exists(s.app, `SELECT 1 FROM webhooks`)
 	s.unused.Store(err == nil && !found) // if in doubt, Record asks the database itself
 	s.Wake()
 }

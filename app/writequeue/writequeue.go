@@ -9,8 +9,12 @@ import (
 	"time"
 )
 
-// longWrite is the length of a transaction that others begin to feel.
-const longWrite = 20 * time.Millisecond
+const (
+	// longWrite is the length of a transaction that others begin to feel.
+	longWrite = 20 * time.Millisecond
+	// busyLines is about as many writes as share one commit. More than that have to wait for a later one.
+	busyLines = 16
+)
 
 // Queue keeps a line for each user who is writing. The zero Queue is ready to use.
 type Queue struct {
@@ -33,7 +37,7 @@ func (q *Queue) Enter(user string) (leave func(held time.Duration)) {
 	l := q.join(user)
 	l.turn <- struct{}{}
 	return func(held time.Duration) {
-		if held >= longWrite && q.isShared() {
+		if held >= longWrite && q.waiting() > 1 {
 			time.AfterFunc(held, func() { q.pass(user, l) })
 		} else {
 			q.pass(user, l)
@@ -67,8 +71,11 @@ func (q *Queue) pass(user string, l *line) {
 	}
 }
 
-func (q *Queue) isShared() bool {
+// IsBusy reports whether so many users are writing that work for which nobody waits should hold back.
+func (q *Queue) IsBusy() bool { return q.waiting() > busyLines }
+
+func (q *Queue) waiting() int {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	return len(q.lines) > 1
+	return len(q.lines)
 }

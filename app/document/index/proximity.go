@@ -34,11 +34,17 @@ func (p proximity) rerank(db dbx.Builder, best *ranking) ([]Hit, error) {
 		ids = append(ids, hit.Passage)
 	}
 
-	analyzer := terms.Seeking(p.words)
+	texts := make([]string, len(ids))
 	const query = `SELECT key, text FROM json_each({:ids}) CROSS JOIN document_passages p ON p.id = value`
-	err := eachBlob(db, query, ids, func(rank int64, text []byte) {
-		passage, _ := analyzer.Passage(string(text))
-		hits[rank].Score += p.score(passage, wordOf)
+	if err := eachBlob(db, query, ids, func(rank int64, text []byte) { texts[rank] = string(text) }); err != nil {
+		return nil, err
+	}
+	err := inParts(len(texts), func(from, to int) {
+		analyzer := terms.Seeking(p.words)
+		for rank := from; rank < to; rank++ {
+			passage, _ := analyzer.Passage(texts[rank])
+			hits[rank].Score += p.score(passage, wordOf)
+		}
 	})
 	return best.sorted(), err
 }
@@ -47,6 +53,9 @@ func (p proximity) score(passage []string, wordOf map[string]int) (score float32
 	closeness := make([]float32, len(p.words))
 	lastWord, lastPosition := -1, 0
 	for position, term := range passage {
+		if term == "" { // as most are
+			continue
+		}
 		word, isAsked := wordOf[term]
 		if !isAsked {
 			continue

@@ -22,7 +22,7 @@ type Query struct {
 	// Vector is the text's, by Model. Without one the search is by words alone.
 	Vector []float32
 	Model  Model
-	// IsHidden tells the passages that are in the index and may not be found.
+	// IsHidden tells the passages that are in the index and may not be found. Several goroutines call it.
 	IsHidden func(passage int64) bool
 }
 

@@ -60,15 +60,37 @@ func rank(
 		fullScore += weight
 	}
 
-	best := newRanking(candidates, q.IsHidden)
 	averageLength := float32(length) / float32(size)
-	entries := make([]entry, 0, mergedSize)
-	scores, damping := make([]float32, mergedSize), make([]float32, mergedSize)
+	found := make([][]Hit, len(segments)) // by the first segment of each part
+	err = inParts(len(segments), func(from, to int) {
+		found[from] = bestIn(segments[from:to], matches, weights, averageLength, q.IsHidden)
+	})
+	if err != nil {
+		return nil, 0, err
+	}
+	best := newRanking(candidates, nil)
+	for _, hit := range slices.Concat(found...) {
+		best.offer(hit.Passage, hit.Score)
+	}
+	hits, err = proximity{words, weights, averageLength}.rerank(db, best)
+	return hits, fullScore, err
+}
+
+// bestIn returns the best passages of some segments, by BM25.
+func bestIn(
+	segments []stored, matches map[int64][]match, weights []float32, averageLength float32, isHidden func(int64) bool,
+) []Hit {
+	best := newRanking(candidates, isHidden)
+	var entries []entry
+	var scores, damping []float32
 	for _, segment := range segments {
 		if matches[segment.ID] == nil {
 			continue
 		}
-		entries = appendEntries(entries[:0], segment.Passages)
+		entries = appendEntries(slices.Grow(entries[:0], segment.Size), segment.Passages)
+		if len(scores) < len(entries) {
+			scores, damping = make([]float32, cap(entries)), make([]float32, cap(entries))
+		}
 		for position, passage := range entries {
 			scores[position], damping[position] = 0, dampingOf(float32(passage.length)/averageLength)
 		}
@@ -84,8 +106,7 @@ func rank(
 			}
 		}
 	}
-	hits, err = proximity{words, weights, averageLength}.rerank(db, best)
-	return hits, fullScore, err
+	return best.sorted()
 }
 
 // dampingOf makes words count for less in a passage that is longer than the average.

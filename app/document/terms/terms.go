@@ -15,6 +15,8 @@ const (
 	maxStemmedBytes = 128
 	// maxShortStem is the longest stem whose second letter may not be its word's, as "die" for "dying".
 	maxShortStem = 3
+	// changedLetters are those that a stemmer replaces in that place: English y, and the Turkish soft consonants.
+	changedLetters = "ybcdg"
 	// maxRemembered bounds an Analyzer's memory.
 	maxRemembered = 50_000
 )
@@ -36,10 +38,12 @@ func Seeking(question [][]string) *Analyzer {
 		if !hasLanguage {
 			stem = term
 		}
-		if len(stem) <= maxShortStem {
-			stem = startOf(stem, 1)
-		}
 		a.starts[startOf(stem, 2)] = true
+		if len(stem) <= maxShortStem {
+			for _, letter := range changedLetters {
+				a.starts[startOf(stem, 1)+string(letter)] = true
+			}
+		}
 	}
 	return a
 }

@@ -2,6 +2,7 @@ package terms
 
 import (
 	"slices"
+	"strings"
 	"testing"
 )
 
@@ -62,6 +63,23 @@ func TestSeekingGivesEveryWordThatIsSought(t *testing.T) {
 		sought, _ := Seeking(asked).Passage(passage)
 		if at := slices.Index(all, asked[0][0]); at < 0 || sought[at] != all[at] {
 			t.Errorf("seeking %q in %q gives %q", asked, all, sought)
+		}
+	}
+}
+
+func TestSeekingPassesOverNoShortWord(t *testing.T) {
+	const firsts, letters = "aclt", "abcdefghijklmnopqrstuvwxyz"
+	for _, language := range languages {
+		for _, first := range firsts {
+			for _, second := range strings.Replace(letters, string(first), "", 1) {
+				for _, ending := range []string{"", "a", "i", "u", "s", "ed", "en", "ing", "ies", "lar"} {
+					word := string(first) + string(second) + ending
+					stem := language.prefix + language.stem(word)
+					if !Seeking([][]string{{stem}}).isSought(word) {
+						t.Errorf("seeking %q passes over %q", stem, word)
+					}
+				}
+			}
 		}
 	}
 }

@@ -92,8 +92,7 @@ func recordsOf(app core.App, task string) (ids []string, err error) {
 
 // isLast reports whether no later response goes on with the same task.
 func (r *record) isLast(app core.App) (bool, error) {
-	found, err := records.Exists(app, `SELECT 1 FROM responses WHERE task = {:task} AND round > {:round}`,
-		dbx.Params{"task": r.Task, "round": r.Round})
+	found, err := records.Exists(app, `SELECT 1 FROM responses WHERE task = ? AND round > ?`, r.Task, r.Round)
 	return !found, problem.Wrap(err, "look for a later response")
 }
 
