@@ -17,14 +17,34 @@ import (
 const (
 	photoSize = 2000
 	maxPixels = 120_000_000
+	// maxSeeks bounds the search for EXIF data, since each seek in a stored file opens it again, which for S3
+	// is a request. A JPEG or a PNG has that data before its pixels, and a WebP after them, a few chunks on.
+	maxSeeks = 32
 )
 
 // IsTurned reports whether a JPEG, PNG or WebP photo is stored on its side or mirrored, with a note in its EXIF
 // data that viewers follow and models do not. It reads no pixels, and leaves the photo's position at its start.
 func IsTurned(photo io.ReadSeeker) bool {
-	turned := uprightTurn(photo) != nil
+	turned := uprightTurn(&limitedSeeker{photo, maxSeeks}) != nil
 	_, _ = photo.Seek(0, io.SeekStart) // a failure shows in the caller's next read
 	return turned
+}
+
+type limitedSeeker struct {
+	io.ReadSeeker
+	left int
+}
+
+func (s *limitedSeeker) Seek(offset int64, whence int) (int64, error) {
+	s.left--
+	return s.ReadSeeker.Seek(offset, whence)
+}
+
+func (s *limitedSeeker) Read(p []byte) (int, error) {
+	if s.left < 0 {
+		return 0, io.EOF
+	}
+	return s.ReadSeeker.Read(p)
 }
 
 // Upright returns a photo as a JPEG with upright pixels and no EXIF data, at most 2,000 pixels long.

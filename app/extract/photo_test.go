@@ -59,3 +59,17 @@ func TestUpright(t *testing.T) {
 	_, err := reader.Upright(t.Context(), bytes.NewReader([]byte("\xFF\xD8\xFF")))
 	wantRefusal(t, err, Damaged, "damaged")
 }
+
+func TestTheSearchForATurnDoesNotWalkALargePhoto(t *testing.T) {
+	chunk := append([]byte("\x00\x00\x20\x00IDAT"), make([]byte, 8<<10+4)...)
+	for name, content := range map[string][]byte{
+		"pixels in many chunks": bytes.Repeat(chunk, 1000),
+		"zeros":                 make([]byte, 8<<20),
+	} {
+		const plenty = 1 << 30
+		counted := &limitedSeeker{bytes.NewReader(append([]byte("\x89PNG\r\n\x1a\n"), content...)), plenty}
+		if turned := IsTurned(counted); turned || plenty-counted.left > 2*maxSeeks {
+			t.Errorf("%s: turned is %v after %d seeks", name, turned, plenty-counted.left)
+		}
+	}
+}

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"io"
 	"math/rand/v2"
 	"net/http"
 	"slices"
@@ -66,19 +67,32 @@ func turnsDuring(user *h.Client, work func()) (turns []time.Duration) {
 	}
 }
 
-// atOnce returns work that posts all the bodies at the same time.
+// atOnce returns work that posts all the bodies at the same time. It encodes them beforehand,
+// since that would stall this process, which also holds the model and times the turns.
 func atOnce(b *testing.B, user *h.Client, path string, bodies ...any) func() {
-	return func() {
-		var requests sync.WaitGroup
-		for _, body := range bodies {
-			requests.Go(func() {
-				res, err := user.Try(http.MethodPost, path, body)
-				if err != nil || res.Status != http.StatusOK {
-					b.Errorf("%s answered %d: %.200s %v", path, res.Status, res.Body, err)
-				}
-			})
+	var requests []*http.Request
+	for _, body := range bodies {
+		requests = append(requests, measure.Must(user.Request(b.Context(), http.MethodPost, path, body)))
+	}
+	post := func(encoded *http.Request) {
+		req := encoded.Clone(b.Context()) // the work may be repeated
+		req.Body = measure.Must(encoded.GetBody())
+		res, err := http.DefaultClient.Do(req)
+		if err != nil {
+			b.Error(err)
+			return
 		}
-		requests.Wait()
+		defer res.Body.Close()
+		if answer, err := io.ReadAll(res.Body); err != nil || res.StatusCode != http.StatusOK {
+			b.Errorf("%s answered %d: %.200s %v", path, res.StatusCode, answer, err)
+		}
+	}
+	return func() {
+		var posts sync.WaitGroup
+		for _, req := range requests {
+			posts.Go(func() { post(req) })
+		}
+		posts.Wait()
 	}
 }
 
