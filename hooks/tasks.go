@@ -9,7 +9,7 @@ import (
 
 // bindTasks runs every task that is committed, wakes one whose call is decided, and stops one that is deleted.
 func bindTasks(a *app.App) {
-	begin := func(task *core.Record) { a.Replies.Begin(chat.AsTask(task)) }
+	begin := func(task *core.Record) { a.Replies.Begin(task.Id) }
 	abandon := func(task *core.Record) { a.Replies.Abandon(chat.AsTask(task)) }
 	a.OnRecordAfterCreateSuccess(chat.Tasks).BindFunc(afterCommit(begin))
 	a.OnRecordAfterDeleteSuccess(chat.Tasks).BindFunc(afterCommit(abandon))

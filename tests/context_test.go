@@ -208,6 +208,21 @@ func TestTitles(t *testing.T) {
 	wantEqual(t, "four replies and one title", len(model.Calls()), 5)
 }
 
+func TestAChatIsChargedForOneTitle(t *testing.T) {
+	_, model, ann := startChat(t, h.Env{"CHATKEEP_TITLES": ""})
+	gate := h.NewGate(0)
+	model.Otherwise(func(*h.Call) h.Reply { return h.Reply{Text: "Bread", Gate: gate} })
+	for _, prompt := range []string{"First", "Second", "Third"} {
+		model.On(prompt, h.Reply{Text: "Yes"})
+	}
+	session := ann.Ask("", "First").Session
+	ann.Ask(session, "Second")
+	ann.Ask(session, "Third")
+	gate.Open()
+	h.Eventually(t, "the model's title", func() bool { return ann.View("sessions", session).Str("title") == "Bread" })
+	wantEqual(t, "three replies and one title", len(model.Calls()), 4)
+}
+
 func TestTaskKeepsTheModelThatItWasCreatedFor(t *testing.T) {
 	server, model, ann := startChat(t)
 	held := holdReply(model, ann, "", "First")

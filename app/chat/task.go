@@ -184,14 +184,3 @@ func (s *Store) UnfinishedTask(id string) (*Task, error) {
 	}
 	return task, nil
 }
-
-// Refresh is UnfinishedTask for a task that the caller has just created. It reads the
-// record again only if someone else has got to it first.
-func (s *Store) Refresh(created *Task) (*Task, error) {
-	const query = `SELECT 1 FROM tasks WHERE id = ? AND status = 'queued' AND updated = ?`
-	isUnchanged, err := records.Exists(s.app, query, created.Id, created.GetDateTime("updated"))
-	if err != nil || !isUnchanged {
-		return s.UnfinishedTask(created.Id)
-	}
-	return created, nil
-}

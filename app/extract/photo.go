@@ -19,6 +19,7 @@ const (
 	maxPixels = 120_000_000
 	// maxSeeks bounds the search for EXIF data, since each seek in a stored file opens it again, which for S3
 	// is a request. A JPEG or a PNG has that data before its pixels, and a WebP after them, a few chunks on.
+	// A PNG that breaks its standard by putting it last is taken as upright.
 	maxSeeks = 32
 )
 

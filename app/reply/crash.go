@@ -68,11 +68,11 @@ func (t *task) checkCrashes() (release func(), err error) {
 	return func() { t.runner.isolation.Release(1) }, nil
 }
 
-// catchPanic turns a panic in step into errPanic, so that it costs this task alone.
-func (t *task) catchPanic(step func() error) (err error) {
+// catchPanic turns a panic in step into errPanic, so that it costs one task alone.
+func (r *Runner) catchPanic(task string, step func() error) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			t.logger().Error("A task panicked", "task", t.id,
+			r.app.Logger().Error("A task panicked", "task", task,
 				"cause", fmt.Sprint(cause), "stack", string(debug.Stack()))
 			err = errPanic
 		}

@@ -25,11 +25,6 @@ func (r *Runner) IsAtWork(id string) bool { return r.lookUp(id) != nil }
 // wake has a task look again at what it waits for or, given a cause, stops it. It returns nil
 // if the task has ended or is gone.
 func (r *Runner) wake(id string, stopCause error) (*task, error) {
-	return r.wakeWith(id, stopCause, func() (*chat.Task, error) { return r.chats.UnfinishedTask(id) })
-}
-
-// wakeWith is wake with a way to read the record of a task that is not at work.
-func (r *Runner) wakeWith(id string, stopCause error, read func() (*chat.Task, error)) (*task, error) {
 	r.startMu.Lock()
 	defer r.startMu.Unlock()
 	if r.journal == nil {
@@ -39,7 +34,7 @@ func (r *Runner) wakeWith(id string, stopCause error, read func() (*chat.Task, e
 		t.wake(stopCause)
 		return t, nil
 	}
-	record, err := read()
+	record, err := r.chats.UnfinishedTask(id)
 	if err != nil {
 		return nil, problem.IgnoreNotFound(err)
 	}

@@ -74,6 +74,7 @@ type Runner struct {
 
 	// titleTurn is held by the one title that is being prepared.
 	titleTurn sync.Mutex
+	titles    sync.Map // the ids of the chats that have a titleJob
 
 	memory *requestMemory
 	// isolation is held by the one task that runs of those that have been through many crashes.
@@ -171,10 +172,9 @@ func (r *Runner) Stop() error {
 }
 
 // Begin runs a task that has just been committed.
-func (r *Runner) Begin(record *chat.Task) {
+func (r *Runner) Begin(id string) {
 	r.counters.update(func(s *Stats) { s.Started++ })
-	_, err := r.wakeWith(record.Id, nil, func() (*chat.Task, error) { return r.chats.Refresh(record) })
-	r.logUnwoken(err)
+	r.wakeOrLog(id)
 }
 
 // CallChanged takes note of a tool call that has just been committed. A decision wakes its task.

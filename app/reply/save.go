@@ -57,7 +57,7 @@ func (t *task) saveEnding(end chat.Ending) (status string, err error) {
 // persist tries a write until it succeeds, it is refused for good, the task is found deleted, or ctx ends.
 func (t *task) persist(ctx context.Context, write func() error) error {
 	for first := true; ; first = false {
-		err := t.catchPanic(write)
+		err := t.runner.catchPanic(t.id, write)
 		if err == nil || errors.Is(err, problem.ErrNotFound) {
 			return err
 		}

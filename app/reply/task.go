@@ -100,13 +100,13 @@ func (t *task) run() {
 	defer t.cancel(nil)
 	defer t.useMeter(nil)
 
-	err := t.catchPanic(t.work)
+	err := t.runner.catchPanic(t.id, t.work)
 	for errors.Is(err, errIdle) {
 		parked := t.runner.park(t)
 		if parked {
 			return
 		}
-		err = t.catchPanic(t.work)
+		err = t.runner.catchPanic(t.id, t.work)
 	}
 	if err != nil && t.ctx.Err() != nil {
 		err = context.Cause(t.ctx)

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/pocketbase/pocketbase/core"
-	"github.com/pocketbase/pocketbase/tools/routine"
 
 	"github.com/chatkeep/chatkeep/app/agent"
 	"github.com/chatkeep/chatkeep/app/chat"
@@ -44,13 +43,18 @@ func (t *task) startTitle() {
 	if !r.opts.ModelTitles || t.record.Agent() == agent.GuideID || !t.session.Untitled {
 		return
 	}
+	session := t.session.ID
+	if _, isUnderWay := r.titles.LoadOrStore(session, true); isUnderWay {
+		return
+	}
 	job := &titleJob{
 		runner: r, task: t.record, charge: t.charge(usage.ForTitle),
 		answer: fmt.Sprintf("%.500s", t.reply().Text), writer: r.chats.For("titles of " + t.owner()),
 	}
 	// On a goroutine of its own, a title that has to wait keeps none of the task's memory.
 	r.workers.Go(func() {
-		err := routine.SafeWrap(job.run)()
+		defer r.titles.Delete(session)
+		err := r.catchPanic(job.task.Id, job.run)
 		if problem.IgnoreNotFound(err) != nil && r.ctx.Err() == nil {
 			r.app.Logger().Warn("A chat keeps its first words as its title", "task", job.task.Id, "error", err)
 		}
@@ -90,9 +94,7 @@ func (j *titleJob) prepare() (client *agent.Client, question agent.Question, err
 	r, deadline := j.runner, time.Now().Add(maxTitleDelay)
 	r.titleTurn.Lock()
 	defer r.titleTurn.Unlock()
-	for r.ctx.Err() == nil && r.opts.Writes.IsBusy() && time.Now().Before(deadline) {
-		time.Sleep(busyPause)
-	}
+	r.giveWay(deadline)
 	if err := r.ctx.Err(); err != nil {
 		return nil, question, err
 	}
@@ -110,6 +112,12 @@ func (j *titleJob) prepare() (client *agent.Client, question agent.Question, err
 		Charge: j.charge, User: userOf(session), System: titleInstructions, MaxTokens: titleTokens,
 		Text: fmt.Sprintf(titleQuestion, prompt, j.answer),
 	}, err
+}
+
+func (r *Runner) giveWay(deadline time.Time) {
+	for r.ctx.Err() == nil && r.opts.Writes.IsBusy() && time.Now().Before(deadline) {
+		time.Sleep(busyPause)
+	}
 }
 
 // A titleJob is a usage.Reply, so that the title and the end of its call share a transaction.

@@ -1,27 +1,36 @@
 package reply
 
-import "testing"
+import (
+	"context"
+	"fmt"
+	"testing"
+	"testing/synctest"
+	"time"
 
-func TestATitleLosesOnlyItsDecoration(t *testing.T) {
-	for answer, want := range map[string]string{
-		"\"Baking bread\"\n":                             "Baking bread",
-		"# “Baking bread.”":                              "Baking bread",
-		"Title: **Trip plans**":                          "Trip plans",
-		"**Title:** 'Trip plans'.":                       "Trip plans",
-		"Async programming in C#":                        "Async programming in C#",
-		".NET or Java":                                   ".NET or Java",
-		`Meaning of "serendipity"`:                       `Meaning of "serendipity"`,
-		`"Affect" or "effect"`:                           `"Affect" or "effect"`,
-		"Fixing `nil` in **Go** *fast*":                  "Fixing nil in Go fast",
-		"[Tides](https://a.example) <b>today</b>":        "Tides today",
-		"Here is a title:\n\n- _Trip plans_\n\nIt fits.": "Trip plans",
-		"```\nTrip plans\n```":                           "Trip plans",
-		"「旅行の計画」":                                        "旅行の計画",
-		"2*3*4 in __init__ and snake_case_names":         "2*3*4 in __init__ and snake_case_names",
-		"The A* algorithm":                               "The A* algorithm",
+	"github.com/chatkeep/chatkeep/app/writequeue"
+)
+
+func TestATitleGivesWayToRepliesButNotForEver(t *testing.T) {
+	for name, c := range map[string]struct {
+		writers           int
+		busyFor, wantWait time.Duration
+	}{
+		"a few users write": {3, time.Minute, 0},
+		"a burst":           {100, 2*time.Second - time.Millisecond, 2 * time.Second},
+		"a lasting load":    {100, time.Minute, maxTitleDelay},
 	} {
-		if got := bareTitle(answer); got != want {
-			t.Errorf("bareTitle(%q) = %q, want %q", answer, got, want)
-		}
+		synctest.Test(t, func(t *testing.T) {
+			writes := new(writequeue.Queue)
+			for user := range c.writers {
+				leave := writes.Enter(fmt.Sprint(user))
+				time.AfterFunc(c.busyFor, func() { leave(0) })
+			}
+			r := &Runner{ctx: context.Background(), opts: Options{Writes: writes}}
+			start := time.Now()
+			r.giveWay(start.Add(maxTitleDelay))
+			if waited := time.Since(start); waited != c.wantWait {
+				t.Errorf("with %s, a title waited %v", name, waited)
+			}
+		})
 	}
 }

@@ -30,7 +30,7 @@ type outcome struct {
 func (t *task) send(ctx context.Context, call *chat.ToolCall) outcome {
 	executor, caller, request := t.runner.opts.Tools, t.tools.caller, requestOf(call)
 	ended := outcome{call: call}
-	ended.err = t.catchPanic(func() (err error) {
+	ended.err = t.runner.catchPanic(t.id, func() (err error) {
 		began := time.Now()
 		ended.result, err = executor.Run(ctx, caller, request)
 		if request.ReadOnly && errors.Is(err, tool.ErrUnknown) && time.Since(began) < earlyBreak {

@@ -36,17 +36,17 @@ const pragmas = safety + `
 // Each connection has a page cache of its own, so that is kept small.
 func Open(path string, sync bool) (*dbx.DB, error) {
 	if sync {
-		return open(path, `PRAGMA cache_size = -4000; PRAGMA synchronous = FULL`)
+		return openWith(path, `PRAGMA cache_size = -4000; PRAGMA synchronous = FULL`)
 	}
-	return open(path, `PRAGMA cache_size = -4000; PRAGMA synchronous = NORMAL`)
+	return openWith(path, `PRAGMA cache_size = -4000; PRAGMA synchronous = NORMAL`)
 }
 
 // OpenLog opens PocketBase's log, which is written in batches and seldom read.
 func OpenLog(path string) (*dbx.DB, error) {
-	return open(path, `PRAGMA cache_size = -250; PRAGMA synchronous = NORMAL`)
+	return openWith(path, `PRAGMA cache_size = -250; PRAGMA synchronous = NORMAL`)
 }
 
-func open(path, ownPragmas string) (*dbx.DB, error) {
+func openWith(path, ownPragmas string) (*dbx.DB, error) {
 	// A transaction that read before it locked would fail at once if a command wrote meanwhile.
 	inner, err := new(ncruces.SQLite).OpenConnector(address(path) + "&_txlock=immediate")
 	if err != nil {
