@@ -156,9 +156,9 @@ func TestAnOverflowIsProvedWhateverItsWords(t *testing.T) {
 func TestOnlyALimitByTheMinuteIsWaitedOut(t *testing.T) {
 	for body, want := range map[string]Error{
 		saying("Slow down"): {Fault: Busy, RateLimited: true},
-		saying("tokens per min (TPM): Limit 30000, Used 29000, Requested 2000"): {Fault: Busy, RateLimited: true},
-		saying("tokens per min (TPM): Limit 30000, Requested 45000"):            {Fault: Overflow},
-		saying("requests per day"): {Fault: Busy},
+		saying("tokens per min (TPM): Limit 30000, Used 29000, Requested 2000"):                         {Fault: Busy, RateLimited: true},
+		saying("tokens per min (TPM): Limit 30000, Requested 45000"):                                    {Fault: Overflow},
+		saying("requests per day"):                                                                      {Fault: Busy},
 		`{"error":{"type":"rate_limit_error","details":{"error_code":"enforced_spend_limit_reached"}}}`: {Fault: Refused},
 	} {
 		url, _ := serve(t, answering(429, body))
