@@ -125,6 +125,9 @@ func (c *conn) query(ctx context.Context, query string, args []driver.NamedValue
 }
 
 func (c *conn) BeginTx(ctx context.Context, opts driver.TxOptions) (driver.Tx, error) {
+	if opts.ReadOnly { // the driver would set query_only, after which SQLite compiles every statement again
+		return tx{readTx{c}, c}, c.run(`BEGIN DEFERRED`)
+	}
 	begun, err := c.innerConn.BeginTx(ctx, opts)
 	return tx{begun, c}, err
 }
@@ -136,6 +139,12 @@ func (c *conn) Close() (err error) {
 	c.idle = nil
 	return errors.Join(err, c.innerConn.Close())
 }
+
+// readTx gives its reads one snapshot, and takes no lock for writing.
+type readTx struct{ conn *conn }
+
+func (t readTx) Commit() error   { return t.conn.run(`COMMIT`) }
+func (t readTx) Rollback() error { return t.conn.run(`ROLLBACK`) }
 
 type tx struct {
 	driver.Tx

@@ -1,6 +1,7 @@
 package sqlite
 
 import (
+	"database/sql"
 	"fmt"
 	"path/filepath"
 	"testing"
@@ -50,6 +51,29 @@ func TestAReusedStatementFollowsTheSchema(t *testing.T) {
 			t.Fatalf("%v, error %v", row, err)
 		}
 		exec(t, writer, `ALTER TABLE t DROP COLUMN a; ALTER TABLE t ADD COLUMN a`)
+	}
+}
+
+func TestAReadOnlyTransactionHasOneSnapshotAndLetsOthersWrite(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "test.db")
+	reader, writer := open(t, path), open(t, path)
+	exec(t, writer, `CREATE TABLE t (a)`)
+	for want := range 2 {
+		err := reader.TransactionalContext(t.Context(), &sql.TxOptions{ReadOnly: true}, func(tx *dbx.Tx) error {
+			var before, after int
+			if err := tx.NewQuery(`SELECT count(*) FROM t`).Row(&before); err != nil {
+				return err
+			}
+			exec(t, writer, `INSERT INTO t VALUES (1)`)
+			err := tx.NewQuery(`SELECT count(*) FROM t`).Row(&after)
+			if before != want || after != want {
+				t.Errorf("it counts %d rows and then %d, want %d", before, after, want)
+			}
+			return err
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
 	}
 }
 

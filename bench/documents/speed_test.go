@@ -86,7 +86,7 @@ func BenchmarkSearch(b *testing.B) {
 	idle, _ := measure.Memory(b, server.PID())
 	database := measure.Must(os.Stat(server.Dir + "/data.db"))
 	measure.Table("Database", "Memory at its peak", "Idle after a start", "Under 50 MB")
-	measure.Row("%d MB | %.0f MB | %.0f MB | %s", database.Size()/1e6, peak, idle, measure.Verdict(idle < 50))
+	measure.Row("%d MB | %.0f MB | %.1f MB | %s", database.Size()/1e6, peak, idle, measure.Verdict(idle < 50))
 }
 
 func (l library) timeSearches() (times []time.Duration) {
