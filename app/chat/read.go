@@ -116,10 +116,7 @@ func (s *Store) Access(ctx context.Context, sessionID string) (chat access.Chat,
 		SELECT owner, channel, forAdmins, reported, `+isGroup+`, key != '' AND externalUser != ''
 		FROM sessions WHERE id = ?`, sessionID).
 		Scan(&chat.Owner, &chat.Channel, &chat.ForAdmins, &chat.Reported, &chat.Group, &chat.ByVisitor)
-	if errors.Is(err, sql.ErrNoRows) {
-		return chat, problem.ErrNotFound
-	}
-	return chat, problem.Wrap(err, "read whose chat %s is", sessionID)
+	return chat, rowError(err, "read whose chat %s is", sessionID)
 }
 
 // SessionIDOf returns the id of the chat that a record of access.ChatCollections is, or is part of.
@@ -131,10 +128,7 @@ func SessionIDOf(record *core.Record) string {
 func (s *Store) FindSessionID(collection, id string) (session string, err error) {
 	query := "SELECT " + sessionField(collection) + " FROM `" + collection + "` WHERE id = ?"
 	err = records.SQL(s.app).QueryRow(query, id).Scan(&session)
-	if errors.Is(err, sql.ErrNoRows) {
-		return "", problem.ErrNotFound
-	}
-	return session, problem.Wrap(err, "find the chat of %s in %s", id, collection)
+	return session, rowError(err, "find the chat of %s in %s", id, collection)
 }
 
 func sessionField(collection string) string {
@@ -142,4 +136,12 @@ func sessionField(collection string) string {
 		return "id"
 	}
 	return "session"
+}
+
+// rowError is problem.Wrap for the read of one row, with problem.ErrNotFound if there is none.
+func rowError(err error, format string, args ...any) error {
+	if errors.Is(err, sql.ErrNoRows) {
+		return problem.ErrNotFound
+	}
+	return problem.Wrap(err, format, args...)
 }

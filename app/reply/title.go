@@ -51,7 +51,7 @@ func (t *task) startTitle() {
 		runner: r, task: t.record, charge: t.charge(usage.ForTitle),
 		answer: fmt.Sprintf("%.500s", t.reply().Text), writer: r.chats.For("titles of " + t.owner()),
 	}
-	// On a goroutine of its own, a title that has to wait keeps none of the task's memory.
+	// On a goroutine of its own, a title that has to wait does not hold the task's text and stack.
 	r.workers.Go(func() {
 		defer r.titles.Delete(session)
 		err := r.catchPanic(job.task.Id, job.run)
