@@ -10,8 +10,8 @@ import (
 )
 
 const (
-	// longWrite is the length of a transaction that others begin to feel.
-	longWrite = 20 * time.Millisecond
+	// longWrite is the length of a transaction that others begin to feel. A batch of an import stays below it.
+	longWrite = 50 * time.Millisecond
 	// busyLines is about as many writes as share one commit. More than that have to wait for a later one.
 	busyLines = 16
 )

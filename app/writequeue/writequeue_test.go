@@ -38,7 +38,7 @@ func TestALongWriteGivesWayToOthers(t *testing.T) {
 	}{
 		"long, with others waiting":  {time.Second, time.Second, true},
 		"long, alone":                {time.Second, 0, false},
-		"short, with others waiting": {time.Millisecond, 0, true},
+		"short, with others waiting": {40 * time.Millisecond, 0, true},
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			var q Queue
