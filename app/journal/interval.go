@@ -5,7 +5,7 @@ import "time"
 const (
 	// minGap lies between any two commits. A lone token is committed at once;
 	// under load, many share a transaction.
-	minGap = 3 * time.Millisecond
+	minGap = 5 * time.Millisecond
 	// updatesPerCore bounds how many replies a second get new text. An update costs
 	// a row and a write to each reader whatever its size, so a busy server keeps up
 	// by passing on several tokens at a time.

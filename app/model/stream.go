@@ -171,6 +171,9 @@ func (c *call) readEvent(data []byte) (last bool, err error) {
 
 // hasError passes over the empty field that some servers put in every event.
 func hasError(event gjson.Result) bool {
+	if !strings.Contains(event.Raw, `error"`) { // which is far quicker than looking for the field
+		return false
+	}
 	return !slices.Contains([]string{"", "null", "false", `""`, "{}"}, event.Get("error").Raw)
 }
 
