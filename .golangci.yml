@@ -10,7 +10,7 @@ linters:
       rules:
         base:
           list-mode: lax
-          files: ["**/app/{model,journal,search,markup,plaintext,extract,outbound,sqlite,config,logs,problem,records,writequeue,disk,bodies,streams,quota,pool}/**", "!$test", "!**/chattest/**"]
+          files: ["**/app/{model,journal,search,markup,plaintext,extract,outbound,sqlite,config,lazy,logs,problem,records,writequeue,disk,bodies,streams,quota,pool}/**", "!$test", "!**/chattest/**"]
           allow:
             - github.com/chatkeep/chatkeep/app/model
             - github.com/chatkeep/chatkeep/app/journal
@@ -21,6 +21,7 @@ linters:
             - github.com/chatkeep/chatkeep/app/outbound
             - github.com/chatkeep/chatkeep/app/sqlite
             - github.com/chatkeep/chatkeep/app/config
+            - github.com/chatkeep/chatkeep/app/lazy
             - github.com/chatkeep/chatkeep/app/logs
             - github.com/chatkeep/chatkeep/app/problem
             - github.com/chatkeep/chatkeep/app/records
@@ -46,6 +47,7 @@ linters:
             - github.com/chatkeep/chatkeep/app/outbound
             - github.com/chatkeep/chatkeep/app/sqlite
             - github.com/chatkeep/chatkeep/app/config
+            - github.com/chatkeep/chatkeep/app/lazy
             - github.com/chatkeep/chatkeep/app/logs
             - github.com/chatkeep/chatkeep/app/problem
             - github.com/chatkeep/chatkeep/app/records
@@ -73,6 +75,7 @@ linters:
             - github.com/chatkeep/chatkeep/app/outbound
             - github.com/chatkeep/chatkeep/app/sqlite
             - github.com/chatkeep/chatkeep/app/config
+            - github.com/chatkeep/chatkeep/app/lazy
             - github.com/chatkeep/chatkeep/app/logs
             - github.com/chatkeep/chatkeep/app/problem
             - github.com/chatkeep/chatkeep/app/records
@@ -102,6 +105,7 @@ linters:
             - github.com/chatkeep/chatkeep/app/outbound
             - github.com/chatkeep/chatkeep/app/sqlite
             - github.com/chatkeep/chatkeep/app/config
+            - github.com/chatkeep/chatkeep/app/lazy
             - github.com/chatkeep/chatkeep/app/logs
             - github.com/chatkeep/chatkeep/app/problem
             - github.com/chatkeep/chatkeep/app/records
@@ -132,6 +136,7 @@ linters:
             - github.com/chatkeep/chatkeep/app/outbound
             - github.com/chatkeep/chatkeep/app/sqlite
             - github.com/chatkeep/chatkeep/app/config
+            - github.com/chatkeep/chatkeep/app/lazy
             - github.com/chatkeep/chatkeep/app/logs
             - github.com/chatkeep/chatkeep/app/problem
             - github.com/chatkeep/chatkeep/app/records
@@ -163,6 +168,7 @@ linters:
             - github.com/chatkeep/chatkeep/app/outbound
             - github.com/chatkeep/chatkeep/app/sqlite
             - github.com/chatkeep/chatkeep/app/config
+            - github.com/chatkeep/chatkeep/app/lazy
             - github.com/chatkeep/chatkeep/app/logs
             - github.com/chatkeep/chatkeep/app/problem
             - github.com/chatkeep/chatkeep/app/records
@@ -195,6 +201,7 @@ linters:
             - github.com/chatkeep/chatkeep/app/outbound
             - github.com/chatkeep/chatkeep/app/sqlite
             - github.com/chatkeep/chatkeep/app/config
+            - github.com/chatkeep/chatkeep/app/lazy
             - github.com/chatkeep/chatkeep/app/logs
             - github.com/chatkeep/chatkeep/app/problem
             - github.com/chatkeep/chatkeep/app/records
@@ -228,6 +235,7 @@ linters:
             - github.com/chatkeep/chatkeep/app/outbound
             - github.com/chatkeep/chatkeep/app/sqlite
             - github.com/chatkeep/chatkeep/app/config
+            - github.com/chatkeep/chatkeep/app/lazy
             - github.com/chatkeep/chatkeep/app/logs
             - github.com/chatkeep/chatkeep/app/problem
             - github.com/chatkeep/chatkeep/app/records

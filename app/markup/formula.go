@@ -2,9 +2,10 @@ package markup
 
 import (
 	"bytes"
-	"regexp"
 
 	"github.com/yuin/goldmark/util"
+
+	"github.com/chatkeep/chatkeep/app/lazy"
 )
 
 // Where a formula begins and ends. ui/src/markdown/formula.ts has the same rules.
@@ -14,11 +15,11 @@ var (
 	closers = map[string]string{`$`: `$`, `$$`: `$$`, `\[`: `\]`, `\(`: `\)`}
 
 	// attached matches a formula that may touch a word or a number, as in H$_2$O.
-	attached       = regexp.MustCompile(`^([\\^]|_[\d{])`)
-	commandOrGroup = regexp.MustCompile(`\\[a-zA-Z]+|\{[^{}]*\}`)
-	twoWords       = regexp.MustCompile(`\pL{3} +\pL{3}`)
-	lowerCaseWord  = regexp.MustCompile(`\p{Ll}{2}`)
-	letterOrDigit  = regexp.MustCompile(`[\pL\d]`)
+	attached       = lazy.Regexp(`^([\\^]|_[\d{])`)
+	commandOrGroup = lazy.Regexp(`\\[a-zA-Z]+|\{[^{}]*\}`)
+	twoWords       = lazy.Regexp(`\pL{3} +\pL{3}`)
+	lowerCaseWord  = lazy.Regexp(`\p{Ll}{2}`)
+	letterOrDigit  = lazy.Regexp(`[\pL\d]`)
 )
 
 // formulaLength is zero unless a formula begins at text[start].
@@ -79,13 +80,13 @@ func isBetweenDollars(before, tex, after []byte) bool {
 	trimmed := bytes.TrimSpace(tex)
 	isTight := len(trimmed) == len(tex)
 	if endsInDigit(before) || len(after) > 0 && (util.IsAlphaNumeric(after[0]) || after[0] == '_') {
-		return isTight && attached.Match(tex)
+		return isTight && attached().Match(tex)
 	}
 	if hasPrefix(trimmed, ")", ",", ";") {
 		return false
 	}
 	if isTight {
-		return !startsWithDigit(tex) || !twoWords.Match(outsideCommands(tex))
+		return !startsWithDigit(tex) || !twoWords().Match(outsideCommands(tex))
 	}
 
 	space := []byte(" ")
@@ -101,13 +102,13 @@ func isBetweenDollars(before, tex, after []byte) bool {
 
 func isProse(tex []byte) bool {
 	words := outsideCommands(tex)
-	if !letterOrDigit.Match(tex) || twoWords.Match(words) || bytes.ContainsFunc(words, isUnspaced) {
+	if !letterOrDigit().Match(tex) || twoWords().Match(words) || bytes.ContainsFunc(words, isUnspaced) {
 		return true
 	}
-	return !bytes.ContainsAny(tex, `\^_=<>+*/|(-`) && lowerCaseWord.Match(words)
+	return !bytes.ContainsAny(tex, `\^_=<>+*/|(-`) && lowerCaseWord().Match(words)
 }
 
-func outsideCommands(tex []byte) []byte { return commandOrGroup.ReplaceAll(tex, []byte("#")) }
+func outsideCommands(tex []byte) []byte { return commandOrGroup().ReplaceAll(tex, []byte("#")) }
 
 func startsWithDigit(text []byte) bool { return len(text) > 0 && util.IsNumeric(text[0]) }
 func endsInDigit(text []byte) bool     { return len(text) > 0 && util.IsNumeric(text[len(text)-1]) }

@@ -6,11 +6,12 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"regexp"
 	"strings"
 	"time"
 
 	"github.com/spf13/cast"
+
+	"github.com/chatkeep/chatkeep/app/lazy"
 )
 
 const (
@@ -69,23 +70,23 @@ func asError(err error) *Error {
 // Few providers have a code for these conditions, so they are told by their words.
 var (
 	// saysOverflow only saves calls. An overflow in any other words is proved: see overflow.go.
-	saysOverflow = regexp.MustCompile(`(?i)context_length_exceeded|exceed_context_size|maximum context length|` +
+	saysOverflow = lazy.Regexp(`(?i)context_length_exceeded|exceed_context_size|maximum context length|` +
 		`(prompt|input|request) (is )?too (long|large)|maximum number of tokens|too many tokens|` +
 		`exceed.{0,40}context|context (length|size|window|limit).{0,40}(exceed|is only)`)
 	// saysAmounts finds a limit and what was asked of it. No wait helps a request that is over it by itself.
-	saysAmounts = regexp.MustCompile(`(?i)\blimit:? (\d+(?:,\d{3})*)\b.{0,60}\brequested:? (\d+(?:,\d{3})*)`)
+	saysAmounts = lazy.Regexp(`(?i)\blimit:? (\d+(?:,\d{3})*)\b.{0,60}\brequested:? (\d+(?:,\d{3})*)`)
 	// saysTooLarge is the part of saysOverflow that holds in a 429 too, where "too many tokens" means in a minute.
-	saysTooLarge = regexp.MustCompile(`(?i)(prompt|request) (is )?too (long|large)|tokens must be reduced|` +
+	saysTooLarge = lazy.Regexp(`(?i)(prompt|request) (is )?too (long|large)|tokens must be reduced|` +
 		`context_length_exceeded|maximum context length`)
-	saysLoading  = regexp.MustCompile(`(?i)loading model|model is (currently |still )?loading`)
-	saysBusy     = regexp.MustCompile(`overloaded|rate_limit`)
-	saysDaily    = regexp.MustCompile(`(?i)per.?day|daily`)
-	saysMinute   = regexp.MustCompile(`(?i)(per|/).?min|\b[RT]PM\b`)
-	saysNoCredit = regexp.MustCompile(`(?i)insufficient.(quota|balance|credit|funds)|spend(ing)?.(limit|cap)|` +
+	saysLoading  = lazy.Regexp(`(?i)loading model|model is (currently |still )?loading`)
+	saysBusy     = lazy.Regexp(`overloaded|rate_limit`)
+	saysDaily    = lazy.Regexp(`(?i)per.?day|daily`)
+	saysMinute   = lazy.Regexp(`(?i)(per|/).?min|\b[RT]PM\b`)
+	saysNoCredit = lazy.Regexp(`(?i)insufficient.(quota|balance|credit|funds)|spend(ing)?.(limit|cap)|` +
 		`hard.limit|credit balance|budget.(has been )?exceeded|out of credits`)
-	saysFiltered  = regexp.MustCompile(`(?i)"content_filter"|content_policy_violation|"flagged_input"`)
-	saysImages    = regexp.MustCompile(`(?i)\bimage|multi-?modal`)
-	saysMaxTokens = regexp.MustCompile(`(?i)max_(\w+_)?tokens|in the (completion|output)|output tokens`)
+	saysFiltered  = lazy.Regexp(`(?i)"content_filter"|content_policy_violation|"flagged_input"`)
+	saysImages    = lazy.Regexp(`(?i)\bimage|multi-?modal`)
+	saysMaxTokens = lazy.Regexp(`(?i)max_(\w+_)?tokens|in the (completion|output)|output tokens`)
 )
 
 // IsAboutImages reports whether the model cannot see, or not so many images. Its status
@@ -95,7 +96,7 @@ func (e *Error) IsAboutImages() bool {
 	case 0, http.StatusUnauthorized, http.StatusPaymentRequired, http.StatusTooManyRequests:
 		return false
 	default:
-		return saysImages.MatchString(e.Message)
+		return saysImages().MatchString(e.Message)
 	}
 }
 
@@ -112,7 +113,7 @@ func (e *Error) MayBeAboutContent() bool {
 }
 
 // CountsMaxTokens reports whether an Overflow counts the cap on the reply as part of the request.
-func (e *Error) CountsMaxTokens() bool { return saysMaxTokens.MatchString(e.Message) }
+func (e *Error) CountsMaxTokens() bool { return saysMaxTokens().MatchString(e.Message) }
 
 // fail makes every Error of a provider, so that none escapes scrubbing.
 func (e *endpoint) fail(fault Fault, message string) *Error {
@@ -168,7 +169,7 @@ func (e *endpoint) reported(status int, body []byte, message string) *Error {
 	text := string(body)
 	err := e.fail(faultOf(status, text), message)
 	limited := status == http.StatusTooManyRequests || strings.Contains(text, "rate_limit")
-	isDaily := saysDaily.MatchString(text) && !saysMinute.MatchString(text)
+	isDaily := saysDaily().MatchString(text) && !saysMinute().MatchString(text)
 	err.RateLimited = err.Fault == Busy && limited && !isDaily
 	err.report = cmp.Or(text, err.Message)
 	return err
@@ -177,19 +178,19 @@ func (e *endpoint) reported(status int, body []byte, message string) *Error {
 // faultOf sorts a failure by its status, which is zero if it has none, and its text.
 func faultOf(status int, text string) Fault {
 	switch {
-	case saysNoCredit.MatchString(text):
+	case saysNoCredit().MatchString(text):
 		return Refused
 	case asksMoreThanLimit(text):
 		return Overflow
 	case status == http.StatusTooManyRequests, status == http.StatusRequestTimeout:
 		return Busy
-	case status == http.StatusRequestEntityTooLarge, saysOverflow.MatchString(text):
+	case status == http.StatusRequestEntityTooLarge, saysOverflow().MatchString(text):
 		return Overflow
-	case status == http.StatusServiceUnavailable && saysLoading.MatchString(text):
+	case status == http.StatusServiceUnavailable && saysLoading().MatchString(text):
 		return Unreachable
 	case status >= 300 && status < 500:
 		return Refused
-	case status >= 500 && status < 600, saysBusy.MatchString(text):
+	case status >= 500 && status < 600, saysBusy().MatchString(text):
 		return Busy
 	default:
 		return Broken
@@ -197,9 +198,9 @@ func faultOf(status int, text string) Fault {
 }
 
 func asksMoreThanLimit(text string) bool {
-	amounts := saysAmounts.FindStringSubmatch(text)
+	amounts := saysAmounts().FindStringSubmatch(text)
 	if amounts == nil {
-		return saysTooLarge.MatchString(text)
+		return saysTooLarge().MatchString(text)
 	}
 	number := func(digits string) int { return cast.ToInt(strings.ReplaceAll(digits, ",", "")) }
 	limit, requested := number(amounts[1]), number(amounts[2])

@@ -1,8 +1,9 @@
 package model
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/chatkeep/chatkeep/app/lazy"
 )
 
 // CutThought takes apart a reply whose chat template opened the thought, so that only the closing
@@ -31,10 +32,10 @@ func isQuoted(before, after string) bool {
 	line := before[strings.LastIndexByte(before, '\n')+1:]
 	inCode := strings.Count(before, "```")%2 == 1 || strings.Count(strings.ReplaceAll(line, "```", ""), "`")%2 == 1
 	inQuotes := after != "" && strings.ContainsAny(after[:1], `"'`) && strings.HasSuffix(before, after[:1])
-	return inCode || inQuotes || (endsMidSentence.MatchString(line) && goesOnMidSentence.MatchString(after))
+	return inCode || inQuotes || (endsMidSentence().MatchString(line) && goesOnMidSentence().MatchString(after))
 }
 
 var (
-	endsMidSentence   = regexp.MustCompile(`[\pL,:] $`)
-	goesOnMidSentence = regexp.MustCompile(`^(?: \p{Ll}|[.,;:)]|\s*$)`)
+	endsMidSentence   = lazy.Regexp(`[\pL,:] $`)
+	goesOnMidSentence = lazy.Regexp(`^(?: \p{Ll}|[.,;:)]|\s*$)`)
 )

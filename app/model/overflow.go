@@ -85,7 +85,7 @@ func (r *Refusals) suggestOverflow(failure *Error) bool {
 
 func mayBeOverflow(failure *Error) bool {
 	isExplained := failure.Fault == Overflow || failure.Fault == Unreachable || failure.IsAboutImages() ||
-		saysNoCredit.MatchString(failure.report)
+		saysNoCredit().MatchString(failure.report)
 	return failure.report != "" && !isExplained && failure.Status != http.StatusUnauthorized
 }
 

@@ -47,7 +47,7 @@ func (r *remote) streamOnce(ctx context.Context, req Request, emit func(Delta)) 
 	switch {
 	case failure == nil:
 		return result, err
-	case saysFiltered.MatchString(failure.report):
+	case saysFiltered().MatchString(failure.report):
 		result.FinishReason, result.Explanation = FinishFilter, r.clean(parseReport([]byte(failure.report)).words)
 		return result, nil
 	case failure.Fault == Refused && failure.Option == "" && failure.Status == http.StatusBadRequest:

@@ -105,7 +105,7 @@ func (c *call) run(ctx context.Context, path string, request object) (Result, er
 	if failure != nil && failure.Fault == Broken && errors.Is(context.Cause(watched), errStalled) {
 		err = c.fail(Broken, fmt.Sprintf("The model sent nothing for %s.", c.maxSilence))
 	}
-	if failure != nil && c.started && !saysFiltered.MatchString(failure.report) {
+	if failure != nil && c.started && !saysFiltered().MatchString(failure.report) {
 		failure.report = "" // the request was taken, so none of it is to blame
 	}
 	c.result.FinishReason, c.result.Explanation = "", ""

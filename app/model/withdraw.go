@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/chatkeep/chatkeep/app/lazy"
 )
 
 // What can be withdrawn besides a field of the body, which goes by its own name.
@@ -18,25 +20,25 @@ const (
 )
 
 var (
-	saysResponses = regexp.MustCompile(`(?i)v1/responses|responses (api|endpoint)`)
-	saysHistory   = regexp.MustCompile(`(?i)signature|encrypted.content|passed back|required following item|` +
+	saysResponses = lazy.Regexp(`(?i)v1/responses|responses (api|endpoint)`)
+	saysHistory   = lazy.Regexp(`(?i)signature|encrypted.content|passed back|required following item|` +
 		`thinking\W{0,3} blocks?|tool_(use|call)\W{0,3}.?id|role\W{1,3}tool`)
-	saysTools = regexp.MustCompile(`(?i)\btools?\b|tool.choice|tool.call|function.call|function_declarations|` +
+	saysTools = lazy.Regexp(`(?i)\btools?\b|tool.choice|tool.call|function.call|function_declarations|` +
 		`for function`)
 	// saysOneTool tells a fault in one tool's definition or call from a model that takes none.
-	saysOneTool     = regexp.MustCompile(`(?i)tools(\[|\.|\W+)\d|schema|function_declarations|too (many|long)|failed`)
-	saysUnsupported = regexp.MustCompile(`(?i)(un|n.t |no .{0,40})support|requires|not (permitted|allowed|enabled)|` +
+	saysOneTool     = lazy.Regexp(`(?i)tools(\[|\.|\W+)\d|schema|function_declarations|too (many|long)|failed`)
+	saysUnsupported = lazy.Regexp(`(?i)(un|n.t |no .{0,40})support|requires|not (permitted|allowed|enabled)|` +
 		`unknown|unrecogni[sz]ed|unexpected|extra_forbidden|not available`)
 	// saysMishap finds the words of saysUnsupported where they tell of a fault in the server.
-	saysMishap       = regexp.MustCompile(`(?i)(unknown|unexpected) (\w+ )?(error|exception|failure)`)
-	saysUnknownField = regexp.MustCompile(`(?i)(unknown|unrecogni[sz]ed|unexpected|unsupported|extra|additional)\W` +
+	saysMishap       = lazy.Regexp(`(?i)(unknown|unexpected) (\w+ )?(error|exception|failure)`)
+	saysUnknownField = lazy.Regexp(`(?i)(unknown|unrecogni[sz]ed|unexpected|unsupported|extra|additional)\W` +
 		`((request|body|json|keyword|top.level|or \w+)\W){0,2}(field|param|propert|argument|key)|extra.inputs`)
-	saysOutOfRange = regexp.MustCompile(`(?i)less than|greater than|at (most|least)|range|m(ax|in)imum|` +
+	saysOutOfRange = lazy.Regexp(`(?i)less than|greater than|at (most|least)|range|m(ax|in)imum|` +
 		`too (large|high|big|small|low)|exceed|[<>]|\\u003[ce]|(between|than|above|over|up to) \d|above .{0,30}limit`)
 	// saysSpeaker finds "user" where it means a message's role and not the field.
-	saysSpeaker = regexp.MustCompile(`(?i)role\W{1,6}user|user\W{0,2}(role|message|turn|assistant)`)
+	saysSpeaker = lazy.Regexp(`(?i)role\W{1,6}user|user\W{0,2}(role|message|turn|assistant)`)
 	// saysPerson finds "user" where it means the person. Leaving the field out would get them past a ban.
-	saysPerson = regexp.MustCompile(`(?i)\b(blocked|banned|suspended|budget|quota|abuse)\b|` +
+	saysPerson = lazy.Regexp(`(?i)\b(blocked|banned|suspended|budget|quota|abuse)\b|` +
 		`\buser\W+(has|have|was|does|may|not found|is not authori[sz]ed|request|account|input|content|prompt)\b`)
 )
 
@@ -56,30 +58,30 @@ func (d *draft) refusedFields(failure *Error) (fields []string, lasting bool) {
 	if failure == nil || failure.report == "" || failure.Fault == Overflow {
 		return nil, false
 	}
-	if saysNoCredit.MatchString(failure.report) || failure.RateLimited || deniesAccess(failure) {
+	if saysNoCredit().MatchString(failure.report) || failure.RateLimited || deniesAccess(failure) {
 		return nil, false
 	}
 	words := withoutQuotedRequest(failure.report)
 	has := func(field string) bool { return slices.Contains(d.added, field) }
-	isRefusal := failure.Fault == Refused || saysUnsupported.MatchString(saysMishap.ReplaceAllString(words, ""))
+	isRefusal := failure.Fault == Refused || saysUnsupported().MatchString(saysMishap().ReplaceAllString(words, ""))
 	lacksRoute := failure.Status == http.StatusNotFound && !strings.Contains(words, d.req.Model)
 	switch {
 	case !isRefusal:
 		return nil, false
-	case has(fieldChatCompletions) && saysResponses.MatchString(words):
+	case has(fieldChatCompletions) && saysResponses().MatchString(words):
 		return []string{fieldChatCompletions}, true
 	case has(fieldOllamaChat) && lacksRoute:
 		return []string{fieldOllamaChat}, true
-	case has(fieldEarlierCalls) && saysHistory.MatchString(words):
+	case has(fieldEarlierCalls) && saysHistory().MatchString(words):
 		return []string{fieldEarlierCalls}, false
 	}
 	if named := d.fieldsNamedIn(words); len(named) > 0 {
 		return named, true
 	}
-	if has(fieldTools) && saysTools.MatchString(words) {
-		return []string{fieldTools}, saysUnsupported.MatchString(words) && !saysOneTool.MatchString(words)
+	if has(fieldTools) && saysTools().MatchString(words) {
+		return []string{fieldTools}, saysUnsupported().MatchString(words) && !saysOneTool().MatchString(words)
 	}
-	if saysUnknownField.MatchString(words) && !d.namesOption(words) { // but not which
+	if saysUnknownField().MatchString(words) && !d.namesOption(words) { // but not which
 		return slices.DeleteFunc(slices.Clone(d.added), isNeeded), true
 	}
 	return nil, false
@@ -102,14 +104,14 @@ func isNeeded(field string) bool {
 func isCap(field string) bool { return strings.HasPrefix(field, "max_") }
 
 func (d *draft) fieldsNamedIn(words string) (named []string) {
-	words = saysSpeaker.ReplaceAllString(words, "")
-	outOfRange := saysOutOfRange.MatchString(words)
+	words = saysSpeaker().ReplaceAllString(words, "")
+	outOfRange := saysOutOfRange().MatchString(words)
 	for _, field := range d.added {
 		name, _, isOwnValue := strings.Cut(field, "=")
 		isNamed := func(alias string) bool { return hasWord(words, alias) }
 		switch {
 		case field == fieldTools, strings.ContainsAny(field, "/ "):
-		case (field == d.userField || field == "metadata") && saysPerson.MatchString(words):
+		case (field == d.userField || field == "metadata") && saysPerson().MatchString(words):
 		case isCap(field) && outOfRange != isOwnValue: // only a cap that Chatkeep chose is lowered
 		case isNamed(name), slices.ContainsFunc(fieldAliases[name], isNamed):
 			named = append(named, field)

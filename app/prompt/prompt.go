@@ -4,7 +4,6 @@ package prompt
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -12,6 +11,7 @@ import (
 	"github.com/pocketbase/pocketbase/core"
 
 	"github.com/chatkeep/chatkeep/app/access"
+	"github.com/chatkeep/chatkeep/app/lazy"
 	"github.com/chatkeep/chatkeep/app/problem"
 	"github.com/chatkeep/chatkeep/app/records"
 )
@@ -19,7 +19,7 @@ import (
 // maxOwned bounds what the web app has to load when a slash is typed.
 const maxOwned = 500
 
-var commandPattern = regexp.MustCompile(`^[\p{L}\p{M}\p{N}_-]+$`)
+var commandPattern = lazy.Regexp(`^[\p{L}\p{M}\p{N}_-]+$`)
 
 // OwnedBy lists a user's prompts, oldest first.
 func OwnedBy(app core.App, user string) ([]*Prompt, error) {
@@ -30,7 +30,7 @@ func OwnedBy(app core.App, user string) ([]*Prompt, error) {
 func Prepare(app core.App, p *Prompt) error {
 	p.SetCommand(strings.ToLower(strings.TrimPrefix(records.Trim(p.Command()), "/")))
 	p.SetTitle(records.Trim(p.Title()))
-	if !commandPattern.MatchString(p.Command()) {
+	if !commandPattern().MatchString(p.Command()) {
 		return problem.Invalid("command", "a command is one word of letters, digits, - and _")
 	}
 	if records.Trim(p.Content()) == "" {

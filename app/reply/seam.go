@@ -1,10 +1,11 @@
 package reply
 
 import (
-	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/chatkeep/chatkeep/app/lazy"
 )
 
 const (
@@ -18,9 +19,9 @@ const (
 )
 
 // openingWords are at least three words of prose, the first with a capital.
-var openingWords = regexp.MustCompile(`^\p{Lu}\S* \pL\S* \pL`)
+var openingWords = lazy.Regexp(`^\p{Lu}\S* \pL\S* \pL`)
 
-var capitalizedWord = regexp.MustCompile(`^\p{Lu}\p{Ll}{2,}$`)
+var capitalizedWord = lazy.Regexp(`^\p{Lu}\p{Ll}{2,}$`)
 
 // seam joins a model's new output to the text that was already shown. Asked to go
 // on, models often repeat their last words or start over. A seam holds output
@@ -82,10 +83,10 @@ func (s *seam) push(piece string) string {
 	}
 	mayStartAnew := !s.prefill && indent == "" && s.endsInLine()
 	switch {
-	case s.retold > 0, mayStartAnew && newStart.MatchString(output):
+	case s.retold > 0, mayStartAnew && newStart().MatchString(output):
 		s.retelling = true
 		return s.pushRetelling(output)
-	case mayStartAnew && partOfNewStart.MatchString(output):
+	case mayStartAnew && partOfNewStart().MatchString(output):
 		return ""
 	default:
 		return s.join(s.held.String())
@@ -103,7 +104,7 @@ func (s *seam) flush() string {
 		return s.endRetelling(output)
 	case s.at == 0 && len(output) >= minOverlap && !isPeriodic(s.saved) && !s.mayGoOnWith(output):
 		return s.join("") // it started over, and stopped short
-	case !s.prefill && s.endsInLine() && newStart.MatchString(s.held.String()):
+	case !s.prefill && s.endsInLine() && newStart().MatchString(s.held.String()):
 		return s.endRetelling(output)
 	default:
 		return s.join(s.held.String())
@@ -125,7 +126,7 @@ func (s *seam) afterOverlap(tail string) string {
 // after "named Bella". With a space between, it may be meant.
 func (s *seam) wouldDoubleAName(tail string) bool {
 	before, _ := utf8.DecodeLastRuneInString(s.saved[:s.at])
-	return !unicode.IsLetter(before) && capitalizedWord.MatchString(tail) && strings.HasPrefix(s.held.String(), tail)
+	return !unicode.IsLetter(before) && capitalizedWord().MatchString(tail) && strings.HasPrefix(s.held.String(), tail)
 }
 
 func (s *seam) join(fresh string) string {
@@ -137,7 +138,7 @@ func (s *seam) join(fresh string) string {
 // next verse, row or link can. Only a sentence's first words cannot follow a word with nothing between.
 func (s *seam) mayGoOnWith(opening string) bool {
 	last, _ := utf8.DecodeLastRuneInString(s.saved)
-	isNewStart := unicode.IsLower(last) && openingWords.MatchString(opening)
+	isNewStart := unicode.IsLower(last) && openingWords().MatchString(opening)
 	return s.prefill && !isNewStart
 }
 

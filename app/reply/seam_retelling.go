@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/chatkeep/chatkeep/app/lazy"
 )
 
 // Told to go on, a small model seldom does. It begins again in nearly the same words, or says something else.
@@ -17,13 +19,13 @@ const (
 )
 
 var (
-	sentenceEnd      = regexp.MustCompile(`\n|[.!?]\s|[。！？]`)
-	betweenSentences = regexp.MustCompile(`(` + sentenceEnd.String() + `)$`)
-	lastWords        = regexp.MustCompile(strings.Repeat(`[^\pL\pN]+([\pL\pN]+)`, 4) + `$`)
+	sentenceEnd      = lazy.Regexp(`\n|[.!?]\s|[。！？]`)
+	betweenSentences = lazy.Regexp(`(` + sentenceEnd().String() + `)$`)
+	lastWords        = lazy.Regexp(strings.Repeat(`[^\pL\pN]+([\pL\pN]+)`, 4) + `$`)
 	// newStart is how a reply begins, and not the rest of a line: with a sentence, or a block of code.
-	newStart = regexp.MustCompile("^([\"“]?\\p{Lu}\\S* \\S+ \\pL|```\\pL)")
+	newStart = lazy.Regexp("^([\"“]?\\p{Lu}\\S* \\S+ \\pL|```\\pL)")
 	// partOfNewStart may yet become one.
-	partOfNewStart = regexp.MustCompile("^([\"“]|[\"“]?\\p{Lu}\\S{0,30}( \\S{0,30} ?)?|`{1,3})$")
+	partOfNewStart = lazy.Regexp("^([\"“]|[\"“]?\\p{Lu}\\S{0,30}( \\S{0,30} ?)?|`{1,3})$")
 )
 
 // endsInLine reports whether what follows the saved text would touch its last word or mark.
@@ -67,7 +69,7 @@ func (s *seam) endRetelling(output string) string {
 	}
 	fresh := trimLeft(output[from:])
 	switch {
-	case fresh == "" || betweenSentences.MatchString(s.saved):
+	case fresh == "" || betweenSentences().MatchString(s.saved):
 		return s.join(fresh)
 	case s.retold == 0 && from == 0 && !strings.HasPrefix(fresh, "```"):
 		return s.join(" " + fresh) // it may well go on with a name, and have lost only its space
@@ -79,7 +81,7 @@ func (s *seam) endRetelling(output string) string {
 // afterLastWords is the offset in output after the saved text's last words, in any case and with any marks
 // between them, or zero. The saved text must end in a word.
 func afterLastWords(saved, output string) int {
-	last := lastWords.FindStringSubmatch(saved[max(0, len(saved)-maxNewStart):])
+	last := lastWords().FindStringSubmatch(saved[max(0, len(saved)-maxNewStart):])
 	if last == nil {
 		return 0
 	}
@@ -93,7 +95,7 @@ func afterLastWords(saved, output string) int {
 // afterKnownSentences is the offset in output after the last of its sentences or lines that saved has too.
 func afterKnownSentences(saved, output string) (offset int) {
 	start := 0
-	for _, end := range append(sentenceEnd.FindAllStringIndex(output, -1), []int{len(output), len(output)}) {
+	for _, end := range append(sentenceEnd().FindAllStringIndex(output, -1), []int{len(output), len(output)}) {
 		sentence := strings.TrimSpace(output[start:end[1]])
 		if len(sentence) >= minOverlap && strings.Contains(saved, sentence) {
 			offset = end[1]
@@ -104,7 +106,7 @@ func afterKnownSentences(saved, output string) (offset int) {
 }
 
 func lastSentenceStart(text string) int {
-	ends := sentenceEnd.FindAllStringIndex(text, -1)
+	ends := sentenceEnd().FindAllStringIndex(text, -1)
 	if len(ends) == 0 {
 		return 0
 	}

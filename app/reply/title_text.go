@@ -1,9 +1,10 @@
 package reply
 
 import (
-	"regexp"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/chatkeep/chatkeep/app/lazy"
 )
 
 const (
@@ -15,14 +16,14 @@ const (
 
 // titleDecoration matches what a model puts around a title, which is the group. Marks
 // count only as a pair around all of it, since "C#" and ".NET" are words.
-var titleDecoration = regexp.MustCompile(
+var titleDecoration = lazy.Regexp(
 	`^(?:(?:#+|[->*]|1\.) (.*?)(?: #+)?|(?i:\**title:(?:\*\*)? )(.*)|\*+([^*]*)\*+|` +
 		`["“„]([^"“”]*)["”“]|'([^']*)'|[«「《]([^«「《]*)[»」》]|\{ ?"title": ?"([^"]*)" ?\}|(.*)[.。])$`,
 )
 
 // titleMarkup matches Markdown and HTML within a title, around words that are the group. It
 // spares what is likelier to be meant as it stands, such as "2*3*4", "__init__" and "<div>".
-var titleMarkup = regexp.MustCompile(strings.Join([]string{
+var titleMarkup = lazy.Regexp(strings.Join([]string{
 	`\*\*(\S.*?)\*\*`, `\B\*(\w[^*]*)\*\B`, `\b_([^_]+)_\b`, `\b__(\w+ [^_]+)__\b`, `~~(.+?)~~`,
 	"`+([^`]+)`+", `!?\[([^\]]*)\]\(\S*\)`, `<\w+(?: [^<>]*)?>([^<>]*)</\w+>`,
 }, "|"))
@@ -42,8 +43,8 @@ func titleIn(answer string) string {
 // bareTitle returns the title in a model's answer as one line of plain text.
 func bareTitle(answer string) string {
 	title := strings.Join(strings.Fields(titleLine(answer)), " ")
-	bare := titleDecoration.ReplaceAllString(title, "$1$2$3$4$5$6$7$8")
-	bare = titleMarkup.ReplaceAllString(bare, "$1$2$3$4$5$6$7$8")
+	bare := titleDecoration().ReplaceAllString(title, "$1$2$3$4$5$6$7$8")
+	bare = titleMarkup().ReplaceAllString(bare, "$1$2$3$4$5$6$7$8")
 	if bare != title {
 		return bareTitle(bare)
 	}

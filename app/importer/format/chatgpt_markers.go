@@ -2,22 +2,22 @@ package format
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/chatkeep/chatkeep/app/chat"
+	"github.com/chatkeep/chatkeep/app/lazy"
 )
 
 var (
 	// A marker is its kind and its payloads between private-use characters, or the older 【11†source】.
-	chatGPTMarker = regexp.MustCompile(
+	chatGPTMarker = lazy.Regexp(
 		`( ?)(\x{e200}([a-z_]*)\x{e202}?([^\x{e200}\x{e201}\n]*)(?:\x{e201}|$)|【[^【】†\n]*†[^【】\n]*】)`,
 	)
 	// Models sometimes write out what the web app makes of a marker. That names no source.
-	spelledMarker = regexp.MustCompile(` ?(?:&#8203;|\x{200b})?:contentReference\[oaicite:\d+\]\{index=\d+\}`)
-	writingBlock  = regexp.MustCompile(
+	spelledMarker = lazy.Regexp(` ?(?:&#8203;|\x{200b})?:contentReference\[oaicite:\d+\]\{index=\d+\}`)
+	writingBlock  = lazy.Regexp(
 		`(?ms)^:::writing\{(?:[^\n]*?\b(?:subject|title)="([^"\n]*)")?[^\n]*\}\n(.*?)\n:::$`,
 	)
 	strayMarks = strings.NewReplacer(
@@ -28,12 +28,12 @@ var (
 // resolveChatGPTMarkers turns a reply's markers into words and citations, and gives it its sources.
 func (m *Message) resolveChatGPTMarkers(metadata object) {
 	if strings.Contains(m.Content, ":::writing{") {
-		m.Content = rewrite(m.Content, writingBlock, func(groups []string) string {
+		m.Content = rewrite(m.Content, writingBlock(), func(groups []string) string {
 			return paragraphs(heading(groups[1]), groups[2])
 		})
 	}
 	if strings.Contains(m.Content, "[oaicite:") {
-		m.Content = rewrite(m.Content, spelledMarker, func([]string) string { return m.cite() })
+		m.Content = rewrite(m.Content, spelledMarker(), func([]string) string { return m.cite() })
 	}
 	references, older := metadata["content_references"].Array(), metadata["citations"].Array()
 	if strings.Contains(m.Content, "\xee\x88") || strings.Contains(m.Content, "†") {
@@ -72,7 +72,7 @@ func (m *Message) withoutChatGPTMarkers(listed, older []gjson.Result) string {
 		older = nil
 	}
 
-	return strayMarks.Replace(rewrite(m.Content, chatGPTMarker, func(groups []string) string {
+	return strayMarks.Replace(rewrite(m.Content, chatGPTMarker(), func(groups []string) string {
 		space, marker, kind, payload := groups[1], groups[2], groups[3], groups[4]
 		r := references[marker]
 		if strings.HasPrefix(marker, "【") && len(older) > 0 {

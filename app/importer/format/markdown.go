@@ -5,13 +5,15 @@ import (
 	"net/url"
 	"regexp"
 	"strings"
+
+	"github.com/chatkeep/chatkeep/app/lazy"
 )
 
 var (
 	labelEscaper   = strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`, "*", `\*`, "<", `\<`, "`", "\\`", "\n", " ")
 	addressEscaper = strings.NewReplacer("(", "%28", ")", "%29", " ", "%20")
-	backticks      = regexp.MustCompile("```+")
-	openingThought = regexp.MustCompile(`(?s)^\s*(?:<think>(.*?)</think>|:::thinking\s(.*?):::)\s*`)
+	backticks      = lazy.Regexp("```+")
+	openingThought = lazy.Regexp(`(?s)^\s*(?:<think>(.*?)</think>|:::thinking\s(.*?):::)\s*`)
 )
 
 // link is a Markdown link to a web page, or the label alone for any other address.
@@ -52,7 +54,7 @@ func document(title, language, text string) string {
 		return ""
 	}
 	fence := "```"
-	for _, run := range backticks.FindAllString(text, -1) {
+	for _, run := range backticks().FindAllString(text, -1) {
 		if len(run) >= len(fence) {
 			fence = run + "`"
 		}
@@ -69,7 +71,7 @@ func heading(title string) string {
 
 // splitThought takes off the reasoning that older versions kept at the start of a reply.
 func splitThought(text string) (thought, rest string) {
-	groups := openingThought.FindStringSubmatch(text)
+	groups := openingThought().FindStringSubmatch(text)
 	if groups == nil {
 		return "", text
 	}
