@@ -1,6 +1,9 @@
 package chat
 
-import "github.com/chatkeep/chatkeep/app/records"
+import (
+	"github.com/chatkeep/chatkeep/app/problem"
+	"github.com/chatkeep/chatkeep/app/records"
+)
 
 // The reads in this file cost a fraction of a record's time and memory. They check no access.
 
@@ -17,11 +20,11 @@ type Brief struct {
 func (s *Store) Brief(session string) (b Brief, err error) {
 	const query = `SELECT id, owner, workspace, ` + isGroup + `, untitled FROM sessions WHERE id = ?`
 	err = records.SQL(s.app).QueryRow(query, session).Scan(&b.ID, &b.Owner, &b.Workspace, &b.IsGroup, &b.Untitled)
-	return b, rowError(err, "read the chat %s", session)
+	return b, problem.WrapRow(err, "read the chat %s", session)
 }
 
 // MessageText returns a message's content, or problem.ErrNotFound.
 func (s *Store) MessageText(id string) (text string, err error) {
 	err = records.SQL(s.app).QueryRow(`SELECT content FROM messages WHERE id = ?`, id).Scan(&text)
-	return text, rowError(err, "read the message %s", id)
+	return text, problem.WrapRow(err, "read the message %s", id)
 }

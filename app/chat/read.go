@@ -2,8 +2,6 @@ package chat
 
 import (
 	"context"
-	"database/sql"
-	"errors"
 
 	"github.com/pocketbase/pocketbase/core"
 
@@ -116,7 +114,7 @@ func (s *Store) Access(ctx context.Context, sessionID string) (chat access.Chat,
 		SELECT owner, channel, forAdmins, reported, `+isGroup+`, key != '' AND externalUser != ''
 		FROM sessions WHERE id = ?`, sessionID).
 		Scan(&chat.Owner, &chat.Channel, &chat.ForAdmins, &chat.Reported, &chat.Group, &chat.ByVisitor)
-	return chat, rowError(err, "read whose chat %s is", sessionID)
+	return chat, problem.WrapRow(err, "read whose chat %s is", sessionID)
 }
 
 // SessionIDOf returns the id of the chat that a record of access.ChatCollections is, or is part of.
@@ -128,7 +126,7 @@ func SessionIDOf(record *core.Record) string {
 func (s *Store) FindSessionID(collection, id string) (session string, err error) {
 	query := "SELECT " + sessionField(collection) + " FROM `" + collection + "` WHERE id = ?"
 	err = records.SQL(s.app).QueryRow(query, id).Scan(&session)
-	return session, rowError(err, "find the chat of %s in %s", id, collection)
+	return session, problem.WrapRow(err, "find the chat of %s in %s", id, collection)
 }
 
 func sessionField(collection string) string {
@@ -136,12 +134,4 @@ func sessionField(collection string) string {
 		return "id"
 	}
 	return "session"
-}
-
-// rowError is problem.Wrap for the read of one row, with problem.ErrNotFound if there is none.
-func rowError(err error, format string, args ...any) error {
-	if errors.Is(err, sql.ErrNoRows) {
-		return problem.ErrNotFound
-	}
-	return problem.Wrap(err, format, args...)
 }

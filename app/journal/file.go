@@ -49,11 +49,7 @@ func openFile(path string, sync bool) (*file, error) {
 	if err != nil {
 		return nil, err
 	}
-	synchronous := "NORMAL"
-	if sync {
-		synchronous = "FULL"
-	}
-	err = conn.Exec(schema + "; PRAGMA synchronous = " + synchronous)
+	err = conn.Exec(schema + ";" + sqlite.Synchronous(sync))
 	prepare := func(sql string) (stmt *sqlite3.Stmt) {
 		if err == nil {
 			stmt, _, err = conn.Prepare(sql)

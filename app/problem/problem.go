@@ -3,6 +3,7 @@
 package problem
 
 import (
+	"database/sql"
 	"errors"
 	"fmt"
 )
@@ -65,4 +66,12 @@ func Wrap(err error, format string, args ...any) error {
 		return nil
 	}
 	return fmt.Errorf("%s: %w", fmt.Sprintf(format, args...), err)
+}
+
+// WrapRow is Wrap for the read of one row, with ErrNotFound if there is none.
+func WrapRow(err error, format string, args ...any) error {
+	if errors.Is(err, sql.ErrNoRows) {
+		return ErrNotFound
+	}
+	return Wrap(err, format, args...)
 }

@@ -3,8 +3,6 @@ package records
 
 import (
 	"context"
-	"database/sql"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -43,7 +41,7 @@ func ByID[T any, P Typed[T]](app core.App, id string) (P, error) {
 	name := P(nil).CollectionName()
 	record, err := lookUp(app, name, id)
 	if err != nil {
-		return nil, readError(name, err)
+		return nil, problem.WrapRow(err, "read from %s", name)
 	}
 	return As[T, P](record), nil
 }
@@ -69,16 +67,9 @@ func First[T any, P Typed[T]](app core.App, where dbx.Expression, order ...strin
 	record := P(new(T))
 	err := query(app, record.CollectionName(), where, order).Limit(1).One(record)
 	if err != nil {
-		return nil, readError(record.CollectionName(), err)
+		return nil, problem.WrapRow(err, "read from %s", record.CollectionName())
 	}
 	return record, nil
-}
-
-func readError(collection string, err error) error {
-	if errors.Is(err, sql.ErrNoRows) {
-		return problem.ErrNotFound
-	}
-	return fmt.Errorf("read from %s: %w", collection, err)
 }
 
 // All returns the records that match in the given order, as a list that is never nil.

@@ -35,15 +35,20 @@ const pragmas = safety + `
 // Open opens the database at path. With sync, every commit waits for the disk.
 // Each connection has a page cache of its own, so that is kept small.
 func Open(path string, sync bool) (*dbx.DB, error) {
-	if sync {
-		return openWith(path, `PRAGMA cache_size = -4000; PRAGMA synchronous = FULL`)
-	}
-	return openWith(path, `PRAGMA cache_size = -4000; PRAGMA synchronous = NORMAL`)
+	return openWith(path, `PRAGMA cache_size = -4000;`+Synchronous(sync))
 }
 
 // OpenLog opens PocketBase's log, which is written in batches and seldom read.
 func OpenLog(path string) (*dbx.DB, error) {
-	return openWith(path, `PRAGMA cache_size = -250; PRAGMA synchronous = NORMAL`)
+	return openWith(path, `PRAGMA cache_size = -250;`+Synchronous(false))
+}
+
+// Synchronous is the statement that says whether a connection's commits wait for the disk.
+func Synchronous(sync bool) string {
+	if sync {
+		return `PRAGMA synchronous = FULL`
+	}
+	return `PRAGMA synchronous = NORMAL`
 }
 
 func openWith(path, ownPragmas string) (*dbx.DB, error) {

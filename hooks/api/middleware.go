@@ -21,7 +21,7 @@ func (h *handlers) addMiddleware(r *router.Router[*core.RequestEvent]) {
 	r.Bind(&hook.Handler[*core.RequestEvent]{Priority: math.MinInt, Func: answerOpenAIError})
 	r.Bind(h.keyLogins())
 	r.BindFunc(h.limitKeyLogins, h.endWithLogin, h.auditSuperusers)
-	r.BindFunc(refuseBackRelations, explainFullDisk, explainBrokenJSON, explainLongPassword, tellBudgetReset)
+	r.BindFunc(refuseBackRelations, explainFailure)
 	r.Bind(httpx.CheckBodies(h.memory, bodyRule)...)
 	r.Bind(&hook.Handler[*core.RequestEvent]{Priority: math.MaxInt, Func: h.limitRecordReads})
 }
@@ -34,31 +34,23 @@ func refuseBackRelations(e *core.RequestEvent) error {
 	return e.Next()
 }
 
-// explainFullDisk names the cause, where PocketBase's routes would blame the request.
-func explainFullDisk(e *core.RequestEvent) error {
+// explainFailure names the cause of an error, where PocketBase's routes would only blame the request.
+func explainFailure(e *core.RequestEvent) error {
 	err := e.Next()
-	if httpx.IsDiskFull(err) {
-		return e.Error(http.StatusInsufficientStorage, "The server's disk is full, so this was not saved.", err)
+	if err == nil {
+		return nil
 	}
-	return err
-}
-
-// explainBrokenJSON gives the cause when PocketBase's own routes cannot read a body.
-func explainBrokenJSON(e *core.RequestEvent) error {
-	err := e.Next()
+	tellBudgetReset(e, err)
+	if errors.Is(err, bcrypt.ErrPasswordTooLong) { // a create fails on that before any record hook has run
+		return httpx.APIError(access.ErrPasswordTooLong)
+	}
 	if refusal, ok := errors.AsType[*router.ApiError](err); ok && refusal.Status == http.StatusBadRequest {
 		if cause, ok := refusal.RawData().(*jsontext.SyntacticError); ok {
 			return httpx.UnreadableBody(cause)
 		}
 	}
-	return err
-}
-
-// explainLongPassword covers a create, which fails on the password before any record hook has run.
-func explainLongPassword(e *core.RequestEvent) error {
-	err := e.Next()
-	if errors.Is(err, bcrypt.ErrPasswordTooLong) {
-		return httpx.APIError(access.ErrPasswordTooLong)
+	if httpx.IsDiskFull(err) {
+		return e.Error(http.StatusInsufficientStorage, "The server's disk is full, so this was not saved.", err)
 	}
 	return err
 }

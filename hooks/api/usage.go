@@ -72,11 +72,9 @@ func (h *handlers) listBudgetKeys(e *core.RequestEvent) error {
 }
 
 // tellBudgetReset adds Retry-After to the refusal for a used-up budget.
-func tellBudgetReset(e *core.RequestEvent) error {
-	err := e.Next()
+func tellBudgetReset(e *core.RequestEvent, err error) {
 	if exceeded := httpx.ExceededBudget(err); exceeded != nil {
 		seconds := math.Ceil(max(time.Until(exceeded.ResetsAt).Seconds(), 1))
 		e.Response.Header().Set("Retry-After", strconv.Itoa(int(seconds)))
 	}
-	return err
 }
