@@ -10,7 +10,7 @@ linters:
       rules:
         base:
           list-mode: lax
-          files: ["**/app/{model,journal,search,markup,plaintext,extract,outbound,sqlite,config,lazy,logs,problem,records,writequeue,disk,bodies,streams,quota,pool}/**", "!$test", "!**/chattest/**"]
+          files: ["**/app/{model,journal,search,markup,plaintext,extract,outbound,sqlite,config,lazy,logs,problem,records,wait,writequeue,disk,bodies,streams,quota,pool}/**", "!$test", "!**/chattest/**"]
           allow:
             - github.com/chatkeep/chatkeep/app/model
             - github.com/chatkeep/chatkeep/app/journal
@@ -25,6 +25,7 @@ linters:
             - github.com/chatkeep/chatkeep/app/logs
             - github.com/chatkeep/chatkeep/app/problem
             - github.com/chatkeep/chatkeep/app/records
+            - github.com/chatkeep/chatkeep/app/wait
             - github.com/chatkeep/chatkeep/app/writequeue
             - github.com/chatkeep/chatkeep/app/disk
             - github.com/chatkeep/chatkeep/app/bodies
@@ -51,6 +52,7 @@ linters:
             - github.com/chatkeep/chatkeep/app/logs
             - github.com/chatkeep/chatkeep/app/problem
             - github.com/chatkeep/chatkeep/app/records
+            - github.com/chatkeep/chatkeep/app/wait
             - github.com/chatkeep/chatkeep/app/writequeue
             - github.com/chatkeep/chatkeep/app/disk
             - github.com/chatkeep/chatkeep/app/bodies
@@ -79,6 +81,7 @@ linters:
             - github.com/chatkeep/chatkeep/app/logs
             - github.com/chatkeep/chatkeep/app/problem
             - github.com/chatkeep/chatkeep/app/records
+            - github.com/chatkeep/chatkeep/app/wait
             - github.com/chatkeep/chatkeep/app/writequeue
             - github.com/chatkeep/chatkeep/app/disk
             - github.com/chatkeep/chatkeep/app/bodies
@@ -109,6 +112,7 @@ linters:
             - github.com/chatkeep/chatkeep/app/logs
             - github.com/chatkeep/chatkeep/app/problem
             - github.com/chatkeep/chatkeep/app/records
+            - github.com/chatkeep/chatkeep/app/wait
             - github.com/chatkeep/chatkeep/app/writequeue
             - github.com/chatkeep/chatkeep/app/disk
             - github.com/chatkeep/chatkeep/app/bodies
@@ -140,6 +144,7 @@ linters:
             - github.com/chatkeep/chatkeep/app/logs
             - github.com/chatkeep/chatkeep/app/problem
             - github.com/chatkeep/chatkeep/app/records
+            - github.com/chatkeep/chatkeep/app/wait
             - github.com/chatkeep/chatkeep/app/writequeue
             - github.com/chatkeep/chatkeep/app/disk
             - github.com/chatkeep/chatkeep/app/bodies
@@ -172,6 +177,7 @@ linters:
             - github.com/chatkeep/chatkeep/app/logs
             - github.com/chatkeep/chatkeep/app/problem
             - github.com/chatkeep/chatkeep/app/records
+            - github.com/chatkeep/chatkeep/app/wait
             - github.com/chatkeep/chatkeep/app/writequeue
             - github.com/chatkeep/chatkeep/app/disk
             - github.com/chatkeep/chatkeep/app/bodies
@@ -205,6 +211,7 @@ linters:
             - github.com/chatkeep/chatkeep/app/logs
             - github.com/chatkeep/chatkeep/app/problem
             - github.com/chatkeep/chatkeep/app/records
+            - github.com/chatkeep/chatkeep/app/wait
             - github.com/chatkeep/chatkeep/app/writequeue
             - github.com/chatkeep/chatkeep/app/disk
             - github.com/chatkeep/chatkeep/app/bodies
@@ -239,6 +246,7 @@ linters:
             - github.com/chatkeep/chatkeep/app/logs
             - github.com/chatkeep/chatkeep/app/problem
             - github.com/chatkeep/chatkeep/app/records
+            - github.com/chatkeep/chatkeep/app/wait
             - github.com/chatkeep/chatkeep/app/writequeue
             - github.com/chatkeep/chatkeep/app/disk
             - github.com/chatkeep/chatkeep/app/bodies
@@ -265,8 +273,13 @@ linters:
             - pkg: github.com/chatkeep/chatkeep/hooks
             - pkg: github.com/chatkeep/chatkeep/app$
     errcheck:
-      # These keep their first error for Flush to report.
-      exclude-functions: [(*bufio.Writer).Write, (*bufio.Writer).WriteString, (*encoding/csv.Writer).Write]
+      exclude-functions:
+        # These keep their first error for Flush to report.
+        - (*bufio.Writer).Write
+        - (*bufio.Writer).WriteString
+        - (*encoding/csv.Writer).Write
+        # Its only error is the end of its context, which a loop tests by itself.
+        - github.com/chatkeep/chatkeep/app/wait.Sleep
     misspell:
       ignore-rules: [cancelled, cancelling]
   exclusions:

@@ -18,9 +18,9 @@ func TestNobodyRaisesTheirRole(t *testing.T) {
 		h.Form{Fields: map[string]string{"role": "owner"}}, h.Form{Fields: map[string]string{"@jsonPayload": `{"role":"owner"}`}},
 	} {
 		ann.Update("users", ann.ID, body)
-		wantEqual(t, "member", root.View("users", ann.ID).Str("[role,externalId]"), `["member",""]`)
+		h.Equal(t, "member", root.View("users", ann.ID).Str("[role,externalId]"), `["member",""]`)
 		admin.Update("users", admin.ID, body)
-		wantEqual(t, "admin", root.View("users", admin.ID).Str("role"), "admin")
+		h.Equal(t, "admin", root.View("users", admin.ID).Str("role"), "admin")
 	}
 
 	// Opening sign-up in the admin UI opens nothing else.
@@ -28,8 +28,8 @@ func TestNobodyRaisesTheirRole(t *testing.T) {
 	for _, role := range []string{"owner", "admin", ""} {
 		server.Guest().Create("users", h.Fields{"email": "new" + role + "@example.com", "password": h.Password, "passwordConfirm": h.Password, "role": role})
 	}
-	wantEqual(t, "newcomers with a higher role", root.List("users", `email ~ "new%" && role != "member"`).Num("totalItems"), 0)
-	wantEqual(t, "a newcomer's workspaces", server.SignIn("users", "new@example.com").List("workspaces", "").Num("totalItems"), 1)
+	h.Equal(t, "newcomers with a higher role", root.List("users", `email ~ "new%" && role != "member"`).Num("totalItems"), 0)
+	h.Equal(t, "a newcomer's workspaces", server.SignIn("users", "new@example.com").List("workspaces", "").Num("totalItems"), 1)
 }
 
 func TestLastOwnerStays(t *testing.T) {
@@ -37,7 +37,7 @@ func TestLastOwnerStays(t *testing.T) {
 	owner := server.Owner()
 	owner.Update("users", owner.ID, h.Fields{"role": "member"}).Want(400)
 	owner.Delete("users", owner.ID).Want(400)
-	wantEqual(t, "set-up", server.Guest().Get("/api/chat/setup").Str("required"), "false")
+	h.Equal(t, "set-up", server.Guest().Get("/api/chat/setup").Str("required"), "false")
 }
 
 func TestNobodyForgesTheServersFields(t *testing.T) {
@@ -78,7 +78,7 @@ func TestNobodyForgesTheServersFields(t *testing.T) {
 		"workspaces": `name = "forged" && owner = "ANN"`,
 		"feedback":   `source = "slack" || (comment = "forged" && (author = "ANN" || message = "REPLY" || session = "CHAT"))`,
 	} {
-		wantEqual(t, "forged "+collection, root.List(collection, ids.Replace(filter)).OK().Str("items"), "[]")
+		h.Equal(t, "forged "+collection, root.List(collection, ids.Replace(filter)).OK().Str("items"), "[]")
 	}
 }
 
@@ -94,5 +94,5 @@ func TestBatchAPICannotWriteChats(t *testing.T) {
 	} {
 		ann.Post("/api/batch", h.Fields{"requests": []h.Fields{request}}).Want(400)
 	}
-	wantEqual(t, "messages", []int{root.View("sessions", sent.Session).Num("messageCount"), root.List("messages", "").Num("totalItems")}, []int{2, 2})
+	h.Equal(t, "messages", []int{root.View("sessions", sent.Session).Num("messageCount"), root.List("messages", "").Num("totalItems")}, []int{2, 2})
 }

@@ -87,7 +87,7 @@ func TestFiltersNeverRunOnHiddenRows(t *testing.T) {
 
 	// A comparison with all related records must not depend on the hidden one.
 	right, wrong := c.bob.List("notes", `links.text !~ "secret"`), c.bob.List("notes", `links.text !~ "absent"`)
-	wantEqual(t, "notes found by a right guess", right.OK().Num("totalItems"), wrong.OK().Num("totalItems"))
+	h.Equal(t, "notes found by a right guess", right.OK().Num("totalItems"), wrong.OK().Num("totalItems"))
 }
 
 func TestFiltersOfTopicsNeverRunOnHiddenRows(t *testing.T) {
@@ -105,7 +105,7 @@ func TestFiltersOfTopicsNeverRunOnHiddenRows(t *testing.T) {
 	root.Delete("notes", note).OK()
 	realtime.Await(passing, map[string]string{"action": "delete"})
 
-	wantEqual(t, "events that must not pass", len(realtime.Events(failing))+len(realtime.Events(forbidden)), 0)
+	h.Equal(t, "events that must not pass", len(realtime.Events(failing))+len(realtime.Events(forbidden)), 0)
 	h.Eventually(t, "both guesses to give the same", func() bool {
 		return len(realtime.Events(right)) == len(realtime.Events(wrong))
 	})
@@ -169,5 +169,5 @@ func TestHiddenEmailsDoNotOrderAList(t *testing.T) {
 	if len(up) < 3 || !slices.Equal(up, down) {
 		t.Errorf("by email: %v upwards, and %v downwards", up, down)
 	}
-	wantEqual(t, "own email", c.bob.List("users", `id = "`+c.bob.ID+`"`).Str("items.0.email"), c.bob.Email)
+	h.Equal(t, "own email", c.bob.List("users", `id = "`+c.bob.ID+`"`).Str("items.0.email"), c.bob.Email)
 }

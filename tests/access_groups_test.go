@@ -103,10 +103,10 @@ func TestLeavingAGroup(t *testing.T) {
 	c.admin.Update("agents", agent, h.Fields{"default": true}).OK()
 	tools := h.NewToolServer(t)
 	c.server.AddTools(tools, "writes")
-	wantEqual(t, "the default of someone outside", c.bob.View("tasks", c.bob.Ask("", "Hi").Task).Str("agent"), c.agent)
+	h.Equal(t, "the default of someone outside", c.bob.View("tasks", c.bob.Ask("", "Hi").Task).Str("agent"), c.agent)
 
 	old := c.ann.Ask("", "Before")
-	wantEqual(t, "a member's default", c.ann.View("tasks", old.Task).Str("agent"), agent)
+	h.Equal(t, "a member's default", c.ann.View("tasks", old.Task).Str("agent"), agent)
 	c.model.Run("Park", h.Use("lab__write", "{}"), h.Reply{Text: "Done"})
 	parked := c.ann.Send("", "Park")
 	call := c.ann.AwaitPending(parked.Task).Str("id")
@@ -126,11 +126,11 @@ func TestLeavingAGroup(t *testing.T) {
 		})
 	}
 	refusal := c.ann.Create("messages", h.Fields{"session": old.Session, "content": "After"}).Want(http.StatusBadRequest)
-	wantEqual(t, "the refusal", refusal.Str("data.agent.message"), "You may not use this chat's agent; choose another.")
+	h.Equal(t, "the refusal", refusal.Str("data.agent.message"), "You may not use this chat's agent; choose another.")
 	c.ann.Create("tasks", h.Fields{"continues": old.Task}).Want(http.StatusBadRequest)
-	wantEqual(t, "calls after leaving", len(c.model.Calls()), calls)
-	wantEqual(t, "tools that ran", len(tools.Runs()), 1) // the one that was asked for before
-	wantEqual(t, "the old chat's messages", c.ann.Transcript(old.Session).Num("items.#"), 2)
+	h.Equal(t, "calls after leaving", len(c.model.Calls()), calls)
+	h.Equal(t, "tools that ran", len(tools.Runs()), 1) // the one that was asked for before
+	h.Equal(t, "the old chat's messages", c.ann.Transcript(old.Session).Num("items.#"), 2)
 	c.ann.Create("messages", h.Fields{"session": old.Session, "content": "After", "agent": c.agent}).OK()
 
 	// Without its only group, the agent would be everyone's.

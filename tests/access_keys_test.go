@@ -181,17 +181,17 @@ func TestKeysAndVisitorsAtEveryCollection(t *testing.T) {
 	}
 	collections := root.Get("/api/collections?perPage=200").OK().Strs("items.#.name")
 	for _, name := range collections {
-		wantEqual(t, "the visitor's "+name, others(visitor, name), others(c.guest, name))
-		wantEqual(t, "the key's "+name, others(c.shopKey, name), others(c.bob, name))
+		h.Equal(t, "the visitor's "+name, others(visitor, name), others(c.guest, name))
+		h.Equal(t, "the key's "+name, others(c.shopKey, name), others(c.bob, name))
 	}
 	for _, name := range collections {
-		wantEqual(t, "the visitor adds to "+name, adds(visitor, name), name == "sessions")
-		wantEqual(t, "the key adds to "+name, adds(c.shopKey, name), adds(c.bob, name))
+		h.Equal(t, "the visitor adds to "+name, adds(visitor, name), name == "sessions")
+		h.Equal(t, "the key adds to "+name, adds(c.shopKey, name), adds(c.bob, name))
 	}
 
 	file := "/api/files/memos/" + memo.Str("id") + "/" + memo.Str("file") + "?token="
 	c.guest.Get(file + c.shopKey.Post("/api/files/token", nil).OK().Str("token")).OK()
 	c.guest.Get(file + visitor.Post("/api/files/token", nil).OK().Str("token")).Want(404)
 	realtime.Await("sessions/*", nil)
-	wantEqual(t, "memos that the visitor heard of", len(realtime.Events("memos/*")), 0)
+	h.Equal(t, "memos that the visitor heard of", len(realtime.Events("memos/*")), 0)
 }

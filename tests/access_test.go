@@ -308,10 +308,10 @@ func TestForeignIDsAnswerAsMissingOnes(t *testing.T) {
 	missing := probe(h.Sent{Message: h.NewID(), Session: h.NewID(), Task: h.NewID()})
 	for _, foreign := range []h.Sent{c.annsChat, c.ownerless, holdReply(c.model, c.ann, "", "Write").Sent} {
 		for i, answer := range probe(foreign) {
-			wantEqual(t, fmt.Sprint("probe ", i), answer, missing[i])
+			h.Equal(t, fmt.Sprint("probe ", i), answer, missing[i])
 		}
 	}
-	wantEqual(t, "status", c.bob.Status(c.annsChat.Task).Get("@ugly").Raw, `{"status":"unknown"}`)
+	h.Equal(t, "status", c.bob.Status(c.annsChat.Task).Get("@ugly").Raw, `{"status":"unknown"}`)
 	c.guest.Get("/api/chat/tasks/" + c.annsChat.Task + "/status").Want(401)
 }
 
@@ -336,5 +336,5 @@ func TestBackRelationsAreForSuperusers(t *testing.T) {
 		c.admin.Update("agents", c.agent, h.Fields{"name": name}).OK()
 		realtime.Await("agents/*", map[string]string{"record.name": name})
 	}
-	wantEqual(t, "events that passed the filter", len(realtime.Events(sly))+len(realtime.Events(escaped)), 0)
+	h.Equal(t, "events that passed the filter", len(realtime.Events(sly))+len(realtime.Events(escaped)), 0)
 }

@@ -27,7 +27,7 @@ func TestContextHoldsInstructionsAndTheUsersID(t *testing.T) {
 
 			ann.Ask("", "Hello")
 			call := model.AwaitCall("Hello", 1)
-			wantEqual(t, "request", []string{call.System, call.Str(userField), call.Str("model"), call.Str("max_tokens"), call.Str("top_p")},
+			h.Equal(t, "request", []string{call.System, call.Str(userField), call.Str("model"), call.Str("max_tokens"), call.Str("top_p")},
 				[]string{"Be brief.\n\nI write Go.", ann.ID, h.ModelName, "77", "0.5"})
 		})
 	}
@@ -55,7 +55,7 @@ func TestLongChatOutgrowsTheContext(t *testing.T) {
 			calls := model.Calls()
 			seen := calls[len(calls)-1].Turns
 			start := ann.View("messages", ann.View("messages", last.Task).Str("contextStart")).OK()
-			wantEqual(t, "oldest message that the model saw", seen[0].Text, start.Str("content"))
+			h.Equal(t, "oldest message that the model saw", seen[0].Text, start.Str("content"))
 			if len(seen) < 20 {
 				t.Errorf("the model saw only %d messages", len(seen))
 			}
@@ -70,8 +70,8 @@ func TestLongChatOutgrowsTheContext(t *testing.T) {
 				t.Errorf("after the paste the model saw only %d messages", len(seen))
 			}
 			history := ann.Transcript(last.Session).Strs("items.#.content")
-			wantEqual(t, "messages", len(history), 124)
-			wantEqual(t, "the paste", history[120], huge)
+			h.Equal(t, "messages", len(history), 124)
+			h.Equal(t, "the paste", history[120], huge)
 		})
 	}
 }
@@ -90,7 +90,7 @@ func TestAttachmentsReachTheModel(t *testing.T) {
 			}}).OK()
 			ann.Ask(message.Str("session"), "And now?")
 			for _, call := range model.Calls() {
-				wantEqual(t, "images", call.Turns[0].Images, []string{base64.StdEncoding.EncodeToString(picture.Bytes())})
+				h.Equal(t, "images", call.Turns[0].Images, []string{base64.StdEncoding.EncodeToString(picture.Bytes())})
 				if text := call.Turns[0].Text; !strings.Contains(text, "notes.txt") || !strings.Contains(text, "\ncafé\n") {
 					t.Errorf("the model got %q", text)
 				}
@@ -98,7 +98,7 @@ func TestAttachmentsReachTheModel(t *testing.T) {
 
 			file := "/api/files/messages/" + message.Str("id") + "/" + message.Str("files.0") + "?token="
 			fetch := func(c *h.Client) h.Response { return c.Get(file + c.Post("/api/files/token", nil).Str("token")) }
-			wantEqual(t, "download", fetch(ann).OK().Body, picture.String())
+			h.Equal(t, "download", fetch(ann).OK().Body, picture.String())
 			fetch(server.Member()).Want(404)
 			fetch(server.Guest()).Want(404)
 		})
@@ -168,7 +168,7 @@ func TestChatGoesOnWithoutAFileThatWasLost(t *testing.T) {
 		t.Fatal(err)
 	}
 	ann.Ask(message.Str("session"), "And now?")
-	wantEqual(t, "the first message", model.AwaitCall("And now?", 1).Turns[0].Text, "Look\n\n[files left out: 1]")
+	h.Equal(t, "the first message", model.AwaitCall("And now?", 1).Turns[0].Text, "Look\n\n[files left out: 1]")
 }
 
 func TestUnusableAttachmentIsRefusedByName(t *testing.T) {
@@ -181,7 +181,7 @@ func TestUnusableAttachmentIsRefusedByName(t *testing.T) {
 			t.Errorf("the refusal does not name %s: %s", name, res.Body)
 		}
 	}
-	wantEqual(t, "chats", ann.List("sessions", "").Num("totalItems"), 0)
+	h.Equal(t, "chats", ann.List("sessions", "").Num("totalItems"), 0)
 }
 
 func TestTitles(t *testing.T) {
@@ -199,13 +199,13 @@ func TestTitles(t *testing.T) {
 	ann.Wait(renamed.Task)
 
 	held := holdReply(model, ann, "", "How do I\nbake bread?")
-	wantEqual(t, "title at first", title(held.Session), "How do I bake bread?")
+	h.Equal(t, "title at first", title(held.Session), "How do I bake bread?")
 	held.gate.Open()
 	h.Eventually(t, "the model's title", func() bool { return title(held.Session) == "Baking bread" })
 	ann.Ask(held.Session, "Again")
 
-	wantEqual(t, "titles", []string{title(given.Session), title(renamed.Session)}, []string{"Mine", "Also mine"})
-	wantEqual(t, "four replies and one title", len(model.Calls()), 5)
+	h.Equal(t, "titles", []string{title(given.Session), title(renamed.Session)}, []string{"Mine", "Also mine"})
+	h.Equal(t, "four replies and one title", len(model.Calls()), 5)
 }
 
 func TestAChatIsChargedForOneTitle(t *testing.T) {
@@ -220,7 +220,7 @@ func TestAChatIsChargedForOneTitle(t *testing.T) {
 	ann.Ask(session, "Third")
 	gate.Open()
 	h.Eventually(t, "the model's title", func() bool { return ann.View("sessions", session).Str("title") == "Bread" })
-	wantEqual(t, "three replies and one title", len(model.Calls()), 4)
+	h.Equal(t, "three replies and one title", len(model.Calls()), 4)
 }
 
 func TestTaskKeepsTheModelThatItWasCreatedFor(t *testing.T) {
@@ -232,6 +232,6 @@ func TestTaskKeepsTheModelThatItWasCreatedFor(t *testing.T) {
 	held.gate.Open()
 	server.Start()
 	ann.Ask(held.Session, "Later")
-	wantEqual(t, "models", []string{model.AwaitCall("First", 2).Str("model"), model.AwaitCall("Queued", 1).Str("model"), model.AwaitCall("Later", 1).Str("model")},
+	h.Equal(t, "models", []string{model.AwaitCall("First", 2).Str("model"), model.AwaitCall("Queued", 1).Str("model"), model.AwaitCall("Later", 1).Str("model")},
 		[]string{h.ModelName, h.ModelName, "newer"})
 }

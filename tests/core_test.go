@@ -3,8 +3,6 @@ package tests
 
 import (
 	"database/sql"
-	"fmt"
-	"reflect"
 	"testing"
 
 	h "github.com/chatkeep/chatkeep/tests/harness"
@@ -38,21 +36,14 @@ func holdReply(model *h.Model, user *h.Client, session, prompt string) heldReply
 	return held
 }
 
-func wantEqual[T any](t *testing.T, what string, got, want T) {
-	t.Helper()
-	if !reflect.DeepEqual(got, want) {
-		t.Fatalf("%s:\n got %.600s\nwant %.600s", what, fmt.Sprintf("%#v", got), fmt.Sprintf("%#v", want))
-	}
-}
-
 // wantReply waits for a task, checks it and its message, and returns the message.
 func wantReply(t *testing.T, user *h.Client, task, status, text string) h.Response {
 	t.Helper()
 	end := user.Wait(task)
-	wantEqual(t, "status, with error "+end.Str("error"), end.Str("status"), status)
-	wantEqual(t, "response", end.Str("response"), text)
+	h.Equal(t, "status, with error "+end.Str("error"), end.Str("status"), status)
+	h.Equal(t, "response", end.Str("response"), text)
 	message := user.View("messages", task).OK()
-	wantEqual(t, "message", []string{message.Str("role"), message.Str("status"), message.Str("content")}, []string{"assistant", status, text})
+	h.Equal(t, "message", []string{message.Str("role"), message.Str("status"), message.Str("content")}, []string{"assistant", status, text})
 	return message
 }
 

@@ -56,13 +56,13 @@ func TestHundredRepliesSurviveThreeKills(t *testing.T) {
 	gate.Open()
 	for i, stream := range streams {
 		text := answer(fmt.Sprint("prompt", i))
-		wantEqual(t, "status", stream.UntilDone(), "completed")
-		wantEqual(t, "streamed text", stream.Text, text)
-		wantEqual(t, "snapshots", stream.Snapshots, 1)
+		h.Equal(t, "status", stream.UntilDone(), "completed")
+		h.Equal(t, "streamed text", stream.Text, text)
+		h.Equal(t, "snapshots", stream.Snapshots, 1)
 		wantReply(t, ann, sent[i].Task, "completed", text)
 	}
-	wantEqual(t, "assistant messages", ann.List("messages", `role = "assistant"`).Num("totalItems"), replies)
-	wantEqual(t, "chats of two messages", ann.List("sessions", "messageCount = 2").Num("totalItems"), replies)
+	h.Equal(t, "assistant messages", ann.List("messages", `role = "assistant"`).Num("totalItems"), replies)
+	h.Equal(t, "chats of two messages", ann.List("sessions", "messageCount = 2").Num("totalItems"), replies)
 }
 
 func TestRestartInMidReply(t *testing.T) {
@@ -90,20 +90,20 @@ func TestRestartInMidReply(t *testing.T) {
 				t.Fatalf("the stream must break, not end: got %s, %v", event.Raw, err)
 			}
 			server.Start()
-			wantEqual(t, "transcript", ann.Transcript(sent.Session).Strs("items.#.content"), []string{"Write", shown})
+			h.Equal(t, "transcript", ann.Transcript(sent.Session).Strs("items.#.content"), []string{"Write", shown})
 			resuming := model.AwaitCall("Write", 2)
-			wantEqual(t, "text given to the model", resuming.Partial, shown)
-			wantEqual(t, "turns", len(resuming.Turns), c.resumingTurns)
+			h.Equal(t, "text given to the model", resuming.Partial, shown)
+			h.Equal(t, "turns", len(resuming.Turns), c.resumingTurns)
 
 			gate.Open()
 			stream.Reconnect()
 			stream.UntilDone()
-			wantEqual(t, "stream", []any{stream.Text, stream.Reasoning, stream.Snapshots}, []any{text, "Let me think", 1})
+			h.Equal(t, "stream", []any{stream.Text, stream.Reasoning, stream.Snapshots}, []any{text, "Let me think", 1})
 			message := wantReply(t, ann, sent.Task, "completed", text)
-			wantEqual(t, "seams", message.Str("resumedAt"), fmt.Sprintf("[%d]", utf8.RuneCountInString(shown)))
+			h.Equal(t, "seams", message.Str("resumedAt"), fmt.Sprintf("[%d]", utf8.RuneCountInString(shown)))
 
 			ann.Ask(sent.Session, "Next")
-			wantEqual(t, "next context", textsOf(model.AwaitCall("Next", 1)), []string{"Write", text, "Next"})
+			h.Equal(t, "next context", textsOf(model.AwaitCall("Next", 1)), []string{"Write", text, "Next"})
 		})
 	}
 }
@@ -116,7 +116,7 @@ func TestRestartWithContinuationOffKeepsTheText(t *testing.T) {
 	server.Start()
 	wantReply(t, ann, held.Task, "interrupted", held.shown)
 	wantReply(t, ann, queued.Task, "completed", "You said: Then this")
-	wantEqual(t, "calls", len(model.CallsFor("Write")), 1)
+	h.Equal(t, "calls", len(model.CallsFor("Write")), 1)
 }
 
 func TestSixthRestartInterrupts(t *testing.T) {
@@ -146,15 +146,15 @@ func TestFailingJournalShowsNothingUnsaved(t *testing.T) {
 		"stream": held.stream.Text, "topic": realtime.Shown(topic).Text,
 		"status": ann.Status(held.Task).Str("response"), "transcript": ann.Transcript(held.Session).Str("items.1.content"),
 	} {
-		wantEqual(t, "text in the "+where, text, held.shown)
+		h.Equal(t, "text in the "+where, text, held.shown)
 	}
 
 	release()
 	held.stream.UntilText(h.FirstTokens(held.text, 30))
-	wantEqual(t, "calls", len(model.Calls()), 1)
+	h.Equal(t, "calls", len(model.Calls()), 1)
 	server.Kill()
 	server.Start()
-	wantEqual(t, "saved text", ann.Status(held.Task).Str("response"), held.stream.Text)
+	h.Equal(t, "saved text", ann.Status(held.Task).Str("response"), held.stream.Text)
 	held.gate.Open()
 	wantReply(t, ann, held.Task, "completed", held.text)
 }
@@ -176,7 +176,7 @@ func TestKillBetweenTheLastTokenAndTheMessage(t *testing.T) {
 
 	server.Start()
 	wantReply(t, ann, held.Task, "completed", held.text)
-	wantEqual(t, "messages", ann.View("sessions", held.Session).Num("messageCount"), 2)
+	h.Equal(t, "messages", ann.View("sessions", held.Session).Num("messageCount"), 2)
 	h.Eventually(t, "the journal to be pruned", func() bool { return countRows(t, journal, "entries") == 0 })
 }
 
@@ -193,7 +193,7 @@ func TestStartDropsJournalRowsOfEndedAndMissingTasks(t *testing.T) {
 	wantReply(t, ann, ended.Task, "completed", "You said: Hello")
 	server.Kill()
 	server.Start()
-	wantEqual(t, "unfinished text", ann.Status(held.Task).Str("response"), held.shown)
+	h.Equal(t, "unfinished text", ann.Status(held.Task).Str("response"), held.shown)
 }
 
 func TestContinueRecoversItsOpening(t *testing.T) {
@@ -207,7 +207,7 @@ func TestContinueRecoversItsOpening(t *testing.T) {
 		ann.Stream(task).UntilText(h.FirstTokens(held.text, tokens))
 		server.Kill()
 		server.Start()
-		wantEqual(t, "saved text", ann.Status(task).Str("response"), h.FirstTokens(held.text, tokens))
+		h.Equal(t, "saved text", ann.Status(task).Str("response"), h.FirstTokens(held.text, tokens))
 	}
 	held.gate.Open()
 	wantReply(t, ann, task, "completed", held.text)
@@ -233,8 +233,8 @@ func TestGuideSurvivesAKill(t *testing.T) {
 	}
 	stream.Reconnect()
 	stream.UntilDone()
-	wantEqual(t, "stream", []any{stream.Text, stream.Snapshots}, []any{whole, 1})
-	wantEqual(t, "seams", wantReply(t, ann, killed.Task, "completed", whole).Num("resumedAt.#"), 1)
+	h.Equal(t, "stream", []any{stream.Text, stream.Snapshots}, []any{whole, 1})
+	h.Equal(t, "seams", wantReply(t, ann, killed.Task, "completed", whole).Num("resumedAt.#"), 1)
 }
 
 func TestRestoredBackupRevivesAReply(t *testing.T) {
@@ -252,7 +252,7 @@ func TestRestoredBackupRevivesAReply(t *testing.T) {
 	other := strings.ReplaceAll(held.text, "word", "WORD")
 	model.On("Write", h.Reply{Text: other})
 	root.Post("/api/backups/mid-reply.zip/restore", nil).OK()
-	wantEqual(t, "text given to the model", model.AwaitCall("Write", 2).Partial, "")
+	h.Equal(t, "text given to the model", model.AwaitCall("Write", 2).Partial, "")
 	wantReply(t, ann, held.Task, "completed", other)
 	ann.View("messages", later.Message).Want(404)
 
@@ -260,5 +260,5 @@ func TestRestoredBackupRevivesAReply(t *testing.T) {
 	stream.Shown, stream.Cursor = h.Shown{Text: held.text}, held.stream.Cursor
 	stream.Reconnect()
 	stream.UntilDone()
-	wantEqual(t, "stream", []any{stream.Text, stream.Snapshots}, []any{other, 1})
+	h.Equal(t, "stream", []any{stream.Text, stream.Snapshots}, []any{other, 1})
 }

@@ -36,6 +36,6 @@ func TestRepliesGoOnDuringALargeDeletion(t *testing.T) {
 			t.Errorf("replies ended at only %d points while %s were being deleted", n-1, table)
 		}
 	}
-	wantEqual(t, "messages left", countRows(t, db, "messages WHERE session = ?", long), 0)
-	wantEqual(t, "search entries left", countRows(t, db, "search_entries WHERE session = ?", long), 0)
+	h.Equal(t, "messages left", countRows(t, db, "messages WHERE session = ?", long), 0)
+	h.Equal(t, "search entries left", countRows(t, db, "search_entries WHERE session = ?", long), 0)
 }

@@ -34,8 +34,8 @@ func TestEveryWayOfDeletingAChatStopsAndPurgesIt(t *testing.T) {
 
 			remove(server, ann, held.Session).OK()
 			owner.View("messages", first.Str("id")).Want(404)
-			wantEqual(t, "ratings", owner.List("feedback", "").Num("totalItems"), 0)
-			wantEqual(t, "status", held.stream.UntilDone(), "unknown")
+			h.Equal(t, "ratings", owner.List("feedback", "").Num("totalItems"), 0)
+			h.Equal(t, "status", held.stream.UntilDone(), "unknown")
 			follower.Await(topic, map[string]string{"type": "done", "status": "unknown"})
 			feed.Await("chat/all", map[string]string{"collection": "sessions", "action": "delete", "record.id": held.Session})
 			h.Eventually(t, "the model's connection to close", model.AwaitCall("Write", 1).Ended)
@@ -48,7 +48,7 @@ func TestEveryWayOfDeletingAChatStopsAndPurgesIt(t *testing.T) {
 				}
 				return left == 0
 			})
-			wantEqual(t, "calls for the queued message", len(model.CallsFor("Queued")), 0)
+			h.Equal(t, "calls for the queued message", len(model.CallsFor("Queued")), 0)
 			wantReply(t, owner, kept.Task, "completed", "You said: Kept")
 		})
 	}
@@ -76,7 +76,7 @@ func TestPurgeResumesAfterAKill(t *testing.T) {
 
 	ann.Delete("sessions", sent.Session).OK()
 	h.Eventually(t, "the purge to begin", func() bool { return left() < 2002 })
-	wantEqual(t, "messages that can be read", ann.List("messages", "").Num("totalItems")+server.Owner().List("messages", "").Num("totalItems"), 0)
+	h.Equal(t, "messages that can be read", ann.List("messages", "").Num("totalItems")+server.Owner().List("messages", "").Num("totalItems"), 0)
 	ann.Create("sessions", h.Fields{"id": sent.Session}).Want(400) // it would inherit the rest
 	server.Kill()
 	if left() == 0 {
@@ -105,8 +105,8 @@ func TestChatsOutliveTheirWorkspaceAndAgent(t *testing.T) {
 	ann.Create("messages", h.Fields{"session": chat, "content": "Who answers?"}).Want(400)
 	ann.Update("sessions", chat, h.Fields{"agent": boot.Str("agents.0.id")}).OK()
 	ann.Ask(chat, "After")
-	wantEqual(t, "models", []string{model.AwaitCall("Before", 1).Str("model"), model.AwaitCall("After", 1).Str("model")}, []string{"second", h.ModelName})
-	wantEqual(t, "chat", ann.View("sessions", chat).Strs("[workspace,messageCount]"), []string{boot.Str("workspace.id"), "4"})
+	h.Equal(t, "models", []string{model.AwaitCall("Before", 1).Str("model"), model.AwaitCall("After", 1).Str("model")}, []string{"second", h.ModelName})
+	h.Equal(t, "chat", ann.View("sessions", chat).Strs("[workspace,messageCount]"), []string{boot.Str("workspace.id"), "4"})
 	ann.View("sessions", reported).Want(404)
 }
 
@@ -122,6 +122,6 @@ func TestOneWorkspaceStaysWhenAllAreDeletedAtOnce(t *testing.T) {
 			deletions.Go(func() { _, _ = ann.Try(http.MethodDelete, h.Records("workspaces")+"/"+id, nil) })
 		}
 		deletions.Wait()
-		wantEqual(t, "workspaces", ann.List("workspaces", "").Strs("items.#.id"), []string{ann.View("sessions", session).Str("workspace")})
+		h.Equal(t, "workspaces", ann.List("workspaces", "").Strs("items.#.id"), []string{ann.View("sessions", session).Str("workspace")})
 	}
 }

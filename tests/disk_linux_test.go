@@ -48,17 +48,17 @@ func TestFullDiskLosesNothingAndNeedsNoRestart(t *testing.T) {
 	if err := server.DB("journal.db").QueryRow(`SELECT group_concat(data, '') FROM entries WHERE task = ?`, going.Task).Scan(&saved); err != nil {
 		t.Fatal(err)
 	}
-	wantEqual(t, "text shown while the disk is full", going.stream.Text, saved)
-	wantEqual(t, "history while the disk is full", ann.Transcript(going.Session).Str("items.1.content"), saved)
+	h.Equal(t, "text shown while the disk is full", going.stream.Text, saved)
+	h.Equal(t, "history while the disk is full", ann.Transcript(going.Session).Str("items.1.content"), saved)
 
 	if err := os.Remove(ballast); err != nil {
 		t.Fatal(err)
 	}
 	going.gate.Open()
 	for _, held := range []heldReply{going, ending} {
-		wantEqual(t, "status", held.stream.UntilDone(), "completed")
-		wantEqual(t, "text", held.stream.Text, held.text)
+		h.Equal(t, "status", held.stream.UntilDone(), "completed")
+		h.Equal(t, "text", held.stream.Text, held.text)
 	}
-	wantEqual(t, "model calls", len(model.CallsFor("Go on")), 1)
+	h.Equal(t, "model calls", len(model.CallsFor("Go on")), 1)
 	wantReply(t, ann, ann.Create("messages", h.Fields{"id": id, "content": "Again"}).OK().Str("task"), "completed", "You said: Again")
 }

@@ -36,9 +36,9 @@ func TestReplyGoesOnAfterAModelFault(t *testing.T) {
 			for prompt, task := range tasks {
 				t.Run(prompt, func(t *testing.T) {
 					message := wantReply(t, ann.In(t), task, "completed", text)
-					wantEqual(t, "seams", message.Num("resumedAt.#"), 1)
-					wantEqual(t, "text before the seam", string([]rune(text)[:message.Num("resumedAt.0")]), h.FirstTokens(text, 30))
-					wantEqual(t, "attempts", ann.In(t).View("tasks", task).Num("attempts"), len(model.CallsFor(prompt)))
+					h.Equal(t, "seams", message.Num("resumedAt.#"), 1)
+					h.Equal(t, "text before the seam", string([]rune(text)[:message.Num("resumedAt.0")]), h.FirstTokens(text, 30))
+					h.Equal(t, "attempts", ann.In(t).View("tasks", task).Num("attempts"), len(model.CallsFor(prompt)))
 				})
 			}
 		})
@@ -57,7 +57,7 @@ func TestModelThatAlwaysBreaksIsGivenUpOn(t *testing.T) {
 		if got := wantReply(t, ann, tasks[prompt], "failed", half).Str("error"); !strings.Contains(got, cause) {
 			t.Errorf("the error is %q, without %q", got, cause)
 		}
-		wantEqual(t, "one call with text, five without", len(model.CallsFor(prompt)), 6)
+		h.Equal(t, "one call with text, five without", len(model.CallsFor(prompt)), 6)
 
 		model.On(prompt, h.Reply{Text: text})
 		wantReply(t, ann, ann.Create("tasks", h.Fields{"continues": tasks[prompt]}).OK().Str("id"), "completed", text)
@@ -70,7 +70,7 @@ func TestFaultsWithProgressAreNotCounted(t *testing.T) {
 	model.Otherwise(func(c *h.Call) h.Reply {
 		return h.Reply{Text: text, Fault: h.Cut, After: len(h.Tokens(c.Partial)) + 11}
 	})
-	wantEqual(t, "seams", wantReply(t, ann, ann.Send("", "Write").Task, "completed", text).Num("resumedAt.#"), 7)
+	h.Equal(t, "seams", wantReply(t, ann, ann.Send("", "Write").Task, "completed", text).Num("resumedAt.#"), 7)
 }
 
 func TestFinishReasons(t *testing.T) {
@@ -79,11 +79,11 @@ func TestFinishReasons(t *testing.T) {
 	model.On("no DONE", h.Reply{Text: "One two", Fault: h.NoDone})
 
 	clean := wantReply(t, ann, ann.Send("", "no DONE").Task, "completed", "One two")
-	wantEqual(t, "clean finish", []any{clean.Str("finishReason"), clean.Num("resumedAt.#"), clean.Num("usage.outputTokens")}, []any{"stop", 0, 2})
+	h.Equal(t, "clean finish", []any{clean.Str("finishReason"), clean.Num("resumedAt.#"), clean.Num("usage.outputTokens")}, []any{"stop", 0, 2})
 
 	long := ann.Send("", "long")
-	wantEqual(t, "finish reason", wantReply(t, ann, long.Task, "completed", "One two").Str("finishReason"), "length")
-	wantEqual(t, "calls", len(model.Calls()), 2)
+	h.Equal(t, "finish reason", wantReply(t, ann, long.Task, "completed", "One two").Str("finishReason"), "length")
+	h.Equal(t, "calls", len(model.Calls()), 2)
 	wantReply(t, ann, ann.Create("tasks", h.Fields{"continues": long.Task}).OK().Str("id"), "completed", "One two three")
 }
 
@@ -96,7 +96,7 @@ func TestRefusalFailsAtOnceWithTheProvidersWords(t *testing.T) {
 		t.Fatalf("ended with %s", stream.Done.Raw)
 	}
 	wantReply(t, ann, sent.Task, "failed", "")
-	wantEqual(t, "calls", len(model.Calls()), 1)
+	h.Equal(t, "calls", len(model.Calls()), 1)
 	ann.Ask(sent.Session, "Again")
 }
 

@@ -44,10 +44,10 @@ func TestReaderCutFiftyTimesGetsExactText(t *testing.T) {
 	}
 	gate.Open()
 	for _, stream := range []*h.Stream{cut, steady} {
-		wantEqual(t, "status", stream.UntilDone(), "completed")
-		wantEqual(t, "stream", []any{stream.Text, stream.Reasoning, stream.Snapshots}, []any{text, h.Words(30), 1})
+		h.Equal(t, "status", stream.UntilDone(), "completed")
+		h.Equal(t, "stream", []any{stream.Text, stream.Reasoning, stream.Snapshots}, []any{text, h.Words(30), 1})
 	}
-	wantEqual(t, "calls", len(model.Calls()), 1)
+	h.Equal(t, "calls", len(model.Calls()), 1)
 }
 
 func TestReaderThatStopsReadingHoldsNobodyUp(t *testing.T) {
@@ -59,12 +59,12 @@ func TestReaderThatStopsReadingHoldsNobodyUp(t *testing.T) {
 	stuck, steady := ann.Stream(sent.Task), ann.Stream(sent.Task)
 
 	gate.Open()
-	wantEqual(t, "status", steady.UntilDone(), "completed")
-	wantEqual(t, "steady text", steady.Text, text)
+	h.Equal(t, "status", steady.UntilDone(), "completed")
+	h.Equal(t, "steady text", steady.Text, text)
 	ann.Ask("", "Another chat")
 
-	wantEqual(t, "status", stuck.UntilDone(), "completed")
-	wantEqual(t, "late text", stuck.Text, text)
+	h.Equal(t, "status", stuck.UntilDone(), "completed")
+	h.Equal(t, "late text", stuck.Text, text)
 }
 
 func TestLongReplyReplaysWholeAfterARestart(t *testing.T) {
@@ -92,7 +92,7 @@ func TestLongReplyReplaysWholeAfterARestart(t *testing.T) {
 	early.Reconnect()
 	for _, stream := range []*h.Stream{early, ann.Stream(sent.Task)} { // from the message
 		stream.UntilDone()
-		wantEqual(t, "stream", []any{stream.Text, stream.Snapshots, stream.Done.Str("message.content")}, []any{text, 1, text})
+		h.Equal(t, "stream", []any{stream.Text, stream.Snapshots, stream.Done.Str("message.content")}, []any{text, 1, text})
 	}
 }
 
@@ -106,11 +106,11 @@ func TestReplyNeedsNoReader(t *testing.T) {
 	stream.Close()
 	realtime.Close()
 
-	wantEqual(t, "status after a wait", ann.Get("/api/chat/tasks/"+sent.Task+"/status?wait=1").Str("status"), "running")
+	h.Equal(t, "status after a wait", ann.Get("/api/chat/tasks/"+sent.Task+"/status?wait=1").Str("status"), "running")
 	gate.Open()
 	wantReply(t, ann, sent.Task, "completed", h.Words(50))
-	wantEqual(t, "calls", len(model.Calls()), 1)
-	wantEqual(t, "roles", ann.Transcript(sent.Session).Strs("items.#.role"), []string{"user", "assistant"})
+	h.Equal(t, "calls", len(model.Calls()), 1)
+	h.Equal(t, "roles", ann.Transcript(sent.Session).Strs("items.#.role"), []string{"user", "assistant"})
 }
 
 func TestSilentStreamCarriesComments(t *testing.T) {
@@ -127,7 +127,7 @@ func TestSilentStreamCarriesComments(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer res.Body.Close()
-	wantEqual(t, "buffering", res.Header.Get("X-Accel-Buffering"), "no")
+	h.Equal(t, "buffering", res.Header.Get("X-Accel-Buffering"), "no")
 
 	var seen strings.Builder
 	for !strings.Contains(seen.String(), "\n:") {
@@ -146,7 +146,7 @@ func TestBadCursorGetsASnapshot(t *testing.T) {
 		held.stream.Cursor = cursor
 		held.stream.Reconnect()
 		event, err := held.stream.Read()
-		wantEqual(t, "after "+cursor, []any{event.Str("type"), event.Str("text"), err}, []any{"snapshot", held.shown, nil})
+		h.Equal(t, "after "+cursor, []any{event.Str("type"), event.Str("text"), err}, []any{"snapshot", held.shown, nil})
 	}
 }
 
@@ -164,10 +164,10 @@ func TestTaskTopicSurvivesARestart(t *testing.T) {
 	server.Kill()
 	server.Start()
 	after := ann.Realtime(topic)
-	wantEqual(t, "first event", after.Await(topic, nil).Str("type"), "snapshot")
+	h.Equal(t, "first event", after.Await(topic, nil).Str("type"), "snapshot")
 	held.gate.Open()
 	after.Await(topic, map[string]string{"type": "done", "status": "completed", "message.content": held.text})
-	wantEqual(t, "text", after.Shown(topic).Text, held.text)
+	h.Equal(t, "text", after.Shown(topic).Text, held.text)
 }
 
 func TestChangeTopicsEndOnTheLatestVersion(t *testing.T) {
@@ -188,7 +188,7 @@ func TestChangeTopicsEndOnTheLatestVersion(t *testing.T) {
 		for _, event := range feed.Events(topic) {
 			latest[event.Str("collection")+event.Str("record.id")] = event.At("record")
 		}
-		wantEqual(t, topic, []string{
+		h.Equal(t, topic, []string{
 			latest["sessions"+sent.Session].Str("title"), latest["sessions"+sent.Session].Str("messageCount"),
 			latest["messages"+sent.Message].Str("content"), latest["messages"+sent.Task].Str("content"), latest["tasks"+sent.Task].Str("status"),
 		}, []string{"Title 29", "2", "Hello", "You said: Hello", "completed"})

@@ -56,7 +56,7 @@ func TestEndlessModelOutputEndsAtALimit(t *testing.T) {
 				}
 			}, nil)
 			end := ann.Wait(ann.Send("", "Go").Task)
-			wantEqual(t, "status and size", []any{end.Str("status"), len(end.Str("response"))}, []any{c.status, c.size})
+			h.Equal(t, "status and size", []any{end.Str("status"), len(end.Str("response"))}, []any{c.status, c.size})
 		})
 	}
 }
@@ -71,12 +71,12 @@ func TestReplyThatTheDatabaseRefusesEnds(t *testing.T) {
 				" BEGIN SELECT RAISE(ABORT, 'no'); END")
 			held.gate.Open()
 			end := ann.Wait(held.Task)
-			wantEqual(t, "end", []any{end.Str("status"), end.Str("response") == held.text}, []any{"failed", keepsText})
+			h.Equal(t, "end", []any{end.Str("status"), end.Str("response") == held.text}, []any{"failed", keepsText})
 			wantMention(t, end.Str("error"), "could not be saved")
 
 			execSQL(t, db, "DROP TRIGGER refuse")
 			ann.Ask(held.Session, "Next")
-			wantEqual(t, "the next request's first message", textsOf(lastCall(model))[0], "Write")
+			h.Equal(t, "the next request's first message", textsOf(lastCall(model))[0], "Write")
 		})
 	}
 }
@@ -132,7 +132,7 @@ func TestLargeRequestsWaitForMemoryAndOthersDoNot(t *testing.T) {
 	ann.Ask("", "Small")
 	server.Member().Attach("", "Large too", "log.txt", text)
 	h.Eventually(t, "another user's large call", func() bool { return len(model.Calls()) == 3 })
-	wantEqual(t, "the waiting task", ann.Status(second).Str("status"), "queued")
+	h.Equal(t, "the waiting task", ann.Status(second).Str("status"), "queued")
 	gate.Open()
 	wantReply(t, ann, second, "completed", "Read")
 }
@@ -152,7 +152,7 @@ func TestTaskDoesNotFollowItsAgentToAnotherProvider(t *testing.T) {
 	h.Eventually(t, "the title to be given up", func() bool {
 		return strings.Contains(server.Output(), "keeps its first words")
 	})
-	wantEqual(t, "calls to the other provider", len(hosted.Calls()), 0)
+	h.Equal(t, "calls to the other provider", len(hosted.Calls()), 0)
 
 	again := ann.Create("tasks", h.Fields{"prompt": queued.Message}).OK().Str("id")
 	wantReply(t, ann, again, "completed", "You said: More")

@@ -39,8 +39,8 @@ func TestPhotoStaysAfterAFailureThatItDidNotCause(t *testing.T) {
 		photo := sendPhoto(ann)
 		wantReply(t, ann, photo.Task, "failed", "")
 		next := ann.Ask(photo.Session, "And now?")
-		wantEqual(t, "images", len(lastCall(model).Turns[0].Images), 1)
-		wantEqual(t, "left out", leftOut(ann, next.Task), nil)
+		h.Equal(t, "images", len(lastCall(model).Turns[0].Images), 1)
+		h.Equal(t, "left out", leftOut(ann, next.Task), nil)
 	}
 }
 
@@ -57,14 +57,14 @@ func TestReplySaysWhichPhotoWasRefused(t *testing.T) {
 			photo := sendPhoto(ann)
 			wantReply(t, ann, photo.Task, "failed", "")
 			next := ann.Ask(photo.Session, "And now?")
-			wantEqual(t, "left out", leftOut(ann, next.Task), []string{"images_refused " + photo.Message + `["dot.gif"]`})
+			h.Equal(t, "left out", leftOut(ann, next.Task), []string{"images_refused " + photo.Message + `["dot.gif"]`})
 
 			owner := server.Owner()
 			provider := owner.List("providers", "").Str("items.0.id")
 			seeing := owner.Create("agents", h.Fields{"provider": provider, "model": "seeing"}).OK().Str("id")
 			ann.Update("sessions", photo.Session, h.Fields{"agent": seeing}).OK()
-			wantEqual(t, "left out by an agent that sees", leftOut(ann, ann.Ask(photo.Session, "And you?").Task), nil)
-			wantEqual(t, "images", len(lastCall(model).Turns[0].Images), 1)
+			h.Equal(t, "left out by an agent that sees", leftOut(ann, ann.Ask(photo.Session, "And you?").Task), nil)
+			h.Equal(t, "images", len(lastCall(model).Turns[0].Images), 1)
 		})
 	}
 }
@@ -77,7 +77,7 @@ func TestReplySaysWhichFileWasMissing(t *testing.T) {
 		t.Fatal(err)
 	}
 	next := ann.Ask(photo.Session, "And now?")
-	wantEqual(t, "left out", leftOut(ann, next.Task), []string{"files_missing " + photo.Message + `["dot.gif"]`})
+	h.Equal(t, "left out", leftOut(ann, next.Task), []string{"files_missing " + photo.Message + `["dot.gif"]`})
 }
 
 // limitContext has the model count the cap on a reply as part of the request, as vLLM does.
@@ -101,14 +101,14 @@ func TestTooLargeMaxTokensCostsNoMessage(t *testing.T) {
 			changeAgent(server, agent)
 			limitContext(model, 4096)
 			second := ann.Ask(ann.Ask("", "First").Session, "Second")
-			wantEqual(t, "request", textsOf(lastCall(model)), []string{"First", "Noted.", "Second"})
-			wantEqual(t, "left out", ann.View("messages", second.Task).Get("leftOut").Value(),
+			h.Equal(t, "request", textsOf(lastCall(model)), []string{"First", "Noted.", "Second"})
+			h.Equal(t, "left out", ann.View("messages", second.Task).Get("leftOut").Value(),
 				any([]any{map[string]any{"reason": "max_tokens", "maxTokens": 3125.0}}))
 
 			limitContext(model, 100) // not even the least cap fits
 			third := wantReply(t, ann, ann.Send(second.Session, "Third").Task, "failed", "")
 			wantMention(t, third.Str("error"), "maxTokens")
-			wantEqual(t, "finish reason", third.Str("finishReason"), "")
+			h.Equal(t, "finish reason", third.Str("finishReason"), "")
 		})
 	}
 }
@@ -126,14 +126,14 @@ func TestMessageThatWasTooLongComesBackWhenThereIsRoom(t *testing.T) {
 			setContext(4000)
 			session, text := ann.Ask("", "First").Session, strings.Repeat("paste ", 5000)
 			paste := ann.Send(session, text)
-			wantEqual(t, "finish reason", wantReply(t, ann, paste.Task, "failed", "").Str("finishReason"), "context_overflow")
+			h.Equal(t, "finish reason", wantReply(t, ann, paste.Task, "failed", "").Str("finishReason"), "context_overflow")
 
-			wantEqual(t, "left out", leftOut(ann, ann.Ask(session, "Next").Task), []string{"too_long " + paste.Message})
-			wantEqual(t, "request", textsOf(lastCall(model)), []string{"First", "Noted.", "Next"})
+			h.Equal(t, "left out", leftOut(ann, ann.Ask(session, "Next").Task), []string{"too_long " + paste.Message})
+			h.Equal(t, "request", textsOf(lastCall(model)), []string{"First", "Noted.", "Next"})
 
 			setContext(100_000)
-			wantEqual(t, "left out with room", leftOut(ann, ann.Ask(session, "Again").Task), nil)
-			wantEqual(t, "the paste is sent", slices.Contains(textsOf(lastCall(model)), text), true)
+			h.Equal(t, "left out with room", leftOut(ann, ann.Ask(session, "Again").Task), nil)
+			h.Equal(t, "the paste is sent", slices.Contains(textsOf(lastCall(model)), text), true)
 		})
 	}
 }

@@ -82,13 +82,13 @@ func TestGuestsBodiesAreSmall(t *testing.T) {
 			}
 			for _, chunked := range []bool{false, true} {
 				status := sendRaw(t, server.Guest(), method, path, body, chunked)
-				wantEqual(t, fmt.Sprintf("%s, %s, chunked: %t", route, name, chunked), status, 413)
+				h.Equal(t, fmt.Sprintf("%s, %s, chunked: %t", route, name, chunked), status, 413)
 			}
 		}
 	}
 
 	inQuery := h.Records("messages") + "?" + bodies["JSON in a form"].text
-	wantEqual(t, "JSON in the query", sendRaw(t, server.Guest(), "GET", inQuery, rawBody{formType, "a=b"}, false), 413)
+	h.Equal(t, "JSON in the query", sendRaw(t, server.Guest(), "GET", inQuery, rawBody{formType, "a=b"}, false), 413)
 	file := h.Form{Files: []h.File{{Field: "files", Name: "a.txt", Data: []byte(text)}}}
 	wantMention(t, server.Guest().Create("messages", file).Want(413).Str("message"), "without a valid login")
 }
@@ -98,21 +98,21 @@ func TestUsersBodiesHaveLimitsOfTheirOwn(t *testing.T) {
 	model.Otherwise(func(*h.Call) h.Reply { return h.Reply{Text: "Noted"} })
 	messages := h.Records("messages")
 	for name, body := range bodiesOfTinyValues(30_000) {
-		wantEqual(t, name, sendRaw(t, ann, "POST", messages, body, true), 413)
+		h.Equal(t, name, sendRaw(t, ann, "POST", messages, body, true), 413)
 	}
 	longField, broken := multipartOf("x", strings.Repeat("a", 16<<20), 1), multipartOf("x", "a", 1)
 	broken.text = broken.text[:len(broken.text)-20]
-	wantEqual(t, "a long field", sendRaw(t, ann, "POST", messages, longField, true), 413)
-	wantEqual(t, "a broken form", sendRaw(t, ann, "POST", messages, broken, true), 400)
+	h.Equal(t, "a long field", sendRaw(t, ann, "POST", messages, longField, true), 413)
+	h.Equal(t, "a broken form", sendRaw(t, ann, "POST", messages, broken, true), 400)
 	crowded := rawBody{jsonType, tinyValues(130_000)}
-	wantEqual(t, "the AI SDK", sendRaw(t, ann, "POST", "/api/ai-sdk", crowded, true), 413)
+	h.Equal(t, "the AI SDK", sendRaw(t, ann, "POST", "/api/ai-sdk", crowded, true), 413)
 
 	root := server.Superuser()
 	agent := root.Create("agents", h.Fields{"name": "Outside"}).OK().Str("id")
 	key := root.Post("/api/chat/agents/"+agent+"/key", nil).OK().Str("key")
 	outside := server.Guest().With("Authorization", "Bearer "+key)
 	crowded.contentType = formType // which curl sends unless it is told otherwise
-	wantEqual(t, "activity", sendRaw(t, outside, "POST", "/api/chat/activity", crowded, true), 413)
+	h.Equal(t, "activity", sendRaw(t, outside, "POST", "/api/chat/activity", crowded, true), 413)
 
 	// What looks like JSON in a message is only text.
 	code := tinyValues(60_000)
@@ -122,7 +122,7 @@ func TestUsersBodiesHaveLimitsOfTheirOwn(t *testing.T) {
 		"a form":    {formType, url.Values{"content": {code}}.Encode()},
 		"multipart": multipartOf("content", code, 1),
 	} {
-		wantEqual(t, name, sendRaw(t, ann, "POST", messages, body, true), 200)
+		h.Equal(t, name, sendRaw(t, ann, "POST", messages, body, true), 200)
 	}
 }
 
@@ -153,5 +153,5 @@ func TestTooLargeAPageIsRefusedUnread(t *testing.T) {
 	server.Start()
 	list := h.Records("workspaces") + "?sort=-name&perPage="
 	wantMention(t, ann.Get(list+"1000").Want(400).Str("message"), "perPage")
-	wantEqual(t, "records in a smaller page", ann.Get(list+"20").OK().Num("items.#"), 20)
+	h.Equal(t, "records in a smaller page", ann.Get(list+"20").OK().Num("items.#"), 20)
 }

@@ -45,7 +45,7 @@ func TestSlowListsHoldUpOnlyTheirCaller(t *testing.T) {
 	server, ann := startBriefChat(t)
 	bob := server.Member()
 	ann.Ask("", longText)
-	wantEqual(t, "matches of a long text", ann.List("messages", `content~"`+longText[:3000]+`b"`).Num("totalItems"), 0)
+	h.Equal(t, "matches of a long text", ann.List("messages", `content~"`+longText[:3000]+`b"`).Num("totalItems"), 0)
 
 	ctx, hangUp := context.WithCancel(t.Context())
 	defer hangUp()
@@ -55,12 +55,12 @@ func TestSlowListsHoldUpOnlyTheirCaller(t *testing.T) {
 		lists = append(lists, begin(ctx, t, ann, h.Records("messages")+"?filter="+url.QueryEscape(slowFilter)))
 	}
 	bob.Ask("", "Hello")
-	wantEqual(t, "Bob's messages", bob.List("messages", `content~"hello"`).Num("totalItems") > 0, true)
+	h.Equal(t, "Bob's messages", bob.List("messages", `content~"hello"`).Num("totalItems") > 0, true)
 	for _, list := range lists {
-		wantEqual(t, "answers to Ann before Bob's", len(list), 0)
+		h.Equal(t, "answers to Ann before Bob's", len(list), 0)
 	}
 	hangUp()
-	wantEqual(t, "Ann's chats after she has hung up", ann.List("sessions", "").Num("totalItems"), 1)
+	h.Equal(t, "Ann's chats after she has hung up", ann.List("sessions", "").Num("totalItems"), 1)
 }
 
 func TestNoWriteWaitsForATopicsFilter(t *testing.T) {
@@ -86,7 +86,7 @@ func TestATopicsFilterAndFieldsApplyToADelete(t *testing.T) {
 	}
 	realtime.Await(topic, map[string]string{"action": "delete"})
 	for _, event := range realtime.Events(topic) {
-		wantEqual(t, "record", event.At("record").Raw, `{"title":"Keep"}`)
+		h.Equal(t, "record", event.At("record").Raw, `{"title":"Keep"}`)
 	}
 }
 
@@ -130,9 +130,9 @@ func TestLongMessagesMakeShortPages(t *testing.T) {
 		return ids
 	}
 	ids := whole(page(""))
-	wantEqual(t, "messages", len(slices.Compact(slices.Sorted(slices.Values(ids)))), 10)
-	wantEqual(t, "from the first", whole(page("around="+ids[0])), ids)
-	wantEqual(t, "from the middle", whole(page("around="+ids[4])), ids)
+	h.Equal(t, "messages", len(slices.Compact(slices.Sorted(slices.Values(ids)))), 10)
+	h.Equal(t, "from the first", whole(page("around="+ids[0])), ids)
+	h.Equal(t, "from the middle", whole(page("around="+ids[4])), ids)
 }
 
 func TestAStalledReaderGivesWayToOneWhoWaits(t *testing.T) {
@@ -148,7 +148,7 @@ func TestAStalledReaderGivesWayToOneWhoWaits(t *testing.T) {
 	var stalled []*http.Response
 	for range 4 { // the guests' memory is enough for three
 		response := <-begin(t.Context(), t, server.Guest(), link.Path) //nolint:bodyclose // the context closes it
-		wantEqual(t, "status", response.StatusCode, 200)
+		h.Equal(t, "status", response.StatusCode, 200)
 		stalled = append(stalled, response) //nolint:bodyclose // as above
 	}
 	for _, response := range stalled[:3] {

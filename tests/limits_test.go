@@ -60,7 +60,7 @@ func TestOversizedRequestIsRefusedBeforeItIsRead(t *testing.T) {
 			t.Fatal(err)
 		}
 		response.Body.Close()
-		wantEqual(t, path, response.StatusCode, http.StatusRequestEntityTooLarge)
+		h.Equal(t, path, response.StatusCode, http.StatusRequestEntityTooLarge)
 	}
 }
 
@@ -71,7 +71,7 @@ func TestEndlessReplyIsCutAtItsLimit(t *testing.T) {
 	model.On("Go", h.Reply{Text: text})
 	task := ann.Ask("", "Go").Task
 	message := ann.View("messages", task)
-	wantEqual(t, "finish reason", message.Str("finishReason"), "length")
+	h.Equal(t, "finish reason", message.Str("finishReason"), "length")
 	if got := message.Str("content"); len(got) < 4<<20 || len(got) >= 4<<20+len(chunk) || !strings.HasPrefix(text, got) {
 		t.Fatalf("the reply has %d bytes", len(got))
 	}
@@ -86,7 +86,7 @@ func TestStreamLimitLeavesOtherRequestsAlone(t *testing.T) {
 	for _, path := range []string{task + "/stream", task + "/status?wait=5", "/api/realtime"} {
 		wantMention(t, ann.Get(path).Want(http.StatusServiceUnavailable).Str("message"), "open streams")
 	}
-	wantEqual(t, "text so far", ann.Status(held.Task).Str("response"), held.shown)
+	h.Equal(t, "text so far", ann.Status(held.Task).Str("response"), held.shown)
 	watcher.Close()
 	h.Eventually(t, "a place to come free", func() bool { return ann.Get(task+"/status?wait=0").Status == http.StatusOK })
 }
@@ -97,10 +97,10 @@ func TestGuessingAPasswordIsSlowed(t *testing.T) {
 		return server.Guest().Post("/api/collections/users/auth-with-password", h.Fields{"identity": email, "password": password}).Status
 	}
 	for range 10 {
-		wantEqual(t, "a wrong guess", signIn(ann.Email, "a wrong guess"), http.StatusBadRequest)
+		h.Equal(t, "a wrong guess", signIn(ann.Email, "a wrong guess"), http.StatusBadRequest)
 	}
-	wantEqual(t, "one guess too many", signIn(ann.Email, h.Password), http.StatusTooManyRequests)
-	wantEqual(t, "someone else at that address", signIn(h.OwnerEmail, h.Password), http.StatusOK)
+	h.Equal(t, "one guess too many", signIn(ann.Email, h.Password), http.StatusTooManyRequests)
+	h.Equal(t, "someone else at that address", signIn(h.OwnerEmail, h.Password), http.StatusOK)
 
 	var checked atomic.Int64
 	var guessers sync.WaitGroup
@@ -112,7 +112,7 @@ func TestGuessingAPasswordIsSlowed(t *testing.T) {
 		})
 	}
 	guessers.Wait()
-	wantEqual(t, "guesses checked of many at once", checked.Load(), 10)
+	h.Equal(t, "guesses checked of many at once", checked.Load(), 10)
 }
 
 func TestRevokedLoginEndsAQuietTopic(t *testing.T) {
@@ -164,5 +164,5 @@ func TestRevokedLoginGetsNoTextFromAWait(t *testing.T) {
 
 	owner.Update("users", ann.ID, h.Fields{"password": "another password", "passwordConfirm": "another password"}).OK()
 	held.gate.Open()
-	wantEqual(t, "answer", (<-answered).Status, http.StatusUnauthorized)
+	h.Equal(t, "answer", (<-answered).Status, http.StatusUnauthorized)
 }

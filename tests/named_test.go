@@ -27,18 +27,18 @@ func TestAMessageGoesUnderTheParentThatItNames(t *testing.T) {
 	}
 
 	followUp := under(lisbon.Task, "Which hotel?").OK()
-	wantEqual(t, "the history", history(model, "Which hotel?"), []string{"Lisbon", "You said: Lisbon", "Which hotel?"})
-	wantEqual(t, "the head", ann.View("sessions", lisbon.Session).Str("head"), followUp.Str("task"))
+	h.Equal(t, "the history", history(model, "Which hotel?"), []string{"Lisbon", "You said: Lisbon", "Which hotel?"})
+	h.Equal(t, "the head", ann.View("sessions", lisbon.Session).Str("head"), followUp.Str("task"))
 
 	under(lisbon.Session, "From the start").OK()
-	wantEqual(t, "the history", history(model, "From the start"), []string{"From the start"})
+	h.Equal(t, "the history", history(model, "From the start"), []string{"From the start"})
 
 	gate := h.NewGate(1)
 	model.On("Slow", h.Reply{Text: "one two", Gate: gate})
 	slow := under(oslo.Str("task"), "Slow").OK()
 	under(slow.Str("task"), "Under a task").OK()
 	gate.Open()
-	wantEqual(t, "the history", history(model, "Under a task"), []string{"Oslo", "You said: Oslo", "Slow", "one two", "Under a task"})
+	h.Equal(t, "the history", history(model, "Under a task"), []string{"Oslo", "You said: Oslo", "Slow", "one two", "Under a task"})
 
 	hidden := server.Superuser().Create("messages", h.Fields{"session": lisbon.Session, "role": "system", "content": "Hidden"}).OK()
 	count := ann.List("messages", `role = "user"`).Num("totalItems")
@@ -49,7 +49,7 @@ func TestAMessageGoesUnderTheParentThatItNames(t *testing.T) {
 	}
 	ann.Create("messages", h.Fields{"parent": lisbon.Task, "content": "In no chat"}).Want(http.StatusBadRequest)
 	ann.Create("messages", h.Fields{"replaces": lisbon.Message, "parent": lisbon.Task, "content": "Both"}).Want(http.StatusBadRequest)
-	wantEqual(t, "messages", ann.List("messages", `role = "user"`).Num("totalItems"), count+1)
+	h.Equal(t, "messages", ann.List("messages", `role = "user"`).Num("totalItems"), count+1)
 }
 
 func TestTheNamedAgentReplies(t *testing.T) {
@@ -62,22 +62,22 @@ func TestTheNamedAgentReplies(t *testing.T) {
 	original := ann.View("sessions", first.Session).Str("agent")
 
 	ann.Create("messages", h.Fields{"session": first.Session, "agent": second, "content": "Second?"}).OK()
-	wantEqual(t, "the model", model.AwaitCall("Second?", 1).Str("model"), "second")
-	wantEqual(t, "the chat's agent", ann.View("sessions", first.Session).Str("agent"), second)
+	h.Equal(t, "the model", model.AwaitCall("Second?", 1).Str("model"), "second")
+	h.Equal(t, "the chat's agent", ann.View("sessions", first.Session).Str("agent"), second)
 
 	ann.Create("tasks", h.Fields{"prompt": first.Message, "agent": original}).OK()
-	wantEqual(t, "the model", model.AwaitCall("Hello", 2).Str("model"), h.ModelName)
-	wantEqual(t, "the chat's agent", ann.View("sessions", first.Session).Str("agent"), original)
+	h.Equal(t, "the model", model.AwaitCall("Hello", 2).Str("model"), h.ModelName)
+	h.Equal(t, "the chat's agent", ann.View("sessions", first.Session).Str("agent"), original)
 
 	ann.Create("messages", h.Fields{"agent": second, "content": "A new chat"}).OK()
-	wantEqual(t, "the model", model.AwaitCall("A new chat", 1).Str("model"), "second")
+	h.Equal(t, "the model", model.AwaitCall("A new chat", 1).Str("model"), "second")
 
 	for _, agent := range []string{reporter, h.NewID()} {
 		ann.Create("messages", h.Fields{"session": first.Session, "agent": agent, "content": "No"}).Want(http.StatusBadRequest)
 		ann.Create("messages", h.Fields{"agent": agent, "content": "No"}).Want(http.StatusBadRequest)
 		ann.Create("tasks", h.Fields{"prompt": first.Message, "agent": agent}).Want(http.StatusBadRequest)
 	}
-	wantEqual(t, "chats", ann.List("sessions", "").Num("totalItems"), 2)
+	h.Equal(t, "chats", ann.List("sessions", "").Num("totalItems"), 2)
 }
 
 func TestAChatNeverFallsBackOnTheDefaultAgent(t *testing.T) {
@@ -104,10 +104,10 @@ func TestAChatNeverFallsBackOnTheDefaultAgent(t *testing.T) {
 			}
 			ann.Update("sessions", secret.Session, h.Fields{"title": "Renamed"}).OK()
 			ann.Create("messages", h.Fields{"session": secret.Session, "content": "More"}).Want(http.StatusBadRequest)
-			wantEqual(t, "calls of the hosted model", len(hosted.Calls()), 0)
+			h.Equal(t, "calls of the hosted model", len(hosted.Calls()), 0)
 
 			ann.Create("messages", h.Fields{"session": secret.Session, "agent": hostedAgent, "content": "Chosen"}).OK()
-			wantEqual(t, "the history", history(hosted, "Chosen"), []string{"A secret", "You said: A secret", "Chosen"})
+			h.Equal(t, "the history", history(hosted, "Chosen"), []string{"A secret", "You said: A secret", "Chosen"})
 		})
 	}
 }
@@ -136,7 +136,7 @@ func TestADeleteLapsesWhenTheChatWasUsedSince(t *testing.T) {
 		first := ann.Ask("", "Hello")
 		seen := ann.View("messages", first.Message).Str("created")
 		use(first)
-		wantEqual(t, "after "+name, deleteAsOf(ann, first.Session, seen).Status, http.StatusConflict)
+		h.Equal(t, "after "+name, deleteAsOf(ann, first.Session, seen).Status, http.StatusConflict)
 		ann.View("sessions", first.Session).OK()
 	}
 
@@ -160,13 +160,13 @@ func TestATitleIsFoundWithoutTheMessageThatItCameFrom(t *testing.T) {
 		sent := ann.Ask("", word)
 		lose(sent.Message).OK()
 		hits := ann.Get("/api/chat/search?q=" + word).OK()
-		wantEqual(t, "the chats with "+word, hits.Strs("items.#.session"), []string{sent.Session})
+		h.Equal(t, "the chats with "+word, hits.Strs("items.#.session"), []string{sent.Session})
 	}
 }
 
 func TestATitleIsTrimmedAndNeverBlank(t *testing.T) {
 	_, _, ann := startChat(t)
 	chat := ann.Ask("", "Hello").Session
-	wantEqual(t, "the title", ann.Update("sessions", chat, h.Fields{"title": "  Plans \n"}).OK().Str("title"), "Plans")
+	h.Equal(t, "the title", ann.Update("sessions", chat, h.Fields{"title": "  Plans \n"}).OK().Str("title"), "Plans")
 	ann.Update("sessions", chat, h.Fields{"title": " \t"}).Want(http.StatusBadRequest)
 }

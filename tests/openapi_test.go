@@ -13,10 +13,10 @@ func TestOpenAPIIsServedWhole(t *testing.T) {
 	t.Parallel()
 	server := h.Start(t)
 	document := server.Guest().With("X-Forwarded-Prefix", "/chat").Get("/openapi.json").OK()
-	wantEqual(t, "the version", document.Str("openapi"), "3.1.0")
-	wantEqual(t, "the server", document.Str("servers.0.url"), server.URL+"/chat")
-	wantEqual(t, "a hidden field", document.Get("components.schemas.Webhook.properties.secret").Exists(), false)
-	wantEqual(t, "a field", document.Str("components.schemas.Session.properties.pinned.type"), "boolean")
+	h.Equal(t, "the version", document.Str("openapi"), "3.1.0")
+	h.Equal(t, "the server", document.Str("servers.0.url"), server.URL+"/chat")
+	h.Equal(t, "a hidden field", document.Get("components.schemas.Webhook.properties.secret").Exists(), false)
+	h.Equal(t, "a field", document.Str("components.schemas.Session.properties.pinned.type"), "boolean")
 
 	all := func(pattern string) [][]string {
 		return regexp.MustCompile(pattern).FindAllStringSubmatch(document.Body, -1)

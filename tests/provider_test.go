@@ -18,16 +18,16 @@ func addAgent(admin *h.Client, model *h.Model, provider h.Fields) string {
 func TestFirstAgentReplacesTheGuide(t *testing.T) {
 	server, model, ann := startChat(t, h.Env{"CHATKEEP_MODEL": "", "CHATKEEP_MODEL_URL": ""})
 	agents := func() string { return ann.Get("/api/chat/boot").OK().Str("agents.#.[guide,default]") }
-	wantEqual(t, "agents at first", agents(), "[[true,true]]")
+	h.Equal(t, "agents at first", agents(), "[[true,true]]")
 	chat := ann.Create("sessions", nil).OK().Str("id")
 
 	provider := addAgent(server.Admin(), model, h.Fields{})
-	wantEqual(t, "agents", agents(), "[[false,true]]")
+	h.Equal(t, "agents", agents(), "[[false,true]]")
 	wantReply(t, ann, ann.Send(chat, "Hello").Task, "completed", "You said: Hello")
 
 	server.Owner().Delete("providers", provider).OK()
-	wantEqual(t, "agents without a provider", agents(), "[[true,true]]")
-	wantEqual(t, "the chat", ann.Transcript(chat).Num("items.#"), 2)
+	h.Equal(t, "agents without a provider", agents(), "[[true,true]]")
+	h.Equal(t, "the chat", ann.Transcript(chat).Num("items.#"), 2)
 }
 
 func TestAdminsKeyIsStoredAndUsed(t *testing.T) {
@@ -38,17 +38,17 @@ func TestAdminsKeyIsStoredAndUsed(t *testing.T) {
 		t.Helper()
 		ann.Ask("", prompt)
 		header := model.AwaitCall(prompt, 1).Header
-		wantEqual(t, prompt, []string{header.Get("X-Api-Key"), header.Get("Authorization"), header.Get("Anthropic-Beta"), header.Get("X-Team")}, want)
+		h.Equal(t, prompt, []string{header.Get("X-Api-Key"), header.Get("Authorization"), header.Get("Anthropic-Beta"), header.Get("X-Team")}, want)
 	}
 	wantHeaders("a key", "sk-ant-api-1", "", "", "blue")
 
-	wantEqual(t, "hasKey", admin.Update("providers", provider, h.Fields{"name": "Renamed", "key": ""}).OK().Str("hasKey"), "true")
+	h.Equal(t, "hasKey", admin.Update("providers", provider, h.Fields{"name": "Renamed", "key": ""}).OK().Str("hasKey"), "true")
 	wantHeaders("the key kept", "sk-ant-api-1", "", "", "blue")
 
 	admin.Update("providers", provider, h.Fields{"key": "sk-ant-oat-2"}).OK()
 	wantHeaders("a token", "", "Bearer sk-ant-oat-2", "oauth-2025-04-20", "blue")
 
-	wantEqual(t, "hasKey", admin.Update("providers", provider, h.Fields{"clearKey": true}).OK().Str("hasKey"), "false")
+	h.Equal(t, "hasKey", admin.Update("providers", provider, h.Fields{"clearKey": true}).OK().Str("hasKey"), "false")
 	wantHeaders("no key", "", "", "", "blue")
 }
 
@@ -74,8 +74,8 @@ func TestKeysAppearInNoAnswerOrLog(t *testing.T) {
 	} {
 		shown = append(shown, res.Body)
 	}
-	wantEqual(t, "key sent", model.AwaitCall("Hello", 1).Header.Get("Authorization"), "Bearer "+key)
-	wantEqual(t, "providers found by key", owner.List("providers", `key ~ "sk-never%"`).Num("totalItems"), 0)
+	h.Equal(t, "key sent", model.AwaitCall("Hello", 1).Header.Get("Authorization"), "Bearer "+key)
+	h.Equal(t, "providers found by key", owner.List("providers", `key ~ "sk-never%"`).Num("totalItems"), 0)
 	for _, feed := range feeds {
 		feed.Await("providers/*", map[string]string{"record.name": "Renamed"})
 		for _, event := range append(feed.Events("providers/*"), feed.Events("chat/all")...) {
@@ -100,7 +100,7 @@ func TestProviderCheck(t *testing.T) {
 	server, model, _ := startChat(t)
 	check := func(provider h.Fields) h.Response { return server.Owner().Post("/api/chat/providers/check", provider) }
 	for _, api := range []string{"openai", "anthropic"} {
-		wantEqual(t, "models", check(h.Fields{"api": api, "url": model.URL}).OK().Strs("models.#.id"), []string{h.ModelName})
+		h.Equal(t, "models", check(h.Fields{"api": api, "url": model.URL}).OK().Strs("models.#.id"), []string{h.ModelName})
 	}
 	for address, cause := range map[string]string{"http://" + h.FreeAddress(t): "unreachable", model.URL + "/wrong": "404", "nowhere": "http://"} {
 		if res := check(h.Fields{"url": address}).Want(400); !strings.Contains(res.Body, cause) {
@@ -116,7 +116,7 @@ func TestProviderConcurrency(t *testing.T) {
 	second := ann.Send("", "Second")
 	waiting := ann.Stream(second.Task)
 	waiting.Until(func() bool { return waiting.Notice != "" })
-	wantEqual(t, "while waiting", []any{ann.Status(second.Task).Str("status"), len(model.Calls())}, []any{"queued", 1})
+	h.Equal(t, "while waiting", []any{ann.Status(second.Task).Str("status"), len(model.Calls())}, []any{"queued", 1})
 	ann.Cancel(held.Task).OK()
 	wantReply(t, ann, second.Task, "completed", "You said: Second")
 }

@@ -21,7 +21,7 @@ func TestSetupLinkMakesOneOwner(t *testing.T) {
 	printedToken := func(n int) string {
 		h.Eventually(t, "the set-up link", func() bool { return len(setupLink.FindAllString(server.Output(), -1)) >= n })
 		link := setupLink.FindAllStringSubmatch(server.Output(), -1)[n-1]
-		wantEqual(t, "address", link[1], "https://chat.example.com")
+		h.Equal(t, "address", link[1], "https://chat.example.com")
 		return link[2]
 	}
 	claim := func(token, email, password string) h.Fields {
@@ -41,7 +41,7 @@ func TestSetupLinkMakesOneOwner(t *testing.T) {
 		}
 	}
 	guest.Post("/api/chat/setup", claim(token, h.OwnerEmail, "short")).Want(400)
-	wantEqual(t, "required", guest.Get("/api/chat/setup").Str("required"), "true")
+	h.Equal(t, "required", guest.Get("/api/chat/setup").Str("required"), "true")
 
 	answers := make([]h.Response, 4)
 	var claimants sync.WaitGroup
@@ -57,14 +57,14 @@ func TestSetupLinkMakesOneOwner(t *testing.T) {
 			winners = append(winners, answer.OK())
 		}
 	}
-	wantEqual(t, "winners", len(winners), 1)
+	h.Equal(t, "winners", len(winners), 1)
 
 	guest.Token = winners[0].Str("token")
 	owner := guest.Get("/api/chat/boot").OK().At("user")
-	wantEqual(t, "role", owner.Str("role"), "owner")
+	h.Equal(t, "role", owner.Str("role"), "owner")
 	root := server.SignIn("_superusers", owner.Str("email"))
-	wantEqual(t, "users and superusers", []int{root.List("users", "").Num("totalItems"), root.List("_superusers", "").Num("totalItems")}, []int{1, 1})
-	wantEqual(t, "required", guest.Get("/api/chat/setup").Str("required"), "false")
+	h.Equal(t, "users and superusers", []int{root.List("users", "").Num("totalItems"), root.List("_superusers", "").Num("totalItems")}, []int{1, 1})
+	h.Equal(t, "required", guest.Get("/api/chat/setup").Str("required"), "false")
 }
 
 func TestOwnerVariablesCountOnlyAtTheFirstStart(t *testing.T) {
@@ -78,8 +78,8 @@ func TestOwnerVariablesCountOnlyAtTheFirstStart(t *testing.T) {
 	server.Env = h.Env{"CHATKEEP_OWNER_EMAIL": "usurper@example.com", "CHATKEEP_OWNER_PASSWORD": "another password"}
 	server.Start()
 
-	wantEqual(t, "users", server.Superuser().List("users", "").Str("items.#.[email,role]"), `[["owner@example.com","owner"]]`)
-	wantEqual(t, "workspaces", server.Owner().List("workspaces", "").Num("totalItems"), 1)
+	h.Equal(t, "users", server.Superuser().List("users", "").Str("items.#.[email,role]"), `[["owner@example.com","owner"]]`)
+	h.Equal(t, "workspaces", server.Owner().List("workspaces", "").Num("totalItems"), 1)
 	if output := server.Output(); setupLink.MatchString(output) || strings.Contains(output, h.Password) {
 		t.Fatalf("the server printed %s", output)
 	}
@@ -123,7 +123,7 @@ func TestOnlyOneServerRunsAFoldersTasks(t *testing.T) {
 	if output, err := server.Run(command...); err != nil {
 		t.Errorf("a command alone gave %v: %s", err, output)
 	}
-	wantEqual(t, "calls", len(model.Calls()), 1)
+	h.Equal(t, "calls", len(model.Calls()), 1)
 
 	held.gate.Open()
 	server.Start()

@@ -14,13 +14,13 @@ func TestStopFromAnotherDevice(t *testing.T) {
 	phone := server.SignIn("users", laptop.Email)
 	first := holdReply(model, laptop, "", "First")
 
-	wantEqual(t, "answer", phone.Cancel(first.Task).OK().Str("status"), "cancelled")
+	h.Equal(t, "answer", phone.Cancel(first.Task).OK().Str("status"), "cancelled")
 	h.Eventually(t, "the model's connection to close", model.AwaitCall("First", 1).Ended)
-	wantEqual(t, "status on the laptop", first.stream.UntilDone(), "cancelled")
+	h.Equal(t, "status on the laptop", first.stream.UntilDone(), "cancelled")
 
 	second := holdReply(model, laptop, first.Session, "Second")
 	phone.Cancel(first.Task).OK()
-	wantEqual(t, "context", textsOf(model.AwaitCall("Second", 1)), []string{"First", first.shown, "Second"})
+	h.Equal(t, "context", textsOf(model.AwaitCall("Second", 1)), []string{"First", first.shown, "Second"})
 
 	server.Kill()
 	first.gate.Open()
@@ -28,8 +28,8 @@ func TestStopFromAnotherDevice(t *testing.T) {
 	server.Start()
 	wantReply(t, laptop, second.Task, "completed", second.text)
 	wantReply(t, laptop, first.Task, "cancelled", first.shown)
-	wantEqual(t, "calls for the stopped reply", len(model.CallsFor("First")), 1)
-	wantEqual(t, "a late stop", phone.Cancel(second.Task).OK().Str("status"), "completed")
+	h.Equal(t, "calls for the stopped reply", len(model.CallsFor("First")), 1)
+	h.Equal(t, "a late stop", phone.Cancel(second.Task).OK().Str("status"), "completed")
 }
 
 func TestStoppedTextIsInSearchAndExport(t *testing.T) {
@@ -41,8 +41,8 @@ func TestStoppedTextIsInSearchAndExport(t *testing.T) {
 	stream.Until(func() bool { return strings.HasPrefix(stream.Text, shown) })
 	ann.Cancel(sent.Task).OK()
 
-	wantEqual(t, "hits for a shown word", ann.Get("/api/chat/search?q=walrus").OK().Strs("items.#.message"), []string{sent.Task})
-	wantEqual(t, "hits for a word that never came", ann.Get("/api/chat/search?q=dawn").OK().Num("items.#"), 0)
+	h.Equal(t, "hits for a shown word", ann.Get("/api/chat/search?q=walrus").OK().Strs("items.#.message"), []string{sent.Task})
+	h.Equal(t, "hits for a word that never came", ann.Get("/api/chat/search?q=dawn").OK().Num("items.#"), 0)
 	for _, format := range []string{"json", "markdown", "csv", "html"} {
 		export := ann.Get("/api/chat/sessions/" + sent.Session + "/export?format=" + format).OK().Body
 		if !strings.Contains(export, shown) || strings.Contains(export, text) {
@@ -68,7 +68,7 @@ func TestStopAnswersOnlyOnceItIsSaved(t *testing.T) {
 	case <-time.After(500 * time.Millisecond):
 	}
 	release()
-	wantEqual(t, "answer", (<-answered).Status, http.StatusOK)
+	h.Equal(t, "answer", (<-answered).Status, http.StatusOK)
 	server.Kill()
 	held.gate.Open()
 	server.Start()
@@ -82,12 +82,12 @@ func TestStopOfAQueuedReplyKeepsTheQueueInOrder(t *testing.T) {
 
 	ann.Cancel(second.Task).OK()
 	wantReply(t, ann, second.Task, "cancelled", "")
-	wantEqual(t, "third", ann.Get("/api/chat/tasks/"+third.Task+"/status?wait=0.5").Str("status"), "queued")
+	h.Equal(t, "third", ann.Get("/api/chat/tasks/"+third.Task+"/status?wait=0.5").Str("status"), "queued")
 
 	first.gate.Open()
 	wantReply(t, ann, third.Task, "completed", "You said: Third")
-	wantEqual(t, "first reply in the context", model.AwaitCall("Third", 1).Turns[1].Text, first.text)
-	wantEqual(t, "calls", len(model.Calls()), 2)
+	h.Equal(t, "first reply in the context", model.AwaitCall("Third", 1).Turns[1].Text, first.text)
+	h.Equal(t, "calls", len(model.Calls()), 2)
 }
 
 func TestStopEndsABackOff(t *testing.T) {

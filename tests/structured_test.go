@@ -32,16 +32,16 @@ func TestStructuredReplyIsHeldBackAndAskedAfresh(t *testing.T) {
 			sent := ann.Send("", "Who?")
 			stream := ann.Stream(sent.Task)
 			stream.Until(func() bool { return stream.Reasoning == "Hm" })
-			wantEqual(t, "text shown", stream.Text+ann.Status(sent.Task).Str("response"), "")
+			h.Equal(t, "text shown", stream.Text+ann.Status(sent.Task).Str("response"), "")
 
 			server.Kill()
 			server.Start()
 			stream.Reconnect()
 			stream.UntilDone()
-			wantEqual(t, "stream", []any{stream.Text, stream.Snapshots}, []any{wholeObject, 1})
-			wantEqual(t, "seams", wantReply(t, ann, sent.Task, "completed", wholeObject).Num("resumedAt.#"), 0)
+			h.Equal(t, "stream", []any{stream.Text, stream.Snapshots}, []any{wholeObject, 1})
+			h.Equal(t, "seams", wantReply(t, ann, sent.Task, "completed", wholeObject).Num("resumedAt.#"), 0)
 			for _, call := range model.Calls() {
-				wantEqual(t, "request", textsOf(call), []string{"Who?"})
+				h.Equal(t, "request", textsOf(call), []string{"Who?"})
 			}
 		})
 	}
@@ -72,8 +72,8 @@ func TestContinueOfAHalfObjectAsksAfresh(t *testing.T) {
 	gate := h.NewGate(2)
 	model.On("Who?", h.Reply{Text: wholeObject, Gate: gate})
 	task := ann.Create("tasks", h.Fields{"continues": half.Task}).OK().Str("id")
-	wantEqual(t, "request", textsOf(model.AwaitCall("Who?", 2)), []string{"Who?"})
-	wantEqual(t, "text shown", ann.Status(task).Str("response"), "")
+	h.Equal(t, "request", textsOf(model.AwaitCall("Who?", 2)), []string{"Who?"})
+	h.Equal(t, "text shown", ann.Status(task).Str("response"), "")
 	gate.Open()
 	wantReply(t, ann, task, "completed", wholeObject)
 }
@@ -83,7 +83,7 @@ func TestStructuredReplyIsNotAskedAgainWithContinuationOff(t *testing.T) {
 	changeAgent(server, jsonMode)
 	model.On("Who?", h.Reply{Text: wholeObject, Fault: h.Cut, After: 3})
 	wantReply(t, ann, ann.Send("", "Who?").Task, "interrupted", "")
-	wantEqual(t, "calls", len(model.Calls()), 1)
+	h.Equal(t, "calls", len(model.Calls()), 1)
 }
 
 func TestTitleOfAStructuredChatIsPlainText(t *testing.T) {

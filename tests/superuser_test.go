@@ -21,26 +21,26 @@ func TestAdminUIEditsKeepAChatConsistent(t *testing.T) {
 
 	staleForm["title"] = "Renamed"
 	root.Update("sessions", first.Session, staleForm).OK()
-	wantEqual(t, "after a stale form", summary(), []string{"Renamed", second.Task, "4", "2", "You said: Two"})
+	h.Equal(t, "after a stale form", summary(), []string{"Renamed", second.Task, "4", "2", "You said: Two"})
 
 	form := root.View("messages", second.Task).OK().Value().(h.Fields)
 	form["content"] = "Redacted"
 	root.Update("messages", second.Task, form).OK()
-	wantEqual(t, "after an edit", summary(), []string{"Renamed", second.Task, "4", "2", "Redacted"})
+	h.Equal(t, "after an edit", summary(), []string{"Renamed", second.Task, "4", "2", "Redacted"})
 	wantReply(t, ann, second.Task, "completed", "Redacted")
 
 	added := root.Create("messages", h.Fields{"session": first.Session, "role": "assistant", "content": "Added"}).OK().Str("id")
-	wantEqual(t, "after an addition", summary(), []string{"Renamed", added, "5", "2", "Added"})
+	h.Equal(t, "after an addition", summary(), []string{"Renamed", added, "5", "2", "Added"})
 	root.Update("messages", added, h.Fields{"role": "tool"}).OK()
-	wantEqual(t, "after a change of role", summary()[2:], []string{"4", "2", "Redacted"})
+	h.Equal(t, "after a change of role", summary()[2:], []string{"4", "2", "Redacted"})
 
 	root.Update("messages", first.Message, h.Fields{"parent": second.Task}).Want(400) // a loop
 	root.Update("messages", first.Message, h.Fields{"session": ann.Ask("", "Elsewhere").Session}).Want(400)
 	root.Update("tasks", first.Task, h.Fields{"status": "queued", "completedAt": ""})
 	server.Kill()
 	server.Start()
-	wantEqual(t, "an ended task", ann.View("tasks", first.Task).Str("status"), "completed")
-	wantEqual(t, "calls", len(model.Calls()), 3)
+	h.Equal(t, "an ended task", ann.View("tasks", first.Task).Str("status"), "completed")
+	h.Equal(t, "calls", len(model.Calls()), 3)
 }
 
 func TestAdminUIDeletesKeepAChatConsistent(t *testing.T) {
@@ -55,29 +55,29 @@ func TestAdminUIDeletesKeepAChatConsistent(t *testing.T) {
 
 	root.Delete("messages", second.Message).OK()
 	root.Delete("messages", third.Task).OK()
-	wantEqual(t, "branch", ann.Transcript(first.Session).Strs("items.#.id"), []string{first.Message, first.Task, second.Task, third.Message})
-	wantEqual(t, "session", summary(), []string{third.Message, "4", "2", "Three"})
-	wantEqual(t, "ratings", root.List("feedback", "").Num("totalItems"), 0)
-	wantEqual(t, "the deleted reply", ann.Status(third.Task).Str("status"), "unknown")
+	h.Equal(t, "branch", ann.Transcript(first.Session).Strs("items.#.id"), []string{first.Message, first.Task, second.Task, third.Message})
+	h.Equal(t, "session", summary(), []string{third.Message, "4", "2", "Three"})
+	h.Equal(t, "ratings", root.List("feedback", "").Num("totalItems"), 0)
+	h.Equal(t, "the deleted reply", ann.Status(third.Task).Str("status"), "unknown")
 
 	held := holdReply(model, ann, first.Session, "Task goes")
 	queued := ann.Send(first.Session, "Queued")
 	root.Delete("tasks", held.Task).OK()
-	wantEqual(t, "a deleted task", held.stream.UntilDone(), "unknown")
+	h.Equal(t, "a deleted task", held.stream.UntilDone(), "unknown")
 	wantReply(t, ann, queued.Task, "completed", "You said: Queued")
 
 	held = holdReply(model, ann, first.Session, "Prompt goes")
 	root.Delete("messages", held.Message).OK()
-	wantEqual(t, "a task without its prompt", held.stream.UntilDone(), "unknown")
+	h.Equal(t, "a task without its prompt", held.stream.UntilDone(), "unknown")
 	h.Eventually(t, "the model's connection to close", model.AwaitCall("Prompt goes", 1).Ended)
-	wantEqual(t, "session", summary(), []string{queued.Task, "7", "4", "You said: Queued"})
+	h.Equal(t, "session", summary(), []string{queued.Task, "7", "4", "You said: Queued"})
 }
 
 func TestAdminUITruncatesSessions(t *testing.T) {
 	server, model, ann := startChat(t)
 	held := holdReply(model, ann, ann.Ask("", "One").Session, "Two")
 	server.Superuser().Do(http.MethodDelete, "/api/collections/sessions/truncate", nil).OK()
-	wantEqual(t, "status", held.stream.UntilDone(), "unknown")
+	h.Equal(t, "status", held.stream.UntilDone(), "unknown")
 	data := server.DB("data.db")
 	h.Eventually(t, "the purge", func() bool { return countRows(t, data, "messages")+countRows(t, data, "tasks") == 0 })
 }
@@ -86,9 +86,9 @@ func TestAdminUITruncatesMessages(t *testing.T) {
 	server, _, ann := startChat(t)
 	sent := ann.Ask(ann.Ask("", "One").Session, "Two")
 	server.Superuser().Do(http.MethodDelete, "/api/collections/messages/truncate", nil).OK()
-	wantEqual(t, "session", ann.View("sessions", sent.Session).Strs("[head,messageCount,preview]"), []string{"", "0", ""})
+	h.Equal(t, "session", ann.View("sessions", sent.Session).Strs("[head,messageCount,preview]"), []string{"", "0", ""})
 	ann.Ask(sent.Session, "Three")
-	wantEqual(t, "messages", ann.Transcript(sent.Session).Num("items.#"), 2)
+	h.Equal(t, "messages", ann.Transcript(sent.Session).Num("items.#"), 2)
 }
 
 func TestAdminUICannotLeaveTheServerWithoutAnAgent(t *testing.T) {
@@ -106,6 +106,6 @@ func TestAdminUIHandsAChatOverWithItsReplies(t *testing.T) {
 	server, model, ann := startChat(t)
 	bob, held := server.Member(), holdReply(model, ann, "", "Write")
 	server.Superuser().Update("sessions", held.Session, h.Fields{"owner": bob.ID}).OK()
-	wantEqual(t, "the former owner's tasks", ann.Get("/api/chat/boot").OK().Num("tasks.#"), 0)
-	wantEqual(t, "the new owner's tasks", bob.Get("/api/chat/boot").OK().Strs("tasks.#.id"), []string{held.Task})
+	h.Equal(t, "the former owner's tasks", ann.Get("/api/chat/boot").OK().Num("tasks.#"), 0)
+	h.Equal(t, "the new owner's tasks", bob.Get("/api/chat/boot").OK().Strs("tasks.#.id"), []string{held.Task})
 }

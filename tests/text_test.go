@@ -19,12 +19,12 @@ func TestTextIsKeptAsWritten(t *testing.T) {
 	server.Kill()
 	gate.Open()
 	server.Start()
-	wantEqual(t, "reasoning", wantReply(t, ann, sent.Task, "completed", odd).Str("reasoning"), odd)
-	wantEqual(t, "prompt", ann.View("messages", sent.Message).Str("content"), odd)
+	h.Equal(t, "reasoning", wantReply(t, ann, sent.Task, "completed", odd).Str("reasoning"), odd)
+	h.Equal(t, "prompt", ann.View("messages", sent.Message).Str("content"), odd)
 
 	// PocketBase guesses the types of a form's values.
 	for _, text := range []string{"007", "1.50", "true", "-0", "1e3", "12345678901234567890123", `["a"]`} {
-		wantEqual(t, "sent in a form", ann.Create("messages", h.Form{Fields: map[string]string{"content": text}}).OK().Str("content"), text)
+		h.Equal(t, "sent in a form", ann.Create("messages", h.Form{Fields: map[string]string{"content": text}}).OK().Str("content"), text)
 	}
 }
 
@@ -32,9 +32,9 @@ func TestEmptyReplyCompletesAndTheChatGoesOn(t *testing.T) {
 	_, model, ann := startChat(t)
 	model.On("Think", h.Reply{Reasoning: "On and on", Finish: "length"}, h.Reply{Text: "There"})
 	sent := ann.Send("", "Think")
-	wantEqual(t, "reasoning", wantReply(t, ann, sent.Task, "completed", "").Str("reasoning"), "On and on")
+	h.Equal(t, "reasoning", wantReply(t, ann, sent.Task, "completed", "").Str("reasoning"), "On and on")
 	ann.Ask(sent.Session, "Well?")
-	wantEqual(t, "speakers", model.AwaitCall("Well?", 1).Strs("messages.#.role"), []string{"user", "assistant", "user"})
+	h.Equal(t, "speakers", model.AwaitCall("Well?", 1).Strs("messages.#.role"), []string{"user", "assistant", "user"})
 	wantReply(t, ann, ann.Create("tasks", h.Fields{"continues": sent.Task}).OK().Str("id"), "completed", "There")
 }
 
@@ -80,5 +80,5 @@ func TestMalformedRequestsAreNoServerError(t *testing.T) {
 		}
 	}
 	owner.Ask(sent.Session, "Still there?")
-	wantEqual(t, "context", textsOf(model.AwaitCall("Still there?", 1)), []string{"Hello", "You said: Hello", "Still there?"})
+	h.Equal(t, "context", textsOf(model.AwaitCall("Still there?", 1)), []string{"Hello", "You said: Hello", "Still there?"})
 }

@@ -16,10 +16,10 @@ func TestSendStartsAChat(t *testing.T) {
 	const prompt = "<b>Hello</b> {:id} 'x' 100%"
 	sent := ann.Ask("", prompt)
 	boot := ann.Get("/api/chat/boot?session=" + sent.Session).OK()
-	wantEqual(t, "session", boot.Strs("sessions.0.[id,owner,workspace,agent,channel,head,title,preview,messageCount,userMessageCount]"), []string{
+	h.Equal(t, "session", boot.Strs("sessions.0.[id,owner,workspace,agent,channel,head,title,preview,messageCount,userMessageCount]"), []string{
 		sent.Session, ann.ID, boot.Str("workspace.id"), boot.Str("agents.0.id"), "api", sent.Task, prompt, "You said: " + prompt, "2", "1",
 	})
-	wantEqual(t, "transcript", boot.Strs("transcript.items.#.id"), []string{sent.Message, sent.Task})
+	h.Equal(t, "transcript", boot.Strs("transcript.items.#.id"), []string{sent.Message, sent.Task})
 }
 
 func TestBadSendsLeaveNothingBehind(t *testing.T) {
@@ -37,7 +37,7 @@ func TestBadSendsLeaveNothingBehind(t *testing.T) {
 	ann.Create("messages", `{"content":`).Want(400)
 	ann.Create("messages", h.Fields{"content": strings.Repeat("x", 3<<20)}).Want(400)
 	ann.Create("tasks", h.Fields{}).Want(400)
-	wantEqual(t, "chats and calls", ann.List("sessions", "").Num("totalItems")+len(model.Calls()), 0)
+	h.Equal(t, "chats and calls", ann.List("sessions", "").Num("totalItems")+len(model.Calls()), 0)
 }
 
 func TestEditAndRegenerateBranch(t *testing.T) {
@@ -48,20 +48,20 @@ func TestEditAndRegenerateBranch(t *testing.T) {
 
 	edit := ann.Create("messages", h.Fields{"content": "Deux", "replaces": second.Message}).OK()
 	ann.Wait(edit.Str("task"))
-	wantEqual(t, "context of the edit", textsOf(model.AwaitCall("Deux", 1)), []string{"One", "You said: One", "Deux"})
+	h.Equal(t, "context of the edit", textsOf(model.AwaitCall("Deux", 1)), []string{"One", "You said: One", "Deux"})
 
 	model.On("Deux", h.Reply{Text: "Another answer"})
 	again := ann.Create("tasks", h.Fields{"prompt": edit.Str("id")}).OK().Str("id")
 	wantReply(t, ann, again, "completed", "Another answer")
-	wantEqual(t, "context of the new reply", textsOf(model.AwaitCall("Deux", 2)), []string{"One", "You said: One", "Deux"})
+	h.Equal(t, "context of the new reply", textsOf(model.AwaitCall("Deux", 2)), []string{"One", "You said: One", "Deux"})
 
 	branch := ann.Transcript(first.Session)
-	wantEqual(t, "branch", branch.Strs("items.#.id"), []string{first.Message, first.Task, edit.Str("id"), again})
-	wantEqual(t, "prompts", branch.Strs("items.2.siblings"), []string{second.Message, edit.Str("id")})
-	wantEqual(t, "replies", branch.Strs("items.3.siblings"), []string{edit.Str("task"), again})
+	h.Equal(t, "branch", branch.Strs("items.#.id"), []string{first.Message, first.Task, edit.Str("id"), again})
+	h.Equal(t, "prompts", branch.Strs("items.2.siblings"), []string{second.Message, edit.Str("id")})
+	h.Equal(t, "replies", branch.Strs("items.3.siblings"), []string{edit.Str("task"), again})
 
 	switched := ann.Update("sessions", first.Session, h.Fields{"head": second.Message}).OK()
-	wantEqual(t, "session", switched.Strs("[head,messageCount,userMessageCount]"), []string{third.Task, "9", "4"})
+	h.Equal(t, "session", switched.Strs("[head,messageCount,userMessageCount]"), []string{third.Task, "9", "4"})
 
 	ann.Create("tasks", h.Fields{"prompt": first.Task}).Want(400)
 	ann.Create("tasks", h.Fields{"continues": first.Message}).Want(400)
@@ -75,7 +75,7 @@ func TestEndingAReplyLeavesTheHeadAlone(t *testing.T) {
 	wantReply(t, ann, edit.Str("task"), "completed", "You said: Quick") // another branch does not wait
 	held.gate.Open()
 	wantReply(t, ann, held.Task, "completed", held.text)
-	wantEqual(t, "head", ann.View("sessions", held.Session).Str("head"), edit.Str("task"))
+	h.Equal(t, "head", ann.View("sessions", held.Session).Str("head"), edit.Str("task"))
 }
 
 func TestSendsQueueBehindAReplyAndSurviveAKill(t *testing.T) {
@@ -84,15 +84,15 @@ func TestSendsQueueBehindAReplyAndSurviveAKill(t *testing.T) {
 	second, third := ann.Send(first.Session, "Two"), ann.Send(first.Session, "Three")
 	waiting := ann.Stream(third.Task)
 	waiting.Until(func() bool { return waiting.Notice != "" })
-	wantEqual(t, "statuses", ann.Transcript(first.Session).Strs(`items.#(role="assistant")#.status`), []string{"running", "queued", "queued"})
-	wantEqual(t, "unfinished", ann.Get("/api/chat/boot").Strs("tasks.#.id"), []string{first.Task, second.Task, third.Task})
-	wantEqual(t, "assistant messages so far", ann.List("messages", `role = "assistant"`).Num("totalItems"), 0)
+	h.Equal(t, "statuses", ann.Transcript(first.Session).Strs(`items.#(role="assistant")#.status`), []string{"running", "queued", "queued"})
+	h.Equal(t, "unfinished", ann.Get("/api/chat/boot").Strs("tasks.#.id"), []string{first.Task, second.Task, third.Task})
+	h.Equal(t, "assistant messages so far", ann.List("messages", `role = "assistant"`).Num("totalItems"), 0)
 
 	server.Kill()
 	server.Start()
 	first.gate.Open()
 	wantReply(t, ann, third.Task, "completed", "You said: Three")
-	wantEqual(t, "context", textsOf(model.AwaitCall("Three", 1)), []string{"One", first.text, "Two", "You said: Two", "Three"})
+	h.Equal(t, "context", textsOf(model.AwaitCall("Three", 1)), []string{"One", first.text, "Two", "You said: Two", "Three"})
 }
 
 func TestRepeatsStartNothing(t *testing.T) {
@@ -109,7 +109,7 @@ func TestRepeatsStartNothing(t *testing.T) {
 	server.Kill()
 	server.Start()
 	for _, answer := range append(answers, ann.Create("messages", body)) {
-		wantEqual(t, "repeat", answer.OK().Str("[id,session,task]"), first.Str("[id,session,task]"))
+		h.Equal(t, "repeat", answer.OK().Str("[id,session,task]"), first.Str("[id,session,task]"))
 	}
 
 	retake, chat := h.Fields{"id": h.NewID(), "prompt": body["id"]}, h.Fields{"id": h.NewID()}
@@ -117,8 +117,8 @@ func TestRepeatsStartNothing(t *testing.T) {
 		ann.Wait(ann.Create("tasks", retake).OK().Str("id"))
 		ann.Create("sessions", chat).OK()
 	}
-	wantEqual(t, "calls", len(model.Calls()), 2)
-	wantEqual(t, "chats", ann.List("sessions", "").Num("totalItems"), 2)
+	h.Equal(t, "calls", len(model.Calls()), 2)
+	h.Equal(t, "chats", ann.List("sessions", "").Num("totalItems"), 2)
 
 	for _, other := range []*h.Client{server.Member(), server.Owner()} {
 		other.Create("messages", body).Want(400)
@@ -147,7 +147,7 @@ func TestTaskLimit(t *testing.T) {
 	ann.Create("messages", h.Fields{"content": "Too many"}).Want(429)
 	ann.Create("tasks", h.Fields{"prompt": held.Message}).Want(429)
 	ann.Create("messages", h.Fields{"id": queued.Message, "session": held.Session, "content": "Then this"}).OK()
-	wantEqual(t, "chats", ann.List("sessions", "").Num("totalItems"), 1)
+	h.Equal(t, "chats", ann.List("sessions", "").Num("totalItems"), 1)
 	server.Member().Ask("", "Not my problem")
 
 	ann.Cancel(queued.Task).OK()
@@ -183,8 +183,8 @@ func TestRenamesDoNotRollBackTheChat(t *testing.T) {
 	close(done)
 	renamers.Wait()
 
-	wantEqual(t, "session", ann.Get(path).Strs("[head,messageCount,userMessageCount]"), []string{last.Task, "62", "31"})
-	wantEqual(t, "branch", ann.Transcript(last.Session).Num("items.#"), 62)
+	h.Equal(t, "session", ann.Get(path).Strs("[head,messageCount,userMessageCount]"), []string{last.Task, "62", "31"})
+	h.Equal(t, "branch", ann.Transcript(last.Session).Num("items.#"), 62)
 }
 
 func TestTranscriptPages(t *testing.T) {
@@ -204,10 +204,10 @@ func TestTranscriptPages(t *testing.T) {
 		older := page("before=" + url.QueryEscape(cursor))
 		paged, cursor = append(older.Strs("items.#.id"), paged...), older.Str("nextCursor")
 	}
-	wantEqual(t, "pages", paged, ids)
+	h.Equal(t, "pages", paged, ids)
 	around := page("around=" + ids[4])
-	wantEqual(t, "around", around.Strs("items.#.id"), ids[3:6])
-	wantEqual(t, "after", page("after="+url.QueryEscape(around.Str("newerCursor"))).Strs("items.#.id"), ids[6:9])
+	h.Equal(t, "around", around.Strs("items.#.id"), ids[3:6])
+	h.Equal(t, "after", page("after="+url.QueryEscape(around.Str("newerCursor"))).Strs("items.#.id"), ids[6:9])
 }
 
 func TestRatingReplacesTheEarlierOne(t *testing.T) {
@@ -218,10 +218,10 @@ func TestRatingReplacesTheEarlierOne(t *testing.T) {
 	mine := ann.Create("feedback", h.Fields{"message": sent.Task, "rating": -1, "comment": "Wrong"}).OK()
 	ann.Create("feedback", h.Fields{"message": sent.Task, "rating": 5}).Want(400)
 
-	wantEqual(t, "all ratings", server.Owner().Get(h.Records("feedback")+"?sort=source").Str("items.#.[source,rating]"), `[["admin",1],["app",-1]]`)
-	wantEqual(t, "in the transcript", ann.Transcript(sent.Session).Str("items.1.feedback.comment"), "Wrong")
+	h.Equal(t, "all ratings", server.Owner().Get(h.Records("feedback")+"?sort=source").Str("items.#.[source,rating]"), `[["admin",1],["app",-1]]`)
+	h.Equal(t, "in the transcript", ann.Transcript(sent.Session).Str("items.1.feedback.comment"), "Wrong")
 	ann.Delete("feedback", mine.Str("id")).OK()
-	wantEqual(t, "ratings that a member sees", ann.List("feedback", "").Num("totalItems"), 0)
+	h.Equal(t, "ratings that a member sees", ann.List("feedback", "").Num("totalItems"), 0)
 }
 
 func TestArchivingAReportedChatIsSafeToRepeat(t *testing.T) {

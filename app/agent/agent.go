@@ -38,8 +38,8 @@ func FindReplying(app core.App, name string) (*Agent, error) {
 	return withBase(app, found)
 }
 
-// ReplyingOrDefault is FindReplying, with "" for the default agent.
-func ReplyingOrDefault(app core.App, name string) (*Agent, error) {
+// replyingOrDefault is FindReplying, with "" for the default agent.
+func replyingOrDefault(app core.App, name string) (*Agent, error) {
 	if name != "" {
 		return FindReplying(app, name)
 	}

@@ -57,7 +57,7 @@ func (g *gatewayTest) serveModel(w http.ResponseWriter, r *http.Request) {
 }
 
 func (g *gatewayTest) setConcurrency(n int) {
-	g.provider.SetConcurrency(n)
+	g.provider.Set("concurrency", n)
 	g.Must(g.App.Save(g.provider))
 }
 

@@ -34,7 +34,6 @@ func (p *Provider) SetURL(v string)      { p.SetRaw("url", v) }
 func (p *Provider) SetKey(v string)      { p.SetRaw("key", v) }
 func (p *Provider) SetHasKey(v bool)     { p.SetRaw("hasKey", v) }
 func (p *Provider) SetContinue(v string) { p.SetRaw("continue", v) }
-func (p *Provider) SetConcurrency(v int) { p.SetRaw("concurrency", float64(v)) }
 
 // Stored is the provider as it was read, before any change.
 func (p *Provider) Stored() *Provider { return AsProvider(p.Original()) }

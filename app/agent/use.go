@@ -79,10 +79,10 @@ func UsableBy(app core.App, actor access.Actor) ([]*Agent, error) {
 	return usable, nil
 }
 
-// FindFor is ReplyingOrDefault among the agents that the actor may use. If the
+// FindFor is replyingOrDefault among the agents that the actor may use. If the
 // default agent is not one of them, the oldest takes its place.
 func FindFor(app core.App, actor access.Actor, name string) (*Agent, error) {
-	found, err := ReplyingOrDefault(app, name)
+	found, err := replyingOrDefault(app, name)
 	if err != nil {
 		return nil, err
 	}

@@ -12,6 +12,8 @@ import (
 	"slices"
 
 	"github.com/pocketbase/pocketbase/core"
+
+	"github.com/chatkeep/chatkeep/app/disk"
 )
 
 // archive is a backup that is being written. Names in it are relative to dir, with slashes.
@@ -86,7 +88,7 @@ func (a archive) addFolder(folder string, leftOut func(name string) bool) error 
 		if leftOut(name) || addedWithChats || serverFileInStorage {
 			continue
 		}
-		if err := a.addEntry(name, leftOut); ignoreMissing(err) != nil {
+		if err := a.addEntry(name, leftOut); disk.IgnoreMissing(err) != nil {
 			return err
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/pocketbase/dbx"
 	"github.com/pocketbase/pocketbase/core"
 
+	"github.com/chatkeep/chatkeep/app/disk"
 	"github.com/chatkeep/chatkeep/app/document"
 	"github.com/chatkeep/chatkeep/app/records"
 )
@@ -24,13 +25,13 @@ func (a archive) addDocuments(app core.App, snapshot *snapshot) error {
 		name := path.Join(storage, documents, d.ID, d.File)
 		// The file with the type comes first, since it is deleted last.
 		for _, part := range []string{name + ".attrs", name} {
-			if err := a.addEntry(part, nil); ignoreMissing(err) != nil {
+			if err := a.addEntry(part, nil); disk.IgnoreMissing(err) != nil {
 				return err
 			}
 		}
 		remains, err := records.Exists(app, `SELECT 1 FROM documents WHERE id = ?`, d.ID)
 		if err == nil && !remains {
-			err = snapshot.execute(dbx.Params{"id": d.ID}, `DELETE FROM documents WHERE id = {:id}`)
+			err = records.Execute(snapshot.db, dbx.Params{"id": d.ID}, `DELETE FROM documents WHERE id = {:id}`)
 		}
 		if err != nil {
 			return fmt.Errorf("check that a document remains: %w", err)

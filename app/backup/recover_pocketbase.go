@@ -50,7 +50,7 @@ func moveBack(from, dir string) error {
 		}
 	}
 	// The database comes last, since its presence can be the sign that nothing is left to do.
-	if err := os.Rename(filepath.Join(from, dataFile), filepath.Join(dir, dataFile)); ignoreMissing(err) != nil {
+	if err := os.Rename(filepath.Join(from, dataFile), filepath.Join(dir, dataFile)); disk.IgnoreMissing(err) != nil {
 		return err
 	}
 	return disk.SyncFolder(dir)

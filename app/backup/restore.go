@@ -34,7 +34,7 @@ func readyMarker(dir string) string { return filepath.Join(dir, stagingFolder, "
 // since PocketBase has told the admin by then that the restore has begun.
 func PrepareRestore(ctx context.Context, app core.App, name string, exclude []string) error {
 	note := filepath.Join(app.DataDir(), restoreFailedFile)
-	if err := ignoreMissing(os.Remove(note)); err != nil {
+	if err := disk.IgnoreMissing(os.Remove(note)); err != nil {
 		return fmt.Errorf("forget an earlier restore's failure: %w", err)
 	}
 	if err := prepareRestore(ctx, app, name, exclude); err != nil {

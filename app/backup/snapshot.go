@@ -10,6 +10,7 @@ import (
 	"github.com/pocketbase/pocketbase/core"
 
 	"github.com/chatkeep/chatkeep/app/document"
+	"github.com/chatkeep/chatkeep/app/records"
 	"github.com/chatkeep/chatkeep/app/search"
 	"github.com/chatkeep/chatkeep/app/sqlite"
 )
@@ -60,7 +61,7 @@ func (s *snapshot) attachmentsByChat(ctx context.Context) (chats [][]attachment,
 
 // deleteChat leaves a chat as a delete does before its purge.
 func (s *snapshot) deleteChat(id string) error {
-	return s.execute(dbx.Params{"id": id},
+	return records.Execute(s.db, dbx.Params{"id": id},
 		`DELETE FROM shares WHERE session = {:id}`,
 		`DELETE FROM sessions WHERE id = {:id}`,
 		`INSERT OR IGNORE INTO purges (session) VALUES ({:id})`)
@@ -68,7 +69,7 @@ func (s *snapshot) deleteChat(id string) error {
 
 // detach takes a file's name out of its row.
 func (s *snapshot) detach(file attachment) error {
-	return s.execute(dbx.Params{"id": file.Row, "name": file.Name}, `
+	return records.Execute(s.db, dbx.Params{"id": file.Row, "name": file.Name}, `
 		UPDATE `+file.Source+`
 		SET files = (SELECT json_group_array(value) FROM json_each(files) WHERE value != {:name})
 		WHERE id = {:id}`)
@@ -111,19 +112,10 @@ func (s *snapshot) saveWithoutDeleted(ctx context.Context, to string) error {
 		return err
 	}
 	// Without its mark, the copy cannot pass for the database of a server that has merely restarted.
-	if err := s.execute(nil, `UPDATE run_marker SET token = ''`); err != nil {
+	if err := records.Execute(s.db, nil, `UPDATE run_marker SET token = ''`); err != nil {
 		return err
 	}
 	return copyDatabase(ctx, s.db, to)
-}
-
-func (s *snapshot) execute(params dbx.Params, statements ...string) error {
-	for _, statement := range statements {
-		if _, err := s.db.NewQuery(statement).Bind(params).Execute(); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // remove may be called twice. Whatever it fails to delete goes with the work folder.

@@ -12,6 +12,8 @@ import (
 
 	"github.com/pocketbase/pocketbase/core"
 	"github.com/pocketbase/pocketbase/tools/types"
+
+	"github.com/chatkeep/chatkeep/app/disk"
 )
 
 // The status is kept in files, as of their times of change, and not in the database:
@@ -63,7 +65,7 @@ func NewStatus(app core.App) *Status { return &Status{app: app} }
 func (s *Status) Load() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.warnIfUnsaved(ignoreMissing(os.Rename(s.path(runningFile), s.path(failedFile))))
+	s.warnIfUnsaved(disk.IgnoreMissing(os.Rename(s.path(runningFile), s.path(failedFile))))
 	s.report.LastSuccess = s.changed(succeededFile)
 	s.report.Failure = s.readFailure(failedFile, interruptedReason)
 }
@@ -113,8 +115,8 @@ func (s *Status) noteSuccess() {
 	defer s.mu.Unlock()
 	s.report.Failure, s.report.LastSuccess = nil, types.NowDateTime()
 	s.warnIfUnsaved(errors.Join(
-		ignoreMissing(os.Remove(s.path(runningFile))),
-		ignoreMissing(os.Remove(s.path(failedFile))),
+		disk.IgnoreMissing(os.Remove(s.path(runningFile))),
+		disk.IgnoreMissing(os.Remove(s.path(failedFile))),
 		writeText(s.path(succeededFile), ""),
 	))
 }
@@ -127,7 +129,7 @@ func (s *Status) NoteFailure(reason string) {
 	s.report.Failures++
 	err := writeText(s.path(failedFile), reason)
 	if err == nil { // or else the other file tells the next start
-		err = ignoreMissing(os.Remove(s.path(runningFile)))
+		err = disk.IgnoreMissing(os.Remove(s.path(runningFile)))
 	}
 	s.warnIfUnsaved(err)
 }

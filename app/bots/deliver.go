@@ -10,6 +10,7 @@ import (
 	"github.com/pocketbase/dbx"
 
 	"github.com/chatkeep/chatkeep/app/problem"
+	"github.com/chatkeep/chatkeep/app/wait"
 )
 
 const (
@@ -48,7 +49,7 @@ func (w *worker) deliver(ctx context.Context, row delivery) {
 			}
 		}
 		d.reportFailure("A bot's reply is delayed", err)
-		sleep(ctx, pauseAfter(err, d.pauses))
+		wait.Sleep(ctx, pauseAfter(err, d.pauses))
 	}
 }
 
@@ -103,7 +104,7 @@ func (d *deliverer) attempt(ctx context.Context) error {
 			typedAt = time.Now()
 			d.messenger.Typing(ctx, d.Place)
 		}
-		sleep(ctx, redrawPause)
+		wait.Sleep(ctx, redrawPause)
 		select {
 		case <-d.draft.changed:
 		case <-d.draft.ended:

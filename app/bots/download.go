@@ -14,6 +14,7 @@ import (
 
 	"github.com/chatkeep/chatkeep/app/access"
 	"github.com/chatkeep/chatkeep/app/chat"
+	"github.com/chatkeep/chatkeep/app/wait"
 )
 
 const fetchTries = 4
@@ -138,7 +139,7 @@ func persist[T any](ctx context.Context, request func() (T, error)) (T, error) {
 		if err == nil || isRefusal(err) || try == fetchTries || ctx.Err() != nil {
 			return result, err
 		}
-		sleep(ctx, pauseAfter(err, pauses))
+		wait.Sleep(ctx, pauseAfter(err, pauses))
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 
 	"github.com/chatkeep/chatkeep/app/problem"
 	"github.com/chatkeep/chatkeep/app/records"
+	"github.com/chatkeep/chatkeep/app/wait"
 )
 
 // A message is held in the table bot_held when it cannot become a prompt in the transaction that
@@ -111,7 +112,7 @@ func (w *worker) takeHeld(ctx context.Context) {
 			jobs[place] = func() {
 				if err := w.takeOldest(ctx, place); err != nil && ctx.Err() == nil {
 					w.warn("A bot cannot take a message", err)
-					sleep(ctx, time.Second)
+					wait.Sleep(ctx, time.Second)
 				}
 			}
 		}
@@ -164,7 +165,7 @@ func (w *worker) awaitWhole(ctx context.Context, place Place) (heldPrompt, error
 		if err != nil || !held.open || quiet >= pieceWait {
 			return held, err
 		}
-		sleep(ctx, piecePoll)
+		wait.Sleep(ctx, piecePoll)
 	}
 	return heldPrompt{}, ctx.Err()
 }

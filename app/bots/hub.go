@@ -13,6 +13,7 @@ import (
 	"github.com/chatkeep/chatkeep/app/records"
 	"github.com/chatkeep/chatkeep/app/reply"
 	"github.com/chatkeep/chatkeep/app/usage"
+	"github.com/chatkeep/chatkeep/app/wait"
 )
 
 // Services makes a Messenger for each service, by the name of its channel.
@@ -97,9 +98,4 @@ type signal chan struct{}
 
 func newSignal() signal { return make(signal, 1) }
 
-func (s signal) notify() {
-	select {
-	case s <- struct{}{}:
-	default:
-	}
-}
+func (s signal) notify() { wait.Signal(s) }

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
+
+	"github.com/chatkeep/chatkeep/app/wait"
 )
 
 // RateLimit makes the requests that share its key start at least Gap apart.
@@ -26,7 +28,7 @@ type rateLimiter struct {
 // wait returns when all the limits let the caller's request start, or ctx has ended.
 func (r *rateLimiter) wait(ctx context.Context, limits []RateLimit) error {
 	for _, limit := range limits {
-		sleep(ctx, time.Until(r.reserve(limit)))
+		wait.Sleep(ctx, time.Until(r.reserve(limit)))
 	}
 	// The wait for a later limit must not use up the gap of an earlier one.
 	for _, limit := range limits {
@@ -54,13 +56,6 @@ func (r *rateLimiter) hold(key string, d time.Duration) {
 	defer r.mu.Unlock()
 	if until := time.Now().Add(d); until.After(r.freeAt[key]) {
 		r.freeAt[key] = until
-	}
-}
-
-func sleep(ctx context.Context, d time.Duration) {
-	select {
-	case <-time.After(d):
-	case <-ctx.Done():
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/chatkeep/chatkeep/app/chat"
 	"github.com/chatkeep/chatkeep/app/reply"
 	"github.com/chatkeep/chatkeep/app/usage"
+	"github.com/chatkeep/chatkeep/app/wait"
 )
 
 // stableAfter is how long a connection must last for its failure to count as the first.
@@ -108,7 +109,7 @@ func (w *worker) listen(ctx context.Context) {
 		w.updateStatus(func(s *Status) {
 			s.State, s.Error, s.RetryAt = "failing", reason, types.NowDateTime().Add(pause)
 		})
-		sleep(ctx, pause)
+		wait.Sleep(ctx, pause)
 	}
 }
 

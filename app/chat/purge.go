@@ -15,6 +15,7 @@ import (
 	"github.com/chatkeep/chatkeep/app/problem"
 	"github.com/chatkeep/chatkeep/app/records"
 	"github.com/chatkeep/chatkeep/app/search"
+	"github.com/chatkeep/chatkeep/app/wait"
 )
 
 const (
@@ -51,12 +52,7 @@ func (s *Store) Purge(ctx context.Context) {
 	}
 }
 
-func (s *Store) wakePurge() {
-	select {
-	case s.deleted <- struct{}{}:
-	default:
-	}
-}
+func (s *Store) wakePurge() { wait.Signal(s.deleted) }
 
 func (s *Store) purgeAll(ctx context.Context) error {
 	var sessions []string

@@ -22,7 +22,7 @@ func CreatePrivately() { syscall.Umask(others) }
 func MakePrivate(folder string, names ...string) error {
 	info, err := os.Stat(folder)
 	if err != nil {
-		return ignoreMissing(err)
+		return IgnoreMissing(err)
 	}
 	if info.Mode()&fs.ModeSticky == 0 { // a sticky folder, such as /tmp, is meant to be shared
 		err = restrict(folder, info)
@@ -38,7 +38,7 @@ func MakePrivate(folder string, names ...string) error {
 func restrictTree(path string, stat func(string) (fs.FileInfo, error)) error {
 	info, err := stat(path)
 	if err != nil {
-		return ignoreMissing(err)
+		return IgnoreMissing(err)
 	}
 	if info.Mode()&fs.ModeSymlink != 0 || info.Mode()&others == 0 {
 		return nil
@@ -46,7 +46,7 @@ func restrictTree(path string, stat func(string) (fs.FileInfo, error)) error {
 	if info.IsDir() {
 		entries, err := os.ReadDir(path)
 		if err != nil {
-			return ignoreMissing(err)
+			return IgnoreMissing(err)
 		}
 		for _, entry := range entries {
 			if err := restrictTree(filepath.Join(path, entry.Name()), os.Lstat); err != nil {
@@ -61,14 +61,7 @@ func restrict(path string, info fs.FileInfo) error {
 	if info.Mode()&others == 0 {
 		return nil
 	}
-	return ignoreMissing(os.Chmod(path, info.Mode()&^others))
-}
-
-func ignoreMissing(err error) error {
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-	return err
+	return IgnoreMissing(os.Chmod(path, info.Mode()&^others))
 }
 
 // SyncFolder makes a folder's list of entries survive a power cut.

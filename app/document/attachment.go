@@ -63,7 +63,7 @@ func (l *Library) QueueAttachment(ctx context.Context, owner, message string, fi
 		"key": file.Key, "message": message, "name": nameOf(file.Name), "owner": owner, "large": file.Size > largeFile,
 	}
 	err = l.writer(ctx, "attachments of "+owner)(func(tx dbx.Builder) error {
-		return execute(tx, params, `
+		return records.Execute(tx, params, `
 			INSERT INTO document_texts (state, file, library, message, name, owner, large)
 			SELECT 'queued', {:key}, {:key}, id, {:name}, {:owner}, {:large} FROM messages
 			WHERE id = {:message}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/chatkeep/chatkeep/app/document/index"
 	"github.com/chatkeep/chatkeep/app/model"
+	"github.com/chatkeep/chatkeep/app/wait"
 )
 
 const (
@@ -60,7 +61,7 @@ func (e *embedder) wake() {
 		if e.idle == nil {
 			e.idle, e.busySince = make(chan struct{}), time.Now()
 		}
-		signal(e.woken)
+		wait.Signal(e.woken)
 	})
 }
 
@@ -83,7 +84,7 @@ func (e *embedder) run(ctx context.Context) {
 		case turn.Err() != nil:
 		case err != nil:
 			e.noteFailure(err)
-			sleep(turn, pause)
+			wait.Sleep(turn, pause)
 			pause = min(2*pause, lastRetry)
 		case worked:
 			e.locked(func() { e.failure = "" })
@@ -223,11 +224,4 @@ func (e *embedder) embedQuestion(ctx context.Context, text string) ([]float32, i
 		}
 	}
 	return vectors[0], chosen.id
-}
-
-func sleep(ctx context.Context, d time.Duration) {
-	select {
-	case <-time.After(d):
-	case <-ctx.Done():
-	}
 }

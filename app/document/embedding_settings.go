@@ -91,7 +91,7 @@ func (l *Library) ChooseEmbedding(ctx context.Context, login *core.Record, choic
 		return err
 	}
 	err := audit.RecordWith(l.app, login, audit.Event{Action: "embedding.update"}, func(tx core.App) error {
-		return execute(tx.DB(), dbx.Params{"provider": choice.Provider, "model": choice.Model},
+		return records.Execute(tx.DB(), dbx.Params{"provider": choice.Provider, "model": choice.Model},
 			`UPDATE document_settings SET provider = {:provider}, model = {:model}`)
 	})
 	if err != nil {

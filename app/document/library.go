@@ -12,6 +12,7 @@ import (
 	"github.com/chatkeep/chatkeep/app/agent"
 	"github.com/chatkeep/chatkeep/app/document/index"
 	"github.com/chatkeep/chatkeep/app/extract"
+	"github.com/chatkeep/chatkeep/app/wait"
 	"github.com/chatkeep/chatkeep/app/writequeue"
 )
 
@@ -51,7 +52,7 @@ func (l *Library) Run(ctx context.Context) {
 }
 
 // Wake says that a file has been queued. Those that another process queues are noticed a little later.
-func (l *Library) Wake() { signal(l.queue.queued) }
+func (l *Library) Wake() { wait.Signal(l.queue.queued) }
 
 // writer runs short transactions, in turn with everyone else's, until ctx ends.
 func (l *Library) writer(ctx context.Context, name string) index.Transact {
@@ -68,21 +69,4 @@ func (l *Library) logFailure(ctx context.Context, message string, err error) {
 	if err != nil && ctx.Err() == nil {
 		l.app.Logger().Error(message, "error", err)
 	}
-}
-
-// signal wakes whoever waits on a channel with room for one.
-func signal(wake chan struct{}) {
-	select {
-	case wake <- struct{}{}:
-	default:
-	}
-}
-
-func execute(db dbx.Builder, params dbx.Params, statements ...string) error {
-	for _, statement := range statements {
-		if _, err := db.NewQuery(statement).Bind(params).Execute(); err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -18,7 +18,7 @@ func (l *Library) SavePlan(ctx context.Context, owner, task string, plan any) er
 		return fmt.Errorf("encode what was retrieved: %w", err)
 	}
 	err = l.writer(ctx, "attachments of "+owner)(func(tx dbx.Builder) error {
-		return execute(tx, dbx.Params{"task": task, "plan": string(encoded)},
+		return records.Execute(tx, dbx.Params{"task": task, "plan": string(encoded)},
 			`REPLACE INTO document_plans SELECT id, {:plan} FROM tasks WHERE id = {:task}`)
 	})
 	return problem.Wrap(err, "save what was retrieved")

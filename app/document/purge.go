@@ -15,6 +15,7 @@ import (
 
 	"github.com/chatkeep/chatkeep/app/document/index"
 	"github.com/chatkeep/chatkeep/app/problem"
+	"github.com/chatkeep/chatkeep/app/records"
 )
 
 const (
@@ -106,7 +107,7 @@ func (t Text) purgePassages(transact index.Transact) error {
 			}
 			last -= purgePassages
 			params["first"] = max(first, last+1)
-			return execute(tx, params,
+			return records.Execute(tx, params,
 				`DELETE FROM document_vectors WHERE passage BETWEEN {:first} AND {:last}`,
 				`DELETE FROM document_passages WHERE id BETWEEN {:first} AND {:last}`)
 		})

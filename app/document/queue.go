@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/chatkeep/chatkeep/app/problem"
+	"github.com/chatkeep/chatkeep/app/wait"
 )
 
 const (
@@ -84,7 +85,7 @@ func (q *queue) serve(ctx context.Context, l line, turns *semaphore.Weighted) {
 	q.served.Delete(l)
 	q.library.logFailure(ctx, "A document is not yet read", err)
 	if err == nil {
-		signal(q.queued) // a file may have come since the last look
+		wait.Signal(q.queued) // a file may have come since the last look
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/chatkeep/chatkeep/app/document/index"
 	"github.com/chatkeep/chatkeep/app/document/terms"
 	"github.com/chatkeep/chatkeep/app/extract"
+	"github.com/chatkeep/chatkeep/app/records"
 )
 
 const (
@@ -51,7 +52,7 @@ func (r *reading) store(ctx context.Context, file extract.Document) error {
 func (t Text) publish(tx core.App, passages int) error {
 	if t.Document != "" {
 		const dropReplaced = `UPDATE document_texts SET state = 'dropped' WHERE document = {:document} AND id < {:id}`
-		if err := execute(tx.DB(), dbx.Params{"document": t.Document, "id": t.ID}, dropReplaced); err != nil {
+		if err := records.Execute(tx.DB(), dbx.Params{"document": t.Document, "id": t.ID}, dropReplaced); err != nil {
 			return fmt.Errorf("drop the replaced text: %w", err)
 		}
 	}

@@ -80,7 +80,7 @@ func (t Text) abandon(tx core.App) error {
 		return err
 	}
 	const columns = `state, file, library, document, message, name, owner, large, attempts, error, pages, scanned`
-	err := execute(tx.DB(), dbx.Params{"id": t.ID},
+	err := records.Execute(tx.DB(), dbx.Params{"id": t.ID},
 		`INSERT INTO document_texts (`+columns+`) SELECT `+columns+` FROM document_texts WHERE id = {:id}`,
 		`UPDATE document_texts SET state = 'dropped', file = '' WHERE id = {:id}`)
 	if err != nil {

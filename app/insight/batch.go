@@ -13,6 +13,7 @@ import (
 	"github.com/chatkeep/chatkeep/app/chat"
 	"github.com/chatkeep/chatkeep/app/model"
 	"github.com/chatkeep/chatkeep/app/problem"
+	"github.com/chatkeep/chatkeep/app/usage"
 )
 
 const (
@@ -125,7 +126,7 @@ func (a *Analyst) batch(ctx context.Context, writer *agent.Agent, run *Run) erro
 			a.withLock(func() { run.Written++ })
 		case ctx.Err() != nil:
 			return nil //nolint:nilerr // being stopped is no fault of the chat's
-		case isOverBudget(failure):
+		case usage.IsExceeded(failure):
 			return failure
 		case errors.Is(failure, problem.ErrNotFound):
 			a.withLock(func() { run.Chats-- })

@@ -133,7 +133,7 @@ func (a *Analyst) ask(ctx context.Context, writer *agent.Agent, outline *chat.Ou
 			User:   cmp.Or(outline.Session.Owner(), outline.Session.Id),
 			System: instructions, Text: text, MaxTokens: outputTokens,
 		})
-		if isOverBudget(err) {
+		if usage.IsExceeded(err) {
 			return findings{}, err
 		}
 		if isTooLong(err) && inputBytes/2 >= minInputBytes {
@@ -155,9 +155,4 @@ func (a *Analyst) ask(ctx context.Context, writer *agent.Agent, outline *chat.Ou
 func isTooLong(err error) bool {
 	failure, ok := errors.AsType[*model.Error](err)
 	return ok && failure.Fault == model.Overflow
-}
-
-func isOverBudget(err error) bool {
-	_, exceeded := errors.AsType[*usage.ExceededError](err)
-	return exceeded
 }

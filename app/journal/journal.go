@@ -11,6 +11,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/chatkeep/chatkeep/app/wait"
 )
 
 const retryGap = 250 * time.Millisecond
@@ -123,12 +125,7 @@ func (j *Journal) markDirty(log *Log) {
 	j.wakeWriter()
 }
 
-func (j *Journal) wakeWriter() {
-	select {
-	case j.wake <- struct{}{}:
-	default:
-	}
-}
+func (j *Journal) wakeWriter() { wait.Signal(j.wake) }
 
 // write is the only goroutine that writes to the file.
 func (j *Journal) write() {

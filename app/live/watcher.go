@@ -4,6 +4,7 @@ import (
 	"sync"
 
 	"github.com/chatkeep/chatkeep/app/access"
+	"github.com/chatkeep/chatkeep/app/wait"
 )
 
 // change names a record that has changed.
@@ -50,12 +51,7 @@ func (w *watcher) markStale() {
 }
 
 // signal wakes the goroutine that sends to the client, without waiting for it.
-func (w *watcher) signal() {
-	select {
-	case w.wake <- struct{}{}:
-	default:
-	}
-}
+func (w *watcher) signal() { wait.Signal(w.wake) }
 
 // take returns the pending changes, and whether the client must load afresh after them.
 func (w *watcher) take() (changes []change, actions map[change]string, resync bool) {

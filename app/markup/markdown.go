@@ -37,7 +37,7 @@ func escapeSection(section Section) (escaped string, ok bool) {
 		return "", false
 	}
 	escaped = strings.TrimRight(escapeActiveMarks(section), "\n")
-	if IsHarmless(escaped) {
+	if isHarmless(escaped) {
 		return escaped, true
 	}
 	// A reply that was stopped often ends inside a code block.
@@ -46,7 +46,7 @@ func escapeSection(section Section) (escaped string, ok bool) {
 		return "", false
 	}
 	escaped += "\n" + string(openingFence(section.Source[code.Pos():]))
-	return escaped, IsHarmless(escaped)
+	return escaped, isHarmless(escaped)
 }
 
 // escapeActiveMarks escapes what begins a tag, an image or a link to a script, except in code.
@@ -102,8 +102,8 @@ func locateCodeAndBadLinks(section Section) (isCode, isBadLink []bool) {
 	return isCode, isBadLink
 }
 
-// IsHarmless reports whether source, as it is, has the properties that Harmless gives it.
-func IsHarmless(source string) bool {
+// isHarmless reports whether source, as it is, has the properties that Harmless gives it.
+func isHarmless(source string) bool {
 	// A carriage return by itself ends a line for other parsers, but not for this one.
 	if strings.Count(source, "\r") > strings.Count(source, "\r\n") {
 		return false

@@ -69,14 +69,14 @@ func TestOrdinaryMarkdownIsHarmless(t *testing.T) {
 		"", "# Hi\n\n- a < b\n- [c](https://e.org)", "```html\n<script>\n```", "`<b>` a<br>b",
 		"- ```\n  open", "[top](#top)[^1]\n\n[^1]: Note",
 	} {
-		if !IsHarmless(source) {
+		if !isHarmless(source) {
 			t.Errorf("%q would be fenced", source)
 		}
 	}
 }
 
 func TestALoneCarriageReturnCannotHideHTML(t *testing.T) {
-	if IsHarmless("    code\r<script>") || !IsHarmless("one\r\ntwo") {
+	if isHarmless("    code\r<script>") || !isHarmless("one\r\ntwo") {
 		t.Error("line ends are misjudged")
 	}
 }
@@ -94,7 +94,7 @@ func FuzzNothingRunsOrLoads(f *testing.F) {
 			t.Skip()
 		}
 		harness.InertText(t, render(t, source))
-		if !IsHarmless(source) {
+		if !isHarmless(source) {
 			return
 		}
 		var viewed strings.Builder

@@ -122,7 +122,7 @@ func (s *Service) messageOf(m *chat.Message) (message, error) {
 				ID: call.ID, Type: "function", Function: functionCall{call.Name, call.Arguments},
 			})
 		}
-		answer.Content = orNull(m.Content())
+		answer.Content = OrNull(m.Content())
 	}
 	return answer, nil
 }

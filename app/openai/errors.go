@@ -40,7 +40,7 @@ func (e *Error) MarshalJSON() ([]byte, error) {
 		Type    string  `json:"type"`
 		Param   *string `json:"param"`
 		Code    *string `json:"code"`
-	}{e.Message, cmp.Or(e.Type, typeOf(e.Status)), orNull(e.Param), orNull(e.Code)})
+	}{e.Message, cmp.Or(e.Type, typeOf(e.Status)), OrNull(e.Param), OrNull(e.Code)})
 }
 
 func typeOf(status int) string {
@@ -54,9 +54,11 @@ func typeOf(status int) string {
 	}
 }
 
-func orNull(text string) *string {
-	if text == "" {
+// OrNull gives nil for a zero value, which OpenAI's formats have as null.
+func OrNull[T comparable](value T) *T {
+	var zero T
+	if value == zero {
 		return nil
 	}
-	return &text
+	return &value
 }

@@ -11,6 +11,8 @@ import (
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/chatkeep/chatkeep/app/wait"
 )
 
 const (
@@ -116,8 +118,8 @@ func (c *connection) retry(ctx context.Context, onFailure func() error, request 
 				return err
 			}
 		}
-		if err := sleep(ctx, retryPause); err != nil {
-			return err
+		if wait.Sleep(ctx, retryPause) != nil {
+			return ctx.Err()
 		}
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/chatkeep/chatkeep/app/model"
+	"github.com/chatkeep/chatkeep/app/wait"
 )
 
 // Why a call waits.
@@ -70,8 +71,8 @@ func (e *exchange) prepare(ctx context.Context) error {
 		if present, err := e.checkWorkers(); present || err != nil {
 			return err
 		}
-		if err := sleep(ctx, retryPause); err != nil {
-			return err
+		if wait.Sleep(ctx, retryPause) != nil {
+			return ctx.Err()
 		}
 	}
 }

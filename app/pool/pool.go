@@ -13,7 +13,6 @@
 package pool
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"regexp"
@@ -118,13 +117,4 @@ type outcome struct {
 func isUnreachable(err error) bool {
 	failure, ok := errors.AsType[*model.Error](err)
 	return ok && failure.Fault == model.Unreachable
-}
-
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-time.After(d):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
 }

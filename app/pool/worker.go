@@ -15,6 +15,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/chatkeep/chatkeep/app/model"
+	"github.com/chatkeep/chatkeep/app/wait"
 )
 
 const (
@@ -108,7 +109,7 @@ func (w *Worker) takeCalls(ctx context.Context, queue string, limit int) {
 	room := semaphore.NewWeighted(int64(limit))
 	tickets := &ticketSource{worker: w, queue: queue}
 	for room.Acquire(ctx, 1) == nil {
-		_ = sleep(ctx, w.restLeft()) // the next line sees the end of ctx
+		wait.Sleep(ctx, w.restLeft())
 		message, err := tickets.next(ctx)
 		if err != nil {
 			return
@@ -144,7 +145,7 @@ func (s *ticketSource) next(ctx context.Context) (message jetstream.Msg, err err
 			}
 			s.consumer = nil
 			if errors.Is(err, jetstream.ErrStreamNotFound) || errors.Is(err, jetstream.ErrConsumerNotFound) {
-				return sleep(ctx, retryPause)
+				return wait.Sleep(ctx, retryPause)
 			}
 			return err
 		})

@@ -17,6 +17,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/chatkeep/chatkeep/app/model"
+	"github.com/chatkeep/chatkeep/app/wait"
 )
 
 const (
@@ -173,10 +174,7 @@ func (o *output) change(apply func()) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	apply()
-	select {
-	case o.ready <- struct{}{}:
-	default:
-	}
+	wait.Signal(o.ready)
 }
 
 // copyTo writes events until it has written the last, or the log is gone.

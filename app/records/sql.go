@@ -82,3 +82,13 @@ func Exists(app core.App, query string, args ...any) (found bool, err error) {
 	err = SQL(app).QueryRow("SELECT EXISTS ("+query+")", args...).Scan(&found)
 	return found, err
 }
+
+// Execute runs statements that share their parameters, and stops at the first to fail.
+func Execute(db dbx.Builder, params dbx.Params, statements ...string) error {
+	for _, statement := range statements {
+		if _, err := db.NewQuery(statement).Bind(params).Execute(); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -11,6 +11,7 @@ import (
 	"github.com/chatkeep/chatkeep/app/chat"
 	"github.com/chatkeep/chatkeep/app/journal"
 	"github.com/chatkeep/chatkeep/app/problem"
+	"github.com/chatkeep/chatkeep/app/wait"
 )
 
 // KeepAlive is the longest that a healthy connection stays silent.
@@ -116,7 +117,7 @@ func (rd *reader) followUntil(
 ) error {
 	for catchUp := rd.catchUpAfterChange; ; catchUp = rd.catchUp {
 		now := view()
-		if stale := drain(changed); stale { // the text may be that of a step whose calls are yet to be read
+		if stale := wait.Drain(changed); stale { // the text may be that of a step whose calls are yet to be read
 			return nil
 		}
 		if err := catchUp(now.reply); err != nil {

@@ -7,6 +7,7 @@ import (
 	"github.com/chatkeep/chatkeep/app/agent"
 	"github.com/chatkeep/chatkeep/app/chat"
 	"github.com/chatkeep/chatkeep/app/model"
+	"github.com/chatkeep/chatkeep/app/wait"
 )
 
 // errRebuild asks for a step's conversation to be built anew.
@@ -99,5 +100,5 @@ func (t *task) pauseAfter(fault *model.Error, pause time.Duration) error {
 	} else {
 		t.setNotice("Retrying. " + fault.Message)
 	}
-	return sleep(t.ctx, pause)
+	return wait.Sleep(t.ctx, pause)
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/chatkeep/chatkeep/app/chat"
 	"github.com/chatkeep/chatkeep/app/problem"
+	"github.com/chatkeep/chatkeep/app/wait"
 )
 
 // A task that waits for a person, or for the reply before it, is parked: it is in the database
@@ -51,7 +52,7 @@ func (t *task) wake(stopCause error) {
 	if stopCause != nil {
 		t.cancel(stopCause)
 	}
-	signal(t.woken)
+	wait.Signal(t.woken)
 }
 
 func (r *Runner) wakeOrLog(id string) {

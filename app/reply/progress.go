@@ -8,6 +8,7 @@ import (
 	"github.com/chatkeep/chatkeep/app/access"
 	"github.com/chatkeep/chatkeep/app/chat"
 	"github.com/chatkeep/chatkeep/app/problem"
+	"github.com/chatkeep/chatkeep/app/wait"
 )
 
 // Progress is how far a task has come.
@@ -32,7 +33,7 @@ func (r *Runner) Progress(actor access.Actor, id string) (Progress, error) {
 			return p, err
 		}
 		p.ToolCalls, err = r.chats.ToolCallsOf(id)
-		if stale := drain(changed); err != nil || !stale {
+		if stale := wait.Drain(changed); err != nil || !stale {
 			return p, err
 		}
 	}

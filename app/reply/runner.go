@@ -25,6 +25,7 @@ import (
 	"github.com/chatkeep/chatkeep/app/problem"
 	"github.com/chatkeep/chatkeep/app/tool"
 	"github.com/chatkeep/chatkeep/app/usage"
+	"github.com/chatkeep/chatkeep/app/wait"
 	"github.com/chatkeep/chatkeep/app/writequeue"
 )
 
@@ -269,6 +270,6 @@ func (r *Runner) denyOverdue() {
 		if err != nil && r.ctx.Err() == nil {
 			r.app.Logger().Error("Overdue tool calls are not yet denied", "error", err)
 		}
-		_ = sleep(r.ctx, min(next, maxPause)) // the loop's condition sees the shutdown
+		wait.Sleep(r.ctx, min(next, maxPause))
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/chatkeep/chatkeep/app/chat"
 	"github.com/chatkeep/chatkeep/app/problem"
+	"github.com/chatkeep/chatkeep/app/wait"
 )
 
 const (
@@ -69,7 +70,7 @@ func (t *task) persist(ctx context.Context, write func() error) error {
 			t.logger().Error("A task cannot be saved, and will be tried again", "task", t.id, "error", err)
 		}
 		t.setNotice(noticeUnsaved + err.Error())
-		if err := sleep(ctx, saveRetry); err != nil {
+		if err := wait.Sleep(ctx, saveRetry); err != nil {
 			return err
 		}
 	}

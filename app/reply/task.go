@@ -7,7 +7,6 @@ import (
 	"log/slog"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"github.com/chatkeep/chatkeep/app/agent"
 	"github.com/chatkeep/chatkeep/app/chat"
@@ -15,6 +14,7 @@ import (
 	"github.com/chatkeep/chatkeep/app/model"
 	"github.com/chatkeep/chatkeep/app/problem"
 	"github.com/chatkeep/chatkeep/app/usage"
+	"github.com/chatkeep/chatkeep/app/wait"
 )
 
 // task is a reply at work.
@@ -118,7 +118,7 @@ func (t *task) run() {
 
 // work returns nil once the reply is finished, and errIdle if it has to wait.
 func (t *task) work() error {
-	drain(t.woken)
+	wait.Drain(t.woken)
 	if t.ctx.Err() != nil {
 		return context.Cause(t.ctx)
 	}
@@ -178,14 +178,5 @@ func (t *task) end(cause error) {
 
 	if status == chat.Completed {
 		t.startTitle()
-	}
-}
-
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-time.After(d):
-		return nil
-	case <-ctx.Done():
-		return context.Cause(ctx)
 	}
 }

@@ -73,7 +73,7 @@ func (j *titleJob) run() error {
 	ctx, cancel := context.WithTimeout(r.ctx, titleTimeout)
 	defer cancel()
 	answer, err := client.Ask(ctx, question)
-	if _, overBudget := errors.AsType[*usage.ExceededError](err); overBudget || r.ctx.Err() != nil {
+	if usage.IsExceeded(err) || r.ctx.Err() != nil {
 		return nil // the next reply will try
 	}
 	title := ""

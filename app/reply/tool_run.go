@@ -10,6 +10,7 @@ import (
 	"github.com/chatkeep/chatkeep/app/chat"
 	"github.com/chatkeep/chatkeep/app/problem"
 	"github.com/chatkeep/chatkeep/app/tool"
+	"github.com/chatkeep/chatkeep/app/wait"
 )
 
 // shutdownGrace lets most calls in flight end with a result, rather than with an unknown outcome.
@@ -163,7 +164,7 @@ func (t *task) callContext() (context.Context, func()) {
 	unlink := context.AfterFunc(t.ctx, func() {
 		cause := context.Cause(t.ctx)
 		if errors.Is(cause, problem.ErrStopped) {
-			_ = sleep(ctx, shutdownGrace) // it ends early once no call is left
+			wait.Sleep(ctx, shutdownGrace) // it ends early once no call is left
 		}
 		cancel(cause)
 	})

@@ -8,6 +8,7 @@ import (
 	"github.com/chatkeep/chatkeep/app/chat"
 	"github.com/chatkeep/chatkeep/app/journal"
 	"github.com/chatkeep/chatkeep/app/problem"
+	"github.com/chatkeep/chatkeep/app/wait"
 )
 
 // State is all that may be shown of a task at one moment.
@@ -124,7 +125,7 @@ func (v Viewer) showUntil(
 ) (enough bool, err error) {
 	for {
 		now := view()
-		if stale := drain(changed); stale {
+		if stale := wait.Drain(changed); stale {
 			return false, nil
 		}
 		state.Reply = now.reply

@@ -3,6 +3,8 @@ package reply
 import (
 	"slices"
 	"sync"
+
+	"github.com/chatkeep/chatkeep/app/wait"
 )
 
 // watchers are told when a task is woken, parked or ended, and when its steps or calls change.
@@ -36,24 +38,6 @@ func (w *watchers) notify(task string) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	for _, changed := range w.byTask[task] {
-		signal(changed)
-	}
-}
-
-// signal fills a channel that has room for one value, and never waits.
-func signal(c chan<- struct{}) {
-	select {
-	case c <- struct{}{}:
-	default:
-	}
-}
-
-// drain empties such a channel, and reports whether it was full.
-func drain(c <-chan struct{}) bool {
-	select {
-	case <-c:
-		return true
-	default:
-		return false
+		wait.Signal(changed)
 	}
 }

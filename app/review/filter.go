@@ -108,7 +108,7 @@ func (f Filter) source(actor access.Actor) (table string, where dbx.Expression, 
 // which is rarest, and then its verdicts.
 func (f Filter) facets(actor access.Actor) (facets []string) {
 	if topic := strings.TrimSpace(f.Topic); topic != "" {
-		facets = append(facets, "topic:"+FoldTopic(topic))
+		facets = append(facets, "topic:"+foldTopic(topic))
 	}
 	if f.Rating != 0 && actor.SeesAllFeedback() {
 		facets = append(facets, fmt.Sprint("rating:", f.Rating))

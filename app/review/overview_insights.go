@@ -39,7 +39,7 @@ func (r reader) countInsights(o *Overview) error {
 // misspelled: it has no ß, no dotless i and no final sigma.
 func (c Count) spelling() string {
 	for _, topic := range gjson.Get(c.Sample, "topics").Array() {
-		if FoldTopic(topic.String()) == c.Value {
+		if foldTopic(topic.String()) == c.Value {
 			return strings.ToLower(topic.String())
 		}
 	}

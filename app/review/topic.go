@@ -8,9 +8,9 @@ import (
 // foldedTopicLength is how many of a topic's characters are compared.
 const foldedTopicLength = 200
 
-// FoldTopic is the form that a topic has whatever its case. The triggers that write
+// foldTopic is the form that a topic has whatever its case. The triggers that write
 // session_facets arrive at the same through the table case_folds.
-func FoldTopic(topic string) string {
+func foldTopic(topic string) string {
 	letters := []rune(topic)
 	letters = letters[:min(len(letters), foldedTopicLength)]
 	for i, letter := range letters {

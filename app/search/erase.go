@@ -5,6 +5,8 @@ import (
 	"math"
 
 	"github.com/pocketbase/dbx"
+
+	"github.com/chatkeep/chatkeep/app/records"
 )
 
 // FTS5 has two ways to delete. The usual one only marks an entry as deleted, and its
@@ -41,20 +43,20 @@ func remove(db dbx.Builder, params dbx.Params, chosen string) error {
 	deleteEntries := `DELETE ` + chosen
 	switch {
 	case textSize == 0: // there is none, or only long texts, whose parts are removed later
-		return execute(db, params, deleteEntries)
+		return records.Execute(db, params, deleteEntries)
 	case bulk || databaseSize < largeDatabase || textSize > maxInstantTerms:
 		const mark = `UPDATE search_erasure SET marked = marked + 1 WHERE name = 'search'`
-		return execute(db, params, deleteTerms, deleteEntries, mark)
+		return records.Execute(db, params, deleteTerms, deleteEntries, mark)
 	default:
 		on, off := mainTable.command("secure-delete", 1), mainTable.command("secure-delete", 0)
-		return execute(db, params, on, deleteTerms, off, deleteEntries)
+		return records.Execute(db, params, on, deleteTerms, off, deleteEntries)
 	}
 }
 
 // BeginBulk says that so much is about to be removed that one merge will be the
 // cheaper way to erase it. That holds until the next Erase.
 func BeginBulk(db dbx.Builder) error {
-	return execute(db, nil, `UPDATE search_erasure SET bulk = TRUE`)
+	return records.Execute(db, nil, `UPDATE search_erasure SET bulk = TRUE`)
 }
 
 // Erase rids the index of every trace of the entries removed so far. It works in
@@ -84,7 +86,7 @@ func Compact(db dbx.Builder) error {
 		}
 	}
 	for _, table := range []ftsTable{mainTable, longTable} {
-		if err := execute(db, nil, table.command("merge", math.MaxInt32)); err != nil {
+		if err := records.Execute(db, nil, table.command("merge", math.MaxInt32)); err != nil {
 			return err
 		}
 		if err := table.beginFullMerge(db, math.MaxInt32); err != nil {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/pocketbase/dbx"
 
+	"github.com/chatkeep/chatkeep/app/records"
 	"github.com/chatkeep/chatkeep/app/sqlite"
 )
 
@@ -41,7 +42,7 @@ func TestEraseLeavesNoWordOfARemovedChat(t *testing.T) {
 			transact := func(fn func(dbx.Builder) error) error {
 				return db.Transactional(func(tx *dbx.Tx) error { return fn(tx) })
 			}
-			check(t, execute(db, nil, mainTable.command("pgsz", 500), mainTable.command("usermerge", 2)))
+			check(t, records.Execute(db, nil, mainTable.command("pgsz", 500), mainTable.command("usermerge", 2)))
 			live := map[int]string{}
 			for chat := range 80 {
 				live[chat] = pairs(random, chat, 1+random.IntN(c.pairs))
@@ -87,7 +88,7 @@ func wantOnlyWordsOf(t *testing.T, db *dbx.DB, live map[int]string) {
 		}
 	}
 	// This compares the index with its texts, and every key with its page.
-	check(t, execute(db, nil, `INSERT INTO search (search) VALUES ('integrity-check')`))
+	check(t, records.Execute(db, nil, `INSERT INTO search (search) VALUES ('integrity-check')`))
 	for _, text := range live {
 		var missed int
 		check(t, db.NewQuery(`SELECT count(*) FROM json_each({:words}) WHERE NOT EXISTS (SELECT 1 FROM search(value))`).

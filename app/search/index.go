@@ -15,6 +15,8 @@ import (
 
 	"github.com/pocketbase/dbx"
 	"github.com/pocketbase/pocketbase/tools/types"
+
+	"github.com/chatkeep/chatkeep/app/records"
 )
 
 // An entry's number is its time in seconds, then a serial number of this many
@@ -71,7 +73,7 @@ func addOne(db dbx.Builder, e Entry) error {
 		Bind(dbx.Params{"s": e.Session, "m": e.Message, "first": first, "end": first + 1<<serialBits}).Execute()
 	if err == nil {
 		entry, _ := result.LastInsertId() // SQLite always has it
-		err = execute(db, dbx.Params{"entry": entry, "terms": ownerTerm(e.Owner) + terms},
+		err = records.Execute(db, dbx.Params{"entry": entry, "terms": ownerTerm(e.Owner) + terms},
 			`INSERT INTO search (rowid, terms) VALUES ({:entry}, {:terms})`)
 	}
 	if err != nil {
@@ -106,7 +108,7 @@ func insert(db dbx.Builder, places types.JSONArray[[]any], texts map[Match]strin
 		object = append(object, ',')
 	}
 	object[len(object)-1] = '}'
-	return execute(db, dbx.Params{"texts": string(object)},
+	return records.Execute(db, dbx.Params{"texts": string(object)},
 		`INSERT INTO search (rowid, terms) SELECT key, value FROM json_each({:texts})`)
 }
 
@@ -147,13 +149,4 @@ func ownerTerm(owner string) string {
 		return ""
 	}
 	return "＠" + owner
-}
-
-func execute(db dbx.Builder, params dbx.Params, statements ...string) error {
-	for _, statement := range statements {
-		if _, err := db.NewQuery(statement).Bind(params).Execute(); err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/pocketbase/dbx"
+
+	"github.com/chatkeep/chatkeep/app/records"
 )
 
 // FTS5 takes up to a second for 2 MB of text, during which nobody else could write.
@@ -40,7 +42,7 @@ func Enqueue(db dbx.Builder, e Entry) error {
 		"first":   e.At.Unix() << serialBits,
 		"serials": 1 << serialBits,
 	}
-	return execute(db, params, `
+	return records.Execute(db, params, `
 		INSERT INTO search_entries (session, message, entry) VALUES ({:session}, {:message}, coalesce(
 			(SELECT max(entry) + 1 FROM search_entries WHERE entry >= {:first} AND entry < {:first} + {:serials}),
 			{:first}))`,
@@ -91,7 +93,7 @@ func (t *LongText) AddPart(tx dbx.Builder, parts []string) (more bool, err error
 	if !more {
 		statements = append(statements, `DELETE FROM search_queue WHERE id = {:id}`)
 	}
-	return more, execute(tx, params, statements...)
+	return more, records.Execute(tx, params, statements...)
 }
 
 // RemoveUnusedParts deletes a few parts of texts that were removed, and reports whether there were any.
@@ -104,7 +106,7 @@ func RemoveUnusedParts(tx dbx.Builder) (found bool, err error) {
 		return false, err
 	}
 	for _, part := range parts {
-		if err := execute(tx, dbx.Params{"part": part}, `DELETE FROM search_long WHERE rowid = {:part}`); err != nil {
+		if err := records.Execute(tx, dbx.Params{"part": part}, `DELETE FROM search_long WHERE rowid = {:part}`); err != nil {
 			return false, err
 		}
 	}

@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"github.com/pocketbase/dbx"
+
+	"github.com/chatkeep/chatkeep/app/records"
 )
 
 const (
@@ -39,7 +41,7 @@ func (t ftsTable) dropMarked(transact Transact) error {
 		return err
 	}
 	return t.finishMerges(transact, func(tx dbx.Builder) error {
-		return execute(tx, dbx.Params{"name": string(t), "marked": marked},
+		return records.Execute(tx, dbx.Params{"name": string(t), "marked": marked},
 			`UPDATE search_erasure SET marked = marked - {:marked} WHERE name = {:name}`)
 	})
 }
@@ -54,9 +56,9 @@ func (t ftsTable) beginFullMerge(tx dbx.Builder, pages int) error {
 		return err
 	}
 	if tiny {
-		return execute(tx, nil, fmt.Sprintf(`INSERT INTO %s (%[1]s) VALUES ('rebuild')`, t))
+		return records.Execute(tx, nil, fmt.Sprintf(`INSERT INTO %s (%[1]s) VALUES ('rebuild')`, t))
 	}
-	return execute(tx, dbx.Params{"unused": int64(-1 << 62)},
+	return records.Execute(tx, dbx.Params{"unused": int64(-1 << 62)},
 		fmt.Sprintf(`INSERT INTO %s (rowid, terms) VALUES ({:unused}, '0')`, t),
 		fmt.Sprintf(`DELETE FROM %s WHERE rowid = {:unused}`, t),
 		t.command("merge", -pages))
@@ -98,7 +100,7 @@ func (t ftsTable) mergeSome(tx dbx.Builder) (done bool, err error) {
 	if err := tx.NewQuery(`SELECT total_changes()`).Row(&before); err != nil {
 		return false, err
 	}
-	if err := execute(tx, nil, t.command("merge", mergePages)); err != nil {
+	if err := records.Execute(tx, nil, t.command("merge", mergePages)); err != nil {
 		return false, err
 	}
 	// The command itself counts as one change.

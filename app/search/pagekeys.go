@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"github.com/pocketbase/dbx"
+
+	"github.com/chatkeep/chatkeep/app/records"
 )
 
 // FTS5 finds a page by a key in search_idx: as much of the page's first term as
@@ -57,13 +59,13 @@ func (k pageKey) renew(tx dbx.Builder) error {
 		return err
 	}
 	if pages[0].Block == nil { // a merge under way has taken the page
-		return execute(tx, params, `DELETE FROM search_idx WHERE `+this)
+		return records.Execute(tx, params, `DELETE FROM search_idx WHERE `+this)
 	}
 	params["first"], err = firstTerm(pages[0].Block)
 	if err != nil {
 		return err
 	}
-	return execute(tx, params, `UPDATE search_idx SET term = {:first} WHERE `+this)
+	return records.Execute(tx, params, `UPDATE search_idx SET term = {:first} WHERE `+this)
 }
 
 var errNoTerm = errors.New("a page has a key but no term")

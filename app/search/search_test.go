@@ -14,6 +14,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 	"pgregory.net/rapid"
 
+	"github.com/chatkeep/chatkeep/app/records"
 	"github.com/chatkeep/chatkeep/app/sqlite"
 )
 
@@ -24,7 +25,7 @@ func newIndex(t testing.TB) *dbx.DB {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = db.Close() })
-	err = execute(db, nil, `
+	err = records.Execute(db, nil, `
 		CREATE VIRTUAL TABLE search USING fts5 (terms, tokenize = 'ascii', columnsize = 0);
 		CREATE TABLE search_entries (entry INTEGER PRIMARY KEY, session TEXT, message TEXT, UNIQUE (session, message));
 		CREATE VIRTUAL TABLE search_long USING fts5 (terms, tokenize = 'ascii', columnsize = 0);

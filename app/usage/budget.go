@@ -1,6 +1,7 @@
 package usage
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -46,6 +47,12 @@ type ExceededError struct {
 	Period   Period
 	ResetsAt time.Time
 	shared   bool
+}
+
+// IsExceeded reports whether err says that a budget is used up.
+func IsExceeded(err error) bool {
+	_, exceeded := errors.AsType[*ExceededError](err)
+	return exceeded
 }
 
 func (e *ExceededError) Error() string {

@@ -14,6 +14,7 @@ import (
 
 	"github.com/chatkeep/chatkeep/app/outbound"
 	"github.com/chatkeep/chatkeep/app/records"
+	"github.com/chatkeep/chatkeep/app/wait"
 	"github.com/chatkeep/chatkeep/app/writequeue"
 )
 
@@ -57,12 +58,7 @@ func (s *Sender) Reload() {
 }
 
 // Wake tells the sender that a delivery may be due.
-func (s *Sender) Wake() {
-	select {
-	case s.wake <- struct{}{}:
-	default:
-	}
-}
+func (s *Sender) Wake() { wait.Signal(s.wake) }
 
 // Run sends deliveries as they fall due. It returns once ctx has ended and its attempts have stopped.
 func (s *Sender) Run(ctx context.Context) {

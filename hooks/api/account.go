@@ -1,14 +1,17 @@
 package api
 
 import (
+	"context"
 	"errors"
 	"strings"
 
 	"github.com/pocketbase/pocketbase/apis"
 	"github.com/pocketbase/pocketbase/core"
+	"github.com/pocketbase/pocketbase/tools/security"
 
 	"github.com/chatkeep/chatkeep/app/access"
 	"github.com/chatkeep/chatkeep/app/audit"
+	"github.com/chatkeep/chatkeep/app/problem"
 	"github.com/chatkeep/chatkeep/hooks/httpx"
 )
 
@@ -55,6 +58,19 @@ func (h *handlers) endWithLogin(e *core.RequestEvent) error {
 		return e.Next()
 	}
 	ctx, stop := h.app.Team.Watch(e.Request.Context(), actor)
+	defer stop()
+	return continueWhileSignedIn(ctx, e)
+}
+
+// endWithToken is for a route that takes further requests, which an expired token must not make.
+func endWithToken(e *core.RequestEvent) error {
+	claims, _ := security.ParseUnverifiedJWT(bearerToken(e.Request)) // the sign-in has verified it
+	expiry, _ := claims.GetExpirationTime()
+	if expiry == nil { // a key, which signInByKey watches
+		return e.Next()
+	}
+	const expired = problem.UnauthorizedError("the login has expired")
+	ctx, stop := context.WithDeadlineCause(e.Request.Context(), expiry.Time, expired)
 	defer stop()
 	return continueWhileSignedIn(ctx, e)
 }

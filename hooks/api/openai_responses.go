@@ -18,7 +18,7 @@ const brokenOffResponse = "event: error\n" + `data: {"type":"error","error":` + 
 
 func (h *handlers) addResponseRoutes(g *routeGroup) {
 	g.POST("/responses", h.createResponse).BindFunc(h.countAsStream)
-	g.GET("/responses", h.serveResponseSocket).BindFunc(h.countAsStream)
+	g.GET("/responses", h.serveResponseSocket).BindFunc(h.countAsStream, endWithToken)
 	g.POST("/responses/compact", h.compactResponse).BindFunc(h.countAsStream)
 	g.GET("/responses/{id}", h.showResponse).Bind(apis.SkipSuccessActivityLog()).BindFunc(h.countAsStream)
 	g.DELETE("/responses/{id}", h.deleteResponse)

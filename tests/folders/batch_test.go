@@ -30,17 +30,17 @@ func TestABatchAccountsForEveryChat(t *testing.T) {
 
 	for range 2 { // a repeat changes nothing more
 		result := change(ann, changes...).OK()
-		want(t, "changed", result.Strs("items.#.folder"), slices.Repeat([]string{folder}, 30))
-		want(t, "refused", result.Strs("refused.#.reason"), []string{
+		h.Equal(t, "changed", result.Strs("items.#.folder"), slices.Repeat([]string{folder}, 30))
+		h.Equal(t, "refused", result.Strs("refused.#.reason"), []string{
 			"there is no such chat", "there is no such chat", "there is no such folder",
 			"give either deleted, or some of workspace, folder, archived and quick",
 		})
 	}
-	want(t, "in the folder", ann.Get("/api/chat/sessions?folder="+folder).Num("totalItems"), 30)
-	want(t, "an admin's delete", change(admin, h.Fields{"id": bobs, "deleted": true}).OK().Str("refused.0.reason"),
+	h.Equal(t, "in the folder", ann.Get("/api/chat/sessions?folder="+folder).Num("totalItems"), 30)
+	h.Equal(t, "an admin's delete", change(admin, h.Fields{"id": bobs, "deleted": true}).OK().Str("refused.0.reason"),
 		"only its owner can change this chat")
-	want(t, "his chat", bob.View("sessions", bobs).Str("[archived,deleteAt]"), `[false,""]`)
-	want(t, "her refused chat", ann.View("sessions", hers).Str("archived"), "false")
+	h.Equal(t, "his chat", bob.View("sessions", bobs).Str("[archived,deleteAt]"), `[false,""]`)
+	h.Equal(t, "her refused chat", ann.View("sessions", hers).Str("archived"), "false")
 
 	change(ann).Want(http.StatusBadRequest)
 	change(ann, slices.Repeat(changes[:1], 501)...).Want(http.StatusBadRequest)
@@ -53,7 +53,7 @@ func TestADeleteOutlivesACrashUnlessItIsUndoneOrTheChatIsUsed(t *testing.T) {
 	ann := server.Member()
 	doomed, undone, used := ann.Ask("", "One").Session, ann.Ask("", "Two").Session, ann.Ask("", "Three").Session
 	ann.Update("sessions", undone, h.Fields{"deleteAt": "2020-01-01 00:00:00Z"}).OK()
-	want(t, "a date of the user's own", ann.View("sessions", undone).Str("deleteAt"), "")
+	h.Equal(t, "a date of the user's own", ann.View("sessions", undone).Str("deleteAt"), "")
 
 	result := change(ann,
 		h.Fields{"id": doomed, "deleted": true}, h.Fields{"id": undone, "deleted": true},
@@ -70,8 +70,8 @@ func TestADeleteOutlivesACrashUnlessItIsUndoneOrTheChatIsUsed(t *testing.T) {
 	server.Start()
 
 	h.Eventually(t, "the delete", func() bool { return ann.View("sessions", doomed).Status == http.StatusNotFound })
-	want(t, "the undone chat", ann.Transcript(undone).OK().Num("items.#"), 2)
-	want(t, "the used chat", ann.Transcript(used).OK().Str("[items.#,session.deleteAt]"), `[4,""]`)
-	want(t, "a late undo", change(ann, h.Fields{"id": doomed, "deleted": false}).OK().Str("refused.0.reason"),
+	h.Equal(t, "the undone chat", ann.Transcript(undone).OK().Num("items.#"), 2)
+	h.Equal(t, "the used chat", ann.Transcript(used).OK().Str("[items.#,session.deleteAt]"), `[4,""]`)
+	h.Equal(t, "a late undo", change(ann, h.Fields{"id": doomed, "deleted": false}).OK().Str("refused.0.reason"),
 		"there is no such chat")
 }

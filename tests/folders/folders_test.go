@@ -4,19 +4,11 @@ package folders
 import (
 	"fmt"
 	"net/http"
-	"reflect"
 	"strings"
 	"testing"
 
 	h "github.com/chatkeep/chatkeep/tests/harness"
 )
-
-func want(t *testing.T, what string, got, want any) {
-	t.Helper()
-	if !reflect.DeepEqual(got, want) {
-		t.Errorf("%s: got %v, want %v", what, got, want)
-	}
-}
 
 func add(user *h.Client, collection string, fields h.Fields) string {
 	return user.Create(collection, fields).OK().Str("id")
@@ -38,8 +30,8 @@ func TestAChatIsOnlyInAFolderOfItsOwnWorkspace(t *testing.T) {
 	bobs := add(bob, "folders", h.Fields{"name": "Bob's"})
 
 	chat := add(ann, "sessions", h.Fields{"folder": trips})
-	want(t, "a new chat", place(ann, chat), [2]string{home, trips})
-	want(t, "one that names only a folder", place(ann, add(ann, "sessions", h.Fields{"folder": clients})),
+	h.Equal(t, "a new chat", place(ann, chat), [2]string{home, trips})
+	h.Equal(t, "one that names only a folder", place(ann, add(ann, "sessions", h.Fields{"folder": clients})),
 		[2]string{work, clients})
 	for reason, changes := range map[string][]h.Fields{
 		"there is no such folder": {{"folder": bobs}, {"folder": h.NewID()}},
@@ -50,20 +42,20 @@ func TestAChatIsOnlyInAFolderOfItsOwnWorkspace(t *testing.T) {
 		for _, fields := range changes {
 			for _, refusal := range []h.Response{ann.Update("sessions", chat, fields), ann.Create("sessions", fields)} {
 				got := refusal.Want(http.StatusBadRequest).Str("data.folder.message")
-				want(t, fmt.Sprint(fields), strings.ToLower(got), reason+".")
+				h.Equal(t, fmt.Sprint(fields), strings.ToLower(got), reason+".")
 			}
 		}
 	}
 	ann.Update("sessions", chat, h.Fields{"folder": clients}).Want(http.StatusBadRequest)
 	ann.Update("folders", trips, h.Fields{"workspace": work}).Want(http.StatusBadRequest)
-	want(t, "after refusals", place(ann, chat), [2]string{home, trips})
+	h.Equal(t, "after refusals", place(ann, chat), [2]string{home, trips})
 
 	ann.Update("sessions", chat, h.Fields{"workspace": work}).OK()
-	want(t, "in another workspace", place(ann, chat), [2]string{work, ""})
+	h.Equal(t, "in another workspace", place(ann, chat), [2]string{work, ""})
 	ann.Update("sessions", chat, h.Fields{"workspace": home, "folder": trips}).OK()
-	want(t, "back again", place(ann, chat), [2]string{home, trips})
+	h.Equal(t, "back again", place(ann, chat), [2]string{home, trips})
 	server.Superuser().Update("sessions", chat, h.Fields{"owner": bob.ID}).OK()
-	want(t, "handed over", place(bob, chat), [2]string{bob.Workspace(), ""})
+	h.Equal(t, "handed over", place(bob, chat), [2]string{bob.Workspace(), ""})
 }
 
 func TestAFolderNeedsANameAndIsMadeOnce(t *testing.T) {
@@ -76,13 +68,13 @@ func TestAFolderNeedsANameAndIsMadeOnce(t *testing.T) {
 	fields := h.Fields{"id": h.NewID(), "name": " Trips "}
 	id := add(ann, "folders", fields)
 	changes.Await("chat/me", map[string]string{"action": "resync"})
-	want(t, "a repeat", add(ann, "folders", fields), id)
+	h.Equal(t, "a repeat", add(ann, "folders", fields), id)
 	bob.Create("folders", fields).Want(http.StatusBadRequest)
 	for _, name := range []string{"", " \u200b", strings.Repeat("é", 201)} {
 		ann.Create("folders", h.Fields{"name": name}).Want(http.StatusBadRequest)
 		ann.Update("folders", id, h.Fields{"name": name}).Want(http.StatusBadRequest)
 	}
-	want(t, "names", ann.List("folders", "").Strs("items.#.name"), []string{"Trips"})
+	h.Equal(t, "names", ann.List("folders", "").Strs("items.#.name"), []string{"Trips"})
 
 	_, err := server.DB("data.db").Exec(`
 		WITH RECURSIVE numbers (n) AS (SELECT 2 UNION ALL SELECT n + 1 FROM numbers WHERE n < 1000)
@@ -91,7 +83,7 @@ func TestAFolderNeedsANameAndIsMadeOnce(t *testing.T) {
 		t.Fatal(err)
 	}
 	refusal := ann.Create("folders", h.Fields{"name": "One more"}).Want(http.StatusBadRequest)
-	want(t, "the limit is named", strings.Contains(refusal.Body, "limit of 1000 folders"), true)
+	h.Equal(t, "the limit is named", strings.Contains(refusal.Body, "limit of 1000 folders"), true)
 }
 
 func TestDeletesKeepChatsAndFolders(t *testing.T) {
@@ -107,14 +99,14 @@ func TestDeletesKeepChatsAndFolders(t *testing.T) {
 	count := func(query string) int { return ann.Get("/api/chat/sessions?" + query).OK().Num("totalItems") }
 
 	ann.Delete("workspaces", work).OK()
-	want(t, "the folder's workspace", ann.View("folders", folder).OK().Str("workspace"), home)
-	want(t, "chats that moved with it", count("workspace="+home+"&folder="+folder), many)
+	h.Equal(t, "the folder's workspace", ann.View("folders", folder).OK().Str("workspace"), home)
+	h.Equal(t, "chats that moved with it", count("workspace="+home+"&folder="+folder), many)
 	ann.Delete("folders", folder).OK()
-	want(t, "chats in no folder", count("workspace="+home+"&folder=none"), many)
+	h.Equal(t, "chats in no folder", count("workspace="+home+"&folder=none"), many)
 
 	add(ann, "sessions", h.Fields{"folder": add(ann, "folders", h.Fields{"name": "Last"})})
 	server.Owner().Delete("users", ann.ID).OK()
-	want(t, "a deleted user's folders", server.Superuser().List("folders", "").OK().Num("totalItems"), 0)
+	h.Equal(t, "a deleted user's folders", server.Superuser().List("folders", "").OK().Num("totalItems"), 0)
 }
 
 func TestTheFirstScreenHasTheChatsOfOpenFoldersAndOfNone(t *testing.T) {
@@ -128,12 +120,12 @@ func TestTheFirstScreenHasTheChatsOfOpenFoldersAndOfNone(t *testing.T) {
 	}
 
 	boot := ann.Get("/api/chat/boot").OK()
-	want(t, "folders", boot.Strs("folders.#.name"), []string{"Old", "Busy"})
-	want(t, "the newest chats, in whatever folder", boot.Num("sessions.#"), 50)
-	want(t, "more chats", boot.Strs("moreSessions.#.id"), []string{loose})
+	h.Equal(t, "folders", boot.Strs("folders.#.name"), []string{"Old", "Busy"})
+	h.Equal(t, "the newest chats, in whatever folder", boot.Num("sessions.#"), 50)
+	h.Equal(t, "more chats", boot.Strs("moreSessions.#.id"), []string{loose})
 	open := "/api/chat/boot?openFolders=" + old + "," + busy + ",gone"
-	want(t, "with open folders", ann.Get(open).OK().Strs("moreSessions.#.id"), []string{filed, loose})
-	want(t, "for someone else", bob.Get(open).OK().Str("[folders,moreSessions]"), "[[],[]]")
-	want(t, "his list of her folder", bob.Get("/api/chat/sessions?folder="+busy).OK().Num("totalItems"), 0)
+	h.Equal(t, "with open folders", ann.Get(open).OK().Strs("moreSessions.#.id"), []string{filed, loose})
+	h.Equal(t, "for someone else", bob.Get(open).OK().Str("[folders,moreSessions]"), "[[],[]]")
+	h.Equal(t, "his list of her folder", bob.Get("/api/chat/sessions?folder="+busy).OK().Num("totalItems"), 0)
 	ann.Get("/api/chat/boot?openFolders=" + strings.Repeat("a,", 20)).Want(http.StatusBadRequest)
 }

@@ -23,8 +23,8 @@ func TestAToolMessageBesideTheBranchStillImports(t *testing.T) {
 		t.Fatal(err)
 	}
 
-	same(t, "messages", upload(owner, string(file)).OK().Num("messages"), 3)
+	harness.Equal(t, "messages", upload(owner, string(file)).OK().Num("messages"), 3)
 	tool := owner.List("messages", `role = "tool"`).At("items.0")
-	same(t, "the tool message's task", tool.Str("task"), tool.Str("parent"))
-	same(t, "head", owner.View("sessions", tool.Str("session")).Str("head"), tool.Str("parent"))
+	harness.Equal(t, "the tool message's task", tool.Str("task"), tool.Str("parent"))
+	harness.Equal(t, "head", owner.View("sessions", tool.Str("session")).Str("head"), tool.Str("parent"))
 }

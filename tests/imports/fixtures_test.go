@@ -88,7 +88,7 @@ func counts(report harness.Response) string {
 func session(t *testing.T, user *harness.Client, title string) harness.JSON {
 	t.Helper()
 	found := user.List("sessions", fmt.Sprintf("title = %q && owner = %q", title, user.ID)).OK()
-	same(t, "chats called "+title, found.Num("totalItems"), 1)
+	harness.Equal(t, "chats called "+title, found.Num("totalItems"), 1)
 	return found.At("items.0")
 }
 
@@ -99,13 +99,6 @@ func branch(user *harness.Client, session string) string {
 func download(user *harness.Client, message harness.JSON) string {
 	token := user.Post("/api/files/token", nil).OK().Str("token")
 	return user.Get("/api/files/messages/" + message.Str("id") + "/" + message.Str("files.0") + "?token=" + token).OK().Body
-}
-
-func same[T comparable](t *testing.T, what string, got, want T) {
-	t.Helper()
-	if got != want {
-		t.Fatalf("%s:\n got %v\nwant %v", what, got, want)
-	}
 }
 
 func mentions(t *testing.T, text string, words ...string) {

@@ -49,10 +49,10 @@ func TestProjectsAndFoldersOfOtherAppsBecomeFolders(t *testing.T) {
 	)
 
 	report := upload(ann, file).OK()
-	same(t, "report", counts(report), "7 found: 6 imported, 1 updated, 0 unchanged, 0 skipped; 8 messages")
-	same(t, "folders", foldersOf(ann), "Personal/Garden: Roses | Personal/Hives: Bees | Personal/Money: Tax | "+
+	harness.Equal(t, "report", counts(report), "7 found: 6 imported, 1 updated, 0 unchanged, 0 skipped; 8 messages")
+	harness.Equal(t, "folders", foldersOf(ann), "Personal/Garden: Roses | Personal/Hives: Bees | Personal/Money: Tax | "+
 		"Personal/Rain: Rain | Personal/Rome: Oslo, Rome")
-	same(t, "folders made", report.Num("folders"), 5)
+	harness.Equal(t, "folders made", report.Num("folders"), 5)
 	mentions(t, report.Str("notes"), "each (2) is named after one of its chats")
 	mentions(t, report.Str("warnings"), "the custom GPT of a chat (1,")
 
@@ -61,7 +61,7 @@ func TestProjectsAndFoldersOfOtherAppsBecomeFolders(t *testing.T) {
 	ann.Update("folders", oslo.Str("folder"), fields{"name": "Trips"}).OK()
 	ann.Update("sessions", oslo.Str("id"), fields{"folder": ""}).OK()
 	report = upload(ann, list(gpt("Oslo", "g-p-1"), gpt("Riga", "g-p-1"))).OK()
-	same(t, "a later report", counts(report), "2 found: 1 imported, 0 updated, 1 unchanged, 0 skipped; 2 messages")
+	harness.Equal(t, "a later report", counts(report), "2 found: 1 imported, 0 updated, 1 unchanged, 0 skipped; 2 messages")
 	mentions(t, foldersOf(ann), "Personal/Trips: Riga, Rome")
 }
 
@@ -80,12 +80,12 @@ func TestExportAllThenImportGivesTheSameFolders(t *testing.T) {
 
 	file := ann.Get("/api/chat/export").OK().Body
 	for _, user := range []*harness.Client{moved, moved, ann} {
-		same(t, "faults", upload(user, file).OK().Str("[errors,warnings,notes]"), "[[],[],[]]")
-		same(t, "folders", foldersOf(user), all)
+		harness.Equal(t, "faults", upload(user, file).OK().Str("[errors,warnings,notes]"), "[[],[],[]]")
+		harness.Equal(t, "folders", foldersOf(user), all)
 	}
 
 	route, alone := "/api/chat/sessions/"+chat+"/export", server.Member()
 	upload(alone, ann.Get(route).OK().Body).OK()
-	same(t, "one chat's folder", foldersOf(alone), "Personal/Trips: Oslo")
-	same(t, "what an admin sees of it", server.Owner().Get(route).OK().Str("session.folder"), "")
+	harness.Equal(t, "one chat's folder", foldersOf(alone), "Personal/Trips: Oslo")
+	harness.Equal(t, "what an admin sees of it", server.Owner().Get(route).OK().Str("session.folder"), "")
 }

@@ -20,25 +20,25 @@ func TestAnImportedChatIsKeptFoundAndContinued(t *testing.T) {
 	title := "  A <b>title</b> that is a good deal longer than any that Chatkeep would give a chat "
 	file := list(gptChat("c", title, "Where do quokkas live?", "On Rottnest."), gptChat("untitled", "", "No title here", "None"))
 
-	same(t, "status at first", ann.Get(route).OK().Str("state"), "idle")
-	same(t, "report", counts(upload(ann, file)), "2 found: 2 imported, 0 updated, 0 unchanged, 0 skipped; 4 messages")
-	same(t, "status", ann.Get(route).Str("report.imported"), "2")
-	same(t, "another's status", bob.Get(route).Str("state"), "idle")
+	harness.Equal(t, "status at first", ann.Get(route).OK().Str("state"), "idle")
+	harness.Equal(t, "report", counts(upload(ann, file)), "2 found: 2 imported, 0 updated, 0 unchanged, 0 skipped; 4 messages")
+	harness.Equal(t, "status", ann.Get(route).Str("report.imported"), "2")
+	harness.Equal(t, "another's status", bob.Get(route).Str("state"), "idle")
 	chat := session(t, ann, title)
-	same(t, "session", chat.Str("[channel,created,lastActivity,messageCount,userMessageCount,preview]"),
+	harness.Equal(t, "session", chat.Str("[channel,created,lastActivity,messageCount,userMessageCount,preview]"),
 		`["import","2023-11-14 22:13:19.000Z","2023-11-14 22:13:21.000Z",2,1,"On Rottnest."]`)
-	same(t, "reply", ann.Transcript(chat.Str("id")).Str("items.1.[model,status,sentAt]"), `["gpt-4o","completed","2023-11-14 22:13:21.000Z"]`)
-	same(t, "found", ann.Get("/api/chat/search?q=quokkas").OK().Str("items.0.session"), chat.Str("id"))
+	harness.Equal(t, "reply", ann.Transcript(chat.Str("id")).Str("items.1.[model,status,sentAt]"), `["gpt-4o","completed","2023-11-14 22:13:21.000Z"]`)
+	harness.Equal(t, "found", ann.Get("/api/chat/search?q=quokkas").OK().Str("items.0.session"), chat.Str("id"))
 
 	ann.Ask(chat.Str("id"), "And wombats?")
 	ann.Ask(session(t, ann, "No title here").Str("id"), "Still none")
-	same(t, "context", fmt.Sprint(model.AwaitCall("And wombats?", 1).Turns), fmt.Sprint([]harness.Turn{
+	harness.Equal(t, "context", fmt.Sprint(model.AwaitCall("And wombats?", 1).Turns), fmt.Sprint([]harness.Turn{
 		{Role: "user", Text: "Where do quokkas live?"}, {Role: "assistant", Text: "On Rottnest."}, {Role: "user", Text: "And wombats?"},
 	}))
-	same(t, "model calls", len(model.Calls()), 2)
+	harness.Equal(t, "model calls", len(model.Calls()), 2)
 
-	same(t, "another's report", counts(upload(bob, file)), "2 found: 2 imported, 0 updated, 0 unchanged, 0 skipped; 4 messages")
-	same(t, "another's chat", branch(bob, session(t, bob, title).Str("id")), "Where do quokkas live? | On Rottnest.")
+	harness.Equal(t, "another's report", counts(upload(bob, file)), "2 found: 2 imported, 0 updated, 0 unchanged, 0 skipped; 4 messages")
+	harness.Equal(t, "another's chat", branch(bob, session(t, bob, title).Str("id")), "Where do quokkas live? | On Rottnest.")
 }
 
 func TestImportedChatsGetInsightsOnlyOnceContinued(t *testing.T) {
@@ -46,7 +46,7 @@ func TestImportedChatsGetInsightsOnlyOnceContinued(t *testing.T) {
 	owner := harness.Start(t, harness.NewModel(t).Env()).Owner()
 	upload(owner, list(gptChats(0, 2, 6)...)).OK()
 	owner.Ask(session(t, owner, "Chat 0").Str("id"), "More")
-	same(t, "backlog", owner.Get("/api/chat/insights").OK().Str("backlog.[due,active,internal]"), "[0,1,1]")
+	harness.Equal(t, "backlog", owner.Get("/api/chat/insights").OK().Str("backlog.[due,active,internal]"), "[0,1,1]")
 }
 
 func TestImportingAgainAddsOnlyWhatIsNew(t *testing.T) {
@@ -60,11 +60,11 @@ func TestImportingAgainAddsOnlyWhatIsNew(t *testing.T) {
 	ann.Delete("sessions", session(t, ann, "Deleted").Str("id")).OK()
 
 	newer := list(gptChat("a", "Grown", "1", "2", "3", "4"), gptChat("b", "Continued", "1", "2", "there"), gptChat("c", "Deleted", "1"), gptChat("d", "Same", "1"))
-	same(t, "report", counts(upload(ann, newer)), "4 found: 1 imported, 2 updated, 1 unchanged, 0 skipped; 4 messages")
-	same(t, "report of the older", counts(upload(ann, older)), "4 found: 0 imported, 0 updated, 4 unchanged, 0 skipped; 0 messages")
-	same(t, "the grown chat", branch(ann, session(t, ann, "Renamed").Str("id")), "1 | 2 | 3 | 4")
-	same(t, "the continued chat", branch(ann, continued), "1 | 2 | here | You said: here")
-	same(t, "its branches", ann.Transcript(continued).Num("items.2.siblings.#"), 2)
+	harness.Equal(t, "report", counts(upload(ann, newer)), "4 found: 1 imported, 2 updated, 1 unchanged, 0 skipped; 4 messages")
+	harness.Equal(t, "report of the older", counts(upload(ann, older)), "4 found: 0 imported, 0 updated, 4 unchanged, 0 skipped; 0 messages")
+	harness.Equal(t, "the grown chat", branch(ann, session(t, ann, "Renamed").Str("id")), "1 | 2 | 3 | 4")
+	harness.Equal(t, "the continued chat", branch(ann, continued), "1 | 2 | here | You said: here")
+	harness.Equal(t, "its branches", ann.Transcript(continued).Num("items.2.siblings.#"), 2)
 }
 
 // A field report, which the benchmark repeats at 500 MB.
@@ -80,14 +80,14 @@ func TestASplitZipWithOneBrokenChatTwice(t *testing.T) {
 		"user.json", `{"id": "u"}`, "chat.html", "<html>", "__MACOSX/._conversations-000.json", "\x00\x05")
 
 	report := upload(ann, file)
-	same(t, "report", counts(report), "13 found: 12 imported, 0 updated, 0 unchanged, 1 skipped; 280 messages")
-	same(t, "the rest of it", report.Str("[apps,skipped,errors]"), `[["ChatGPT"],[{"title":"The bad one","id":"bad",`+
+	harness.Equal(t, "report", counts(report), "13 found: 12 imported, 0 updated, 0 unchanged, 1 skipped; 280 messages")
+	harness.Equal(t, "the rest of it", report.Str("[apps,skipped,errors]"), `[["ChatGPT"],[{"title":"The bad one","id":"bad",`+
 		`"file":"conversations-000.json","position":1,"reason":"its messages are missing: mapping is not an object"}],[]]`)
-	same(t, "second report", counts(upload(ann, file)), "13 found: 0 imported, 0 updated, 12 unchanged, 1 skipped; 0 messages")
-	same(t, "messages", ann.List("messages", "").Num("totalItems"), 280)
-	same(t, "a long branch", ann.Transcript(session(t, ann, "Chat 11").Str("id")).Num("items.#"), 120)
+	harness.Equal(t, "second report", counts(upload(ann, file)), "13 found: 0 imported, 0 updated, 12 unchanged, 1 skipped; 0 messages")
+	harness.Equal(t, "messages", ann.List("messages", "").Num("totalItems"), 280)
+	harness.Equal(t, "a long branch", ann.Transcript(session(t, ann, "Chat 11").Str("id")).Num("items.#"), 120)
 	left, _ := filepath.Glob(filepath.Join(server.Dir, ".pb_temp_to_delete", "*"))
-	same(t, "temporary files", len(left), 0)
+	harness.Equal(t, "temporary files", len(left), 0)
 }
 
 func TestNestedZipsWithAttachments(t *testing.T) {
@@ -105,16 +105,16 @@ func TestNestedZipsWithAttachments(t *testing.T) {
 	report := upload(ann, zipped(
 		"Conversations__1.zip", zipped("conversations.json", list(chat)),
 		"Files__1.zip", zipped(kept+".dat", picture, large+".dat", strings.Repeat("x", 100<<20+1), chats+"-old.json", list(gptChats(0, 1, 1)...))))
-	same(t, "report", counts(report), "1 found: 1 imported, 0 updated, 0 unchanged, 0 skipped; 3 messages")
-	same(t, "files", report.Str("[files,missingFiles]"), "[1,2]")
+	harness.Equal(t, "report", counts(report), "1 found: 1 imported, 0 updated, 0 unchanged, 0 skipped; 3 messages")
+	harness.Equal(t, "files", report.Str("[files,missingFiles]"), "[1,2]")
 	mentions(t, report.Str("warnings.0"), "film.mov", "Pictures", "100 MB")
 
 	id := session(t, ann, "Pictures").Str("id")
-	same(t, "text", branch(ann, id), "Look | Nice | [Not imported: gone.pdf]")
-	same(t, "picture", download(ann, ann.Transcript(id).At("items.0")), picture)
-	same(t, "names", ann.Transcript(id).Str("items.0.data.[fileNames,attachments.#.name]"), `[["Мой кот.png"],["film.mov"]]`)
+	harness.Equal(t, "text", branch(ann, id), "Look | Nice | [Not imported: gone.pdf]")
+	harness.Equal(t, "picture", download(ann, ann.Transcript(id).At("items.0")), picture)
+	harness.Equal(t, "names", ann.Transcript(id).Str("items.0.data.[fileNames,attachments.#.name]"), `[["Мой кот.png"],["film.mov"]]`)
 	ann.Ask(id, "Again")
-	same(t, "pictures that the model saw", len(model.AwaitCall("Again", 1).Turns[0].Images), 1)
+	harness.Equal(t, "pictures that the model saw", len(model.AwaitCall("Again", 1).Turns[0].Images), 1)
 }
 
 func TestALaterImportBringsMissedAttachments(t *testing.T) {
@@ -144,11 +144,11 @@ func TestALaterImportBringsMissedAttachments(t *testing.T) {
 		for _, file := range step.files {
 			entries = append(entries, file+".dat", picture+file)
 		}
-		same(t, "updated, unchanged and files", upload(ann, zipped(entries...)).OK().Str("[updated,unchanged,files]"), step.report)
-		same(t, "message", ann.Transcript(id).Str(`items.0.[content,data|@pretty:{"sortKeys":true}|@ugly]`), step.message)
+		harness.Equal(t, "updated, unchanged and files", upload(ann, zipped(entries...)).OK().Str("[updated,unchanged,files]"), step.report)
+		harness.Equal(t, "message", ann.Transcript(id).Str(`items.0.[content,data|@pretty:{"sortKeys":true}|@ugly]`), step.message)
 	}
-	same(t, "picture", download(ann, ann.Transcript(id).At("items.0")), picture+cat)
-	same(t, "messages", session(t, ann, "Pets").Num("messageCount"), 2)
+	harness.Equal(t, "picture", download(ann, ann.Transcript(id).At("items.0")), picture+cat)
+	harness.Equal(t, "messages", session(t, ann, "Pets").Num("messageCount"), 2)
 }
 
 func TestAZipOfSeveralApps(t *testing.T) {
@@ -158,8 +158,8 @@ func TestAZipOfSeveralApps(t *testing.T) {
 		"claude/users.json", `[{"uuid": "u", "full_name": "Ann"}]`,
 		"Trip.JSON", `{"conversationId": "1", "messages": [{"isCreatedByUser": true, "text": "B"}]}`,
 		"chat-export-1.json", `[{}, {"id": "1", "chat": {"history": {"messages": {"u": {"role": "user", "content": "C"}}}}}]`))
-	same(t, "report", counts(report), "4 found: 3 imported, 0 updated, 0 unchanged, 1 skipped; 3 messages")
-	same(t, "apps", report.Str("apps"), `["Claude","LibreChat","Open WebUI"]`)
+	harness.Equal(t, "report", counts(report), "4 found: 3 imported, 0 updated, 0 unchanged, 1 skipped; 3 messages")
+	harness.Equal(t, "apps", report.Str("apps"), `["Claude","LibreChat","Open WebUI"]`)
 }
 
 func TestWhatCouldNotBeReadIsReported(t *testing.T) {
@@ -167,15 +167,15 @@ func TestWhatCouldNotBeReadIsReported(t *testing.T) {
 	whole := list(gptChats(0, 3, 2)...)
 	report := upload(harness.Start(t).Member(), zipped("conversations-000.json", whole[:len(whole)-3],
 		"export_manifest.json", `{"logical_files": {"conversations.json": {"files": ["conversations-000.json", "conversations-001.json"]}}}`))
-	same(t, "report", counts(report), "3 found: 2 imported, 0 updated, 0 unchanged, 1 skipped; 4 messages")
-	same(t, "skipped", report.Str("skipped.0.title"), "Chat 2")
+	harness.Equal(t, "report", counts(report), "3 found: 2 imported, 0 updated, 0 unchanged, 1 skipped; 4 messages")
+	harness.Equal(t, "skipped", report.Str("skipped.0.title"), "Chat 2")
 	mentions(t, report.Str("errors"), "conversations-000.json: it ends too early", "conversations-001.json: the export lists it", "in one zip")
 }
 
 func TestAnUploadMayBeLargerThanOtherRequests(t *testing.T) {
 	t.Parallel()
 	file := strings.Replace(list(gptChats(0, 2, 2)...), "},{", "},"+strings.Repeat(" ", 40<<20)+"{", 1)
-	same(t, "report", counts(upload(harness.Start(t).Member(), file)), "2 found: 2 imported, 0 updated, 0 unchanged, 0 skipped; 4 messages")
+	harness.Equal(t, "report", counts(upload(harness.Start(t).Member(), file)), "2 found: 2 imported, 0 updated, 0 unchanged, 0 skipped; 4 messages")
 }
 
 func TestRefusals(t *testing.T) {
@@ -217,5 +217,5 @@ func TestRefusals(t *testing.T) {
 	mentions(t, ann.Post(route, fields{"file": "x"}).Want(http.StatusBadRequest).Str("message"), "multipart")
 	upload(server.Guest(), good).Want(http.StatusUnauthorized)
 	upload(server.Superuser(), good).Want(http.StatusForbidden)
-	same(t, "chats", ann.List("sessions", "").Num("totalItems"), 0)
+	harness.Equal(t, "chats", ann.List("sessions", "").Num("totalItems"), 0)
 }

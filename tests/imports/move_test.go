@@ -18,10 +18,10 @@ func TestAChatWhoseAgentIsMissingWaitsForAChoice(t *testing.T) {
 			"messages": []fields{{"id": "a", "role": "user", "content": "Private"}},
 		})).OK()
 		chat := session(t, ann, title)
-		same(t, "agent", chat.Str("agent"), "")
+		harness.Equal(t, "agent", chat.Str("agent"), "")
 		ann.Create("messages", fields{"session": chat.Str("id"), "content": "More"}).Want(http.StatusBadRequest)
 	}
-	same(t, "model calls", len(model.Calls()), 0)
+	harness.Equal(t, "model calls", len(model.Calls()), 0)
 }
 
 func TestWhatAReplyLeftOutMovesWithIt(t *testing.T) {
@@ -37,7 +37,7 @@ func TestWhatAReplyLeftOutMovesWithIt(t *testing.T) {
 		},
 	})).OK()
 	export := ann.Get("/api/chat/sessions/" + session(t, ann, "Long").Str("id") + "/export").OK()
-	same(t, "left out", export.Str("messages.1.leftOut"),
+	harness.Equal(t, "left out", export.Str("messages.1.leftOut"),
 		`[{"reason":"too_long","message":"`+export.Str("messages.0.id")+`"},{"reason":"max_tokens","maxTokens":256}]`)
 }
 
@@ -54,11 +54,11 @@ func TestAMovedChatStillKnowsItsSource(t *testing.T) {
 		files = append(files, export)
 	}
 	for _, file := range files {
-		same(t, "a repeat", counts(upload(user, file)), "1 found: 0 imported, 0 updated, 1 unchanged, 0 skipped; 0 messages")
+		harness.Equal(t, "a repeat", counts(upload(user, file)), "1 found: 0 imported, 0 updated, 1 unchanged, 0 skipped; 0 messages")
 	}
 	grown := list(gptChat("c", "Moved", "1", "2", "3"), gptChat("c b", "Other", "1"))
-	same(t, "report", counts(upload(user, grown)), "2 found: 1 imported, 1 updated, 0 unchanged, 0 skipped; 2 messages")
-	same(t, "the chat", branch(user, session(t, user, "Moved").Str("id")), "1 | 2 | 3")
+	harness.Equal(t, "report", counts(upload(user, grown)), "2 found: 1 imported, 1 updated, 0 unchanged, 0 skipped; 2 messages")
+	harness.Equal(t, "the chat", branch(user, session(t, user, "Moved").Str("id")), "1 | 2 | 3")
 }
 
 func TestASkippedChatWithAFileLeavesNothing(t *testing.T) {
@@ -72,7 +72,7 @@ func TestASkippedChatWithAFileLeavesNothing(t *testing.T) {
 			"id": "b", "parent": "a", "role": "assistant", "data": strings.Repeat("x", 20<<20),
 		}},
 	})
-	same(t, "report", counts(upload(ann, zipped("conversations.json", chat, "cat.png", picture))),
+	harness.Equal(t, "report", counts(upload(ann, zipped("conversations.json", chat, "cat.png", picture))),
 		"1 found: 0 imported, 0 updated, 0 unchanged, 1 skipped; 0 messages")
-	same(t, "chats", ann.List("sessions", "").Num("totalItems"), 0)
+	harness.Equal(t, "chats", ann.List("sessions", "").Num("totalItems"), 0)
 }

@@ -53,7 +53,7 @@ func TestAnInterruptedImportIsRunAgain(t *testing.T) {
 		_ = sending.Wait()
 		server.Start()
 	}
-	same(t, "chats", upload(ann, file).OK().Num("found"), 12)
+	harness.Equal(t, "chats", upload(ann, file).OK().Num("found"), 12)
 	whole(t, server, 12, 400)
 }
 

@@ -70,23 +70,23 @@ func TestToolCallsSourcesAndDocumentsMoveBetweenUsers(t *testing.T) {
 	server := harness.Start(t, harness.NewModel(t).Env())
 	ann, bob := server.Member(), server.Member()
 	report := upload(ann, researchZip()).OK()
-	same(t, "added", report.Str("[documents,files,missingFiles]"), "[1,2,0]")
+	harness.Equal(t, "added", report.Str("[documents,files,missingFiles]"), "[1,2,0]")
 	mentions(t, report.Str("warnings"), "lost.pdf")
 
 	file := ann.Get("/api/chat/export").OK().Body
-	same(t, "moved", upload(bob, file).OK().Str("[documents,files,warnings]"), "[1,2,[]]")
-	same(t, "a repeat", upload(bob, file).OK().Str("[documents,files,unchanged]"), "[0,0,1]")
+	harness.Equal(t, "moved", upload(bob, file).OK().Str("[documents,files,warnings]"), "[1,2,[]]")
+	harness.Equal(t, "a repeat", upload(bob, file).OK().Str("[documents,files,unchanged]"), "[0,0,1]")
 
 	items := bob.Transcript(session(t, bob, "Tides").Str("id"))
 	prompt, reply := items.At("items.0"), items.At("items.1")
-	same(t, "the attachment's size", len(download(bob, prompt)), 1_650_000)
-	same(t, "cited documents", reply.Str("sources.#.document"), `["`+bob.List("documents", "").Str("items.0.id")+`"]`)
-	same(t, "the cited file", reply.Str("sources.2.message")+reply.Str("sources.2.file"), prompt.Str("id")+prompt.Str("files.0"))
+	harness.Equal(t, "the attachment's size", len(download(bob, prompt)), 1_650_000)
+	harness.Equal(t, "cited documents", reply.Str("sources.#.document"), `["`+bob.List("documents", "").Str("items.0.id")+`"]`)
+	harness.Equal(t, "the cited file", reply.Str("sources.2.message")+reply.Str("sources.2.file"), prompt.Str("id")+prompt.Str("files.0"))
 
 	exported := bob.Get("/api/chat/sessions/" + reply.Str("session") + "/export").OK().At("messages.1")
-	same(t, "calls", exported.Str("toolCalls.#.[step,offset,status]"), `[[1,9,"done"],[1,9,"denied"],[2,48,"unknown"]]`)
-	same(t, "a call", exported.Str("toolCalls.0.[arguments.q,files.0.name]"), `["ARGUMENT","Chart 1.png"]`)
-	same(t, "remembered calls", bob.List("tool_calls", "remembered = true").Num("totalItems"), 0)
+	harness.Equal(t, "calls", exported.Str("toolCalls.#.[step,offset,status]"), `[[1,9,"done"],[1,9,"denied"],[2,48,"unknown"]]`)
+	harness.Equal(t, "a call", exported.Str("toolCalls.0.[arguments.q,files.0.name]"), `["ARGUMENT","Chart 1.png"]`)
+	harness.Equal(t, "remembered calls", bob.List("tool_calls", "remembered = true").Num("totalItems"), 0)
 	denied := bob.List("tool_calls", `status = "denied"`).Str("items.0.id")
 	bob.Post("/api/chat/tool-calls/"+denied+"/decision", fields{"approve": true}).Want(http.StatusConflict)
 }
@@ -136,9 +136,9 @@ func TestTheReportNamesWhatWasLeftOutOrAssumed(t *testing.T) {
 		{"type": "text", "text": "Wet.", "citations": [{"details": {"url": "https://example.org/rain"}}]}]}]}]`
 	report := upload(ann, zipped("conversations.json", chats, "projects.json", `[{"name": "Garden"}]`, "memories.json", "[]")).OK()
 
-	same(t, "warnings", strings.Join(report.Strs("warnings"), "\n"),
+	harness.Equal(t, "warnings", strings.Join(report.Strs("warnings"), "\n"),
 		"tool calls (1, in the chat \"Bücher\")\nthe file \"projects.json\", which holds no chats of a known kind")
 	mentions(t, report.Str("notes.0"), "conversations.json", "windows-1252")
 	reply := ann.Transcript(session(t, ann, "Bücher").Str("id")).At("items.0")
-	same(t, "the reply", reply.Str("[content,sources.0.url]"), `["Wet. [1]","https://example.org/rain"]`)
+	harness.Equal(t, "the reply", reply.Str("[content,sources.0.url]"), `["Wet. [1]","https://example.org/rain"]`)
 }

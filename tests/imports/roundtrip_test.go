@@ -55,12 +55,12 @@ func TestExportAllThenImportGivesTheSameChats(t *testing.T) {
 	ann.Create("sessions", fields{"title": "Not begun", "unlisted": true, "metadata": fields{"order": 17}}).OK()
 
 	file, moved := ann.Get("/api/chat/export").OK().Body, empty.Member()
-	same(t, "report", counts(upload(moved, file)), "4 found: 4 imported, 0 updated, 0 unchanged, 0 skipped; 11 messages")
-	same(t, "chats", strings.Join(history(moved), "\n"), strings.Join(history(ann), "\n"))
-	same(t, "metadata", session(t, moved, "Not begun").Str("metadata.order"), "17")
-	same(t, "picture", download(moved, moved.Transcript(session(t, moved, "cat.png").Str("id")).At("items.0")), picture)
+	harness.Equal(t, "report", counts(upload(moved, file)), "4 found: 4 imported, 0 updated, 0 unchanged, 0 skipped; 11 messages")
+	harness.Equal(t, "chats", strings.Join(history(moved), "\n"), strings.Join(history(ann), "\n"))
+	harness.Equal(t, "metadata", session(t, moved, "Not begun").Str("metadata.order"), "17")
+	harness.Equal(t, "picture", download(moved, moved.Transcript(session(t, moved, "cat.png").Str("id")).At("items.0")), picture)
 	for _, user := range []*harness.Client{ann, moved} {
-		same(t, "a repeat", counts(upload(user, file)), "4 found: 0 imported, 0 updated, 4 unchanged, 0 skipped; 0 messages")
+		harness.Equal(t, "a repeat", counts(upload(user, file)), "4 found: 0 imported, 0 updated, 4 unchanged, 0 skipped; 0 messages")
 	}
 }
 
@@ -82,12 +82,12 @@ func TestAFileSpeaksOnlyForItsImporter(t *testing.T) {
 	}
 
 	report := upload(ann, list(edited("Of my own", anns), edited("Of Bob's", bobs)))
-	same(t, "report", counts(report), "2 found: 2 imported, 0 updated, 0 unchanged, 0 skipped; 2 messages")
-	same(t, "her own chat", branch(ann, anns.Session), "Mine | You said: Mine")
-	same(t, "his chat", branch(bob, bobs.Session), "Private | You said: Private")
+	harness.Equal(t, "report", counts(report), "2 found: 2 imported, 0 updated, 0 unchanged, 0 skipped; 2 messages")
+	harness.Equal(t, "her own chat", branch(ann, anns.Session), "Mine | You said: Mine")
+	harness.Equal(t, "his chat", branch(bob, bobs.Session), "Private | You said: Private")
 	copied := session(t, ann, "Of Bob's")
-	same(t, "the copy", copied.Str("[channel,reported,externalUser,insights]"), `["import",false,"",null]`)
-	same(t, "its branch", branch(ann, copied.Str("id")), "Forged")
+	harness.Equal(t, "the copy", copied.Str("[channel,reported,externalUser,insights]"), `["import",false,"",null]`)
+	harness.Equal(t, "its branch", branch(ann, copied.Str("id")), "Forged")
 	hers := fmt.Sprintf(`[%q,"app",1]`, ann.ID)
-	same(t, "ratings", server.Owner().List("feedback", "").Str("items.#.[author,source,rating]"), "["+hers+","+hers+"]")
+	harness.Equal(t, "ratings", server.Owner().List("feedback", "").Str("items.#.[author,source,rating]"), "["+hers+","+hers+"]")
 }

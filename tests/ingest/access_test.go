@@ -25,19 +25,19 @@ func TestUsersClaimTheirChats(t *testing.T) {
 		s.write("garden", key, event{ID: key, Type: "user", TS: epoch, Data: fields{"text": "Hi"}})
 	}
 	s.sync()
-	equal(t, "by id", ownKeys(bob), []string{"bridle:" + bob.ID})
+	harness.Equal(t, "by id", ownKeys(bob), []string{"bridle:" + bob.ID})
 
 	s.link(ann, "ada")
-	equal(t, "after linking", ownKeys(ann), []string{ada, adaThen})
-	equal(t, "what she finds", ann.Get("/api/chat/search?q=hi").OK().Num("items.#"), 2)
+	harness.Equal(t, "after linking", ownKeys(ann), []string{ada, adaThen})
+	harness.Equal(t, "what she finds", ann.Get("/api/chat/search?q=hi").OK().Num("items.#"), 2)
 	for _, nobodys := range []string{"anon-1", "admin", bob.ID} {
 		s.link(ann, nobodys)
-		equal(t, "as "+nobodys, ownKeys(ann), nil)
+		harness.Equal(t, "as "+nobodys, ownKeys(ann), nil)
 	}
 
 	const email = "cleo@example.com"
 	s.admin.Create("users", fields{"email": email, "externalId": "cleo", "password": harness.Password, "passwordConfirm": harness.Password}).OK()
-	equal(t, "after creation", ownKeys(s.SignIn("users", email)), []string{"bridle:cleo"})
+	harness.Equal(t, "after creation", ownKeys(s.SignIn("users", email)), []string{"bridle:cleo"})
 }
 
 func TestAMemberOnlyReadsAndRates(t *testing.T) {
@@ -48,7 +48,7 @@ func TestAMemberOnlyReadsAndRates(t *testing.T) {
 	s.sync()
 	id := s.chat("garden", ada).Str("id")
 	transcript := ann.Transcript(id)
-	equal(t, "what she sees", transcript.Strs("items.#.eventId"), []string{"e1", "e3"})
+	harness.Equal(t, "what she sees", transcript.Strs("items.#.eventId"), []string{"e1", "e3"})
 	ann.Create("feedback", fields{"message": transcript.Str("items.1.id"), "rating": -1}).OK()
 	ann.Create("messages", fields{"session": id, "content": "More"}).Want(http.StatusForbidden)
 	ann.Update("sessions", id, fields{"archived": true}).Want(http.StatusForbidden)
@@ -66,11 +66,11 @@ func TestAMemberSyncsTheirOwnAndLearnsNothingElse(t *testing.T) {
 	s.Guest().Post("/api/chat/sync", nil).Want(http.StatusUnauthorized)
 
 	result := ann.Sync()
-	equal(t, "files, messages and failures", result.Strs("[files,messages,failures.#]"), []string{"1", "2", "0"})
-	equal(t, "the others' chats", len(s.chats("secret")), 0)
+	harness.Equal(t, "files, messages and failures", result.Strs("[files,messages,failures.#]"), []string{"1", "2", "0"})
+	harness.Equal(t, "the others' chats", len(s.chats("secret")), 0)
 	s.admin.Sync()
-	equal(t, "her status", strings.TrimSpace(ann.Get("/api/chat/sync").OK().Body), `{"enabled":true}`)
-	equal(t, "the agents that she sees", ann.List("agents", "").Strs("items.#.slug"), []string{"guide"})
+	harness.Equal(t, "her status", strings.TrimSpace(ann.Get("/api/chat/sync").OK().Body), `{"enabled":true}`)
+	harness.Equal(t, "the agents that she sees", ann.List("agents", "").Strs("items.#.slug"), []string{"guide"})
 
 	s.must(os.RemoveAll(s.folder))
 	if result = ann.Sync(); result.Num("failures.#") != 1 || strings.Contains(result.Body, s.folder) {
@@ -88,9 +88,9 @@ func TestTheAdminHistoryIsEveryAdminsOwn(t *testing.T) {
 	s.sync()
 
 	id := watcher.Await("chat/me", map[string]string{"record.sessionKey": "bridle:admin"}).Str("record.id")
-	equal(t, "the owner's", ownKeys(s.admin), []string{"bridle:admin"})
-	equal(t, "another admin's", ownKeys(second), []string{"bridle:admin"})
-	equal(t, "what an admin finds", second.Get(`/api/chat/search?q="turn+2"`).OK().Strs("items.#.session"), []string{id})
+	harness.Equal(t, "the owner's", ownKeys(s.admin), []string{"bridle:admin"})
+	harness.Equal(t, "another admin's", ownKeys(second), []string{"bridle:admin"})
+	harness.Equal(t, "what an admin finds", second.Get(`/api/chat/search?q="turn+2"`).OK().Strs("items.#.session"), []string{id})
 	if archive := second.Get("/api/chat/export").OK().Body; !strings.Contains(archive, id) {
 		t.Error("the chat is missing from an admin's export")
 	}
@@ -98,5 +98,5 @@ func TestTheAdminHistoryIsEveryAdminsOwn(t *testing.T) {
 	second.Create("messages", fields{"session": id, "content": "More"}).Want(http.StatusForbidden)
 
 	s.admin.Update("users", second.ID, fields{"role": "member"}).OK()
-	equal(t, "a former admin's", ownKeys(second), nil)
+	harness.Equal(t, "a former admin's", ownKeys(second), nil)
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/chatkeep/chatkeep/tests/harness"
 )
 
 func TestAPreviewStandsInUntilSync(t *testing.T) {
@@ -16,14 +18,14 @@ func TestAPreviewStandsInUntilSync(t *testing.T) {
 	signal(agent, events[0], events[2])
 	watcher.Await("chat/all", map[string]string{"collection": "sessions", "record.messageCount": "2"})
 	preview := s.messages(s.expect("garden", ada, "e1 e3")).At("1")
-	equal(t, "the preview", preview.Strs("[content,provisional]"), []string{whole[:200], "true"})
+	harness.Equal(t, "the preview", preview.Strs("[content,provisional]"), []string{whole[:200], "true"})
 
 	s.write("garden", ada, events...)
 	s.sync()
 	signal(agent, events[2])
 	message := s.messages(s.expect("garden", ada, "e1 e2 e3")).At("2")
-	equal(t, "the message", message.Strs("[id,content,provisional]"), []string{preview.Str("id"), whole, "false"})
-	equal(t, "hits past the preview", s.admin.Get("/api/chat/search?scope=all&q=zucchini").OK().Strs("items.#.message"), []string{preview.Str("id")})
+	harness.Equal(t, "the message", message.Strs("[id,content,provisional]"), []string{preview.Str("id"), whole, "false"})
+	harness.Equal(t, "hits past the preview", s.admin.Get("/api/chat/search?scope=all&q=zucchini").OK().Strs("items.#.message"), []string{preview.Str("id")})
 	watcher.Await("chat/all", map[string]string{"record.id": preview.Str("id"), "record.content": whole})
 }
 
@@ -31,9 +33,9 @@ func TestRepeatedAndLateSignalsChangeNothingElse(t *testing.T) {
 	s := newSite(t)
 	agent, e := s.reporter("garden"), turns(1, 3)
 	answer := agent.Post(activity, []fields{e[1].Signal(ada), e[2].Signal(ada), e[1].Signal(ada), e[0].Signal(ada)}).OK()
-	equal(t, "added", answer.Num("added"), 3)
+	harness.Equal(t, "added", answer.Num("added"), 3)
 	chat := s.expect("garden", ada, "e1 e2 e3")
-	equal(t, "the row", chat.Strs("[title,preview,lastActivity,channel]"), []string{"turn 1", "turn 3", date(e[2].TS), "web"})
+	harness.Equal(t, "the row", chat.Strs("[title,preview,lastActivity,channel]"), []string{"turn 1", "turn 3", date(e[2].TS), "web"})
 }
 
 func TestAPreviewCutThroughAnEmoji(t *testing.T) {
@@ -41,9 +43,9 @@ func TestAPreviewCutThroughAnEmoji(t *testing.T) {
 	agent := s.reporter("garden")
 	const start = `{"sessionKey":"slack:U1","eventId":"e1","role":"user","ts":1780000000000,`
 	agent.Post(activity, start+`"preview":"Grow \ud83c"}`).OK()
-	equal(t, "the preview", s.messages(s.chat("garden", "slack:U1")).Str("0.content"), "Grow ")
+	harness.Equal(t, "the preview", s.messages(s.chat("garden", "slack:U1")).Str("0.content"), "Grow ")
 	agent.Post(activity, start+`"text":"Grow 🌱"}`).OK()
-	equal(t, "the text", s.messages(s.chat("garden", "slack:U1")).Str("0.content"), "Grow 🌱")
+	harness.Equal(t, "the text", s.messages(s.chat("garden", "slack:U1")).Str("0.content"), "Grow 🌱")
 }
 
 func TestNoiseThatSignalsBroughtGoesAndStaysAway(t *testing.T) {
@@ -69,7 +71,7 @@ func TestKeys(t *testing.T) {
 
 	body["agent"], body["agentId"] = other.ID, "library"
 	agent.Post(activity, body).OK()
-	equal(t, "each agent's chats", []int{len(s.chats("garden")), len(s.chats("library"))}, []int{1, 0})
+	harness.Equal(t, "each agent's chats", []int{len(s.chats("garden")), len(s.chats("library"))}, []int{1, 0})
 
 	member := s.Member()
 	member.Post("/api/chat/agents/"+agent.ID+"/key", nil).Want(http.StatusForbidden)
@@ -78,11 +80,11 @@ func TestKeys(t *testing.T) {
 
 	var inClear int
 	s.must(s.DB("data.db").QueryRow(`SELECT count(*) FROM agent_keys WHERE instr(?, hash)`, agent.Token).Scan(&inClear))
-	equal(t, "keys stored as they are", inClear, 0)
+	harness.Equal(t, "keys stored as they are", inClear, 0)
 
 	s.admin.Do(http.MethodDelete, "/api/chat/agents/"+agent.ID+"/key", nil).OK()
 	agent.Post(activity, body).Want(http.StatusUnauthorized)
-	equal(t, "the keys left", s.admin.Get("/api/chat/agents/keys").Strs("items.#.agent"), []string{other.ID})
+	harness.Equal(t, "the keys left", s.admin.Get("/api/chat/agents/keys").Strs("items.#.agent"), []string{other.ID})
 	s.admin.Delete("agents", other.ID).OK()
 	other.Post(activity, body).Want(http.StatusUnauthorized)
 }
@@ -108,7 +110,7 @@ func TestBadSignalsAreRefusedWithTheCause(t *testing.T) {
 	} {
 		contains(t, agent.Post(activity, body).Want(http.StatusBadRequest).Str("message"), cause)
 	}
-	equal(t, "chats", len(s.chats("garden")), 0)
+	harness.Equal(t, "chats", len(s.chats("garden")), 0)
 }
 
 func TestWebAndBridleAreOneChannel(t *testing.T) {
@@ -118,7 +120,7 @@ func TestWebAndBridleAreOneChannel(t *testing.T) {
 	s.write("garden", ada, e[:3]...)
 	s.sync()
 	signal(agent, e[3])
-	equal(t, "the chats", len(s.chats("garden")), 1)
+	harness.Equal(t, "the chats", len(s.chats("garden")), 1)
 	chat := s.expect("garden", "web:ada", "e1 e2 e3 e4")
 
 	s.admin.Delete("sessions", chat.Str("id")).OK()

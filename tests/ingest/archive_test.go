@@ -3,6 +3,8 @@ package ingest_test
 import (
 	"os"
 	"testing"
+
+	"github.com/chatkeep/chatkeep/tests/harness"
 )
 
 func TestArchivingTakesRatingsAndInsightsAlong(t *testing.T) {
@@ -24,11 +26,11 @@ func TestArchivingTakesRatingsAndInsightsAlong(t *testing.T) {
 	signal(agent, turns(1, 8)...)
 
 	archive, live := s.expect("garden", adaThen, "e1 e2 e3 e4 e5 e6"), s.expect("garden", ada, "e7 e8")
-	equal(t, "the archive", archive.Strs("[id,archived,summary,preview,externalUser]"), []string{before.Str("id"), "true", "The first conversation", "turn 6", "ada"})
-	equal(t, "the live chat", live.Strs("[archived,summary,title]"), []string{"false", "", "turn 7"})
-	equal(t, "where a moved message is found", s.admin.Get(`/api/chat/search?scope=all&q="turn+8"`).OK().Strs("items.#.session"), []string{live.Str("id")})
-	equal(t, "the old rating's chat", s.admin.View("feedback", oldRating).OK().Str("session"), archive.Str("id"))
-	equal(t, "the new rating's chat", s.admin.View("feedback", newRating).OK().Str("session"), live.Str("id"))
+	harness.Equal(t, "the archive", archive.Strs("[id,archived,summary,preview,externalUser]"), []string{before.Str("id"), "true", "The first conversation", "turn 6", "ada"})
+	harness.Equal(t, "the live chat", live.Strs("[archived,summary,title]"), []string{"false", "", "turn 7"})
+	harness.Equal(t, "where a moved message is found", s.admin.Get(`/api/chat/search?scope=all&q="turn+8"`).OK().Strs("items.#.session"), []string{live.Str("id")})
+	harness.Equal(t, "the old rating's chat", s.admin.View("feedback", oldRating).OK().Str("session"), archive.Str("id"))
+	harness.Equal(t, "the new rating's chat", s.admin.View("feedback", newRating).OK().Str("session"), live.Str("id"))
 }
 
 func TestAnArchiveBesideItsOriginalIsOneChat(t *testing.T) {
@@ -37,7 +39,7 @@ func TestAnArchiveBesideItsOriginalIsOneChat(t *testing.T) {
 	s.write("garden", adaThen, turns(1, 4)...)
 	s.sync()
 	s.expect("garden", adaThen, "e1 e2 e3 e4")
-	equal(t, "chats", len(s.chats("garden")), 1)
+	harness.Equal(t, "chats", len(s.chats("garden")), 1)
 }
 
 func TestAnUnrelatedArchiveLeavesTheLiveChatAlone(t *testing.T) {
@@ -47,7 +49,7 @@ func TestAnUnrelatedArchiveLeavesTheLiveChatAlone(t *testing.T) {
 	before := s.chat("garden", ada)
 	s.write("garden", adaThen, turns(1, 2)...)
 	s.sync()
-	equal(t, "the live chat", s.expect("garden", ada, "e5 e6").Str("id"), before.Str("id"))
+	harness.Equal(t, "the live chat", s.expect("garden", ada, "e5 e6").Str("id"), before.Str("id"))
 	s.expect("garden", adaThen, "e1 e2")
 }
 
@@ -74,7 +76,7 @@ func TestADeletedChatStaysDeleted(t *testing.T) {
 	gone := func(after string) {
 		s.sync()
 		signal(agent, turns(1, 4)...)
-		equal(t, "chats after "+after, len(s.chats("garden")), 0)
+		harness.Equal(t, "chats after "+after, len(s.chats("garden")), 0)
 	}
 	s.write("garden", ada, turns(1, 4)...)
 	gone("a sync")
@@ -129,8 +131,8 @@ func TestADeletedAgentStaysDeleted(t *testing.T) {
 	s.admin.Delete("agents", s.chat("garden", ada).Str("agent")).OK()
 	s.write("garden", ada, turns(1, 2)...)
 	s.sync()
-	equal(t, "chats", s.admin.List("sessions", "").Num("totalItems"), 0)
-	equal(t, "agents", s.admin.List("agents", "slug = 'garden'").Num("totalItems"), 0)
+	harness.Equal(t, "chats", s.admin.List("sessions", "").Num("totalItems"), 0)
+	harness.Equal(t, "agents", s.admin.List("agents", "slug = 'garden'").Num("totalItems"), 0)
 }
 
 func TestAnAgentNamedGuideOutlivesTheBuiltInOne(t *testing.T) {

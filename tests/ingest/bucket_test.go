@@ -13,8 +13,8 @@ func TestABrokenDownloadIsAFailureAndIsRepeated(t *testing.T) {
 	s, path := newSite(t, bucket.Env()), harness.TranscriptPath("garden", ada)
 	bucket.Put(path, harness.JSONL(turns(1, 4)...))
 	bucket.Cut.Store(true)
-	equal(t, "the failures", s.admin.Sync().Strs("failures.#.file"), []string{path})
-	equal(t, "chats", len(s.chats("garden")), 0)
+	harness.Equal(t, "the failures", s.admin.Sync().Strs("failures.#.file"), []string{path})
+	harness.Equal(t, "chats", len(s.chats("garden")), 0)
 
 	bucket.Cut.Store(false)
 	s.sync()
@@ -22,7 +22,7 @@ func TestABrokenDownloadIsAFailureAndIsRepeated(t *testing.T) {
 	s.sync()
 	s.sync()
 	s.expect("garden", ada, ids(turns(1, 8)...))
-	equal(t, "downloads", bucket.Downloads.Load(), 3)
+	harness.Equal(t, "downloads", bucket.Downloads.Load(), 3)
 	left, _ := filepath.Glob(filepath.Join(s.Dir, "*", "transcript*"))
-	equal(t, "downloads left on disk", left, nil)
+	harness.Equal(t, "downloads left on disk", left, nil)
 }

@@ -12,7 +12,7 @@ func TestATranscriptInWindows1252IsReadRight(t *testing.T) {
 	lines := harness.JSONL(said(1, "user", "Bücher"), said(2, "assistant", "Ja"))
 	s.writeRaw("garden", ada, strings.ReplaceAll(lines, "ü", "\xfc"))
 	s.sync()
-	equal(t, "the text", s.messages(s.chat("garden", ada)).Str("0.content"), "Bücher")
+	harness.Equal(t, "the text", s.messages(s.chat("garden", ada)).Str("0.content"), "Bücher")
 }
 
 func TestAReportedChatGetsACleanTitle(t *testing.T) {
@@ -24,7 +24,7 @@ func TestAReportedChatGetsACleanTitle(t *testing.T) {
 	} {
 		s.write("garden", key, events...)
 		s.sync()
-		equal(t, key, s.chat("garden", key).Str("title"), "Build failed")
+		harness.Equal(t, key, s.chat("garden", key).Str("title"), "Build failed")
 	}
-	equal(t, "the stored text", s.messages(s.chat("garden", "slack:coloured")).Str("0.content"), coloured)
+	harness.Equal(t, "the stored text", s.messages(s.chat("garden", "slack:coloured")).Str("0.content"), coloured)
 }

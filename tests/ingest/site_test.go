@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"reflect"
 	"strings"
 	"testing"
 	"time"
@@ -116,10 +115,10 @@ func (s *site) expect(agent, key, ids string) harness.JSON {
 	s.t.Helper()
 	chat := s.chat(agent, key)
 	messages := s.messages(chat)
-	equal(s.t, "the events of "+key, strings.Join(messages.Strs("#.eventId"), " "), ids)
+	harness.Equal(s.t, "the events of "+key, strings.Join(messages.Strs("#.eventId"), " "), ids)
 	users, replies := messages.Num(`#(role=="user")#|#`), messages.Num(`#(role=="assistant")#|#`)
-	equal(s.t, "the counts", []int{chat.Num("messageCount"), chat.Num("userMessageCount")}, []int{users + replies, users})
-	equal(s.t, "the stored messages", s.admin.List("messages", fmt.Sprintf("session = %q", chat.Str("id"))).Num("totalItems"), messages.Num("#"))
+	harness.Equal(s.t, "the counts", []int{chat.Num("messageCount"), chat.Num("userMessageCount")}, []int{users + replies, users})
+	harness.Equal(s.t, "the stored messages", s.admin.List("messages", fmt.Sprintf("session = %q", chat.Str("id"))).Num("totalItems"), messages.Num("#"))
 	return chat
 }
 
@@ -151,13 +150,6 @@ func compacted(id string, kept []event) []event {
 }
 
 func date(ts int64) string { return time.UnixMilli(ts).UTC().Format(types.DefaultDateLayout) }
-
-func equal[T any](t testing.TB, what string, got, want T) {
-	t.Helper()
-	if !reflect.DeepEqual(got, want) {
-		t.Errorf("%s: got %#v, want %#v", what, got, want)
-	}
-}
 
 func contains(t testing.TB, got, part string) {
 	t.Helper()

@@ -27,16 +27,16 @@ func TestEveryKindOfLineBecomesAMessage(t *testing.T) {
 	s.write("garden", "scratch", turns(1, 1)...)
 
 	result := s.sync()
-	equal(t, "files, chats and messages", result.Strs("[files,chats,messages]"), []string{"1", "1", "5"})
+	harness.Equal(t, "files, chats and messages", result.Strs("[files,chats,messages]"), []string{"1", "1", "5"})
 	chat := s.expect("garden", "telegram:-100.5:7", "e1 e2 e3 e4 e5")
-	equal(t, "the chat", chat.Strs("[channel,externalUser,reported,owner,title,preview,lastActivity]"),
+	harness.Equal(t, "the chat", chat.Strs("[channel,externalUser,reported,owner,title,preview,lastActivity]"),
 		[]string{"telegram", "-100.5:7", "true", "", "leaf.png", strings.Repeat("ж", 199) + "🌱", date(epoch + 5000)})
 	messages := s.messages(chat)
-	equal(t, "roles", messages.Strs("#.role"), []string{"user", "tool", "tool", "system", "assistant"})
-	equal(t, "contents", messages.Strs("#.content"), []string{"", "", `{"ok":true}`, "Be brief.", long})
-	equal(t, "the call", messages.Strs("1.data.[name,arguments.at,callId]"), []string{"look", "1", "c"})
-	equal(t, "the agent's provider", s.admin.View("agents", chat.Str("agent")).OK().Str("provider"), "")
-	equal(t, "model calls", len(model.Calls()), 0)
+	harness.Equal(t, "roles", messages.Strs("#.role"), []string{"user", "tool", "tool", "system", "assistant"})
+	harness.Equal(t, "contents", messages.Strs("#.content"), []string{"", "", `{"ok":true}`, "Be brief.", long})
+	harness.Equal(t, "the call", messages.Strs("1.data.[name,arguments.at,callId]"), []string{"look", "1", "c"})
+	harness.Equal(t, "the agent's provider", s.admin.View("agents", chat.Str("agent")).OK().Str("provider"), "")
+	harness.Equal(t, "model calls", len(model.Calls()), 0)
 }
 
 func TestNoiseIsHidden(t *testing.T) {
@@ -65,8 +65,8 @@ func TestCompactionLosesNothing(t *testing.T) {
 	s.write("garden", ada, append(compacted("s1", turns(43, 62)), turns(63, 66)...)...)
 	s.sync()
 	chat := s.expect("garden", ada, ids(turns(1, 42)...)+" s1 "+ids(turns(43, 66)...))
-	equal(t, "the count", chat.Num("messageCount"), 66)
-	equal(t, "the summary", s.messages(chat).Str("42.content"), "What came before.")
+	harness.Equal(t, "the count", chat.Num("messageCount"), 66)
+	harness.Equal(t, "the summary", s.messages(chat).Str("42.content"), "What came before.")
 
 	// This one shares no event with what is stored.
 	s.write("garden", ada, compacted("s2", turns(101, 102))...)
@@ -92,7 +92,7 @@ func TestUnchangedFilesAreNotRead(t *testing.T) {
 	s.Stop()
 	s.Start()
 	s.write("garden", ada, turns(3, 4)...) // of the same size
-	equal(t, "read and unchanged", s.sync().Strs("[read,unchanged]"), []string{"1", "1"})
+	harness.Equal(t, "read and unchanged", s.sync().Strs("[read,unchanged]"), []string{"1", "1"})
 	s.expect("garden", ada, "e1 e2 e3 e4")
 }
 
@@ -128,15 +128,15 @@ func TestBadFilesAreNamedAndStopNothingElse(t *testing.T) {
 
 	for range 2 { // also once they are unchanged
 		result := s.admin.Sync()
-		equal(t, "the failures", result.Strs("failures.#.file"), []string{
+		harness.Equal(t, "the failures", result.Strs("failures.#.file"), []string{
 			"agents/loop/data/sessions", harness.TranscriptPath("a", "slack:garbage"),
 			harness.TranscriptPath("a", "slack:long"), harness.TranscriptPath("a", "slack:lost"),
 		})
 		contains(t, result.Str("failures.2.error"), "line 1: it is longer than 15 MB")
 	}
 	s.expect("z", ada, "e1 e2")
-	equal(t, "a line of megabytes", len(s.messages(s.chat("a", "slack:long")).Str("0.content")), 3<<20)
-	equal(t, "the bad agent's chats", len(s.chats("a")), 1)
+	harness.Equal(t, "a line of megabytes", len(s.messages(s.chat("a", "slack:long")).Str("0.content")), 3<<20)
+	harness.Equal(t, "the bad agent's chats", len(s.chats("a")), 1)
 }
 
 func TestAMissingSourceIsAFailureAndChatsStay(t *testing.T) {
@@ -199,7 +199,7 @@ func TestRunsTakeTurns(t *testing.T) {
 			}
 		}
 	}
-	equal(t, "the count", s.chat("garden", ada).Num("messageCount"), 1500)
+	harness.Equal(t, "the count", s.chat("garden", ada).Num("messageCount"), 1500)
 }
 
 // startLongSync returns when a run has stored some of its events. Its caller has left by then.
@@ -233,11 +233,11 @@ func TestAKilledRunIsFinishedByTheNext(t *testing.T) {
 	s.Start()
 	s.sync()
 	chat := s.chat("garden", ada)
-	equal(t, "the count", chat.Num("messageCount"), 3000)
+	harness.Equal(t, "the count", chat.Num("messageCount"), 3000)
 	var inOrder int
 	s.must(s.DB("data.db").QueryRow(`SELECT count(*) FROM messages m JOIN messages p ON p.id = m.parent
 		WHERE substr(m.eventId, 2) + 0 = substr(p.eventId, 2) + 1`).Scan(&inOrder))
-	equal(t, "messages that follow the event before", inOrder, 2999)
+	harness.Equal(t, "messages that follow the event before", inOrder, 2999)
 }
 
 func TestAnAgentWithReportedChatsKeepsItsSlug(t *testing.T) {

@@ -18,14 +18,14 @@ func TestAKeyIsShownOnceAndItsUseIsKept(t *testing.T) {
 	key := ann.Key(h.Fields{"name": " Laptop ", "agents": []string{"support", w.support}, "expiresAt": "2999-01-31T12:00:00Z"})
 
 	listed := ann.Get(keysPath).OK()
-	wantEqual(t, "the key", listed.Get(`items.0.[id,name,agents,visitors,expiresAt,lastUsedAt]`).Raw,
+	h.Equal(t, "the key", listed.Get(`items.0.[id,name,agents,visitors,expiresAt,lastUsedAt]`).Raw,
 		`["`+key.KeyID+`","Laptop",["`+w.support+`"],false,"2999-01-31 12:00:00.000Z",""]`)
-	wantEqual(t, "the list holds the secret", strings.Contains(listed.Body, key.Secret()), false)
-	wantEqual(t, "an admin's list", w.admin.Get(keysPath).OK().Num("items.#"), 0)
+	h.Equal(t, "the list holds the secret", strings.Contains(listed.Body, key.Secret()), false)
+	h.Equal(t, "an admin's list", w.admin.Get(keysPath).OK().Num("items.#"), 0)
 	w.admin.Do("DELETE", keysPath+"/"+key.KeyID, nil).Want(404)
 
 	sent := key.Ask("", "Hello")
-	wantEqual(t, "the chat", ann.View("sessions", sent.Session).Get("[owner,key]").Raw, `["`+ann.ID+`","`+key.KeyID+`"]`)
+	h.Equal(t, "the chat", ann.View("sessions", sent.Session).Get("[owner,key]").Raw, `["`+ann.ID+`","`+key.KeyID+`"]`)
 	db := w.DB("data.db")
 	saved := func() (at string) {
 		if err := db.QueryRow(`SELECT lastUsedAt FROM keys`).Scan(&at); err != nil {
@@ -41,7 +41,7 @@ func TestAKeyIsShownOnceAndItsUseIsKept(t *testing.T) {
 
 	w.Kill()
 	w.Start()
-	wantEqual(t, "the use that survived", ann.Get(keysPath).Str("items.0.lastUsedAt") >= first, true)
+	h.Equal(t, "the use that survived", ann.Get(keysPath).Str("items.0.lastUsedAt") >= first, true)
 	key.Ask(sent.Session, "Again")
 	w.Stop()
 	files, _ := filepath.Glob(filepath.Join(w.Dir, "*.db*"))
@@ -73,7 +73,7 @@ func TestBadRequestsNameTheirField(t *testing.T) {
 	for _, body := range []string{"", "[]", "{"} {
 		w.admin.Post(keysPath, body).Want(400)
 	}
-	wantEqual(t, "keys made", w.admin.Get(keysPath).Num("items.#"), 0)
+	h.Equal(t, "keys made", w.admin.Get(keysPath).Num("items.#"), 0)
 
 	shop := w.shopKey()
 	for body, field := range map[string]string{
@@ -104,8 +104,8 @@ func TestAKeyUsesOnlyItsAgents(t *testing.T) {
 	key := ann.Key(h.Fields{"agents": []string{"support"}})
 
 	own := key.Ask("", "Hello")
-	wantEqual(t, "the agent in place of the default", key.View("sessions", own.Session).Str("agent"), w.support)
-	wantEqual(t, "the first screen's agents", key.Get("/api/chat/boot").Strs("agents.#.id"), []string{w.support})
+	h.Equal(t, "the agent in place of the default", key.View("sessions", own.Session).Str("agent"), w.support)
+	h.Equal(t, "the first screen's agents", key.Get("/api/chat/boot").Strs("agents.#.id"), []string{w.support})
 
 	general := ann.Ask("", "Hello")
 	message := h.Fields{"id": "m", "role": "user", "parts": []h.Fields{{"type": "text", "text": "x"}}}
@@ -125,7 +125,7 @@ func TestAKeyUsesOnlyItsAgents(t *testing.T) {
 	w.model.Run("Write", h.Use("lab__write", "{}"), h.Reply{Text: "Done"})
 	call := ann.AwaitPending(ann.Send("", "Write").Task)
 	key.Decide(call.Str("id"), true).Want(403)
-	wantEqual(t, "calls that ran", len(tools.Runs()), 0)
+	h.Equal(t, "calls that ran", len(tools.Runs()), 0)
 
 	// With its only agent gone, the key has none, and not all.
 	w.admin.Delete("agents", w.support).OK()
@@ -156,7 +156,7 @@ func TestAKeysEndEndsItsStreamsAndItsVisitors(t *testing.T) {
 		key.Get("/api/chat/boot").Want(401)
 
 		visitor.gate.Open()
-		wantEqual(t, "the reply, which goes on", w.admin.Wait(visitor.task).Str("response"), wholeText)
+		h.Equal(t, "the reply, which goes on", w.admin.Wait(visitor.task).Str("response"), wholeText)
 	}
 	bystander.wantWholeReply()
 }
@@ -190,7 +190,7 @@ func TestExpiryEndsStreams(t *testing.T) {
 
 	key := w.admin.Key(h.Fields{"visitors": true, "expiresAt": inSeconds(600)})
 	login := key.Post(visitorsPath, h.Fields{"externalId": "ann", "ttl": 3600}).OK()
-	wantEqual(t, "a token's expiry", login.Str("expiresAt"), w.admin.Get(keysPath).Str("items.0.expiresAt"))
+	h.Equal(t, "a token's expiry", login.Str("expiresAt"), w.admin.Get(keysPath).Str("items.0.expiresAt"))
 }
 
 func inSeconds(n int) string {
@@ -203,7 +203,7 @@ func TestAKeysFileTokenHasNoMoreThanTheKey(t *testing.T) {
 	visitor := key.Visitor("ann")
 	fileOf := func(c *h.Client) string {
 		message := c.Attach("", "Read this", "note.txt", "a note")
-		wantEqual(t, "one's own file", c.Attachment(message.JSON), "a note")
+		h.Equal(t, "one's own file", c.Attachment(message.JSON), "a note")
 		return "/api/files/messages/" + message.Str("id") + "/" + message.Str("files.0") + "?token="
 	}
 	tokenOf := func(c *h.Client) string { return c.Post("/api/files/token", nil).OK().Str("token") }

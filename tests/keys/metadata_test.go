@@ -37,11 +37,11 @@ func TestListsFilterByMetadata(t *testing.T) {
 			ann.Get("/api/chat/search?q=said&" + query),
 			w.admin.Get("/api/chat/sessions?scope=all&rating=1&" + query),
 		} {
-			wantEqual(t, query, strings.Join(res.OK().Strs("items.#.title"), " "), want)
+			h.Equal(t, query, strings.Join(res.OK().Strs("items.#.title"), " "), want)
 		}
 	}
-	wantEqual(t, "the overview", w.admin.Get("/api/chat/overview?metadata.plan=gold").OK().Num("ratings.0.up"), 1)
-	wantEqual(t, "someone else's", w.admin.Get("/api/chat/sessions?metadata.order=17").Num("totalItems"), 0)
+	h.Equal(t, "the overview", w.admin.Get("/api/chat/overview?metadata.plan=gold").OK().Num("ratings.0.up"), 1)
+	h.Equal(t, "someone else's", w.admin.Get("/api/chat/sessions?metadata.order=17").Num("totalItems"), 0)
 	for _, query := range []string{"metadata=x", "metadata.a=1&metadata.a=2", "metadata.a=%ff"} {
 		ann.Get("/api/chat/sessions?" + query).Want(400)
 	}
@@ -50,8 +50,8 @@ func TestListsFilterByMetadata(t *testing.T) {
 		wantInvalid(t, ann.Create("sessions", h.Fields{"metadata": bad}), "metadata")
 		wantInvalid(t, ann.Update("sessions", second, h.Fields{"metadata": bad}), "metadata")
 	}
-	wantEqual(t, "after a rename", ann.Update("sessions", second, h.Fields{"title": "x"}).OK().Str("metadata.order"), "17")
-	wantEqual(t, "once cleared", ann.Update("sessions", second, h.Fields{"metadata": nil}).OK().Get("metadata").Raw, "null")
+	h.Equal(t, "after a rename", ann.Update("sessions", second, h.Fields{"title": "x"}).OK().Str("metadata.order"), "17")
+	h.Equal(t, "once cleared", ann.Update("sessions", second, h.Fields{"metadata": nil}).OK().Get("metadata").Raw, "null")
 }
 
 func TestAKeysChatsStayOutOfTheSidebar(t *testing.T) {
@@ -60,10 +60,10 @@ func TestAKeysChatsStayOutOfTheSidebar(t *testing.T) {
 	own, made := ann.Ask("", "By login").Session, ann.Key(nil).Ask("", "By key").Session
 	sidebar := func() []string { return ann.Get("/api/chat/boot").OK().Strs("sessions.#.id") }
 
-	wantEqual(t, "the sidebar", sidebar(), []string{own})
-	wantEqual(t, "its later pages", ann.Get("/api/chat/sessions?unlisted=false").Strs("items.#.id"), []string{own})
-	wantEqual(t, "the history", ann.Get("/api/chat/sessions").Strs("items.#.id"), []string{made, own})
-	wantEqual(t, "a search", ann.Get("/api/chat/search?q=key").Str("items.0.session"), made)
+	h.Equal(t, "the sidebar", sidebar(), []string{own})
+	h.Equal(t, "its later pages", ann.Get("/api/chat/sessions?unlisted=false").Strs("items.#.id"), []string{own})
+	h.Equal(t, "the history", ann.Get("/api/chat/sessions").Strs("items.#.id"), []string{made, own})
+	h.Equal(t, "a search", ann.Get("/api/chat/search?q=key").Str("items.0.session"), made)
 	ann.Update("sessions", made, h.Fields{"pinned": true}).OK()
-	wantEqual(t, "once it is pinned", sidebar(), []string{made, own})
+	h.Equal(t, "once it is pinned", sidebar(), []string{made, own})
 }

@@ -5,7 +5,6 @@ package keys
 import (
 	"errors"
 	"io"
-	"reflect"
 	"testing"
 
 	h "github.com/chatkeep/chatkeep/tests/harness"
@@ -82,7 +81,7 @@ func (l listener) wantEnded() {
 		l.t.Errorf("the stream was not broken off: %v", err)
 	}
 	h.Eventually(l.t, "the realtime connection to end", l.realtime.Ended)
-	wantEqual(l.t, "the answer to the wait", <-l.waited, 401)
+	h.Equal(l.t, "the answer to the wait", <-l.waited, 401)
 	l.client.List("sessions", "").Want(401)
 }
 
@@ -92,14 +91,7 @@ func (l listener) wantWholeReply() {
 	l.stream.UntilText(wholeText)
 	l.realtime.Await("chat/tasks/"+l.task, map[string]string{"type": "done"})
 	l.realtime.Await("messages/*", map[string]string{"record.id": l.task})
-	wantEqual(l.t, "the answer to the wait", <-l.waited, 200)
-}
-
-func wantEqual[T any](t *testing.T, what string, got, want T) {
-	t.Helper()
-	if !reflect.DeepEqual(got, want) {
-		t.Errorf("%s: got %#v, want %#v", what, got, want)
-	}
+	h.Equal(l.t, "the answer to the wait", <-l.waited, 200)
 }
 
 func wantInvalid(t *testing.T, res h.Response, field string) {

@@ -52,7 +52,7 @@ func TestWhatAProviderSendsIsKept(t *testing.T) {
 	for name, c := range cases {
 		wantFields(t, w.ask("", name), c.want)
 	}
-	wantEqual(t, "calls", len(w.requests(chatPath)), len(cases))
+	h.Equal(t, "calls", len(w.requests(chatPath)), len(cases))
 }
 
 func TestARefusedFieldIsRememberedUntilTheProviderIsEdited(t *testing.T) {
@@ -65,7 +65,7 @@ func TestARefusedFieldIsRememberedUntilTheProviderIsEdited(t *testing.T) {
 	wantCalls := func(when string, want int) {
 		t.Helper()
 		before := len(w.requests(chatPath))
-		wantEqual(t, when, []any{w.ask("", "Well?").Str("content"), len(w.requests(chatPath)) - before}, []any{"Yes", want})
+		h.Equal(t, when, []any{w.ask("", "Well?").Str("content"), len(w.requests(chatPath)) - before}, []any{"Yes", want})
 	}
 	wantCalls("at first", 2)
 	wantCalls("once it is known", 1)
@@ -94,7 +94,7 @@ func TestATitleIsPlainAndInheritsNothingCostly(t *testing.T) {
 	h.Eventually(t, "the title", func() bool { return w.ann.View("sessions", session).Str("title") == "Six sevens" })
 	asked := w.last(chatPath)
 	wantFields(t, asked, map[string]string{"max_completion_tokens": "1024", "[reasoning_effort,web_search_options]": "[]"})
-	wantEqual(t, "the thought is in the title's request", strings.Contains(asked.Raw, "secret"), false)
+	h.Equal(t, "the thought is in the title's request", strings.Contains(asked.Raw, "secret"), false)
 }
 
 func TestAChatGoesOnPastAnOverflowInUnknownWords(t *testing.T) {
@@ -107,13 +107,13 @@ func TestAChatGoesOnPastAnOverflowInUnknownWords(t *testing.T) {
 	reply := h.JSON{}
 	for range 6 {
 		reply = w.ask(reply.Str("session"), strings.Repeat("Wort ", 300))
-		wantEqual(t, "the reply", reply.Str("content"), "Ja")
+		h.Equal(t, "the reply", reply.Str("content"), "Ja")
 	}
-	wantEqual(t, "older turns are shown as left out", reply.Str("contextStart") != "", true)
+	h.Equal(t, "older turns are shown as left out", reply.Str("contextStart") != "", true)
 
 	paste := w.ask(reply.Str("session"), strings.Repeat("Wort ", 3000))
-	wantEqual(t, "a paste that cannot fit", paste.Str("finishReason"), "context_overflow")
-	wantEqual(t, "the next reply", w.ask(reply.Str("session"), "Und?").Str("content"), "Ja")
+	h.Equal(t, "a paste that cannot fit", paste.Str("finishReason"), "context_overflow")
+	h.Equal(t, "the next reply", w.ask(reply.Str("session"), "Und?").Str("content"), "Ja")
 }
 
 func TestARateLimitIsWaitedOutButASpendLimitIsNot(t *testing.T) {
@@ -128,6 +128,6 @@ func TestARateLimitIsWaitedOutButASpendLimitIsNot(t *testing.T) {
 		}
 		return says("At last")
 	}})
-	wantEqual(t, "past a spend limit", []any{w.ask("", "Spend").Str("status"), len(w.requests(chatPath))}, []any{"failed", 1})
-	wantEqual(t, "past a rate limit", w.ask("", "Rate").Str("content"), "At last")
+	h.Equal(t, "past a spend limit", []any{w.ask("", "Spend").Str("status"), len(w.requests(chatPath))}, []any{"failed", 1})
+	h.Equal(t, "past a rate limit", w.ask("", "Rate").Str("content"), "At last")
 }

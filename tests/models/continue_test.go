@@ -21,7 +21,7 @@ func TestLlamaCppIsPrefilledUnlessItRefuses(t *testing.T) {
 		},
 	})
 	for question, roles := range map[string]string{"Count": `["user","assistant"]`, "Think": `["user","assistant","user"]`} {
-		wantEqual(t, question, w.ask("", question).Str("content"), "One two three")
+		h.Equal(t, question, w.ask("", question).Str("content"), "One two three")
 		wantFields(t, w.last(chatPath), map[string]string{"messages.#.role": roles})
 	}
 }

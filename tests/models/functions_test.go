@@ -20,13 +20,13 @@ func TestACallersFunctionRunsOnEveryAPI(t *testing.T) {
 			}
 
 			calls := complete(h.Fields{"role": "user", "content": "Read"})
-			wantEqual(t, "the arguments", calls.Str("tool_calls.0.function.arguments"), `{"n":7}`)
-			wantEqual(t, "the option is sent", strings.Contains(w.last(c.path).Raw, `"temperature":0.25`), true)
+			h.Equal(t, "the arguments", calls.Str("tool_calls.0.function.arguments"), `{"n":7}`)
+			h.Equal(t, "the option is sent", strings.Contains(w.last(c.path).Raw, `"temperature":0.25`), true)
 			result := h.Fields{"role": "tool", "tool_call_id": calls.Str("tool_calls.0.id"), "content": "seven"}
 			for _, question := range []string{"Read", "Read, in a history that the program has edited"} {
 				final := complete(h.Fields{"role": "user", "content": question}, calls.Value(), result)
-				wantEqual(t, "the reply", final.Str("content"), "Done")
-				wantEqual(t, "the thought", w.last(c.path).Str(c.thought), "signed")
+				h.Equal(t, "the reply", final.Str("content"), "Done")
+				h.Equal(t, "the thought", w.last(c.path).Str(c.thought), "signed")
 			}
 		})
 	}
@@ -42,13 +42,13 @@ func TestAResponsesFunctionRunsOnEveryAPI(t *testing.T) {
 			}
 			first := w.ann.Post("/v1/responses", body).OK()
 			call := first.At(`output.#(type=="function_call")`)
-			wantEqual(t, "the arguments", call.Str("arguments"), `{"n":7}`)
+			h.Equal(t, "the arguments", call.Str("arguments"), `{"n":7}`)
 
 			body["previous_response_id"] = first.Str("id")
 			body["input"] = []h.Fields{{"type": "function_call_output", "call_id": call.Str("call_id"), "output": "seven"}}
 			final := w.ann.Post("/v1/responses", body).OK()
-			wantEqual(t, "the reply", final.Str(`output.#(type=="message").content.0.text`), "Done")
-			wantEqual(t, "the thought", w.last(c.path).Str(c.thought), "signed")
+			h.Equal(t, "the reply", final.Str(`output.#(type=="message").content.0.text`), "Done")
+			h.Equal(t, "the thought", w.last(c.path).Str(c.thought), "signed")
 		})
 	}
 }

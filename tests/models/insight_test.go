@@ -21,5 +21,5 @@ func TestInsightsFitTheContextThatTheServerTells(t *testing.T) {
 	w.Owner().Post("/api/chat/sessions/"+reply.Str("session")+"/summarize", nil).OK()
 	asked := w.last(chatPath)
 	wantFields(t, asked, map[string]string{"max_tokens": "1000"})
-	wantEqual(t, "the transcript fits the other half", len(prompt(asked)) < 3000, true)
+	h.Equal(t, "the transcript fits the other half", len(prompt(asked)) < 3000, true)
 }

@@ -25,12 +25,12 @@ func TestOllamaIsRecognisedAndAskedForItsContextSize(t *testing.T) {
 		reply = w.ask(reply.Str("session"), strings.Repeat("word ", 250))
 	}
 	wantFields(t, reply, map[string]string{"content": `"Yes"`, "usage.outputTokens": "1"})
-	wantEqual(t, "older turns are shown as left out", reply.Str("contextStart") != "", true)
+	h.Equal(t, "older turns are shown as left out", reply.Str("contextStart") != "", true)
 	wantFields(t, w.last("/api/chat"), map[string]string{
 		"messages.#": "3", "truncate": "false", "shift": "", "options": `{"num_predict":9,"temperature":0.5}`,
 	})
-	wantEqual(t, "loads, and calls of /v1", []int{len(w.requests("/api/generate")), len(w.requests(chatPath))}, []int{1, 0})
+	h.Equal(t, "loads, and calls of /v1", []int{len(w.requests("/api/generate")), len(w.requests(chatPath))}, []int{1, 0})
 
 	// Chatkeep's estimate errs high, so it is for Ollama to say whether a prompt fits.
-	wantEqual(t, "a prompt near the limit", w.ask("", strings.Repeat("word ", 800)).Str("content"), "Yes")
+	h.Equal(t, "a prompt near the limit", w.ask("", strings.Repeat("word ", 800)).Str("content"), "Yes")
 }

@@ -5,7 +5,6 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
-	"reflect"
 	"slices"
 	"strings"
 	"sync"
@@ -102,12 +101,5 @@ func wantFields(t *testing.T, got h.JSON, want map[string]string) {
 		if got.Get(path).Raw != value {
 			t.Errorf("%s is not %s in %.2000s", path, value, got.Raw)
 		}
-	}
-}
-
-func wantEqual(t *testing.T, what string, got, want any) {
-	t.Helper()
-	if !reflect.DeepEqual(got, want) {
-		t.Errorf("%s: got %v, want %v", what, got, want)
 	}
 }

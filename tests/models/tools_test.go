@@ -65,12 +65,12 @@ func TestAToolRunsOnEveryAPI(t *testing.T) {
 			w.AddTools(tools, "writes")
 
 			reply := w.ask("", "Read")
-			wantEqual(t, "the reply and the runs", []any{reply.Str("content"), len(tools.Runs())}, []any{"Done", 1})
-			wantEqual(t, "the thought", w.last(c.path).Str(c.thought), "signed")
+			h.Equal(t, "the reply and the runs", []any{reply.Str("content"), len(tools.Runs())}, []any{"Done", 1})
+			h.Equal(t, "the thought", w.last(c.path).Str(c.thought), "signed")
 
 			w.setAgent(h.Fields{"tools": []string{}})
-			wantEqual(t, "without tools", w.ask(reply.Str("session"), "Again").Str("content"), "Done")
-			wantEqual(t, "the thought is sent", strings.Contains(w.last(c.path).Raw, "signed"), false)
+			h.Equal(t, "without tools", w.ask(reply.Str("session"), "Again").Str("content"), "Done")
+			h.Equal(t, "the thought is sent", strings.Contains(w.last(c.path).Raw, "signed"), false)
 		})
 	}
 }
@@ -86,5 +86,5 @@ func TestAModelWithoutToolsStillChats(t *testing.T) {
 	for range 2 {
 		wantFields(t, w.ask("", "Well?"), map[string]string{"content": `"Yes"`, "leftOut.#.reason": `["tools_unsupported"]`})
 	}
-	wantEqual(t, "calls", len(w.requests(chatPath)), 3)
+	h.Equal(t, "calls", len(w.requests(chatPath)), 3)
 }

@@ -40,18 +40,18 @@ func TestASecondMoveAddsWhatIsNewAndUndoesNothing(t *testing.T) {
 
 	mentions(t, moveIn(t, server, data.Dir), "People 1 4 1", "Agents 0 4 2 Prompts 0 2 1", "Chats 0 3 3",
 		"messages 1, attachments 0", "members of groups 1", "people that were moved in before, and deleted here (1)")
-	same(t, "users", all(owner, "users", "email"),
+	h.Equal(t, "users", all(owner, "users", "email"),
 		"ann@example.com, bo@example.com, eve@example.com, moved@example.com, owner@example.com, pat@example.com")
-	same(t, "roles", all(owner, "users", "role"), "member, member, member, member, owner, owner")
-	same(t, "Pat's suspension", one(t, owner, "users", "name", "Pat").Str("suspended"), "false")
-	same(t, "Root's new password", canSignIn(server, "moved", h.Password), true)
-	same(t, "Bo's chats", all(bo, "sessions", "title"), "Chat 2, Renamed")
-	same(t, "Bo's agents", all(bo, "agents", "name"), "Lawyer, Plain")
-	same(t, "Bo's documents", all(bo, "documents", "name"), "")
-	same(t, "Ann's agents", all(ann, "agents", "name"), "Diary, Plain")
-	same(t, "Ann's prompts", all(ann, "prompts", "command"), "haiku")
-	same(t, "Ann's folders", all(ann, "folders", "name"), "")
-	same(t, "Ann's messages", all(ann, "messages", "content"), "Is this fair?, It is fair., Later")
+	h.Equal(t, "roles", all(owner, "users", "role"), "member, member, member, member, owner, owner")
+	h.Equal(t, "Pat's suspension", one(t, owner, "users", "name", "Pat").Str("suspended"), "false")
+	h.Equal(t, "Root's new password", canSignIn(server, "moved", h.Password), true)
+	h.Equal(t, "Bo's chats", all(bo, "sessions", "title"), "Chat 2, Renamed")
+	h.Equal(t, "Bo's agents", all(bo, "agents", "name"), "Lawyer, Plain")
+	h.Equal(t, "Bo's documents", all(bo, "documents", "name"), "")
+	h.Equal(t, "Ann's agents", all(ann, "agents", "name"), "Diary, Plain")
+	h.Equal(t, "Ann's prompts", all(ann, "prompts", "command"), "haiku")
+	h.Equal(t, "Ann's folders", all(ann, "folders", "name"), "")
+	h.Equal(t, "Ann's messages", all(ann, "messages", "content"), "Is this fair?, It is fair., Later")
 }
 
 func TestUploadsCanFollowLater(t *testing.T) {
@@ -62,7 +62,7 @@ func TestUploadsCanFollowLater(t *testing.T) {
 	mentions(t, moveIn(t, server, data.Dir), "no uploads folder", "attachments 0,", "Documents 1 0 1")
 	mentions(t, moveIn(t, server, data.Dir, "--uploads", elsewhere, "--dry-run"), "attachments 2,", "Documents 1 1 0")
 	mentions(t, moveIn(t, server, data.Dir, "--uploads", elsewhere), "attachments 2,", "Documents 1 1 0")
-	same(t, "files", one(t, signIn(server, "ann"), "messages", "content", "Is this fair?").Num("files.#"), 2)
+	h.Equal(t, "files", one(t, signIn(server, "ann"), "messages", "content", "Is this fair?").Num("files.#"), 2)
 }
 
 func TestAKilledMoveIsRunAgain(t *testing.T) {
@@ -95,8 +95,8 @@ func TestAKilledMoveIsRunAgain(t *testing.T) {
 		"workspaces": 47, "sessions": 12, "messages": 1204, "sessions WHERE agent = ''": 0,
 		"sessions s JOIN messages m ON m.id = s.head WHERE m.content = 'Message 119' AND s.messageCount = 120": 10,
 	} {
-		same(t, rows, count(rows), want)
+		h.Equal(t, rows, count(rows), want)
 	}
-	same(t, "Ann's agents", all(signIn(server, "ann"), "agents", "name"), "Diary, Lawyer, Plain")
+	h.Equal(t, "Ann's agents", all(signIn(server, "ann"), "agents", "name"), "Diary, Lawyer, Plain")
 	server.CheckIntegrity()
 }

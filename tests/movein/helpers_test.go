@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -52,15 +51,8 @@ func all(user *h.Client, collection, field string) string {
 func one(t *testing.T, user *h.Client, collection, field, value string) h.JSON {
 	t.Helper()
 	list := user.List(collection, fmt.Sprintf("%s = %q", field, value)).OK()
-	same(t, "the "+collection+" with "+value, list.Num("totalItems"), 1)
+	h.Equal(t, "the "+collection+" with "+value, list.Num("totalItems"), 1)
 	return list.At("items.0")
-}
-
-func same(t *testing.T, what string, got, want any) {
-	t.Helper()
-	if !reflect.DeepEqual(got, want) {
-		t.Errorf("%s: got %#v, want %#v", what, got, want)
-	}
 }
 
 func mentions(t *testing.T, text string, parts ...string) {

@@ -22,9 +22,9 @@ func TestARunningOpenWebUIIsReadAndNotWritten(t *testing.T) {
 	mentions(t, strings.Join(before, "\n"), "webui.db-wal")
 
 	moveIn(t, server, data.Database)
-	same(t, "the source", describe(t, data.Dir), before)
-	same(t, "Ann's chats", all(signIn(server, "ann"), "sessions", "title"), "Only in the log")
-	same(t, "copies of the database", server.FilesWith("Ann likes tea"), []string(nil))
+	h.Equal(t, "the source", describe(t, data.Dir), before)
+	h.Equal(t, "Ann's chats", all(signIn(server, "ann"), "sessions", "title"), "Only in the log")
+	h.Equal(t, "copies of the database", server.FilesWith("Ann likes tea"), []string(nil))
 }
 
 func TestNoFileOutsideTheUploadsIsRead(t *testing.T) {
@@ -47,7 +47,7 @@ func TestNoFileOutsideTheUploadsIsRead(t *testing.T) {
 	must(t, os.RemoveAll(filepath.Join(data.Dir, "uploads")))
 	must(t, os.Symlink(".", filepath.Join(data.Dir, "uploads")))
 	mentions(t, moveIn(t, server, data.Dir), "uploads is a link", "attachments 0,")
-	same(t, "files with the secret", server.FilesWith(secret), []string(nil))
+	h.Equal(t, "files with the secret", server.FilesWith(secret), []string(nil))
 }
 
 func TestOddRowsCostOnlyThemselves(t *testing.T) {
@@ -69,8 +69,8 @@ func TestOddRowsCostOnlyThemselves(t *testing.T) {
 	mentions(t, moveIn(t, server, data.Dir), "People 5 0 1", "Prompts 5 0 1", "Chats 2 0 3",
 		`"Red\x1b[31m"`, `unknown table "new \"thing\"" (1)`, `need a new password: "bo@example.com"`)
 	root := one(t, server.Owner(), "users", "name", "A\ufffd")
-	same(t, "an unknown role", root.Str("role")+" "+root.Str("suspended"), "member true")
-	same(t, "Ann's prompts", all(signIn(server, "ann"), "prompts", "command"), "a-b, a-b-2, haiku, mine, review")
+	h.Equal(t, "an unknown role", root.Str("role")+" "+root.Str("suspended"), "member true")
+	h.Equal(t, "Ann's prompts", all(signIn(server, "ann"), "prompts", "command"), "a-b, a-b-2, haiku, mine, review")
 }
 
 func TestDataThatCannotBeReadChangesNothing(t *testing.T) {
@@ -95,10 +95,10 @@ func TestDataThatCannotBeReadChangesNothing(t *testing.T) {
 		data := h.NewWebUIData(t, "0.6", model)
 		spoil(data)
 		output, err := server.Run("import", data.Dir, "--everyone")
-		same(t, "the failure of "+cause, err != nil, true)
+		h.Equal(t, "the failure of "+cause, err != nil, true)
 		mentions(t, output, cause)
 	}
-	same(t, "users", all(server.Owner(), "users", "email"), h.OwnerEmail)
+	h.Equal(t, "users", all(server.Owner(), "users", "email"), h.OwnerEmail)
 }
 
 func TestAnExportOfSeveralPeopleIsRefusedWhole(t *testing.T) {
@@ -115,6 +115,6 @@ func TestAnExportOfSeveralPeopleIsRefusedWhole(t *testing.T) {
 	}
 	refusal := admin.Post("/api/chat/import", export("u-ann", "u-ann", "u-bo")).Want(400)
 	mentions(t, refusal.Body, "several people", "--everyone")
-	same(t, "chats", admin.List("sessions", "").Num("totalItems"), 0)
-	same(t, "one person's", admin.Post("/api/chat/import", export("u-ann", "u-ann")).OK().Num("imported"), 2)
+	h.Equal(t, "chats", admin.List("sessions", "").Num("totalItems"), 0)
+	h.Equal(t, "one person's", admin.Post("/api/chat/import", export("u-ann", "u-ann")).OK().Num("imported"), 2)
 }

@@ -14,12 +14,12 @@ func TestATeamMovesIn(t *testing.T) {
 			before := describe(t, data.Dir)
 
 			plan := moveIn(t, server, data.Database, "--dry-run")
-			same(t, "users after the dry run", all(server.Owner(), "users", "email"), h.OwnerEmail)
-			same(t, "agents after the dry run", all(server.Owner(), "agents", "name"), "Guide")
+			h.Equal(t, "users after the dry run", all(server.Owner(), "users", "email"), h.OwnerEmail)
+			h.Equal(t, "agents after the dry run", all(server.Owner(), "agents", "name"), "Guide")
 			report := moveIn(t, server, data.Database)
 			plan, _ = strings.CutSuffix(plan, " This was a dry run. Nothing has been changed.")
-			same(t, "the plan", strings.ReplaceAll(plan, "To add", "Added"), report)
-			same(t, "the source", describe(t, data.Dir), before)
+			h.Equal(t, "the plan", strings.ReplaceAll(plan, "To add", "Added"), report)
+			h.Equal(t, "the source", describe(t, data.Dir), before)
 			mentions(t, report,
 				"People 5 0 0 Groups 4 0 0 Providers 1 0 0 Agents 5 0 1 Prompts 3 0 0 Documents 2 0 0 Chats 2 0 2",
 				"memories (2)", "tools (1)", "links to shared chats (1)",
@@ -40,42 +40,42 @@ func checkPeople(t *testing.T, server *h.Server) {
 		"root": "admin false", "ann": "member false", "pat": "member true", "dee": "member true",
 	} {
 		user := one(t, server.Owner(), "users", "name", strings.ToUpper(name[:1])+name[1:])
-		same(t, name+"'s role and suspension", user.Str("role")+" "+user.Str("suspended"), want)
+		h.Equal(t, name+"'s role and suspension", user.Str("role")+" "+user.Str("suspended"), want)
 	}
-	same(t, "a wrong password", canSignIn(server, "ann", "old password"), false)
+	h.Equal(t, "a wrong password", canSignIn(server, "ann", "old password"), false)
 }
 
 func checkAccess(t *testing.T, root, ann, bo *h.Client) {
-	same(t, "Root's agents", all(root, "agents", "name"), "Lawyer, Plain, Poet, Secret")
-	same(t, "Ann's agents", all(ann, "agents", "name"), "Diary, Lawyer, Plain")
-	same(t, "Bo's agents", all(bo, "agents", "name"), "Plain, Poet")
-	same(t, "the default agent", one(t, bo, "agents", "name", "Plain").Str("default"), "true")
-	same(t, "Ann's prompts", all(ann, "prompts", "command"), "haiku, mine, review")
-	same(t, "Bo's prompts", all(bo, "prompts", "command"), "haiku")
-	same(t, "a prompt", one(t, ann, "prompts", "command", "review").Str("content"), "Review {{text}} as of {{date}}")
-	same(t, "Root's documents", all(root, "documents", "name"), "handbook.txt, pay.txt")
-	same(t, "Ann's documents", all(ann, "documents", "name"), "handbook.txt")
-	same(t, "Bo's documents", all(bo, "documents", "name"), "")
+	h.Equal(t, "Root's agents", all(root, "agents", "name"), "Lawyer, Plain, Poet, Secret")
+	h.Equal(t, "Ann's agents", all(ann, "agents", "name"), "Diary, Lawyer, Plain")
+	h.Equal(t, "Bo's agents", all(bo, "agents", "name"), "Plain, Poet")
+	h.Equal(t, "the default agent", one(t, bo, "agents", "name", "Plain").Str("default"), "true")
+	h.Equal(t, "Ann's prompts", all(ann, "prompts", "command"), "haiku, mine, review")
+	h.Equal(t, "Bo's prompts", all(bo, "prompts", "command"), "haiku")
+	h.Equal(t, "a prompt", one(t, ann, "prompts", "command", "review").Str("content"), "Review {{text}} as of {{date}}")
+	h.Equal(t, "Root's documents", all(root, "documents", "name"), "handbook.txt, pay.txt")
+	h.Equal(t, "Ann's documents", all(ann, "documents", "name"), "handbook.txt")
+	h.Equal(t, "Bo's documents", all(bo, "documents", "name"), "")
 }
 
 func checkChats(t *testing.T, ann, bo *h.Client, model *h.Model) {
-	same(t, "Ann's chats", all(ann, "sessions", "title"), "Lease")
-	same(t, "Bo's chats", all(bo, "sessions", "title"), "Cats")
+	h.Equal(t, "Ann's chats", all(ann, "sessions", "title"), "Lease")
+	h.Equal(t, "Bo's chats", all(bo, "sessions", "title"), "Cats")
 	lease, cats := one(t, ann, "sessions", "title", "Lease"), one(t, bo, "sessions", "title", "Cats")
-	same(t, "the folder", lease.Str("folder"), one(t, ann, "folders", "name", "Home / Flat").Str("id"))
-	same(t, "pinned", cats.Str("pinned"), "true")
+	h.Equal(t, "the folder", lease.Str("folder"), one(t, ann, "folders", "name", "Home / Flat").Str("id"))
+	h.Equal(t, "pinned", cats.Str("pinned"), "true")
 
 	question := one(t, ann, "messages", "content", "Is this fair?")
-	same(t, "Ann's files", question.Strs("data.fileNames"), []string{"lease.md", "door.png"})
-	same(t, "the lease", ann.Attachment(question), h.WebUIUploads["f-lease_lease.md"])
-	same(t, "Ann's file in Bo's chat", one(t, bo, "messages", "content", "A poem").Num("files.#"), 0)
+	h.Equal(t, "Ann's files", question.Strs("data.fileNames"), []string{"lease.md", "door.png"})
+	h.Equal(t, "the lease", ann.Attachment(question), h.WebUIUploads["f-lease_lease.md"])
+	h.Equal(t, "Ann's file in Bo's chat", one(t, bo, "messages", "content", "A poem").Num("files.#"), 0)
 
 	ann.Ask(lease.Str("id"), "And the deposit?")
 	call := model.AwaitCall("And the deposit?", 1)
 	mentions(t, call.System, "You advise Ann.", "Be brief.")
-	same(t, "the reply before", call.Turns[1].Text, "It is fair.")
-	same(t, "the temperature", call.Str("temperature"), "0.25")
-	same(t, "the key", call.Header.Get("Authorization"), "Bearer key-of-open-webui")
+	h.Equal(t, "the reply before", call.Turns[1].Text, "It is fair.")
+	h.Equal(t, "the temperature", call.Str("temperature"), "0.25")
+	h.Equal(t, "the key", call.Header.Get("Authorization"), "Bearer key-of-open-webui")
 }
 
 func TestWhatIsHereIsNeverTakenOver(t *testing.T) {
@@ -95,16 +95,16 @@ func TestWhatIsHereIsNeverTakenOver(t *testing.T) {
 	mentions(t, moveIn(t, server, data.Dir), "People 3 2 2", `arrives as "Legal (Open WebUI)"`,
 		`"ANN@example.com": someone else`, `"admin@localhost": this is no email address`)
 	root := server.SignIn("users", "root@example.com")
-	same(t, "the password from there", canSignIn(server, "root", h.WebUIPassword), false)
-	same(t, "the role", root.View("users", root.ID).Str("role"), "member")
-	same(t, "his chats", all(root, "sessions", "title"), "u-root")
-	same(t, "Ann's chats", all(signIn(server, "ann"), "sessions", "title"), "Lease")
-	same(t, "the members of the group here", owner.View("groups", legal).Num("members.#"), 0)
+	h.Equal(t, "the password from there", canSignIn(server, "root", h.WebUIPassword), false)
+	h.Equal(t, "the role", root.View("users", root.ID).Str("role"), "member")
+	h.Equal(t, "his chats", all(root, "sessions", "title"), "u-root")
+	h.Equal(t, "Ann's chats", all(signIn(server, "ann"), "sessions", "title"), "Lease")
+	h.Equal(t, "the members of the group here", owner.View("groups", legal).Num("members.#"), 0)
 	pat := server.SignIn("users", "pat@example.com")
-	same(t, "the agents of Pat, who was pending", all(pat, "agents", "name"), "Plain")
+	h.Equal(t, "the agents of Pat, who was pending", all(pat, "agents", "name"), "Plain")
 
 	mentions(t, moveIn(t, server, data.Dir, "--account", "admin@localhost="+h.OwnerEmail), "People 0 6 1")
-	same(t, "the chat's owner", one(t, owner, "sessions", "title", "u-solo").Str("owner"), owner.ID)
+	h.Equal(t, "the chat's owner", one(t, owner, "sessions", "title", "u-solo").Str("owner"), owner.ID)
 }
 
 func TestAPresetIsOnlyForThoseWhoCouldUseItsBase(t *testing.T) {
@@ -117,8 +117,8 @@ func TestAPresetIsOnlyForThoseWhoCouldUseItsBase(t *testing.T) {
 			('model', 'open', 'user', '*', 'read'), ('model', 'costly', 'user', '*', 'read'),
 			('model', 'secret', 'group', 'g-deleted', 'read')`)
 	mentions(t, moveIn(t, server, data.Dir), `"Open" is only for those who could also use its base model`)
-	same(t, "Ann's agents", all(signIn(server, "ann"), "agents", "name"), "Diary, Lawyer, Open, Plain")
-	same(t, "Bo's agents", all(signIn(server, "bo"), "agents", "name"), "Plain, Poet")
+	h.Equal(t, "Ann's agents", all(signIn(server, "ann"), "agents", "name"), "Diary, Lawyer, Open, Plain")
+	h.Equal(t, "Bo's agents", all(signIn(server, "bo"), "agents", "name"), "Plain, Poet")
 }
 
 func TestKnowledgeStaysWithAnAuthorWhoCannotUseItsAgent(t *testing.T) {
@@ -127,8 +127,8 @@ func TestKnowledgeStaysWithAnAuthorWhoCannotUseItsAgent(t *testing.T) {
 		UPDATE knowledge SET user_id = 'u-bo' WHERE id = 'k-handbook';
 		UPDATE model SET meta = '{"knowledge": [{"id": "k-handbook"}]}' WHERE id = 'diary'`)
 	moveIn(t, server, data.Dir)
-	same(t, "Ann's documents", all(signIn(server, "ann"), "documents", "name"), "handbook.txt, handbook.txt")
-	same(t, "Bo's documents", all(signIn(server, "bo"), "documents", "name"), "handbook.txt")
+	h.Equal(t, "Ann's documents", all(signIn(server, "ann"), "documents", "name"), "handbook.txt, handbook.txt")
+	h.Equal(t, "Bo's documents", all(signIn(server, "bo"), "documents", "name"), "handbook.txt")
 }
 
 func TestConnectionsWithOneKeyKeepTheirHeadersAndAPIs(t *testing.T) {
@@ -146,10 +146,10 @@ func TestConnectionsWithOneKeyKeepTheirHeadersAndAPIs(t *testing.T) {
 	mentions(t, moveIn(t, server, data.Dir), "Providers 3 0 0")
 	owner := server.Owner()
 	newer := one(t, owner, "agents", "name", "Newer")
-	same(t, "the API", owner.View("providers", newer.Str("provider")).Str("api"), "responses")
+	h.Equal(t, "the API", owner.View("providers", newer.Str("provider")).Str("api"), "responses")
 	european := owner.Create("sessions", h.Fields{"agent": one(t, owner, "agents", "name", "European").Str("id")}).OK()
 	owner.Ask(european.Str("id"), "Where?")
-	same(t, "the header", model.AwaitCall("Where?", 1).Header.Get("X-Region"), "eu")
+	h.Equal(t, "the header", model.AwaitCall("Where?", 1).Header.Get("X-Region"), "eu")
 }
 
 func TestAModelThatIsHereKeepsItsProviderAndPrices(t *testing.T) {
@@ -162,9 +162,9 @@ func TestAModelThatIsHereKeepsItsProviderAndPrices(t *testing.T) {
 
 	mentions(t, moveIn(t, server, h.NewWebUIData(t, "0.12", there).Dir), "Providers 0 0 0")
 	lawyer := one(t, owner, "agents", "name", "Lawyer")
-	same(t, "the provider", lawyer.Str("provider"), twin.Str("provider"))
-	same(t, "the price", lawyer.Num("outputPrice"), 8)
-	same(t, "the default agent", owner.View("agents", twin.Str("id")).Str("default"), "true")
+	h.Equal(t, "the provider", lawyer.Str("provider"), twin.Str("provider"))
+	h.Equal(t, "the price", lawyer.Num("outputPrice"), 8)
+	h.Equal(t, "the default agent", owner.View("agents", twin.Str("id")).Str("default"), "true")
 }
 
 func TestAnAddressChosenWithAnInviteGetsNoChatsUnlessConfirmed(t *testing.T) {
@@ -176,9 +176,9 @@ func TestAnAddressChosenWithAnInviteGetsNoChatsUnlessConfirmed(t *testing.T) {
 	claimant := server.SignIn("users", "ann@example.com")
 
 	mentions(t, moveIn(t, server, data.Dir), `"ann@example.com": someone took this address here with an invite`)
-	same(t, "the chats", all(claimant, "sessions", "title"), "")
-	same(t, "the agents", all(claimant, "agents", "name"), "Plain")
+	h.Equal(t, "the chats", all(claimant, "sessions", "title"), "")
+	h.Equal(t, "the agents", all(claimant, "agents", "name"), "Plain")
 	moveIn(t, server, data.Dir, "--account", "ann@example.com=ann@example.com")
-	same(t, "the chats", all(claimant, "sessions", "title"), "Lease")
-	same(t, "the agents", all(claimant, "agents", "name"), "Diary, Lawyer, Plain")
+	h.Equal(t, "the chats", all(claimant, "sessions", "title"), "Lease")
+	h.Equal(t, "the agents", all(claimant, "agents", "name"), "Diary, Lawyer, Plain")
 }

@@ -31,7 +31,7 @@ func awaitState(t *testing.T, owner *h.Client, state string) (status h.Response)
 		status = owner.Get(route).OK()
 		return status.Str("state") == state || status.Str("state") == "failed"
 	})
-	same(t, "the state, with the error "+status.Str("error"), status.Str("state"), state)
+	h.Equal(t, "the state, with the error "+status.Str("error"), status.Str("state"), state)
 	return status
 }
 
@@ -53,33 +53,33 @@ func TestAnOwnerUploadsChecksAndStarts(t *testing.T) {
 
 	id := owner.Post(route, zipOf(t, outer)).OK().Str("id")
 	plan := awaitState(t, owner, "checked").At("report")
-	same(t, "the plan", []any{plan.Str("dryRun"), plan.Num("people.added"), plan.Num("files")}, []any{"true", 5, 2})
+	h.Equal(t, "the plan", []any{plan.Str("dryRun"), plan.Num("people.added"), plan.Num("files")}, []any{"true", 5, 2})
 	owner.Post(route+"/"+stale+"/start", nil).Want(http.StatusBadRequest)
 	owner.Do(http.MethodDelete, route+"/"+stale, nil).OK()
 	admin.Get(route).Want(http.StatusForbidden)
 	admin.Post(route, fileForm("webui.db", alone)).Want(http.StatusForbidden)
 	admin.Post(route+"/"+id+"/start", nil).Want(http.StatusForbidden)
-	same(t, "users before the start", owner.List("users", "").Num("totalItems"), 2)
+	h.Equal(t, "users before the start", owner.List("users", "").Num("totalItems"), 2)
 
 	for range 2 {
 		owner.Post(route+"/"+id+"/start", nil).OK()
 	}
-	same(t, "people", awaitState(t, owner, "done").Num("report.people.added"), 5)
-	same(t, "Ann's chats", all(signIn(server, "ann"), "sessions", "title"), "Only in the log")
+	h.Equal(t, "people", awaitState(t, owner, "done").Num("report.people.added"), 5)
+	h.Equal(t, "Ann's chats", all(signIn(server, "ann"), "sessions", "title"), "Only in the log")
 	var entries int
 	must(t, server.DB("data.db").QueryRow(`
 		SELECT count(*) FROM audit WHERE actor = ? AND action = 'users.import' AND details ->> 'people' = '5'`,
 		owner.ID).Scan(&entries))
-	same(t, "entries of the audit log", entries, 1)
+	h.Equal(t, "entries of the audit log", entries, 1)
 
 	id = owner.Post(route, fileForm("webui.db", alone)).OK().Str("id")
 	awaitState(t, owner, "checked")
 	owner.Do(http.MethodDelete, route+"/"+id, nil).OK()
-	same(t, "the state", owner.Get(route).Str("state"), "idle")
+	h.Equal(t, "the state", owner.Get(route).Str("state"), "idle")
 	h.Eventually(t, "the upload to be deleted", func() bool { return len(server.FilesWith("Ann likes tea")) == 0 })
 
 	owner.Post(route, fileForm("webui.db", alone)).OK()
 	awaitState(t, owner, "checked")
 	server.Stop()
-	same(t, "copies after a shutdown", server.FilesWith("Ann likes tea"), []string(nil))
+	h.Equal(t, "copies after a shutdown", server.FilesWith("Ann likes tea"), []string(nil))
 }

@@ -22,7 +22,7 @@ func TestARetryGetsTheReplyOfItsFirstTry(t *testing.T) {
 	w.ann.Stream(task).UntilText(h.FirstTokens(text, 5))
 
 	w.Kill()
-	wantEqual(t, "an answer had begun", (<-first).Status, 0)
+	h.Equal(t, "an answer had begun", (<-first).Status, 0)
 	w.Start()
 	second := inBackground(asRetry(w.key), body)
 	w.model.AwaitCall("Count", 2)
@@ -35,16 +35,16 @@ func TestARetryGetsTheReplyOfItsFirstTry(t *testing.T) {
 
 	for range 2 { // the second time, the reply is long finished
 		answer := asRetry(w.key).Post(completions, body).OK()
-		wantEqual(t, "the retry", []string{answer.Str("id"), textOf(answer)}, []string{"chatcmpl-" + task, text})
+		h.Equal(t, "the retry", []string{answer.Str("id"), textOf(answer)}, []string{"chatcmpl-" + task, text})
 	}
-	wantEqual(t, "tasks and messages", []int{w.count("tasks"), w.count("messages")}, []int{1, 2})
+	h.Equal(t, "tasks and messages", []int{w.count("tasks"), w.count("messages")}, []int{1, 2})
 
 	asRetry(w.ann.Key(nil)).Post(completions, body).OK()
 	asRetry(w.key).Post(completions, request(h.Fields{"seed": 1}, user("Count"))).OK()
 	w.key.Post(completions, body).OK()
 	w.age("11")
 	asRetry(w.key).Post(completions, body).OK()
-	wantEqual(t, "tasks after another key, another body, a first try and a late retry", w.count("tasks"), 5)
+	h.Equal(t, "tasks after another key, another body, a first try and a late retry", w.count("tasks"), 5)
 }
 
 func TestAnIdempotencyKeyNamesOneReply(t *testing.T) {
@@ -55,12 +55,12 @@ func TestAnIdempotencyKeyNamesOneReply(t *testing.T) {
 		inBackground(once, body)} {
 		ids = append(ids, (<-answered).Want(200).Str("id"))
 	}
-	wantEqual(t, "ids and tasks", []int{len(slices.Compact(ids)), w.count("tasks")}, []int{1, 1})
+	h.Equal(t, "ids and tasks", []int{len(slices.Compact(ids)), w.count("tasks")}, []int{1, 1})
 	wantError(t, once.Post(completions, request(nil, user("Bye"))), 400, "idempotency_key_reused", "Idempotency-Key")
 
 	asRetry(w.key).With("Idempotency-Key", "order-18").Post(completions, body).OK()
 	w.Member().With("Idempotency-Key", "order-17").Post(completions, body).OK()
-	wantEqual(t, "tasks after another key and another user", w.count("tasks"), 3)
+	h.Equal(t, "tasks after another key and another user", w.count("tasks"), 3)
 }
 
 func TestSamplesOfOnePromptEachKeepTheirOwnReply(t *testing.T) {
@@ -78,7 +78,7 @@ func TestSamplesOfOnePromptEachKeepTheirOwnReply(t *testing.T) {
 	for range 3 {
 		ids[asRetry(w.key).Post(completions, body).OK().Str("id")] = true
 	}
-	wantEqual(t, "ids and tasks", []int{len(ids), w.count("tasks")}, []int{3, 3})
+	h.Equal(t, "ids and tasks", []int{len(ids), w.count("tasks")}, []int{3, 3})
 }
 
 func TestARetryOfARefusedSampleGetsItsOwnReply(t *testing.T) {
@@ -92,8 +92,8 @@ func TestARetryOfARefusedSampleGetsItsOwnReply(t *testing.T) {
 	firstID := (<-first).Want(200).Str("id")
 
 	secondID := asRetry(w.key).Post(completions, body).OK().Str("id")
-	wantEqual(t, "the same reply, and tasks", []any{secondID == firstID, w.count("tasks")}, []any{false, 2})
-	wantEqual(t, "a further retry", asRetry(w.key).Post(completions, body).OK().Str("id"), secondID)
+	h.Equal(t, "the same reply, and tasks", []any{secondID == firstID, w.count("tasks")}, []any{false, 2})
+	h.Equal(t, "a further retry", asRetry(w.key).Post(completions, body).OK().Str("id"), secondID)
 }
 
 func TestACutStreamNeverLooksComplete(t *testing.T) {
@@ -103,13 +103,13 @@ func TestACutStreamNeverLooksComplete(t *testing.T) {
 		gate := h.NewGate(3)
 		w.model.On(prompt, h.Reply{Text: text, Gate: gate})
 		s := w.stream(client, nil, user(prompt))
-		wantEqual(t, "the beginning", s.until(h.FirstTokens(text, 3)), nil)
+		h.Equal(t, "the beginning", s.until(h.FirstTokens(text, 3)), nil)
 		return s, gate
 	}
 	wantCut := func(what string, s *stream, codes ...string) {
 		t.Helper()
 		isBroken := s.toEnd() != nil
-		wantEqual(t, what, []any{s.done, s.all("choices.0.finish_reason"), s.all("error.code"), isBroken},
+		h.Equal(t, what, []any{s.done, s.all("choices.0.finish_reason"), s.all("error.code"), isBroken},
 			[]any{false, []string(nil), codes, codes == nil})
 	}
 
@@ -119,9 +119,9 @@ func TestACutStreamNeverLooksComplete(t *testing.T) {
 		wantCut("a restart", s)
 		gate.Open()
 		w.Start()
-		wantEqual(t, "by its id", textOf(w.key.Get(completions+"/"+s.chunks[0].Str("id")).OK()), text)
+		h.Equal(t, "by its id", textOf(w.key.Get(completions+"/"+s.chunks[0].Str("id")).OK()), text)
 		again := w.stream(asRetry(w.key), nil, user(fmt.Sprint("Restart ", i)))
-		wantEqual(t, "as a retry", []any{again.toEnd(), again.done, again.text, again.chunks[0].Str("id")},
+		h.Equal(t, "as a retry", []any{again.toEnd(), again.done, again.text, again.chunks[0].Str("id")},
 			[]any{nil, true, text, s.chunks[0].Str("id")})
 	}
 
@@ -150,16 +150,16 @@ func TestHangingUpDoesNotStopAReply(t *testing.T) {
 	gate := h.NewGate(1)
 	w.model.On("Count", h.Reply{Text: "one two three", Gate: gate})
 	left := w.stream(w.key, nil, user("Count"))
-	wantEqual(t, "the beginning", left.until("one"), nil)
+	h.Equal(t, "the beginning", left.until("one"), nil)
 	left.hangUp()
 
 	waiting := inBackground(w.key.With("Idempotency-Key", "mine"), request(nil, user("Count")))
 	call := w.model.AwaitCall("Count", 2)
 	wantError(t, w.Member().Post(completions+"/mine/cancel", nil), 404, "completion_not_found", "id")
-	wantEqual(t, "the stop", w.key.Post(completions+"/mine/cancel", nil).OK().Str("status"), "cancelled")
+	h.Equal(t, "the stop", w.key.Post(completions+"/mine/cancel", nil).OK().Str("status"), "cancelled")
 	wantError(t, <-waiting, http.StatusConflict, "reply_cancelled", "")
 	h.Eventually(t, "the model's call to end", call.Ended)
 
 	gate.Open()
-	wantEqual(t, "the other reply", textOf(w.key.Get(completions+"/"+left.chunks[0].Str("id")).OK()), "one two three")
+	h.Equal(t, "the other reply", textOf(w.key.Get(completions+"/"+left.chunks[0].Str("id")).OK()), "one two three")
 }

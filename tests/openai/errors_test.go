@@ -43,7 +43,7 @@ func TestEveryErrorHasOpenAIsShape(t *testing.T) {
 	} {
 		wantError(t, w.key.Post(completions, body), 400, "invalid_value", param)
 	}
-	wantEqual(t, "chats after refusals", w.count("sessions"), 0)
+	h.Equal(t, "chats after refusals", w.count("sessions"), 0)
 
 	// curl -d calls its body a form.
 	w.key.With("Content-Type", "application/x-www-form-urlencoded").Post(completions, hello).OK()
@@ -52,8 +52,8 @@ func TestEveryErrorHasOpenAIsShape(t *testing.T) {
 	wantError(t, w.key.Post(completions, hello), http.StatusBadGateway, "reply_failed", "")
 
 	w.model.On("Slow", h.Reply{Text: "one two", Gate: h.NewGate(1)})
-	wantEqual(t, "the slow reply", w.stream(w.key, nil, user("Slow")).until("one"), nil)
+	h.Equal(t, "the slow reply", w.stream(w.key, nil, user("Slow")).until("one"), nil)
 	busy := w.key.Post(completions, hello).Want(http.StatusTooManyRequests)
-	wantEqual(t, "at the limit", []string{busy.Str("error.type"), busy.Header.Get("X-Should-Retry")},
+	h.Equal(t, "at the limit", []string{busy.Str("error.type"), busy.Header.Get("X-Should-Retry")},
 		[]string{"rate_limit_error", "true"})
 }

@@ -35,10 +35,10 @@ func TestTheCallersFunctionsAreHandedBack(t *testing.T) {
 			`{"city":`), h.Reply{Text: "Rome."})
 
 	first := w.ask(withWeather, question)
-	wantEqual(t, "the first answer",
+	h.Equal(t, "the first answer",
 		first.Strs("choices.0.[finish_reason,message.content,message.tool_calls.1.function.arguments]"),
 		[]string{"tool_calls", "Let me look.", inRome.Arguments})
-	wantEqual(t, "the call's record", w.ann.Status(first.Str("chatkeep.task")).Strs("toolCalls.#.status"),
+	h.Equal(t, "the call's record", w.ann.Status(first.Str("chatkeep.task")).Strs("toolCalls.#.status"),
 		[]string{"delegated", "delegated"})
 
 	w.Kill()
@@ -48,22 +48,22 @@ func TestTheCallersFunctionsAreHandedBack(t *testing.T) {
 	rewritten["tool_calls"].([]any)[0].(h.Fields)["function"].(h.Fields)["arguments"] = `{"city":"Oslo"}`
 	history := []any{question, rewritten, result(callsOf(first)[1], "Sun"), result(callsOf(first)[0], "Snow")}
 	second := w.ask(withWeather, history...)
-	wantEqual(t, "the results", w.lastCall().Results,
+	h.Equal(t, "the results", w.lastCall().Results,
 		[]h.ToolResult{{ID: "call_0_0", Text: "Snow"}, {ID: "call_0_1", Text: "Sun"}})
-	wantEqual(t, "broken arguments, without text",
+	h.Equal(t, "broken arguments, without text",
 		second.Get("choices.0.message.[content,tool_calls.0.function.arguments]").Raw, `[null,"{\"city\":"]`)
 
 	history = append(history, echo(second), result(callsOf(second)[0], "Which city?"))
 	third := w.ask(withWeather, history...)
-	wantEqual(t, "the end", []string{textOf(third), chatOf(third)}, []string{"Rome.", chatOf(first)})
-	wantEqual(t, "all results", resultsIn(w.lastCall()), []string{"Snow", "Sun", "Which city?"})
+	h.Equal(t, "the end", []string{textOf(third), chatOf(third)}, []string{"Rome.", chatOf(first)})
+	h.Equal(t, "all results", resultsIn(w.lastCall()), []string{"Snow", "Sun", "Which city?"})
 
 	other := w.ask(withWeather, question, echo(first), result(callsOf(first)[0], "Fog"),
 		result(callsOf(first)[1], "Rain"))
-	wantEqual(t, "other results", []any{chatOf(other), resultsIn(w.lastCall())},
+	h.Equal(t, "other results", []any{chatOf(other), resultsIn(w.lastCall())},
 		[]any{chatOf(first), []string{"Fog", "Rain"}})
 	w.ask(withWeather, append(history, echo(third), user("Thanks"))...)
-	wantEqual(t, "the first results stay", turnsOf(w.lastCall()), []string{
+	h.Equal(t, "the first results stay", turnsOf(w.lastCall()), []string{
 		"user: Where to?", "assistant: Let me look.", "tool: Snow", "tool: Sun", "assistant: ", "tool: Which city?",
 		"assistant: Rome.", "user: Thanks",
 	})
@@ -71,7 +71,7 @@ func TestTheCallersFunctionsAreHandedBack(t *testing.T) {
 	wantError(t, w.key.Post(completions, unanswered), 400, "invalid_value", "messages[2]")
 
 	s := w.stream(w.key, withWeather, question)
-	wantEqual(t, "streamed",
+	h.Equal(t, "streamed",
 		[]any{s.toEnd(), s.all("choices.0.delta.tool_calls.0.index"), s.all("choices.0.finish_reason")},
 		[]any{nil, []string{"0", "1"}, []string{"tool_calls"}})
 }
@@ -91,31 +91,31 @@ func TestFunctionsBesideTheAgentsTools(t *testing.T) {
 	release()
 	w.Start()
 	first := asRetry(w.key).Post(completions, request(withWeather, user("Go"))).OK()
-	wantEqual(t, "the caller's calls", first.Strs("choices.0.message.tool_calls.#.function.name"), []string{"weather"})
-	wantEqual(t, "all calls", w.ann.Status(first.Str("chatkeep.task")).Strs("toolCalls.#.status"),
+	h.Equal(t, "the caller's calls", first.Strs("choices.0.message.tool_calls.#.function.name"), []string{"weather"})
+	h.Equal(t, "all calls", w.ann.Status(first.Str("chatkeep.task")).Strs("toolCalls.#.status"),
 		[]string{"denied", "done", "delegated"})
-	wantEqual(t, "calls to the model", len(w.model.Calls()), 2)
+	h.Equal(t, "calls to the model", len(w.model.Calls()), 2)
 
 	second := w.ask(withWeather, user("Go"), echo(first), result(callsOf(first)[0], "Snow"))
 	results := resultsIn(w.lastCall())
-	wantEqual(t, "the end", []any{textOf(second), results[1:]},
+	h.Equal(t, "the end", []any{textOf(second), results[1:]},
 		[]any{"Done.", []string{"read: {}", "Snow", "read: {}"}})
-	wantEqual(t, "the denial", strings.Contains(results[0], "nobody to ask"), true)
+	h.Equal(t, "the denial", strings.Contains(results[0], "nobody to ask"), true)
 	for _, run := range tools.Runs() {
-		wantEqual(t, "a tool that ran", run.Tool, "read")
+		h.Equal(t, "a tool that ran", run.Tool, "read")
 	}
 
 	forced := h.Fields{"tools": []h.Fields{weather}, "tool_choice": "required", "parallel_tool_calls": false}
 	w.model.On("Both", h.Reply{Tools: []h.ToolUse{inOslo, inRome}})
 	one := w.ask(forced, user("Both"))
-	wantEqual(t, "one required call", []any{w.lastCall().Offered(), len(callsOf(one))}, []any{[]string{"weather"}, 1})
-	wantEqual(t, "a model that ignores the choice", w.ask(forced, user("Talk")).Strs("chatkeep.leftOut"),
+	h.Equal(t, "one required call", []any{w.lastCall().Offered(), len(callsOf(one))}, []any{[]string{"weather"}, 1})
+	h.Equal(t, "a model that ignores the choice", w.ask(forced, user("Talk")).Strs("chatkeep.leftOut"),
 		[]string{"The model did not call the tool that the request demands."})
 
 	runs := len(tools.Runs())
 	w.model.Run("None", h.Reply{Tools: []h.ToolUse{read, inOslo}}, h.Reply{Text: "Words."})
 	none := w.ask(h.Fields{"tools": []h.Fields{weather}, "tool_choice": "none"}, user("None"))
-	wantEqual(t, "no calls", []any{textOf(none), len(callsOf(none)), len(tools.Runs())}, []any{"Words.", 0, runs})
+	h.Equal(t, "no calls", []any{textOf(none), len(callsOf(none)), len(tools.Runs())}, []any{"Words.", 0, runs})
 }
 
 func TestAStrictFunctionGetsOnlyArgumentsThatFit(t *testing.T) {
@@ -124,7 +124,7 @@ func TestAStrictFunctionGetsOnlyArgumentsThatFit(t *testing.T) {
 		"name": "weather", "strict": true, "parameters": weather["function"].(h.Fields)["parameters"],
 	}}}}
 	w.model.Run("Go", h.Use("weather", `{"city":7}`), h.Reply{Tools: []h.ToolUse{inOslo}})
-	wantEqual(t, "the call", w.ask(strict, user("Go")).Strs("choices.0.message.tool_calls.#.function.arguments"),
+	h.Equal(t, "the call", w.ask(strict, user("Go")).Strs("choices.0.message.tool_calls.#.function.arguments"),
 		[]string{inOslo.Arguments})
-	wantEqual(t, "the provider is told", w.lastCall().Str("tools.0.function.strict"), "true")
+	h.Equal(t, "the provider is told", w.lastCall().Str("tools.0.function.strict"), "true")
 }

@@ -6,7 +6,6 @@ import (
 	"context"
 	"maps"
 	"net/http"
-	"reflect"
 	"strings"
 	"testing"
 
@@ -130,7 +129,7 @@ func (w *world) stream(client *h.Client, more h.Fields, messages ...any) *stream
 	if err != nil {
 		w.t.Fatal(err)
 	}
-	wantEqual(w.t, "the stream's type", answer.Header.Get("Content-Type"), "text/event-stream")
+	h.Equal(w.t, "the stream's type", answer.Header.Get("Content-Type"), "text/event-stream")
 	return &stream{lines: bufio.NewScanner(answer.Body), hangUp: hangUp}
 }
 
@@ -157,13 +156,6 @@ func (s *stream) all(path string) (values []string) {
 		}
 	}
 	return values
-}
-
-func wantEqual(t *testing.T, what string, got, want any) {
-	t.Helper()
-	if !reflect.DeepEqual(got, want) {
-		t.Fatalf("%s: got %#v, want %#v", what, got, want)
-	}
 }
 
 // wantError checks an error's status and shape, and that clients are told not to try again.

@@ -22,8 +22,8 @@ func startFrom(t *testing.T, contents map[string]string) *h.Server {
 	fresh := h.New(t)
 	for name, content := range contents {
 		path := filepath.Join(fresh.Dir, name)
-		equal(t, "make its folder", os.MkdirAll(filepath.Dir(path), 0o700), nil)
-		equal(t, "write "+name, os.WriteFile(path, []byte(content), 0o600), nil)
+		h.Equal(t, "make its folder", os.MkdirAll(filepath.Dir(path), 0o700), nil)
+		h.Equal(t, "write "+name, os.WriteFile(path, []byte(content), 0o600), nil)
 	}
 	fresh.Start()
 	return fresh
@@ -54,8 +54,8 @@ func TestDeletesDuringABackup(t *testing.T) {
 		return "storage/messages_collection/" + note.Str("id") + "/" + note.Str("files.0")
 	}
 	pipe, root := filepath.Join(server.Dir, stored(notes[0])), server.Superuser()
-	equal(t, "remove the file", os.Remove(pipe), nil)
-	equal(t, "make the pipe", syscall.Mkfifo(pipe, 0o600), nil)
+	h.Equal(t, "remove the file", os.Remove(pipe), nil)
+	h.Equal(t, "make the pipe", syscall.Mkfifo(pipe, 0o600), nil)
 	status := make(chan int, 1)
 	go func() {
 		res, _ := root.Try(http.MethodPost, "/api/backups", h.Fields{"name": "slow.zip"})
@@ -68,15 +68,15 @@ func TestDeletesDuringABackup(t *testing.T) {
 	h.Eventually(t, "their files to go", func() bool {
 		return !has(server, stored(notes[1])) && !has(server, stored(notes[2]))
 	})
-	equal(t, "backups listed meanwhile", root.Get("/api/backups").OK().Num("#"), 0)
-	equal(t, "close the pipe", hold.Close(), nil)
-	equal(t, "the backup", <-status, http.StatusNoContent)
+	h.Equal(t, "backups listed meanwhile", root.Get("/api/backups").OK().Num("#"), 0)
+	h.Equal(t, "close the pipe", hold.Close(), nil)
+	h.Equal(t, "the backup", <-status, http.StatusNoContent)
 
 	fresh := startFrom(t, contentsOf(t, server, "slow.zip"))
 	ann = fresh.SignIn("users", ann.Email)
 	ann.View("sessions", notes[1].Str("session")).Want(http.StatusNotFound)
-	equal(t, "the deleted message's files", ann.View("messages", notes[2].Str("id")).OK().Num("files.#"), 0)
-	equal(t, "the kept file", ann.Attachment(notes[3]), "Kept")
+	h.Equal(t, "the deleted message's files", ann.View("messages", notes[2].Str("id")).OK().Num("files.#"), 0)
+	h.Equal(t, "the kept file", ann.Attachment(notes[3]), "Kept")
 	fresh.CheckIntegrity()
 }
 
@@ -99,7 +99,7 @@ func TestABackupHoldsNothingOfDeletedChats(t *testing.T) {
 	all := fmt.Sprint(contentsOf(t, server, "after.zip"))
 	// The index may share a word's first letters with the word before it.
 	for ending, want := range map[string]bool{"lophonist": false, "izzically": false, "ckhammered": true} {
-		equal(t, ending+" in the backup", strings.Contains(all, ending), want)
+		h.Equal(t, ending+" in the backup", strings.Contains(all, ending), want)
 	}
 }
 
@@ -117,23 +117,23 @@ func backupStatus(server *h.Server) h.Response {
 func TestAKilledBackupIsNotListedAndCountsAsFailed(t *testing.T) {
 	server, _, _ := start(t, nil)
 	pipe := filepath.Join(server.Dir, "pipe")
-	equal(t, "make the pipe", syscall.Mkfifo(pipe, 0o600), nil)
+	h.Equal(t, "make the pipe", syscall.Mkfifo(pipe, 0o600), nil)
 	schedule(server, h.Fields{})
 	runSchedule(server)
 	holdAt(t, pipe)
-	equal(t, "a failure meanwhile", backupStatus(server).Str("failure"), "")
+	h.Equal(t, "a failure meanwhile", backupStatus(server).Str("failure"), "")
 	server.Kill()
 	server.Start()
 
 	left, err := os.ReadDir(filepath.Join(server.Dir, "backups"))
-	equal(t, "files in backups/", fmt.Sprint(left, err), "[] <nil>")
-	equal(t, "the reason", strings.Contains(backupStatus(server).Str("failure.reason"), "the server stopped"), true)
+	h.Equal(t, "files in backups/", fmt.Sprint(left, err), "[] <nil>")
+	h.Equal(t, "the reason", strings.Contains(backupStatus(server).Str("failure.reason"), "the server stopped"), true)
 }
 
 func TestABackupThatHangsShowsAtTheNextScheduledOne(t *testing.T) {
 	server, _, _ := start(t, nil)
 	pipe := filepath.Join(server.Dir, "pipe")
-	equal(t, "make the pipe", syscall.Mkfifo(pipe, 0o600), nil)
+	h.Equal(t, "make the pipe", syscall.Mkfifo(pipe, 0o600), nil)
 	schedule(server, h.Fields{})
 	server.Stop()
 	server.Start()
@@ -143,7 +143,7 @@ func TestABackupThatHangsShowsAtTheNextScheduledOne(t *testing.T) {
 	h.Eventually(t, "the failure", func() bool {
 		return strings.Contains(backupStatus(server).Str("failure.reason"), "still running")
 	})
-	equal(t, "close the pipe", hold.Close(), nil)
+	h.Equal(t, "close the pipe", hold.Close(), nil)
 	h.Eventually(t, "the success", func() bool { return backupStatus(server).Str("failure") == "" })
 }
 
@@ -177,24 +177,24 @@ func TestAFailedScheduledBackupShowsUntilOneSucceeds(t *testing.T) {
 	down.Store(true)
 	schedule(server, h.Fields{"s3": writableBucket(t, &down)})
 	ann.Get("/api/chat/backups/status").Want(http.StatusForbidden)
-	equal(t, "failing at first", server.Metrics()["backup_failing"], 0)
+	h.Equal(t, "failing at first", server.Metrics()["backup_failing"], 0)
 
 	runSchedule(server)
 	h.Eventually(t, "the failure", func() bool { return server.Metrics()["backup_failures_total"] == 1 })
 	server.Kill()
 	server.Start()
-	equal(t, "failing after a restart", server.Metrics()["backup_failing"], 1)
-	equal(t, "the reason", strings.HasPrefix(backupStatus(server).Str("failure.reason"), "upload to S3"), true)
+	h.Equal(t, "failing after a restart", server.Metrics()["backup_failing"], 1)
+	h.Equal(t, "the reason", strings.HasPrefix(backupStatus(server).Str("failure.reason"), "upload to S3"), true)
 
 	down.Store(false)
 	early := attach(ann, "Early")
 	backUp(server, "remote.zip")
-	equal(t, "the failure after a success", backupStatus(server).Str("failure"), "")
+	h.Equal(t, "the failure after a success", backupStatus(server).Str("failure"), "")
 	late := attach(ann, "Late")
 	server.Superuser().Post("/api/backups/remote.zip/restore", nil).OK()
 	awaitGone(t, ann, late)
-	equal(t, "the file", ann.Attachment(early), "Early")
+	h.Equal(t, "the file", ann.Attachment(early), "Early")
 	metrics := server.Metrics()
-	equal(t, "failing after the restore", metrics["backup_failing"], 0)
-	equal(t, "a success is known", metrics["backup_last_success_timestamp_seconds"] > 0, true)
+	h.Equal(t, "failing after the restore", metrics["backup_failing"], 0)
+	h.Equal(t, "a success is known", metrics["backup_last_success_timestamp_seconds"] > 0, true)
 }

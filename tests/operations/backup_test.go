@@ -43,29 +43,29 @@ func TestBackupDisturbsNoReplyAndStartsANewServer(t *testing.T) {
 	gate, streams := backUpInMidStream(server, model, ann)
 	gate.Open()
 	for _, stream := range streams {
-		equal(t, "the stream", []any{stream.UntilDone(), stream.Text, stream.Snapshots}, []any{"completed", longReply, 1})
+		h.Equal(t, "the stream", []any{stream.UntilDone(), stream.Text, stream.Snapshots}, []any{"completed", longReply, 1})
 	}
-	equal(t, "calls", len(model.CallsFor("Write")), replies)
+	h.Equal(t, "calls", len(model.CallsFor("Write")), replies)
 
 	root := server.Superuser()
 	packed := root.Get("/api/backups/busy.zip?token=" + root.Post("/api/files/token", nil).OK().Str("token")).OK().Body
 	backup, err := zip.NewReader(strings.NewReader(packed), int64(len(packed)))
-	equal(t, "open the backup", err, nil)
+	h.Equal(t, "open the backup", err, nil)
 	for _, pattern := range []string{"journal.db*", "*.lock"} {
 		found, err := fs.Glob(backup, pattern)
-		equal(t, pattern+" in the backup", fmt.Sprint(found, err), "[] <nil>")
+		h.Equal(t, pattern+" in the backup", fmt.Sprint(found, err), "[] <nil>")
 	}
 
 	fresh := h.New(t, model.Env())
-	equal(t, "unpack the backup", os.CopyFS(fresh.Dir, backup), nil)
+	h.Equal(t, "unpack the backup", os.CopyFS(fresh.Dir, backup), nil)
 	fresh.Start()
 	ann = fresh.SignIn("users", ann.Email)
-	equal(t, "the file", ann.Attachment(note.JSON), "Marmalade")
-	equal(t, "the search hit", ann.Get("/api/chat/search?q=keep").Str("items.0.session"), note.Str("session"))
+	h.Equal(t, "the file", ann.Attachment(note.JSON), "Marmalade")
+	h.Equal(t, "the search hit", ann.Get("/api/chat/search?q=keep").Str("items.0.session"), note.Str("session"))
 	for _, task := range ann.List("tasks", `id != "`+note.Str("task")+`"`).Strs("items.#.id") {
-		equal(t, "the reply", ann.Wait(task).Strs("[status,response]"), []string{"completed", longReply})
+		h.Equal(t, "the reply", ann.Wait(task).Strs("[status,response]"), []string{"completed", longReply})
 	}
-	equal(t, "whole chats", ann.List("sessions", "messageCount = 2").Num("totalItems"), replies+1)
+	h.Equal(t, "whole chats", ann.List("sessions", "messageCount = 2").Num("totalItems"), replies+1)
 	fresh.CheckIntegrity()
 }
 
@@ -89,10 +89,10 @@ func TestRestoreWhileRepliesStream(t *testing.T) {
 	for _, stream := range streams {
 		stream.Reconnect()
 		// The journal stays through a restore, so no reader has to let go of any text.
-		equal(t, "the stream", []any{stream.UntilDone(), stream.Text, stream.Snapshots}, []any{"completed", longReply, 1})
+		h.Equal(t, "the stream", []any{stream.UntilDone(), stream.Text, stream.Snapshots}, []any{"completed", longReply, 1})
 	}
 	laterStream.Reconnect()
-	equal(t, "a reply from after the backup", laterStream.UntilDone(), "unknown")
+	h.Equal(t, "a reply from after the backup", laterStream.UntilDone(), "unknown")
 	ann.View("sessions", later.Session).Want(http.StatusNotFound)
 	server.CheckIntegrity()
 }
@@ -106,7 +106,7 @@ func TestRepliesGoOnWhileABackupIsUnderWay(t *testing.T) {
 	stream.Until(func() bool { return stream.Text != "" })
 
 	pipe, root := filepath.Join(server.Dir, "pipe"), server.Superuser()
-	equal(t, "make the pipe", exec.CommandContext(t.Context(), "mkfifo", pipe).Run(), nil)
+	h.Equal(t, "make the pipe", exec.CommandContext(t.Context(), "mkfifo", pipe).Run(), nil)
 	status := make(chan int, 1)
 	go func() {
 		res, _ := root.Try(http.MethodPost, "/api/backups", h.Fields{"name": "slow.zip"})
@@ -115,8 +115,8 @@ func TestRepliesGoOnWhileABackupIsUnderWay(t *testing.T) {
 	hold := holdAt(t, pipe)
 
 	gate.Open()
-	equal(t, "the stream", []any{stream.UntilDone(), stream.Text}, []any{"completed", longReply})
-	equal(t, "backups ended so far", len(status), 0)
-	equal(t, "close the pipe", hold.Close(), nil)
-	equal(t, "the backup", <-status, http.StatusNoContent)
+	h.Equal(t, "the stream", []any{stream.UntilDone(), stream.Text}, []any{"completed", longReply})
+	h.Equal(t, "backups ended so far", len(status), 0)
+	h.Equal(t, "close the pipe", hold.Close(), nil)
+	h.Equal(t, "the backup", <-status, http.StatusNoContent)
 }

@@ -14,12 +14,12 @@ import (
 func execute(t *testing.T, db *sql.DB, statement string) {
 	t.Helper()
 	_, err := db.ExecContext(t.Context(), statement)
-	equal(t, statement, err, nil)
+	h.Equal(t, statement, err, nil)
 }
 
 func count(t *testing.T, db *sql.DB, rows string) (n int) {
 	t.Helper()
-	equal(t, "count "+rows, db.QueryRowContext(t.Context(), `SELECT count(*) FROM `+rows).Scan(&n), nil)
+	h.Equal(t, "count "+rows, db.QueryRowContext(t.Context(), `SELECT count(*) FROM `+rows).Scan(&n), nil)
 	return n
 }
 
@@ -48,8 +48,8 @@ func TestADeletedUserHasNoAccessWhileTheirChatsRemain(t *testing.T) {
 	for _, link := range []string{share, feed} {
 		server.Guest().Get(strings.TrimPrefix(link, server.URL)).Want(http.StatusNotFound)
 	}
-	equal(t, "links to bots", count(t, data, `bot_people`), 0)
-	equal(t, "chats left", count(t, data, `sessions`), 1)
+	h.Equal(t, "links to bots", count(t, data, `bot_people`), 0)
+	h.Equal(t, "chats left", count(t, data, `sessions`), 1)
 	namesake := h.Fields{"id": ann.ID, "email": ann.Email, "password": h.Password, "passwordConfirm": h.Password}
 	server.Owner().Create("users", namesake).Want(http.StatusBadRequest)
 
@@ -58,9 +58,9 @@ func TestADeletedUserHasNoAccessWhileTheirChatsRemain(t *testing.T) {
 	server.Start()
 	h.Eventually(t, "the delete to finish", func() bool { return count(t, data, `pending_deletes`) == 0 })
 	for _, table := range []string{"sessions", "workspaces", "shares", "feeds"} {
-		equal(t, table+" left", count(t, data, table+` WHERE owner = '`+ann.ID+`'`), 0)
+		h.Equal(t, table+" left", count(t, data, table+` WHERE owner = '`+ann.ID+`'`), 0)
 	}
-	equal(t, "calls", len(model.CallsFor("Write")), 1)
+	h.Equal(t, "calls", len(model.CallsFor("Write")), 1)
 	server.Owner().Create("users", namesake).OK()
 }
 
@@ -91,8 +91,8 @@ func TestKillDuringADelete(t *testing.T) {
 			server.Start()
 			h.Eventually(t, "the delete to finish", func() bool { return count(t, data, `pending_deletes`) == 0 })
 			root.View(collection, id).Want(http.StatusNotFound)
-			equal(t, "its chats", count(t, data, itsChats), 0)
-			equal(t, "the chats are kept", count(t, data, `sessions`) == chats, collection != "users")
+			h.Equal(t, "its chats", count(t, data, itsChats), 0)
+			h.Equal(t, "the chats are kept", count(t, data, `sessions`) == chats, collection != "users")
 		})
 	}
 }
@@ -101,7 +101,7 @@ func TestARefusedDeleteIsNotLeftPending(t *testing.T) {
 	server, _, ann := start(t, nil)
 	ann.Delete("workspaces", ann.List("workspaces", "").Str("items.0.id")).Want(http.StatusBadRequest)
 	server.Owner().Delete("users", server.Owner().ID).Want(http.StatusBadRequest)
-	equal(t, "pending deletes", count(t, server.DB("data.db"), `pending_deletes`), 0)
+	h.Equal(t, "pending deletes", count(t, server.DB("data.db"), `pending_deletes`), 0)
 }
 
 func TestOfTwoOwnersDeletedAtOnceOneRemainsWithTheirChats(t *testing.T) {
@@ -117,6 +117,6 @@ func TestOfTwoOwnersDeletedAtOnceOneRemainsWithTheirChats(t *testing.T) {
 	}
 	requests.Wait()
 	left := root.List("users", "").Strs("items.#.id")
-	equal(t, "owners", len(left), 1)
-	equal(t, "whose chats are left", root.List("sessions", "").Strs("items.#.owner"), left)
+	h.Equal(t, "owners", len(left), 1)
+	h.Equal(t, "whose chats are left", root.List("sessions", "").Strs("items.#.owner"), left)
 }

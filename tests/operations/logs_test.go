@@ -27,7 +27,7 @@ func TestNothingPrivateIsLogged(t *testing.T) {
 	sent := ann.Ask("", "Prompt "+private)
 	h.Eventually(t, "the title to fail", func() bool { return strings.Contains(server.Output(), "the model answered 403") })
 	refused := ann.Send("", "Refused "+private)
-	equal(t, "the user is told why", strings.Contains(ann.Wait(refused.Task).Str("error"), private), true)
+	h.Equal(t, "the user is told why", strings.Contains(ann.Wait(refused.Task).Str("error"), private), true)
 	owner.Post("/api/chat/sessions/"+sent.Session+"/summarize", nil).Want(http.StatusBadGateway)
 	ann.Update("sessions", sent.Session, h.Fields{"title": "Title " + private}).OK()
 	ann.Create("feedback", h.Fields{"message": sent.Task, "rating": 1, "comment": private}).OK()
@@ -63,7 +63,7 @@ func TestNothingPrivateIsLogged(t *testing.T) {
 	server.Stop()
 	var table string
 	err := server.DB("auxiliary.db").QueryRowContext(t.Context(), "SELECT group_concat(message || ' ' || data, char(10)) FROM _logs").Scan(&table)
-	equal(t, "read the log table", err, nil)
+	h.Equal(t, "read the log table", err, nil)
 
 	for place, log := range map[string]string{"table": table, "output": server.Output()} {
 		for _, want := range []string{"GET /api/chat/search", "GET /api/files/messages/", "the model answered 403", refused.Task} {
@@ -97,10 +97,10 @@ func TestOutputHoldsEventsAndTheTableFollowsItsSettings(t *testing.T) {
 			lines = append(lines, gjson.Get(line, "[level,msg,task,status]").Raw)
 		}
 	}
-	equal(t, "the output", lines, []string{`["WARN","A reply did not complete","` + refused.Task + `","failed"]`})
+	h.Equal(t, "the output", lines, []string{`["WARN","A reply did not complete","` + refused.Task + `","failed"]`})
 
 	var kept string
 	err := server.DB("auxiliary.db").QueryRowContext(t.Context(),
 		"SELECT group_concat(message) FROM _logs WHERE message LIKE 'GET /api/chat/%'").Scan(&kept)
-	equal(t, "the table", []any{kept, err}, []any{"GET /api/chat/boot", nil})
+	h.Equal(t, "the table", []any{kept, err}, []any{"GET /api/chat/boot", nil})
 }

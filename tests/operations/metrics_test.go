@@ -81,13 +81,13 @@ func TestMetricsFollowReplies(t *testing.T) {
 	awaitSamples(t, server, samples{"replies_started_total": 1, `replies_resumed_total{after="restart"}`: 1, "journal_commits_total": 0})
 
 	blocker, err := server.DB("journal.db").BeginTx(t.Context(), nil)
-	equal(t, "begin", err, nil)
+	h.Equal(t, "begin", err, nil)
 	_, err = blocker.ExecContext(t.Context(), "DELETE FROM entries WHERE id < 0")
-	equal(t, "take the journal's write lock", err, nil)
+	h.Equal(t, "take the journal's write lock", err, nil)
 	gate.Allow(30)
 	h.Eventually(t, "a failure to be counted", func() bool { return server.Metrics()["journal_failures_total"] > 0 })
 	h.Eventually(t, "it to be logged", func() bool { return strings.Contains(server.Output(), "The journal cannot be written") })
-	equal(t, "release the lock", blocker.Rollback(), nil)
+	h.Equal(t, "release the lock", blocker.Rollback(), nil)
 	h.Eventually(t, "a commit to be counted", func() bool { return server.Metrics()["journal_commits_total"] > 0 })
 
 	gate.Open()

@@ -6,7 +6,6 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
-	"reflect"
 	"strings"
 	"testing"
 
@@ -19,13 +18,6 @@ func start(t *testing.T, env h.Env) (*h.Server, *h.Model, *h.Client) {
 	model := h.NewModel(t)
 	server := h.Start(t, model.Env(), env)
 	return server, model, server.Member()
-}
-
-func equal[T any](t *testing.T, what string, got, want T) {
-	t.Helper()
-	if !reflect.DeepEqual(got, want) {
-		t.Fatalf("%s:\n got %#v\nwant %#v", what, got, want)
-	}
 }
 
 func TestHealthCommand(t *testing.T) {
@@ -66,9 +58,9 @@ func TestProxyHeaderIsTrustedOnlyWhenSet(t *testing.T) {
 	seenAs := func() string {
 		return server.Superuser().With("X-Forwarded-For", "198.51.100.1, 203.0.113.7").Get("/api/health").OK().Str("data.realIP")
 	}
-	equal(t, "without the setting", seenAs(), "127.0.0.1")
+	h.Equal(t, "without the setting", seenAs(), "127.0.0.1")
 	server.Stop()
 	server.Env["CHATKEEP_PROXY_HEADER"] = "X-Forwarded-For"
 	server.Start()
-	equal(t, "with it", seenAs(), "203.0.113.7")
+	h.Equal(t, "with it", seenAs(), "203.0.113.7")
 }

@@ -23,14 +23,14 @@ func TestAReleaseUnpacksAndAnswers(t *testing.T) {
 	}
 	name := "chatkeep_1.2.3_" + runtime.GOOS + "_" + runtime.GOARCH
 	run("../..", "deploy/release.sh", "v1.2.3", runtime.GOOS+"/"+runtime.GOARCH)
-	equal(t, "the checksum", run(dist, "shasum", "-a", "256", "-c", "checksums.txt"), name+".tar.gz: OK")
+	h.Equal(t, "the checksum", run(dist, "shasum", "-a", "256", "-c", "checksums.txt"), name+".tar.gz: OK")
 	run(dist, "tar", "-xzf", name+".tar.gz")
 
 	binary := dist + "/" + name + "/chatkeep"
-	equal(t, "the version", run(dist, binary, "--version"), "chatkeep version v1.2.3")
+	h.Equal(t, "the version", run(dist, binary, "--version"), "chatkeep version v1.2.3")
 	t.Setenv("CHATKEEP_TEST_BINARY", binary)
 	model := h.NewModel(t)
 	ann := h.Start(t, model.Env()).Member()
 	model.On("Write", h.Reply{Text: longReply})
-	equal(t, "the reply", ann.Wait(ann.Send("", "Write").Task).Str("response"), longReply)
+	h.Equal(t, "the reply", ann.Wait(ann.Send("", "Write").Task).Str("response"), longReply)
 }

@@ -27,7 +27,7 @@ func startWithLinkedStorage(t *testing.T) (server *h.Server, ann *h.Client) {
 	}
 	t.Cleanup(func() { _ = os.RemoveAll(disk) })
 	server = h.New(t, h.NewModel(t).Env())
-	equal(t, "link the storage", os.Symlink(disk, filepath.Join(server.Dir, "storage")), nil)
+	h.Equal(t, "link the storage", os.Symlink(disk, filepath.Join(server.Dir, "storage")), nil)
 	server.Start()
 	return server, server.Member()
 }
@@ -49,11 +49,11 @@ func contentsOf(t *testing.T, server *h.Server, name string) map[string]string {
 	token := root.Post("/api/files/token", nil).OK().Str("token")
 	packed := root.Get("/api/backups/" + name + "?token=" + token).OK().Body
 	archive, err := zip.NewReader(strings.NewReader(packed), int64(len(packed)))
-	equal(t, "open "+name, err, nil)
+	h.Equal(t, "open "+name, err, nil)
 	contents := map[string]string{}
 	for _, file := range archive.File {
 		content, err := fs.ReadFile(archive, file.Name)
-		equal(t, "read "+file.Name, err, nil)
+		h.Equal(t, "read "+file.Name, err, nil)
 		contents[file.Name] = string(content)
 	}
 	return contents
@@ -64,15 +64,15 @@ func zipOf(t *testing.T, contents map[string]string) []byte {
 	archive := zip.NewWriter(&packed)
 	for name, content := range contents {
 		w, err := archive.CreateHeader(&zip.FileHeader{Name: name})
-		equal(t, "add "+name, err, nil)
+		h.Equal(t, "add "+name, err, nil)
 		_, _ = w.Write([]byte(content)) // to memory
 	}
-	equal(t, "close the zip", archive.Close(), nil)
+	h.Equal(t, "close the zip", archive.Close(), nil)
 	return packed.Bytes()
 }
 
 func putBackup(t *testing.T, server *h.Server, name string, packed []byte) {
-	equal(t, "write "+name, os.WriteFile(filepath.Join(server.Dir, "backups", name), packed, 0o600), nil)
+	h.Equal(t, "write "+name, os.WriteFile(filepath.Join(server.Dir, "backups", name), packed, 0o600), nil)
 }
 
 func has(server *h.Server, name string) bool {
@@ -128,16 +128,16 @@ func TestKillDuringARestore(t *testing.T) {
 			server.Start()
 
 			server.SignIn("_superusers", "new@example.com")
-			equal(t, "the early file", ann.Attachment(early), "Early")
+			h.Equal(t, "the early file", ann.Attachment(early), "Early")
 			if restored {
 				ann.View("messages", late.Str("id")).Want(http.StatusNotFound)
 			} else {
-				equal(t, "the late file", ann.Attachment(late), "Late")
+				h.Equal(t, "the late file", ann.Attachment(late), "Late")
 			}
-			equal(t, "the late file is stored", has(server, "storage/messages_collection/"+late.Str("id")), !restored)
-			equal(t, "leftovers", has(server, ".restore") || has(server, "storage/.restore"), false)
+			h.Equal(t, "the late file is stored", has(server, "storage/messages_collection/"+late.Str("id")), !restored)
+			h.Equal(t, "leftovers", has(server, ".restore") || has(server, "storage/.restore"), false)
 			_, err := os.Readlink(filepath.Join(server.Dir, "storage"))
-			equal(t, "read the link", err, nil)
+			h.Equal(t, "read the link", err, nil)
 			server.CheckIntegrity()
 		})
 	}
@@ -167,13 +167,13 @@ func TestABadBackupChangesNothing(t *testing.T) {
 			return server.Superuser().Post("/api/backups/bad.zip/restore", nil).Status == http.StatusNoContent
 		})
 		h.Eventually(t, "the refusal: "+cause, func() bool { return strings.Contains(server.Output(), cause) })
-		equal(t, "leftovers", has(server, ".restore") || has(server, "storage/.restore"), false)
-		equal(t, "admins are told", strings.Contains(backupStatus(server).Str("restoreFailure.reason"), cause), true)
+		h.Equal(t, "leftovers", has(server, ".restore") || has(server, "storage/.restore"), false)
+		h.Equal(t, "admins are told", strings.Contains(backupStatus(server).Str("restoreFailure.reason"), cause), true)
 	}
 	server.Kill()
 	server.Start()
-	equal(t, "the file", ann.Attachment(note), "Marmalade")
-	equal(t, "admins are still told", strings.HasPrefix(backupStatus(server).Str("restoreFailure.reason"), "bad.zip"), true)
+	h.Equal(t, "the file", ann.Attachment(note), "Marmalade")
+	h.Equal(t, "admins are still told", strings.HasPrefix(backupStatus(server).Str("restoreFailure.reason"), "bad.zip"), true)
 }
 
 func TestARestoreWaitsForARunningCommand(t *testing.T) {
@@ -181,13 +181,13 @@ func TestARestoreWaitsForARunningCommand(t *testing.T) {
 	backUp(server, "early.zip")
 	late := attach(ann, "Late")
 	command := flock.New(filepath.Join(server.Dir, "commands.lock"))
-	equal(t, "stand in for a command", command.RLock(), nil)
+	h.Equal(t, "stand in for a command", command.RLock(), nil)
 	defer command.Close()
 
 	server.Superuser().Post("/api/backups/early.zip/restore", nil).OK()
 	h.Eventually(t, "the backup to be unpacked", func() bool { return has(server, ".restore/new/data.db") })
 	time.Sleep(500 * time.Millisecond)
-	equal(t, "the file meanwhile", ann.Attachment(late), "Late")
-	equal(t, "end the command", command.Unlock(), nil)
+	h.Equal(t, "the file meanwhile", ann.Attachment(late), "Late")
+	h.Equal(t, "end the command", command.Unlock(), nil)
 	awaitGone(t, ann, late)
 }

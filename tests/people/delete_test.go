@@ -32,7 +32,7 @@ func TestADeletedPersonIsCountedAndThenErased(t *testing.T) {
 
 	path := "/api/chat/users/" + ann.ID + "/belongings"
 	wantRefusal(t, admin.Get(path), 403, "only an owner")
-	wantEqual(t, "what goes", w.owner.Get(path).OK().Get("@ugly").Raw,
+	h.Equal(t, "what goes", w.owner.Get(path).OK().Get("@ugly").Raw,
 		`{"chats":2,"files":1,"workspaces":1,"folders":1,"documents":2,"prompts":2,"sharedPrompts":1,"agents":1,`+
 			`"keys":1,"shares":1,"feeds":1,"ratings":1,"botLinks":0,"invites":1}`)
 
@@ -44,9 +44,9 @@ func TestADeletedPersonIsCountedAndThenErased(t *testing.T) {
 		t.Errorf("of %d tokens, the ledger keeps %s", spent, row.Raw)
 	}
 	w.owner.Get(path).Want(404)
-	wantEqual(t, "the group's members", w.owner.View("groups", group).OK().Strs("members"), []string{admin.ID})
+	h.Equal(t, "the group's members", w.owner.View("groups", group).OK().Strs("members"), []string{admin.ID})
 	w.owner.View("documents", kept).OK()
 	left := []int{w.count("sessions"), w.count("invites"), w.count("agents WHERE id = ?", own)}
-	wantEqual(t, "chats, invites and own agents left", left, []int{1, 0, 0})
+	h.Equal(t, "chats, invites and own agents left", left, []int{1, 0, 0})
 	w.AwaitErased(secret)
 }

@@ -22,10 +22,10 @@ func TestAnInviteMakesOneAccount(t *testing.T) {
 
 	listed := w.owner.Get(invitesPath).OK()
 	expiry, _ := types.ParseDateTime(listed.Str("items.0.expiresAt"))
-	wantEqual(t, "days left", time.Until(expiry.Time()).Round(time.Hour), 7*24*time.Hour)
+	h.Equal(t, "days left", time.Until(expiry.Time()).Round(time.Hour), 7*24*time.Hour)
 	offer := w.check(token).OK().Get("[email,role,needsPassword]").Raw
-	wantEqual(t, "the offer", offer, `["Ann@Example.com","admin",true]`)
-	wantEqual(t, "the list has the token", strings.Contains(listed.Body, token), false)
+	h.Equal(t, "the offer", offer, `["Ann@Example.com","admin",true]`)
+	h.Equal(t, "the list has the token", strings.Contains(listed.Body, token), false)
 
 	// None of these uses the invite up.
 	wantRefusal(t, w.accept(token, "bob@example.com"), 400, "another email")
@@ -42,12 +42,12 @@ func TestAnInviteMakesOneAccount(t *testing.T) {
 		"role": "owner", "externalId": "U1", "id": h.NewID(),
 	}).OK().Str("id")
 	account := w.signIn("ann@example.com").OK().Get("record.[id,email,name,role,externalId,verified]").Raw
-	wantEqual(t, "the account", account, `["`+id+`","Ann@Example.com","Ann","admin","",true]`)
-	wantEqual(t, "her groups", w.groupsOf(id), "Legal Sales")
-	wantEqual(t, "the owner's groups", w.groupsOf(w.owner.ID), "Sales")
+	h.Equal(t, "the account", account, `["`+id+`","Ann@Example.com","Ann","admin","",true]`)
+	h.Equal(t, "her groups", w.groupsOf(id), "Legal Sales")
+	h.Equal(t, "the owner's groups", w.groupsOf(w.owner.ID), "Sales")
 	wantRefusal(t, w.accept(token, ""), 403, "used or revoked")
 	wantRefusal(t, w.owner.Post(invitesPath, h.Fields{"email": "ANN@example.com"}), 400, "has an account")
-	wantEqual(t, "audit rows", w.count("audit WHERE action IN ('invites.create', 'invites.accept')"), 2)
+	h.Equal(t, "audit rows", w.count("audit WHERE action IN ('invites.create', 'invites.accept')"), 2)
 
 	open := invite(w.owner, nil)
 	wantRefusal(t, w.accept(open, "ANN@example.com"), 400, "unique")
@@ -62,14 +62,14 @@ func TestAnInviteMakesOneAccount(t *testing.T) {
 	}
 	racers.Wait()
 	slices.Sort(statuses)
-	wantEqual(t, "the racers' answers", statuses, []int{200, 403, 403, 403})
-	wantEqual(t, "winners", w.count("users WHERE email LIKE 'racer%' AND role = 'member' AND NOT verified"), 1)
+	h.Equal(t, "the racers' answers", statuses, []int{200, 403, 403, 403})
+	h.Equal(t, "winners", w.count("users WHERE email LIKE 'racer%' AND role = 'member' AND NOT verified"), 1)
 
 	unused := invite(w.owner, nil)
 	w.Stop()
 	for _, secret := range []string{token, open, unused} {
-		wantEqual(t, "files with a token", w.FilesWith(secret), nil)
-		wantEqual(t, "the log has a token", strings.Contains(w.Output(), secret), false)
+		h.Equal(t, "files with a token", w.FilesWith(secret), nil)
+		h.Equal(t, "the log has a token", strings.Contains(w.Output(), secret), false)
 	}
 }
 
@@ -134,8 +134,8 @@ func TestAnInviteGivesNoPasswordWhereThoseAreOff(t *testing.T) {
 	w := start(t)
 	w.configureUsers(h.Fields{"passwordAuth": h.Fields{"enabled": false}})
 	token := invite(w.owner, nil)
-	wantEqual(t, "it needs a password", w.check(token).OK().Get("needsPassword").Bool(), false)
-	wantEqual(t, "the answer has a login", w.accept(token, "ann@example.com").OK().Get("token").Exists(), false)
+	h.Equal(t, "it needs a password", w.check(token).OK().Get("needsPassword").Bool(), false)
+	h.Equal(t, "the answer has a login", w.accept(token, "ann@example.com").OK().Get("token").Exists(), false)
 	w.configureUsers(h.Fields{"passwordAuth": h.Fields{"enabled": true}})
 	w.signIn("ann@example.com").Want(400)
 }

@@ -100,7 +100,7 @@ func TestSignOnMakesAccountsAtTheDomains(t *testing.T) {
 		wantRefusal(t, s.as(person(email).with("email_verified", nil)), 403, "verified")
 	}
 	wantRefusal(t, s.as(person("ann@work.test").with("sub", "")), 403, "who you are")
-	wantEqual(t, "accounts", s.count("users"), 1)
+	h.Equal(t, "accounts", s.count("users"), 1)
 
 	ann, chosenID := person("Ann@WORK.test").with("groups", []string{"Sales"}), h.NewID()
 	first := s.through(s.Guest(), ann, h.Fields{
@@ -108,19 +108,19 @@ func TestSignOnMakesAccountsAtTheDomains(t *testing.T) {
 		"password": h.Password, "passwordConfirm": h.Password,
 	}).OK()
 	id := first.Str("record.id")
-	wantEqual(t, "the account", first.Get("[record.email,record.name,record.role,record.externalId,meta.isNew]").Raw,
+	h.Equal(t, "the account", first.Get("[record.email,record.name,record.role,record.externalId,meta.isNew]").Raw,
 		`["Ann@WORK.test","From the provider","member","",true]`)
-	wantEqual(t, "she chose her id", id == chosenID, false)
+	h.Equal(t, "she chose her id", id == chosenID, false)
 	s.signIn("ann@work.test").Want(400)
 	s.clientOf(first).Ask("", "Hello")
-	wantEqual(t, "groups without the setting", s.count("groups"), 0)
-	wantEqual(t, "audit rows", s.count("audit WHERE action = 'users.create' AND person = ?", id), 1)
+	h.Equal(t, "groups without the setting", s.count("groups"), 0)
+	h.Equal(t, "audit rows", s.count("audit WHERE action = 'users.create' AND person = ?", id), 1)
 
 	for _, again := range []claims{ann, ann.with("email", "new@example.com")} {
-		wantEqual(t, "the next time", s.as(again).OK().Get("[record.id,meta.isNew]").Raw, `["`+id+`",false]`)
+		h.Equal(t, "the next time", s.as(again).OK().Get("[record.id,meta.isNew]").Raw, `["`+id+`",false]`)
 	}
 	wantRefusal(t, s.as(person("ann@work.test")), 403, "another identity") // a successor at her address
-	wantEqual(t, "in another case", s.as(person(strings.ToUpper(h.OwnerEmail))).OK().Str("record.id"), s.owner.ID)
+	h.Equal(t, "in another case", s.as(person(strings.ToUpper(h.OwnerEmail))).OK().Str("record.id"), s.owner.ID)
 
 	suspend(s.owner, id, true).OK()
 	wantRefusal(t, s.as(ann), 403, "suspended")
@@ -129,13 +129,13 @@ func TestSignOnMakesAccountsAtTheDomains(t *testing.T) {
 
 	invite(s.owner, h.Fields{"email": "guest@example.com", "role": "admin", "groups": []string{s.addGroup("Guests")}})
 	guest := s.as(person("Guest@example.com")).OK()
-	wantEqual(t, "the invited", guest.Str("record.role")+" "+s.groupsOf(guest.Str("record.id")), "admin Guests")
-	wantEqual(t, "invites left", s.count("invites"), 0)
+	h.Equal(t, "the invited", guest.Str("record.role")+" "+s.groupsOf(guest.Str("record.id")), "admin Guests")
+	h.Equal(t, "invites left", s.count("invites"), 0)
 
 	// An operator who has opened sign-up lets in anyone, as a member.
 	s.configureUsers(h.Fields{"createRule": ""})
 	s.through(s.Guest(), person("a@example.com"), h.Fields{"role": "owner"}).Want(403)
-	wantEqual(t, "a stranger's role", s.as(person("a@example.com")).OK().Str("record.role"), "member")
+	h.Equal(t, "a stranger's role", s.as(person("a@example.com")).OK().Str("record.role"), "member")
 }
 
 func TestAnAddressThatWasOnlyClaimedGoesToItsOwner(t *testing.T) {
@@ -162,21 +162,21 @@ func TestSignOnKeepsGroupsInStep(t *testing.T) {
 	in := func(who claims, groups any) claims { return who.with("realm", h.Fields{"groups": groups}) }
 	ann := person("ann@work.test")
 	client := s.clientOf(s.as(in(ann, []string{"sales", "Legal", "legal", " "})))
-	wantEqual(t, "at first", s.groupsOf(client.ID), "Legal Sales")
+	h.Equal(t, "at first", s.groupsOf(client.ID), "Legal Sales")
 
 	s.addGroup("Pilots", client.ID)
 	client.Update("users", client.ID, h.Fields{"ssoGroups": []string{}}).OK()
 	s.as(in(ann, "Legal")).OK()
-	wantEqual(t, "after a move", s.groupsOf(client.ID), "Legal Pilots")
-	wantEqual(t, "the owner's", s.groupsOf(s.owner.ID), "Sales")
+	h.Equal(t, "after a move", s.groupsOf(client.ID), "Legal Pilots")
+	h.Equal(t, "the owner's", s.groupsOf(s.owner.ID), "Sales")
 
 	wantRefusal(t, s.as(in(ann, []any{h.Fields{"name": "Sales"}})), 403, "cannot be read")
 	s.as(ann).OK()
-	wantEqual(t, "without the claim", s.groupsOf(client.ID), "Pilots")
+	h.Equal(t, "without the claim", s.groupsOf(client.ID), "Pilots")
 
 	// The owner links an identity from elsewhere, whose groups anyone could have made.
 	s.through(s.owner, in(person("me@example.com"), []string{"Legal"}), nil).OK()
-	wantEqual(t, "from a foreign identity", s.groupsOf(s.owner.ID), "Sales")
+	h.Equal(t, "from a foreign identity", s.groupsOf(s.owner.ID), "Sales")
 }
 
 func TestARightFirstFactorIsNoFailedSignIn(t *testing.T) {
@@ -199,7 +199,7 @@ func TestAnAdminWhoMayNotReadChatsKeepsNoPasswordPastSignOn(t *testing.T) {
 	for _, email := range []string{added, invited} {
 		admin := s.SignIn("users", email)
 		key := admin.Key(nil)
-		wantEqual(t, "the account", s.as(person(email)).OK().Str("record.id"), admin.ID)
+		h.Equal(t, "the account", s.as(person(email)).OK().Str("record.id"), admin.ID)
 		s.signIn(email).Want(400)
 		admin.Get("/api/chat/sessions").Want(401)
 		key.Get("/api/chat/sessions").Want(401)

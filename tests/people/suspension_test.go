@@ -80,8 +80,8 @@ func TestSigningOutEverywhereEndsLoginsAndNothingElse(t *testing.T) {
 		reply.stream.UntilText(wholeText)
 		reply.realtime.Await("messages/*", map[string]string{"record.id": reply.Task})
 	}
-	wantEqual(t, "the reply", w.SignIn("users", laptop.Email).Wait(onPhone.Task).Str("status"), "completed")
-	wantEqual(t, "audit rows", w.count("audit WHERE action = 'users.signOut'"), 1)
+	h.Equal(t, "the reply", w.SignIn("users", laptop.Email).Wait(onPhone.Task).Str("status"), "completed")
+	h.Equal(t, "audit rows", w.count("audit WHERE action = 'users.signOut'"), 1)
 }
 
 func TestSuspensionStopsWhatIsUnderWay(t *testing.T) {
@@ -99,12 +99,12 @@ func TestSuspensionStopsWhatIsUnderWay(t *testing.T) {
 	suspend(w.owner, ann.ID, true).OK()
 	for _, reply := range running {
 		w.wantCutOff(reply)
-		wantEqual(t, "what was shown", w.wantStopped(reply.Task), firstHalf)
+		h.Equal(t, "what was shown", w.wantStopped(reply.Task), firstHalf)
 	}
 	w.wantStopped(queued.Task)
 	w.wantStopped(parked.Task)
-	wantEqual(t, "the pending call", w.Superuser().View("tool_calls", call).Str("status"), "denied")
-	wantEqual(t, "calls of the tool and the model", len(tools.Runs())+len(w.model.CallsFor("Behind")), 0)
+	h.Equal(t, "the pending call", w.Superuser().View("tool_calls", call).Str("status"), "denied")
+	h.Equal(t, "calls of the tool and the model", len(tools.Runs())+len(w.model.CallsFor("Behind")), 0)
 	wantRefusal(t, w.signIn(ann.Email), 403, "suspended")
 	w.Superuser().Post("/api/collections/users/impersonate/"+ann.ID, nil).Want(403)
 
@@ -118,13 +118,13 @@ func TestSuspensionStopsWhatIsUnderWay(t *testing.T) {
 	w.exec("UPDATE users SET suspended = TRUE WHERE id = ?", ann.ID)
 	calls := len(w.model.Calls())
 	w.Start()
-	wantEqual(t, "what was shown", w.wantStopped(cut.Task), firstHalf)
-	wantEqual(t, "calls of the model", len(w.model.Calls()), calls)
+	h.Equal(t, "what was shown", w.wantStopped(cut.Task), firstHalf)
+	h.Equal(t, "calls of the model", len(w.model.Calls()), calls)
 
 	suspend(w.owner, ann.ID, false).OK()
 	cut.gate.Open()
 	continued := key.Create("tasks", h.Fields{"continues": cut.Task}).OK().Str("id")
-	wantEqual(t, "the continued reply", key.Wait(continued).Str("status"), "completed")
+	h.Equal(t, "the continued reply", key.Wait(continued).Str("status"), "completed")
 }
 
 func TestNobodyLocksOutTheLastOwner(t *testing.T) {
@@ -145,5 +145,5 @@ func TestNobodyLocksOutTheLastOwner(t *testing.T) {
 		both.Go(func() { _, _ = root.Try(http.MethodPatch, h.Records("users")+"/"+id, h.Fields{"suspended": true}) })
 	}
 	both.Wait()
-	wantEqual(t, "owners who can sign in", w.count("users WHERE role = 'owner' AND NOT suspended"), 1)
+	h.Equal(t, "owners who can sign in", w.count("users WHERE role = 'owner' AND NOT suspended"), 1)
 }

@@ -4,7 +4,6 @@ package people
 
 import (
 	"net/http"
-	"reflect"
 	"strings"
 	"testing"
 
@@ -79,13 +78,6 @@ func (w world) count(rows string, args ...any) (n int) {
 		w.t.Fatal(err)
 	}
 	return n
-}
-
-func wantEqual[T any](t *testing.T, what string, got, want T) {
-	t.Helper()
-	if !reflect.DeepEqual(got, want) {
-		t.Errorf("%s: got %#v, want %#v", what, got, want)
-	}
 }
 
 func wantRefusal(t *testing.T, res h.Response, status int, words string) {

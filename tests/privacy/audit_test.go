@@ -49,7 +49,7 @@ func TestEveryReadOfOthersChatsIsAuditedOnce(t *testing.T) {
 		} else if strings.Contains(p.url, "owner="+w.ann.ID) {
 			want += w.ann.ID
 		}
-		wantEqual(t, p.url, w.readsBy(admin), []string{want})
+		h.Equal(t, p.url, w.readsBy(admin), []string{want})
 	}
 
 	for topic, want := range map[string]string{
@@ -58,18 +58,18 @@ func TestEveryReadOfOthersChatsIsAuditedOnce(t *testing.T) {
 	} {
 		admin := w.newAdmin()
 		admin.Realtime(topic, "chat/me", "agents/*").Close()
-		wantEqual(t, topic, w.readsBy(admin), []string{want})
+		h.Equal(t, topic, w.readsBy(admin), []string{want})
 	}
 
 	// Archiving a chat answers with its record.
 	nobodys := []string{"sessions.read " + w.nobodys.Session + " "}
 	admin := w.newAdmin()
 	admin.Update("sessions", w.nobodys.Session, h.Fields{"archived": false}).OK()
-	wantEqual(t, "an update", w.readsBy(admin), nobodys)
+	h.Equal(t, "an update", w.readsBy(admin), nobodys)
 	admin = w.newAdmin()
 	change := h.Fields{"id": w.nobodys.Session, "archived": false}
 	admin.Post("/api/chat/sessions/batch", h.Fields{"changes": []h.Fields{change}}).OK()
-	wantEqual(t, "a batch", w.readsBy(admin), nobodys)
+	h.Equal(t, "a batch", w.readsBy(admin), nobodys)
 
 	// The routes under /v1 record nothing, since they show nobody more than their own.
 	for route, request := range map[string]h.Fields{
@@ -84,7 +84,7 @@ func TestEveryReadOfOthersChatsIsAuditedOnce(t *testing.T) {
 
 	admin = w.newAdmin()
 	admin.Get(h.Records("messages") + "?page=99&filter=content~'" + annsWord + "'").OK()
-	wantEqual(t, "a count", w.readsBy(admin), []string{"sessions.list  "})
+	h.Equal(t, "a count", w.readsBy(admin), []string{"sessions.list  "})
 
 	admin = w.newAdmin()
 	feed := w.feed(admin, "scope=all")
@@ -94,7 +94,7 @@ func TestEveryReadOfOthersChatsIsAuditedOnce(t *testing.T) {
 	}
 	polls.Wait()
 	feedID := admin.Get("/api/chat/feeds").Str("items.0.id")
-	wantEqual(t, "a feed", w.readsBy(admin), []string{"feeds.read " + feedID + " "})
+	h.Equal(t, "a feed", w.readsBy(admin), []string{"feeds.read " + feedID + " "})
 
 	// Neither the owner of a chat nor someone who is refused has read another's.
 	for _, p := range pathsTo(w.admins) {
@@ -103,12 +103,12 @@ func TestEveryReadOfOthersChatsIsAuditedOnce(t *testing.T) {
 			w.fetch(w.admin, p)
 		}
 	}
-	wantEqual(t, "Ann's reads", w.readsBy(w.ann), []string(nil))
-	wantEqual(t, "the admin's reads of their own", w.readsBy(w.admin), []string(nil))
+	h.Equal(t, "Ann's reads", w.readsBy(w.ann), []string(nil))
+	h.Equal(t, "the admin's reads of their own", w.readsBy(w.admin), []string(nil))
 
 	w.root.Post("/api/backups", h.Fields{"name": "all.zip"}).OK()
 	w.fetch(w.root, path{url: "/api/backups/all.zip?token="}).OK()
-	wantEqual(t, "the superuser's", w.readsBy(w.root)[:2],
+	h.Equal(t, "the superuser's", w.readsBy(w.root)[:2],
 		[]string{"backups.download all.zip ", "users.impersonate " + admin.ID + " " + admin.ID})
 	wantWords(t, "the log", w.owner.Get("/api/chat/audit?perPage=200").OK().Body)
 }
@@ -140,16 +140,16 @@ func TestChangesAreAuditedWithoutSecrets(t *testing.T) {
 	log := owner.Get("/api/chat/audit").OK()
 	actions := log.Strs("items.#.action")
 	slices.Reverse(actions)
-	wantEqual(t, "actions", actions, []string{
+	h.Equal(t, "actions", actions, []string{
 		"users.create", "sessions.read", "keys.create", "keys.delete", "groups.create", "groups.update",
 		"providers.create", "providers.update", "providers.delete", "users.update", "users.delete",
 	})
 	entry := func(action string) h.JSON { return log.At(`items.#(action=="` + action + `")`) }
-	wantEqual(t, "the user's change", entry("users.update").Str("details"), `{"fields":"password, role","role":"admin"}`)
-	wantEqual(t, "who was added", entry("groups.update").Str("details.added"), ann.Email)
-	wantEqual(t, "who was removed", entry("groups.update").Str("details.removed"), owner.Email)
-	wantEqual(t, "who made the key", entry("keys.create").Str("actorName"), ann.Email)
-	wantEqual(t, "whose chat it was", entry("sessions.read").Str("personName"), ann.Email)
+	h.Equal(t, "the user's change", entry("users.update").Str("details"), `{"fields":"password, role","role":"admin"}`)
+	h.Equal(t, "who was added", entry("groups.update").Str("details.added"), ann.Email)
+	h.Equal(t, "who was removed", entry("groups.update").Str("details.removed"), owner.Email)
+	h.Equal(t, "who made the key", entry("keys.create").Str("actorName"), ann.Email)
+	h.Equal(t, "whose chat it was", entry("sessions.read").Str("personName"), ann.Email)
 	for _, text := range []string{secret, key.Secret(), annsWord} {
 		if strings.Contains(log.Body, text) {
 			t.Errorf("the log holds %s", text)
@@ -157,7 +157,7 @@ func TestChangesAreAuditedWithoutSecrets(t *testing.T) {
 	}
 
 	page := owner.Get("/api/chat/audit?kind=changes&perPage=4&page=3").OK()
-	wantEqual(t, "the last page", page.Get("[items.#.action,hasMore]").Raw, `[["keys.create","users.create"],false]`)
+	h.Equal(t, "the last page", page.Get("[items.#.action,hasMore]").Raw, `[["keys.create","users.create"],false]`)
 	owner.Get("/api/chat/audit?kind=other").Want(400)
 	for _, statement := range []string{`DELETE FROM audit`, `UPDATE audit SET actor = ''`} {
 		if _, err := server.DB("data.db").Exec(statement); err == nil {
@@ -172,15 +172,15 @@ func TestTheLogSaysWhomABudgetOrAnAgentIsFor(t *testing.T) {
 	group := owner.Create("groups", h.Fields{"name": "Sales"}).OK().Str("id")
 
 	budget := owner.Create("budgets", h.Fields{"group": group, "period": "day", "tokens": 1}).OK().Str("id")
-	wantEqual(t, "a group's budget", latest("targetName"), "Sales")
+	h.Equal(t, "a group's budget", latest("targetName"), "Sales")
 	owner.Update("budgets", budget, h.Fields{"group": "", "key": owner.Key(h.Fields{"name": "Script"}).KeyID}).OK()
 	owner.Delete("budgets", budget).OK()
-	wantEqual(t, "a key's deleted budget", latest("targetName"), "Script")
+	h.Equal(t, "a key's deleted budget", latest("targetName"), "Script")
 
 	agent := owner.Create("agents", h.Fields{"name": "Outside", "groups": []string{group}}).OK().Str("id")
-	wantEqual(t, "an agent's groups", latest("details.groups"), "Sales")
+	h.Equal(t, "an agent's groups", latest("details.groups"), "Sales")
 	owner.Update("agents", agent, h.Fields{"groups": []string{}}).OK()
-	wantEqual(t, "an agent for everyone", latest("details.groups"), "(none)")
+	h.Equal(t, "an agent for everyone", latest("details.groups"), "(none)")
 }
 
 func TestNoChangeIsMadeWithoutItsEntry(t *testing.T) {
@@ -221,6 +221,6 @@ func TestNoChangeIsMadeWithoutItsEntry(t *testing.T) {
 		{"POST", "/api/chat/account/email", h.Fields{"email": "new@example.com", "password": h.Password}},
 	} {
 		owner.Do(change.method, change.path, change.body).Want(500)
-		wantEqual(t, "after "+change.method+" "+change.path, state(), before)
+		h.Equal(t, "after "+change.method+" "+change.path, state(), before)
 	}
 }

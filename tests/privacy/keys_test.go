@@ -30,14 +30,14 @@ func TestVisitorsDoNotSeeTheirInsights(t *testing.T) {
 		}
 	}
 	for _, filter := range []string{`summary ~ "Summed"`, `insights.sentiment = "negative"`, `insights ~ "negative"`} {
-		wantEqual(t, filter, visitor.List("sessions", filter).OK().Num("totalItems"), 0)
-		wantEqual(t, "Ann's "+filter, w.ann.List("sessions", filter).OK().Num("totalItems"), 1)
+		h.Equal(t, filter, visitor.List("sessions", filter).OK().Num("totalItems"), 0)
+		h.Equal(t, "Ann's "+filter, w.ann.List("sessions", filter).OK().Num("totalItems"), 1)
 	}
-	wantEqual(t, "hits in the summary", visitor.Get("/api/chat/search?q=summed").OK().Num("items.#"), 0)
+	h.Equal(t, "hits in the summary", visitor.Get("/api/chat/search?q=summed").OK().Num("items.#"), 0)
 	for _, filter := range []string{"sentiment=negative", "resolved=false", "topic=x"} {
 		visitor.Get("/api/chat/sessions?" + filter).Want(403)
 	}
-	wantEqual(t, "the stored summary", w.admin.View("sessions", chat).Str("summary"), "Summed up "+visitorsWord)
+	h.Equal(t, "the stored summary", w.admin.View("sessions", chat).Str("summary"), "Summed up "+visitorsWord)
 }
 
 func TestAKeyReadsOnlyItsAgentsLibraries(t *testing.T) {
@@ -58,7 +58,7 @@ func TestAKeyReadsOnlyItsAgentsLibraries(t *testing.T) {
 	wantWords(t, "search", key.Get("/api/chat/documents/search?q=notes").OK().Body, adminsWord, visitorsWord)
 	wantWords(t, "an unlimited key", owner.Key(nil).List("documents", "").OK().Body, annsWord, adminsWord, visitorsWord)
 	counted := key.Get(h.Records("documents") + "?page=9&filter=" + url.QueryEscape(`name ~ "`+annsWord+`"`))
-	wantEqual(t, "count", counted.OK().Num("totalItems"), 0)
+	h.Equal(t, "count", counted.OK().Num("totalItems"), 0)
 	token := key.Post("/api/files/token", nil).OK().Str("token")
 	for status, document := range map[int]h.JSON{200: open, 404: closed} {
 		key.View("documents", document.Str("id")).Want(status)
@@ -86,7 +86,7 @@ func TestVisitorsWithoutChatsAreSwept(t *testing.T) {
 	root.Post("/api/crons/visitorSweep", nil).OK()
 	h.Eventually(t, "the sweep", func() bool { return root.View("visitors", gone.ID).Status == 404 })
 	root.View("users", gone.ID).Want(404)
-	wantEqual(t, "workspaces", root.List("workspaces", `owner = "`+gone.ID+`"`).Num("totalItems"), 0)
+	h.Equal(t, "workspaces", root.List("workspaces", `owner = "`+gone.ID+`"`).Num("totalItems"), 0)
 	left := root.Get(h.Records("visitors") + "?sort=externalId").Strs("items.#.externalId")
-	wantEqual(t, "visitors", left, []string{"back", "new", "writer"})
+	h.Equal(t, "visitors", left, []string{"back", "new", "writer"})
 }

@@ -38,7 +38,7 @@ func TestAdminsWhoMayNotReadChats(t *testing.T) {
 						who = append(who, names[i])
 					}
 				}
-				wantEqual(t, c.word+" at "+p.url, strings.Join(who, " "), want)
+				h.Equal(t, c.word+" at "+p.url, strings.Join(who, " "), want)
 			}
 		}
 		wantWords(t, "Ann's own list", w.ann.Get(h.Records("messages")).OK().Body, annsWord)
@@ -53,9 +53,9 @@ func TestAdminsWhoMayNotReadChats(t *testing.T) {
 				filter = url.QueryEscape(`title ~ "` + annsWord + `"`)
 			}
 			counted := w.owner.Get(h.Records(collection) + "?page=9&filter=" + filter).OK()
-			wantEqual(t, "the count of Ann's "+collection, counted.Num("totalItems"), 0)
+			h.Equal(t, "the count of Ann's "+collection, counted.Num("totalItems"), 0)
 		}
-		wantEqual(t, "what Ann is told", w.ann.Get("/api/chat/boot").Get("adminsReadChats").Raw, "false")
+		h.Equal(t, "what Ann is told", w.ann.Get("/api/chat/boot").Get("adminsReadChats").Raw, "false")
 	})
 
 	t.Run("refusals", func(t *testing.T) {
@@ -78,12 +78,12 @@ func TestAdminsWhoMayNotReadChats(t *testing.T) {
 	t.Run("insights send no member's chat to a model", func(t *testing.T) {
 		calls := len(w.model.Calls())
 		w.owner.In(t).Post("/api/chat/sessions/"+w.anns.Session+"/summarize", nil).Want(404)
-		wantEqual(t, "calls", len(w.model.Calls()), calls)
+		h.Equal(t, "calls", len(w.model.Calls()), calls)
 		eligible := 0
 		for _, count := range w.owner.Get("/api/chat/insights").Get("backlog.@values").Array() {
 			eligible += int(count.Int())
 		}
-		wantEqual(t, "chats that batches look at", eligible, 2)
+		h.Equal(t, "chats that batches look at", eligible, 2)
 	})
 
 	t.Run("topics", func(t *testing.T) {
@@ -143,7 +143,7 @@ func TestAdminsWhoMayNotReadChats(t *testing.T) {
 	wantWords(t, "with the setting taken back", w.owner.Transcript(w.anns.Session).Body, annsWord)
 	flips := w.owner.Get("/api/chat/audit?perPage=200").
 		Strs(`items.#(action=="settings.update")#.details.CHATKEEP_ADMINS_READ_CHATS`)
-	wantEqual(t, "the audited settings", flips, []string{"true", "false"})
+	h.Equal(t, "the audited settings", flips, []string{"true", "false"})
 }
 
 func TestOnePersonsExport(t *testing.T) {
@@ -158,5 +158,5 @@ func TestOnePersonsExport(t *testing.T) {
 	w.admin.Key(nil).Get(anns).Want(403)
 	w.admin.Get("/api/chat/export?owner=" + h.NewID()).Want(404)
 	exporters := w.admin.Get("/api/chat/audit?user=" + w.ann.ID).Strs(`items.#(action=="users.export")#.actor`)
-	wantEqual(t, "who exported", exporters, []string{w.root.ID, w.admin.ID})
+	h.Equal(t, "who exported", exporters, []string{w.root.ID, w.admin.ID})
 }

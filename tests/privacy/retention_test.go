@@ -23,7 +23,7 @@ func TestRetentionGivesNoticeUnlessASuperuserSweeps(t *testing.T) {
 			t.Errorf("%s is %q, want %v from now", what, date, after)
 		}
 	}
-	wantEqual(t, "the deadline without retention", deadline(old), "")
+	h.Equal(t, "the deadline without retention", deadline(old), "")
 
 	began := time.Now()
 	w.restart("CHATKEEP_RETENTION", "720h")
@@ -31,7 +31,7 @@ func TestRetentionGivesNoticeUnlessASuperuserSweeps(t *testing.T) {
 	wantIn("the old chat's deadline", notice, began, week)
 	wantIn("the recent chat's deadline", deadline(recent), began.Add(-h.Patience), 720*time.Hour)
 	w.restart("CHATKEEP_RETENTION", "1440h")
-	wantEqual(t, "the notice after a restart with a longer time", deadline(old), notice)
+	h.Equal(t, "the notice after a restart with a longer time", deadline(old), notice)
 	began = time.Now()
 	w.restart("CHATKEEP_RETENTION", "24h")
 	wantIn("the recent chat's deadline under a shorter time", deadline(recent), began, week)

@@ -5,7 +5,6 @@ import (
 	"archive/zip"
 	"io"
 	"net/url"
-	"reflect"
 	"strings"
 	"testing"
 
@@ -155,13 +154,6 @@ func unzipped(t *testing.T, res h.Response) string {
 	return text.String()
 }
 
-func wantEqual(t *testing.T, what string, got, want any) {
-	t.Helper()
-	if !reflect.DeepEqual(got, want) {
-		t.Errorf("%s: got %v, want %v", what, got, want)
-	}
-}
-
 func wantWords(t *testing.T, what, text string, want ...string) {
 	t.Helper()
 	var found []string
@@ -170,5 +162,5 @@ func wantWords(t *testing.T, what, text string, want ...string) {
 			found = append(found, word)
 		}
 	}
-	wantEqual(t, what, found, want)
+	h.Equal(t, what, found, want)
 }

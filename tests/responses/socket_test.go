@@ -200,6 +200,15 @@ func TestASocketEndsWithItsLoginAndItsReplyGoesOn(t *testing.T) {
 	}
 }
 
+func TestASocketEndsWhenItsTokenExpires(t *testing.T) {
+	w := start(t)
+	brief := w.Superuser().Post("/api/collections/users/impersonate/"+w.ann.ID, h.Fields{"duration": 5}).OK()
+	w.key.Token = brief.Str("token")
+	if status := w.connect().wantClosed(); status != websocket.StatusPolicyViolation {
+		t.Errorf("an expired token closed the connection with %v", status)
+	}
+}
+
 func TestASuspensionClosesAnIdleSocket(t *testing.T) {
 	w := start(t)
 	byKey := w.connect()

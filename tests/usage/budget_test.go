@@ -42,7 +42,7 @@ func TestEachKindOfBudget(t *testing.T) {
 			if res := send(caller); res.Status == http.StatusTooManyRequests {
 				who = append(who, names[i])
 			} else {
-				want(t, names[i]+"'s reply", caller.Wait(res.OK().Str("task")).Str("status"), "completed")
+				h.Equal(t, names[i]+"'s reply", caller.Wait(res.OK().Str("task")).Str("status"), "completed")
 			}
 		}
 		return strings.Join(who, " ")
@@ -63,7 +63,7 @@ func TestEachKindOfBudget(t *testing.T) {
 	} {
 		row.budget["period"], row.budget["cost"] = "month", 0.07
 		id := w.addBudget(row.budget)
-		want(t, w.admin.View("budgets", id).Body, refused(), row.who)
+		h.Equal(t, w.admin.View("budgets", id).Body, refused(), row.who)
 		w.admin.Delete("budgets", id).OK()
 	}
 
@@ -72,12 +72,12 @@ func TestEachKindOfBudget(t *testing.T) {
 	w.addBudget(h.Fields{"key": shop.KeyID, "period": "day", "tokens": 5000})
 	w.Kill()
 	w.Start()
-	want(t, "after a restart", refused(), "ann annsKey bob busy")
+	h.Equal(t, "after a restart", refused(), "ann annsKey bob busy")
 	free := h.Fields{"slug": "free", "provider": w.admin.View("agents", w.agent).Str("provider"), "model": h.ModelName}
 	w.admin.Create("agents", free).OK()
 	bob.Create("messages", h.Fields{"content": "Hello", "agent": "free"}).OK()
 	w.admin.Update("groups", group, h.Fields{"members-": w.ann.ID}).OK()
-	want(t, "once Ann has left the pool", refused(), "busy")
+	h.Equal(t, "once Ann has left the pool", refused(), "busy")
 
 	// A budget that lost its subject would be one for everyone.
 	w.addBudget(h.Fields{"user": bob.ID, "period": "day", "tokens": 1})
@@ -101,10 +101,10 @@ func TestAWarningAndThenARefusalInEveryAPI(t *testing.T) {
 	used := tokens(w.total("user", w.ann.ID))
 	budget := w.addBudget(h.Fields{"period": "day", "tokens": used*5/4 + 2})
 	warning := func() bool { return w.ann.Get("/api/chat/boot").OK().Get("budgets.0.warning").Bool() }
-	want(t, "a warning below 80%", warning(), false)
+	h.Equal(t, "a warning below 80%", warning(), false)
 	w.admin.Update("budgets", budget, h.Fields{"tokens": used * 5 / 4}).OK()
-	want(t, "a warning at 80%", warning(), true)
-	want(t, "who has used the most", w.admin.Get("/api/chat/budgets?scope=all").OK().Str("items.0.user"), w.ann.ID)
+	h.Equal(t, "a warning at 80%", warning(), true)
+	h.Equal(t, "who has used the most", w.admin.Get("/api/chat/budgets?scope=all").OK().Str("items.0.user"), w.ann.ID)
 	w.admin.Update("budgets", budget, h.Fields{"tokens": used}).OK()
 
 	words := "Your daily budget is used up. It resets at " + midnight.Format(time.DateOnly) + " 00:00 UTC."
@@ -123,19 +123,19 @@ func TestAWarningAndThenARefusalInEveryAPI(t *testing.T) {
 		"/api/ai-sdk":         {"id": "c", "messages": []h.Fields{message}},
 	} {
 		res := refuses(path, body)
-		want(t, path, res.Str("message"), words)
-		want(t, path, res.Str("data.budget.params.resetsAt"), midnight.Format("2006-01-02 15:04:05.000Z"))
+		h.Equal(t, path, res.Str("message"), words)
+		h.Equal(t, path, res.Str("data.budget.params.resetsAt"), midnight.Format("2006-01-02 15:04:05.000Z"))
 	}
 	for path, body := range map[string]h.Fields{
 		"/v1/chat/completions": {"model": w.agent, "messages": []h.Fields{{"role": "user", "content": "x"}}},
 		"/v1/responses":        {"model": w.agent, "input": "x"},
 	} {
 		res := refuses(path, body)
-		want(t, path, res.Str("error.code")+" "+res.Str("error.message"), "insufficient_quota "+words)
-		want(t, path+" should retry", res.Header.Get("X-Should-Retry"), "false")
+		h.Equal(t, path, res.Str("error.code")+" "+res.Str("error.message"), "insufficient_quota "+words)
+		h.Equal(t, path+" should retry", res.Header.Get("X-Should-Retry"), "false")
 	}
-	want(t, "calls", len(w.model.Calls()), 1)
-	want(t, "chats", w.ann.List("sessions", "").Num("items.#"), 1)
+	h.Equal(t, "calls", len(w.model.Calls()), 1)
+	h.Equal(t, "chats", w.ann.List("sessions", "").Num("items.#"), 1)
 }
 
 func sendAtOnce(users []*h.Client, n int) []h.Response {
@@ -192,10 +192,10 @@ func TestABudgetEndsALongRun(t *testing.T) {
 
 	body := h.Fields{"model": w.agent, "messages": []h.Fields{{"role": "user", "content": "Go"}}}
 	refusal := w.ann.Post("/v1/chat/completions", body).Want(http.StatusTooManyRequests)
-	want(t, "the error", refusal.Str("error.code"), "insufficient_quota")
+	h.Equal(t, "the error", refusal.Str("error.code"), "insufficient_quota")
 	reply := w.ann.List("messages", `role = "assistant"`).OK().At("items.0")
-	want(t, "the end", reply.Str("status")+" "+reply.Str("finishReason"), "failed budget_exceeded")
-	want(t, "steps that were kept", strings.Count(reply.Str("content"), h.Words(300)), len(w.model.Calls()))
+	h.Equal(t, "the end", reply.Str("status")+" "+reply.Str("finishReason"), "failed budget_exceeded")
+	h.Equal(t, "steps that were kept", strings.Count(reply.Str("content"), h.Words(300)), len(w.model.Calls()))
 
 	last, _ := strconv.Atoi(w.rows("inputTokens + outputTokens", "id = (SELECT max(id) FROM usage_calls)"))
 	if used := tokens(w.total("user", w.ann.ID)); used < limit || used-last >= limit || len(w.model.Calls()) < 2 {

@@ -22,22 +22,22 @@ func TestTheLedgerHasEveryKindOfCallAndOutlivesAll(t *testing.T) {
 	w.admin.Post("/api/chat/sessions/"+sent.Session+"/summarize", nil) // the answer is no JSON, but is paid for
 	w.ann.SearchDocuments(w.ann.Workspace(), "anything")
 
-	want(t, "kinds", w.rows("kind", "TRUE"), "reply title reply title insights embedding")
+	h.Equal(t, "kinds", w.rows("kind", "TRUE"), "reply title reply title insights embedding")
 	payers := []string{w.ann.ID, w.ann.ID, visitor.ID, visitor.ID, "insights", "embeddings"}
-	want(t, "payers", w.rows("user", "TRUE"), strings.Join(payers, " "))
-	want(t, "estimated", w.rows("kind", "estimated"), "embedding") // its stand-in counts nothing
+	h.Equal(t, "payers", w.rows("user", "TRUE"), strings.Join(payers, " "))
+	h.Equal(t, "estimated", w.rows("kind", "estimated"), "embedding") // its stand-in counts nothing
 	used := w.ann.View("messages", sent.Task).At("usage")
-	want(t, "the reply's cost in billionths", w.rows("cost", "id = 1"),
+	h.Equal(t, "the reply's cost in billionths", w.rows("cost", "id = 1"),
 		fmt.Sprint(used.Num("inputTokens")*3000+used.Num("outputTokens")*15_000))
 
 	anns := w.total("user", w.ann.ID)
-	want(t, "Ann's cost", anns.Get("cost").Float(), float64(anns.Num("inputTokens")*3+anns.Num("outputTokens")*15)/1e6)
-	want(t, "her own view", w.ann.Get("/api/chat/usage?by=user").OK().Get("items").Raw, "["+anns.Raw+"]")
-	want(t, "her days", tokens(w.ann.Get("/api/chat/usage?by=day").OK().At("items.0")) > 0, true)
-	want(t, "her key", w.total("key", key.KeyID).Str("name"), "Script")
+	h.Equal(t, "Ann's cost", anns.Get("cost").Float(), float64(anns.Num("inputTokens")*3+anns.Num("outputTokens")*15)/1e6)
+	h.Equal(t, "her own view", w.ann.Get("/api/chat/usage?by=user").OK().Get("items").Raw, "["+anns.Raw+"]")
+	h.Equal(t, "her days", tokens(w.ann.Get("/api/chat/usage?by=day").OK().At("items.0")) > 0, true)
+	h.Equal(t, "her key", w.total("key", key.KeyID).Str("name"), "Script")
 	table := w.admin.Get("/api/chat/usage?format=csv").OK().Body
 	row := fmt.Sprintf("%s,'=Ann,2,0,%d,0,%d,%s\r\n", w.ann.ID, anns.Num("inputTokens"), anns.Num("outputTokens"), anns.Str("cost"))
-	want(t, "her row in "+table, strings.Contains(table, row), true)
+	h.Equal(t, "her row in "+table, strings.Contains(table, row), true)
 	for _, query := range []string{"by=month", "from=soon", "from=2026-02-01&to=2026-01-01"} {
 		w.admin.Get("/api/chat/usage?" + query).Want(http.StatusBadRequest)
 	}
@@ -47,10 +47,10 @@ func TestTheLedgerHasEveryKindOfCallAndOutlivesAll(t *testing.T) {
 	w.admin.Delete("users", w.ann.ID).OK()
 	w.Kill()
 	w.Start()
-	want(t, "the agent's total", w.total("agent", w.agent).Raw, agents.Raw)
-	want(t, "a deleted user's tokens", tokens(w.total("user", w.ann.ID)), tokens(anns))
-	want(t, "a deleted user's name", w.total("user", w.ann.ID).Str("name"), "")
-	want(t, "the overview", w.admin.Get("/api/chat/overview").OK().Get("tokens").Raw,
+	h.Equal(t, "the agent's total", w.total("agent", w.agent).Raw, agents.Raw)
+	h.Equal(t, "a deleted user's tokens", tokens(w.total("user", w.ann.ID)), tokens(anns))
+	h.Equal(t, "a deleted user's name", w.total("user", w.ann.ID).Str("name"), "")
+	h.Equal(t, "the overview", w.admin.Get("/api/chat/overview").OK().Get("tokens").Raw,
 		fmt.Sprintf(`[{"agent":%q,"input":%d,"output":%d}]`, w.agent, agents.Num("inputTokens"), agents.Num("outputTokens")))
 }
 
@@ -59,7 +59,7 @@ func TestAnOwnAgentCountsAsItsBase(t *testing.T) {
 	own := w.ann.Create("agents", h.Fields{"name": "Mine", "owner": w.ann.ID, "base": w.agent, "outputPrice": 0.001}).OK().Str("id")
 	ask := func() h.Response { return w.ann.Create("messages", h.Fields{"content": "Hello", "agent": own}) }
 	w.ann.Wait(ask().OK().Str("task"))
-	want(t, "rows at the base's prices", w.rows("agent", "cost = inputTokens * 3000 + outputTokens * 15000"), w.agent)
+	h.Equal(t, "rows at the base's prices", w.rows("agent", "cost = inputTokens * 3000 + outputTokens * 15000"), w.agent)
 	w.addBudget(h.Fields{"period": "month", "cost": 0.000001})
 	ask().Want(http.StatusTooManyRequests)
 }
@@ -70,7 +70,7 @@ func TestBrokenAndKilledCallsAreEstimated(t *testing.T) {
 	w.model.On("Break", h.Reply{Status: http.StatusInternalServerError}, h.Reply{Text: text, Fault: h.Cut, After: 100}, h.Reply{Text: text})
 	const marks = "format('%d:%d:%d', estimated, inputTokens > 0, outputTokens > 50)"
 	broken := w.ann.Ask("", "Break")
-	want(t, "a refusal, a cut and the rest", w.rows(marks, "task = '"+broken.Task+"'"), "0:0:0 1:1:1 0:1:1")
+	h.Equal(t, "a refusal, a cut and the rest", w.rows(marks, "task = '"+broken.Task+"'"), "0:0:0 1:1:1 0:1:1")
 
 	gate := h.NewGate(100)
 	w.model.On("Die", h.Reply{Text: text, Gate: gate})
@@ -79,8 +79,8 @@ func TestBrokenAndKilledCallsAreEstimated(t *testing.T) {
 	w.Kill()
 	gate.Open()
 	w.Start()
-	want(t, "the reply", w.ann.Wait(killed.Task).Str("status"), "completed")
-	want(t, "a kill and the rest", w.rows(marks, "task = '"+killed.Task+"'"), "1:1:1 0:1:1")
-	want(t, "rows at other prices", w.rows("id", "cost != inputTokens * 3000 + outputTokens * 15000"), "")
-	want(t, "estimated calls", w.total("user", w.ann.ID).Num("estimatedCalls"), 2)
+	h.Equal(t, "the reply", w.ann.Wait(killed.Task).Str("status"), "completed")
+	h.Equal(t, "a kill and the rest", w.rows(marks, "task = '"+killed.Task+"'"), "1:1:1 0:1:1")
+	h.Equal(t, "rows at other prices", w.rows("id", "cost != inputTokens * 3000 + outputTokens * 15000"), "")
+	h.Equal(t, "estimated calls", w.total("user", w.ann.ID).Num("estimatedCalls"), 2)
 }

@@ -47,10 +47,3 @@ func (w *world) rows(expression, condition string) (values string) {
 }
 
 func tokens(total h.JSON) int { return total.Num("inputTokens") + total.Num("outputTokens") }
-
-func want[T comparable](t *testing.T, what string, got, wanted T) {
-	t.Helper()
-	if got != wanted {
-		t.Errorf("%s: got %v, want %v", what, got, wanted)
-	}
-}

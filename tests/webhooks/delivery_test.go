@@ -25,9 +25,9 @@ func TestADeliveryOutlivesAKillAShutdownAndARefusal(t *testing.T) {
 	w.Start()
 
 	w.awaitDelivery("id = %q && status = 'delivered' && responseStatus = 200 && error = '' && attempts >= 2", first.ID)
-	wantEqual(t, "requests", len(w.receiver.All()), 4)
+	h.Equal(t, "requests", len(w.receiver.All()), 4)
 	for _, again := range w.receiver.All() {
-		wantEqual(t, "the id and the body", again.ID+again.Raw, first.ID+first.Raw)
+		h.Equal(t, "the id and the body", again.ID+again.Raw, first.ID+first.Raw)
 	}
 }
 
@@ -41,11 +41,11 @@ func TestAPauseOutlivesAKillAndEndsWhenTheWebhookIsMended(t *testing.T) {
 	w.Start()
 	w.ann.Ask("", "This one does not wait for the first")
 	w.awaitDelivery("status = 'delivered'")
-	wantEqual(t, "the waiting delivery", w.awaitDelivery("status = 'pending'").Raw, waiting.Raw)
+	h.Equal(t, "the waiting delivery", w.awaitDelivery("status = 'pending'").Raw, waiting.Raw)
 
 	moved := h.NewReceiver(t)
 	w.Owner().Update("webhooks", w.webhook, h.Fields{"url": moved.URL}).OK()
-	wantEqual(t, "the delivery", moved.Await(1).ID, waiting.Str("id"))
+	h.Equal(t, "the delivery", moved.Await(1).ID, waiting.Str("id"))
 }
 
 func TestAReceiverThatHangsHoldsUpNoOther(t *testing.T) {
@@ -68,7 +68,7 @@ func TestAReceiverThatHangsHoldsUpNoOther(t *testing.T) {
 		t.Errorf("%d requests are open at one receiver", open)
 	}
 	h.Eventually(t, "all to be marked", func() bool { return w.count("status = 'delivered'") == replies })
-	wantEqual(t, "requests", len(quick.All()), replies)
+	h.Equal(t, "requests", len(quick.All()), replies)
 }
 
 func TestADeliveryFailsInTheEndAndCanBeSentAgain(t *testing.T) {
@@ -80,16 +80,16 @@ func TestADeliveryFailsInTheEndAndCanBeSentAgain(t *testing.T) {
 	})
 	w.ann.Ask("", "Hello")
 	id := w.awaitDelivery("status = 'pending' && error ~ 'Redirects are not followed'").Str("id")
-	wantEqual(t, "requests that followed the redirect", len(elsewhere.All()), 0)
+	h.Equal(t, "requests that followed the redirect", len(elsewhere.All()), 0)
 
 	w.execute(`UPDATE webhook_deliveries SET attempts = 10`)
-	wantEqual(t, "the status", w.Admin().Post(resendPath(id), nil).OK().Str("status"), "pending")
+	h.Equal(t, "the status", w.Admin().Post(resendPath(id), nil).OK().Str("status"), "pending")
 	w.awaitDelivery("status = 'failed' && attempts = 11 && nextAttemptAt = ''")
 
 	w.receiver.Answer(nil)
 	w.Owner().Post(resendPath(id), nil).OK()
 	w.awaitDelivery("status = 'delivered' && attempts = 12")
-	wantEqual(t, "the id", w.receiver.Await(3).ID, id)
+	h.Equal(t, "the id", w.receiver.Await(3).ID, id)
 	w.Owner().Post(resendPath(h.NewID()), nil).Want(http.StatusNotFound)
 
 	w.receiver.Answer(answerWith(http.StatusGone))
@@ -104,7 +104,7 @@ func TestAPrivateAddressIsReachedOnlyIfAllowed(t *testing.T) {
 	w.Start()
 	w.ann.Ask("", "Hello")
 	w.awaitDelivery("error ~ 'CHATKEEP_OUTBOUND_ALLOW'")
-	wantEqual(t, "requests", len(w.receiver.All()), 0)
+	h.Equal(t, "requests", len(w.receiver.All()), 0)
 
 	w.Owner().Update("webhooks", w.webhook, h.Fields{"events": []string{rated}}).OK()
 	refusal := w.Owner().Update("webhooks", w.webhook, h.Fields{"url": w.receiver.URL + "/other"}).Want(400)
@@ -130,7 +130,7 @@ func TestOldDeliveriesArePruned(t *testing.T) {
 	w.Superuser().Post("/api/crons/webhookPrune", nil).OK()
 	h.Eventually(t, "the prune", func() bool { return w.count("") == 3 })
 	w.awaitDelivery("status = 'failed' && error ~ 'for a week'")
-	wantEqual(t, "pending deliveries", w.count("status = 'pending'"), 1)
+	h.Equal(t, "pending deliveries", w.count("status = 'pending'"), 1)
 
 	w.Owner().Delete("webhooks", w.webhook).OK()
 	h.Eventually(t, "the deliveries to go with their webhook", func() bool { return w.count("") == 0 })

@@ -18,7 +18,7 @@ func TestEachEventCarriesIDsAndNothingElse(t *testing.T) {
 	wantEvent := func(n int, event, details string) {
 		t.Helper()
 		got := w.receiver.Await(n)
-		wantEqual(t, "the body", got.Raw, fmt.Sprintf(
+		h.Equal(t, "the body", got.Raw, fmt.Sprintf(
 			`{"type":%q,"timestamp":%q,"data":{"session":%q,"agent":%q,%s,"user":{"id":%q,"externalId":"customer-7"}}}`,
 			event, got.Str("timestamp"), sent.Session, agent, details, w.ann.ID))
 	}
@@ -39,12 +39,12 @@ func TestEachEventCarriesIDsAndNothingElse(t *testing.T) {
 	bob := w.Member()
 	bob.Post("/api/chat/import", h.Form{Files: []h.File{{Field: "file", Name: "chat.json", Data: []byte(export)}}}).OK()
 	h.Eventually(t, "the import", func() bool { return bob.List("feedback", "").Num("totalItems") == 1 })
-	wantEqual(t, "deliveries", w.count("webhook = '"+w.webhook+"'"), 4)
-	wantEqual(t, "deliveries of ratings", w.count("webhook = '"+onlyRatings+"'"), 2)
+	h.Equal(t, "deliveries", w.count("webhook = '"+w.webhook+"'"), 4)
+	h.Equal(t, "deliveries of ratings", w.count("webhook = '"+onlyRatings+"'"), 2)
 
 	w.Owner().Delete("users", w.ann.ID).OK()
 	h.Eventually(t, "the external id to go", func() bool { return w.count("payload ~ 'customer-7'") == 0 })
-	wantEqual(t, "deliveries after the delete", w.count(""), 6)
+	h.Equal(t, "deliveries after the delete", w.count(""), 6)
 }
 
 func TestAReplyIsReportedHoweverItEnds(t *testing.T) {
@@ -52,7 +52,7 @@ func TestAReplyIsReportedHoweverItEnds(t *testing.T) {
 	wantEnd := func(n int, sent h.Sent, status string) {
 		t.Helper()
 		data := w.receiver.Await(n).At("data")
-		wantEqual(t, "the event", data.Str("task")+" "+data.Str("status"), sent.Task+" "+status)
+		h.Equal(t, "the event", data.Str("task")+" "+data.Str("status"), sent.Task+" "+status)
 	}
 	w.model.On("Refuse", h.Reply{Status: 400})
 	wantEnd(1, w.ann.Send("", "Refuse"), "failed")
@@ -65,13 +65,13 @@ func TestAReplyIsReportedHoweverItEnds(t *testing.T) {
 	root := w.Superuser()
 	ownerless := root.Ask(root.Create("sessions", h.Fields{"channel": "telegram"}).OK().Str("id"), "Hello")
 	wantEnd(3, ownerless, "completed")
-	wantEqual(t, "the user", w.receiver.Await(3).Get("data.user").Raw, `{"id":"","externalId":""}`)
+	h.Equal(t, "the user", w.receiver.Await(3).Get("data.user").Raw, `{"id":"","externalId":""}`)
 
 	// Both tries to save the message are rolled back, and their deliveries with them.
 	w.execute(`CREATE TRIGGER refuse BEFORE INSERT ON messages WHEN new.role = 'assistant'
 		BEGIN SELECT RAISE(ABORT, 'refused'); END`)
 	wantEnd(4, w.ann.Send("", "Hello"), "failed")
-	wantEqual(t, "deliveries", w.count(""), 4)
+	h.Equal(t, "deliveries", w.count(""), 4)
 }
 
 func TestAnEventIsNotSavedWithoutItsDelivery(t *testing.T) {
@@ -79,7 +79,7 @@ func TestAnEventIsNotSavedWithoutItsDelivery(t *testing.T) {
 	sent := w.ann.Ask("", "Hello")
 	w.execute(`CREATE TRIGGER refuse BEFORE INSERT ON webhook_deliveries BEGIN SELECT RAISE(ABORT, 'refused'); END`)
 	w.ann.Create("feedback", h.Fields{"message": sent.Task, "rating": 1}).Want(500)
-	wantEqual(t, "ratings", w.ann.List("feedback", "").Num("totalItems"), 0)
+	h.Equal(t, "ratings", w.ann.List("feedback", "").Num("totalItems"), 0)
 }
 
 func TestWithoutAWebhookATurnDoesNotLookForOne(t *testing.T) {

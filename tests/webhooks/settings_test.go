@@ -21,10 +21,10 @@ func TestWebhooksAreForAdminsAndTheirSecretsForNobody(t *testing.T) {
 			outsider.Create("webhooks", valid), outsider.Update("webhooks", w.webhook, valid),
 			outsider.Delete("webhooks", w.webhook), outsider.Post(resendPath(delivery), nil),
 		} {
-			wantEqual(t, fmt.Sprint("the class of status of request ", i), res.Status/100, 4)
+			h.Equal(t, fmt.Sprint("the class of status of request ", i), res.Status/100, 4)
 		}
 		listed := outsider.List("webhooks", "").Num("items.#") + outsider.List(deliveries, "").Num("items.#")
-		wantEqual(t, "listed records", listed, 0)
+		h.Equal(t, "listed records", listed, 0)
 	}
 	w.Owner().Update(deliveries, delivery, h.Fields{"payload": "{}"}).Want(403)
 	w.Owner().List("webhooks", "secret ~ 'whsec'").Want(400)

@@ -71,10 +71,3 @@ func answerWith(status int) http.HandlerFunc {
 }
 
 func neverAnswer(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }
-
-func wantEqual[T comparable](t *testing.T, what string, got, want T) {
-	t.Helper()
-	if got != want {
-		t.Errorf("%s: got %v, want %v", what, got, want)
-	}
-}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/chatkeep/chatkeep/app/chat"
+	"github.com/chatkeep/chatkeep/app/openai"
 )
 
 // parameters are the fields that a response repeats from its request, and that all of a task's responses share.
@@ -77,16 +78,16 @@ type allowedTools struct {
 func newParameters(settings *chat.Settings, r request) parameters {
 	choices := settings.Choices
 	p := parameters{
-		Model: r.Model, Instructions: orNull(settings.Instructions),
+		Model: r.Model, Instructions: openai.OrNull(settings.Instructions),
 		Tools: toolsOf(settings, r), ToolChoice: toolChoiceOf(settings), ParallelToolCalls: !choices.OneCall,
-		MaxOutputTokens: orNull(choices.MaxTokens), MaxToolCalls: orNull(settings.MaxToolCalls),
+		MaxOutputTokens: openai.OrNull(choices.MaxTokens), MaxToolCalls: openai.OrNull(settings.MaxToolCalls),
 		Temperature: *cmp.Or(choices.Temperature, new(1.0)), TopP: *cmp.Or(choices.TopP, new(1.0)),
 		PresencePenalty:  *cmp.Or(choices.PresencePenalty, new(0.0)),
 		FrequencyPenalty: *cmp.Or(choices.FrequencyPenalty, new(0.0)),
 		Text:             textOptions{named{Type: "text"}, choices.Verbosity},
-		Reasoning:        effortOptions{orNull(choices.Effort), orNull(r.Summary)},
+		Reasoning:        effortOptions{openai.OrNull(choices.Effort), openai.OrNull(r.Summary)},
 		Truncation:       "disabled", Store: r.Store,
-		User: r.User, SafetyIdentifier: orNull(r.SafetyIdentifier), PromptCacheKey: orNull(r.PromptCacheKey),
+		User: r.User, SafetyIdentifier: openai.OrNull(r.SafetyIdentifier), PromptCacheKey: openai.OrNull(r.PromptCacheKey),
 	}
 	if settings.Truncate {
 		p.Truncation = "auto"
@@ -94,7 +95,7 @@ func newParameters(settings *chat.Settings, r request) parameters {
 	if f := choices.Format; f != nil {
 		p.Text.Format = named{Type: f.Type}
 		if f.Type == "json_schema" {
-			p.Text.Format = schemaFormat{named{f.Type, f.Name}, orNull(f.Description), f.Schema, f.Strict}
+			p.Text.Format = schemaFormat{named{f.Type, f.Name}, openai.OrNull(f.Description), f.Schema, f.Strict}
 		}
 	}
 	return p
@@ -102,7 +103,7 @@ func newParameters(settings *chat.Settings, r request) parameters {
 
 func toolsOf(settings *chat.Settings, r request) (tools []any) {
 	for _, f := range settings.Functions {
-		tools = append(tools, function{named{"function", f.Name}, orNull(f.Description), f.Schema, f.Strict})
+		tools = append(tools, function{named{"function", f.Name}, openai.OrNull(f.Description), f.Schema, f.Strict})
 	}
 	for _, label := range r.ToolServers {
 		server := toolServer{Type: "mcp", Label: label}
@@ -127,13 +128,4 @@ func toolChoiceOf(settings *chat.Settings) any {
 		allowed.Tools = append(allowed.Tools, named{"function", f.Name})
 	}
 	return allowed
-}
-
-// orNull gives nil for a zero value.
-func orNull[T comparable](value T) *T {
-	var zero T
-	if value == zero {
-		return nil
-	}
-	return &value
 }

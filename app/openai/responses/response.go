@@ -72,7 +72,7 @@ func (r *Reader) newResponse() (*Response, error) {
 	request := r.record.request
 	return &Response{
 		ID: r.ID(), Object: "response", CreatedAt: r.record.Created, Status: inProgress,
-		Previous: orNull(request.Previous), Background: request.Background, Metadata: request.Metadata,
+		Previous: openai.OrNull(request.Previous), Background: request.Background, Metadata: request.Metadata,
 		ServiceTier: "default", parameters: newParameters(settings, request),
 		Extras: openai.Extras{Session: r.task.Session(), Task: r.task.Id},
 	}, nil
