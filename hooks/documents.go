@@ -31,6 +31,10 @@ func bindDocuments(a *app.App) {
 	waitForTurn := waitInLine(a, "documents of ")
 	onSaveRequest(a, document.Documents, waitForTurn)
 	a.OnRecordDeleteRequest(document.Documents).BindFunc(waitForTurn)
+	// In that line, a user has one replacement read at a time.
+	a.OnRecordUpdateRequest(document.Documents).BindFunc(checkRequest(func(e *core.RecordRequestEvent) error {
+		return a.Documents.CheckReplacement(e.Request.Context(), e.App, document.AsDocument(e.Record))
+	}))
 
 	noteUpload := beforeWrite(func(tx core.App, record *core.Record) error {
 		return document.NoteUpload(tx, document.AsDocument(record))

@@ -1,6 +1,7 @@
 package document
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -70,6 +71,27 @@ func PrepareChange(d *Document) error {
 		return nil
 	}
 	return d.queueUpload()
+}
+
+// CheckReplacement reads the file that is to replace a readable one, which is deleted as soon as the change is saved.
+func (l *Library) CheckReplacement(ctx context.Context, app core.App, d *Document) error {
+	file := d.upload()
+	if file == nil || AsDocument(d.Original()).Status() == Failed {
+		return nil
+	}
+	if app.IsTransactional() { // nobody else could write meanwhile
+		return problem.Invalid("file", "a document cannot be replaced in a batch")
+	}
+	content, err := file.Reader.Open()
+	if err != nil {
+		return fmt.Errorf("open the upload: %w", err)
+	}
+	defer content.Close()
+	_, err = l.opts.Reader.Read(ctx, d.Name(), content)
+	if fault, isFault := errors.AsType[*extract.Error](err); isFault {
+		return problem.Invalid("file", "%s", fault.Message)
+	}
+	return problem.Wrap(err, "read the upload")
 }
 
 // queueUpload describes the new file. A trigger queues it along with the record's write.

@@ -94,7 +94,23 @@ func findSeparator(text string) (rest, separator string) {
 			separator, best = candidate, count
 		}
 	}
+	if separator == "," && isColumnOfDecimals(sample) {
+		separator = ";"
+	}
 	return text, separator
+}
+
+var decimalWithComma = regexp.MustCompile(`^[-+]?\d[\d.]*,\d+\s*[%€]?\s*$`)
+
+// isColumnOfDecimals reports whether a heading without a comma has only numbers such as 1,50 below it.
+func isColumnOfDecimals(sample string) bool {
+	heading, rows, _ := strings.Cut(strings.TrimSpace(sample), "\n")
+	for row := range strings.Lines(rows) {
+		if strings.Contains(row, ",") && !decimalWithComma.MatchString(row) {
+			return false
+		}
+	}
+	return !strings.Contains(heading, ",")
 }
 
 // evenRows scores a separator: a point for each row that it splits, and one more for each of the usual width.

@@ -2,6 +2,7 @@ package extract
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -14,6 +15,9 @@ type docxReader struct {
 	unread map[[2]string]*node
 	// fields has an entry for each open field, which is true until its code ends and its result begins.
 	fields []bool
+	// These are the current run's.
+	style textStyle
+	font  string
 }
 
 func readDOCX(file *archive) (Document, error) {
@@ -112,9 +116,10 @@ func (r *docxReader) run(line *strings.Builder, n *node) {
 	case "r":
 		r.styledRun(line, n)
 	case "t":
-		if !slices.Contains(r.fields, true) {
-			line.WriteString(n.content())
-		}
+		r.write(line, asDrawnIn(r.font, n.content()))
+	case "sym":
+		code, _ := strconv.ParseUint(n.attr("char"), 16, 16) // clean drops a zero
+		r.write(line, asDrawnIn(n.attr("font"), string(rune(code))))
 	case "tab", "ptab":
 		line.WriteByte('\t')
 	case "br", "cr":
@@ -133,7 +138,9 @@ func (r *docxReader) run(line *strings.Builder, n *node) {
 	case "AlternateContent":
 		r.runs(line, alternative(n))
 	case "num", "den", "sup", "sub", "rad", "d":
-		r.formulaPart(line, n)
+		var inner strings.Builder
+		r.runs(&inner, n)
+		line.WriteString(formulaPart(n.name, inner.String()))
 	default:
 		r.runs(line, n)
 	}
@@ -143,24 +150,20 @@ func (r *docxReader) styledRun(line *strings.Builder, run *node) {
 	if isOn(run.child("rPr", "vanish")) && run.child("fldChar") == nil {
 		return
 	}
-	if run.child("rPr", "vertAlign").attr("val") == "superscript" && isNumber(run.child("t").content()) {
-		line.WriteString(superscriptMark(line.String()))
+	properties := run.child("rPr")
+	r.font = properties.child("rFonts").attr("ascii")
+	r.style = textStyle{
+		raised: properties.child("vertAlign").attr("val") == "superscript",
+		struck: isOn(properties.child("strike")) || isOn(properties.child("dstrike")),
 	}
 	r.runs(line, run)
 }
 
-// formulaPart writes a fraction, a power, an index, a root or a bracket as it would be typed on one line.
-func (r *docxReader) formulaPart(line *strings.Builder, n *node) {
-	var inner strings.Builder
-	r.runs(&inner, n)
-	text := inner.String()
-	if text == "" {
-		return
+// write leaves out a field's code.
+func (r *docxReader) write(line *strings.Builder, text string) {
+	if !slices.Contains(r.fields, true) {
+		line.WriteString(r.style.apply(line.String(), text))
 	}
-	if n.name == "d" || len([]rune(text)) > 1 {
-		text = "(" + text + ")"
-	}
-	line.WriteString(map[string]string{"den": "/", "sup": "^", "sub": "_", "rad": "√"}[n.name] + text)
 }
 
 // fieldMark follows the start, the middle and the end of a field. A form's boxes and lists are fields with no result.

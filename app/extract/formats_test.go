@@ -44,6 +44,8 @@ func TestCSVAsPeopleSaveIt(t *testing.T) {
 			wantTables(t, page, "| Name | Price |", "| Café | 1,5 |\n| Tea | 2 |")
 		})
 	}
+	wantText(t, mustRead(t, "a.csv", []byte("Betrag\n1,50\n-1.002,75\n3\n")), "| Betrag |\n| 1,50 |\n| -1.002,75 |\n| 3 |")
+	wantText(t, mustRead(t, "a.csv", []byte("x,y\n1,50\n")), "| x | y |\n| 1 | 50 |")
 	ragged := "Title\na,b,c\n1\n1,2,3,4\n5\" nail,\"two\nlines\",3\n"
 	wantText(t, mustRead(t, "a.csv", []byte(ragged)),
 		"| Title |\n| a | b | c |\n| 1 |\n| 1 | 2 | 3 | 4 |\n| 5\" nail | two lines | 3 |")

@@ -64,6 +64,7 @@ type htmlReader struct {
 	marker    string // of the list item whose first text is yet to come
 	heading   int
 	keepSpace bool
+	style     textStyle
 }
 
 func (r *htmlReader) flush() {
@@ -104,6 +105,13 @@ func (r *htmlReader) children(n *html.Node) {
 	}
 }
 
+func (r *htmlReader) styled(n *html.Node, style textStyle) {
+	outer := r.style
+	r.style = style
+	r.children(n)
+	r.style = outer
+}
+
 func (r *htmlReader) block(n *html.Node) {
 	r.flush()
 	r.children(n)
@@ -112,7 +120,7 @@ func (r *htmlReader) block(n *html.Node) {
 
 func (r *htmlReader) node(n *html.Node) {
 	if n.Type == html.TextNode {
-		r.inline(n.Data)
+		r.inline(r.style.apply(r.line.String(), n.Data))
 	}
 	if n.Type != html.ElementNode || r.isLeftOut(n) {
 		return
@@ -123,8 +131,9 @@ func (r *htmlReader) node(n *html.Node) {
 	case atom.Img, atom.Input, atom.Select:
 		r.inline(" " + shownValue(n) + " ")
 	case atom.Sup:
-		r.inline(superscriptMark(r.line.String()))
-		r.children(n)
+		r.styled(n, textStyle{raised: true, struck: r.style.struck})
+	case atom.S, atom.Strike, atom.Del:
+		r.styled(n, textStyle{raised: r.style.raised, struck: true})
 	case atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6:
 		r.flush()
 		r.heading = int(n.Data[1] - '0')
@@ -146,14 +155,6 @@ func (r *htmlReader) node(n *html.Node) {
 	default:
 		r.children(n)
 	}
-}
-
-// superscriptMark keeps a raised number apart from a number before it, so that 10³ is not read as 103.
-func superscriptMark(before string) string {
-	if before != "" && isNumber(before[len(before)-1:]) {
-		return "^"
-	}
-	return ""
 }
 
 func (r *htmlReader) isLeftOut(n *html.Node) bool {

@@ -59,6 +59,8 @@ func IsDocument(name string, start []byte) bool {
 	switch {
 	case isPDF(named, start), isRTF(start):
 		return true
+	case named == formatHTML: // as plain text, it would not be read in the encoding that it declares
+		return plaintext.DeclaresOtherEncoding(start)
 	case ending == "":
 		return bytes.HasPrefix(start, []byte(zipSignature))
 	}

@@ -9,6 +9,7 @@ import (
 type odtReader struct {
 	notes      notes
 	listStyles map[string]*node
+	textStyles map[string]textStyle
 	counters   map[string]*listCounter // by style
 }
 
@@ -28,7 +29,10 @@ func readODT(file *archive) (Document, error) {
 	if err != nil {
 		return Document{}, err
 	}
-	r := odtReader{listStyles: map[string]*node{}, counters: map[string]*listCounter{}}
+	r := odtReader{listStyles: map[string]*node{}, textStyles: map[string]textStyle{}, counters: map[string]*listCounter{}}
+	for _, style := range slices.Concat(styles.all("style"), content.all("style")) {
+		r.textStyles[style.attr("name")] = odtTextStyle(style.child("text-properties"))
+	}
 	for _, style := range slices.Concat(styles.all("list-style"), content.all("list-style")) {
 		r.listStyles[style.attr("name")] = style
 	}
@@ -86,10 +90,17 @@ func (r *odtReader) block(out *writer, n *node) {
 
 func (r *odtReader) line(parent *node) string {
 	var line strings.Builder
+	r.inline(&line, parent, textStyle{})
+	return line.String()
+}
+
+func (r *odtReader) inline(line *strings.Builder, parent *node, style textStyle) {
+	own := r.textStyles[parent.attr("style-name")]
+	style = textStyle{raised: style.raised || own.raised, struck: style.struck || own.struck}
 	for _, n := range parent.children() {
 		switch n.name {
 		case "":
-			line.WriteString(strings.ReplaceAll(n.text, "\n", " "))
+			line.WriteString(style.apply(line.String(), strings.ReplaceAll(n.text, "\n", " ")))
 		case "s":
 			line.WriteString(strings.Repeat(" ", clamp(n.number("c", 1), 1, 100)))
 		case "tab":
@@ -104,10 +115,18 @@ func (r *odtReader) line(parent *node) string {
 			r.notes.aside(r.text(n))
 		case "ruby-text", "script":
 		default:
-			line.WriteString(r.line(n))
+			r.inline(line, n, style)
 		}
 	}
-	return line.String()
+}
+
+func odtTextStyle(properties *node) textStyle {
+	position := properties.attr("text-position") // such as "super 58%", "33% 58%" or "0% 100%"
+	strike := properties.attr("text-line-through-style")
+	return textStyle{
+		raised: strings.HasPrefix(position, "super") || strings.IndexAny(position, "123456789") == 0,
+		struck: strike != "" && strike != "none",
+	}
 }
 
 func (r *odtReader) list(out *writer, list *node, style string, depth int) {

@@ -2,7 +2,6 @@ package extract
 
 import (
 	"path"
-	"strconv"
 	"strings"
 )
 
@@ -81,6 +80,10 @@ func drawingText(paragraph *node) string {
 		switch n.name {
 		case "t":
 			text.WriteString(n.content())
+		case "r":
+			text.WriteString(drawingRun(text.String(), n))
+		case "num", "den", "sup", "sub", "rad", "d":
+			text.WriteString(formulaPart(n.name, drawingText(n)))
 		case "br":
 			text.WriteByte('\n')
 		case "AlternateContent":
@@ -90,6 +93,19 @@ func drawingText(paragraph *node) string {
 		}
 	}
 	return text.String()
+}
+
+func drawingRun(before string, run *node) string {
+	properties := run.child("rPr")
+	text := strings.Map(func(r rune) rune {
+		if isInSymbolArea(r) { // a run has a second font for these
+			return firstRune(asDrawnIn(properties.child("sym").attr("typeface"), string(r)))
+		}
+		return r
+	}, drawingText(run))
+	strike := properties.attr("strike")
+	style := textStyle{raised: properties.number("baseline", 0) > 0, struck: strike != "" && strike != "noStrike"}
+	return style.apply(before, text)
 }
 
 func writeDrawingText(out *writer, n *node) {
@@ -108,35 +124,4 @@ func (p officePart) writeGraphic(out *writer, graphic *node) {
 		writeDrawingText(out, chart)
 		out.table(chartRows(chart))
 	}
-}
-
-// chartRows gives a row for each series, under a row of the categories.
-func chartRows(chart *node) [][]cell {
-	var rows [][]cell
-	for i, series := range chart.all("ser") {
-		if i == 0 {
-			rows = append(rows, chartRow("", series.child("cat")))
-		}
-		rows = append(rows, chartRow(series.child("tx").first("v").content(), series.child("val")))
-	}
-	return rows
-}
-
-func chartRow(name string, data *node) []cell {
-	row := []cell{{text: name}}
-	for _, point := range data.all("pt") {
-		column := 1 + clamp(point.number("idx", 0), 0, 1<<14)
-		row = append(row, make([]cell, max(0, column+1-len(row)))...)
-		row[column].text = shortNumber(point.child("v").content())
-	}
-	return row
-}
-
-// shortNumber turns the 4.4000000000000004 that Office stores into 4.4, and keeps other text.
-func shortNumber(text string) string {
-	value, err := strconv.ParseFloat(text, 64)
-	if err != nil || len(text) < 16 {
-		return text
-	}
-	return strconv.FormatFloat(value, 'g', 15, 64)
 }

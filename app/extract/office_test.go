@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"errors"
 	"strings"
 	"testing"
 	"time"
@@ -162,4 +163,52 @@ func TestXLSX(t *testing.T) {
 	wantTables(t, document.Pages[0],
 		"| Region | Day | Amount |", "| North | 2024-02-01 | 3 |\n| North |  | 4.5 |\n| Total |  | 7.5 |",
 		"| Name | Team | Role |", "| Ann | Blue | Cook |")
+}
+
+func TestXLSXNumbersAreRightWhateverTheirFormat(t *testing.T) {
+	custom := func(code string) excelize.Style { return excelize.Style{CustomNumFmt: &code} }
+	for _, c := range []struct {
+		value float64
+		style excelize.Style
+		want  string
+	}{
+		{2500, custom(`[>=1000000]0.0,,"M";[>=1000]0.0,"K";0`), "2500"},
+		{-500, custom(`#,##0.00_);[Red]#,##0.00`), "-500.00"},
+		{-500, custom(`#,##0.00;[Red]-#,##0.00`), "-500.00"},
+		{-500, custom(`#,##0;(#,##0)`), "(500)"},
+		{0.25, custom(`0%;[Red]0%`), "25%"},
+		{4006381333931, excelize.Style{Font: &excelize.Font{Bold: true}}, "4006381333931"},
+		{123456789.125, custom("General"), "123456789.125"},
+		{45000, excelize.Style{NumFmt: 31}, "2023-03-15"},
+		{0.5, excelize.Style{NumFmt: 33}, "12:00:00"},
+		{45000.5, excelize.Style{NumFmt: 56}, "2023-03-15 12:00"},
+	} {
+		book := excelize.NewFile()
+		style, styleErr := book.NewStyle(&c.style)
+		var file strings.Builder
+		err := errors.Join(styleErr, book.SetCellValue("Sheet1", "A1", c.value),
+			book.SetCellStyle("Sheet1", "A1", "A1", style), book.Write(&file))
+		if err != nil {
+			t.Fatal(err)
+		}
+		wantText(t, mustRead(t, "a.xlsx", []byte(file.String())), "# Sheet1\n\n| "+c.want+" |")
+	}
+}
+
+func TestChartsKeepTheirDatesAndPlaces(t *testing.T) {
+	data := func(name, format, value string) string {
+		return "<" + name + "><formatCode>" + format + "</formatCode><pt><v>" + value + "</v></pt></" + name + ">"
+	}
+	for series, want := range map[string]string{
+		data("cat", `yyyy\-mm`, "45292.0") + data("val", `0 "days";[Red]0`, "3"): "|  | 2024-01-01 |\n|  | 3 |",
+		data("xVal", "General", "1.5") + data("yVal", "General", "7"):            "|  | 1.5 |\n|  | 7 |",
+	} {
+		chart, err := parseXML(strings.NewReader("<chart><ser>"+series+"</ser></chart>"), "-", nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := written(func(out *writer) { out.table(chartRows(chart)) }); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
 }

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"unicode/utf16"
 
 	"github.com/klippa-app/go-pdfium/enums"
 	"github.com/klippa-app/go-pdfium/references"
@@ -54,12 +53,12 @@ func (e *pdfEngine) read(content []byte) (Document, error) {
 			return Document{}, errMalformed
 		case text.Text == "" && !file.isBlank(reference):
 			document.Scanned = append(document.Scanned, index+1)
-		case len(text.Text) <= maxStampBytes && file.isCoveredByPicture(reference):
-			stamped.add(text.Text, index+1)
+		case len(text.Text) <= maxStampBytes:
+			stamped.add(file.layoutOf(reference), text.Text, index+1)
 		}
 		document.Pages[index] = text
 	}
-	document.Scanned = append(document.Scanned, stamped.pages()...)
+	document.Scanned = append(document.Scanned, stamped.pages(document.Pages)...)
 	slices.Sort(document.Scanned)
 	return document, nil
 }
@@ -72,7 +71,7 @@ func (f *pdfFile) readPage(page requests.Page, hyphens hyphenation) (Page, error
 	if err != nil {
 		return Page{}, err
 	}
-	if err := f.mendSurrogates(page, text.Chars); err != nil {
+	if err := f.mendCharacters(page, text.Chars); err != nil {
 		return Page{}, err
 	}
 	var out writer
@@ -84,36 +83,6 @@ func (f *pdfFile) readPage(page requests.Page, hyphens hyphenation) (Page, error
 		return Page{}, err
 	}
 	return out.page(), nil
-}
-
-// mendSurrogates reads characters such as emoji again. PDFium gives them in two halves, and the library spoils each.
-func (f *pdfFile) mendSurrogates(page requests.Page, chars []*pdfChar) error {
-	var halves []int
-	for i, char := range chars {
-		if char.Text == "\uFFFD" {
-			halves = append(halves, i)
-		}
-	}
-	if len(halves) < 2 {
-		return nil
-	}
-	text, err := f.FPDFText_LoadPage(&requests.FPDFText_LoadPage{Page: page})
-	if err != nil {
-		return err
-	}
-	var previous rune
-	for _, i := range halves {
-		unit, err := f.FPDFText_GetUnicode(&requests.FPDFText_GetUnicode{TextPage: text.TextPage, Index: i})
-		if err != nil {
-			return err
-		}
-		if whole := utf16.DecodeRune(previous, rune(unit.Unicode)); whole != '\uFFFD' {
-			chars[i-1].Text, chars[i].Text = string(whole), ""
-		}
-		previous = rune(unit.Unicode)
-	}
-	_, err = f.FPDFText_ClosePage(&requests.FPDFText_ClosePage{TextPage: text.TextPage})
-	return err
 }
 
 func (f *pdfFile) writeFormValues(out *writer, page requests.Page) error {

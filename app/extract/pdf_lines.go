@@ -129,6 +129,12 @@ func appendGlyph(row []glyph, next glyph) []glyph {
 	}
 	last := &row[len(row)-1]
 	switch {
+	case next.isExponentOf(*last):
+		next.text, next.afterSpace = "^"+next.text, false
+		return append(row, next)
+	case len(row) > 1 && (last.text == "-" || last.text == "−") && next.isExponentOf(row[len(row)-2]):
+		last.text = "^" + last.text
+		return append(row, next)
 	case last.box == next.box && !next.afterSpace && len(last.text) < 32:
 		last.text += next.text
 	case last.overlapX(next.box) > last.width()/2 && accents[last.text] != "":
@@ -138,6 +144,15 @@ func appendGlyph(row []glyph, next glyph) []glyph {
 		return append(row, next)
 	}
 	return row
+}
+
+// isExponentOf reports whether g is a small, raised digit close after a digit. In some fonts
+// digits differ in height and depth, but none is both smaller and higher than another.
+func (g glyph) isExponentOf(base glyph) bool {
+	size := base.height()
+	isRaised := base.bottom-g.bottom > 0.3*size && g.top < base.top && g.overlapY(base.box) > 0
+	isClose := g.left > base.left && g.left-base.right < size
+	return isRaised && isClose && g.height() < 0.85*size && isNumber(g.text) && isNumber(base.text)
 }
 
 // newPDFLine spells a row, and parts it at gaps that are wider than its text is high.

@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 
@@ -11,23 +12,51 @@ import (
 const (
 	// maxStampBytes is the longest text that is taken for a stamp.
 	maxStampBytes = 150
-	// maxScanObjects is more than a scan's page has: its picture, perhaps in layers, and a stamp.
-	maxScanObjects = 32
+	// maxScanObjects is more than a scan's page has: its picture, perhaps in layers or strips, and a stamp.
+	maxScanObjects = 64
+	// stampMargin is the part of a picture, on each side, where scanners and archives put their stamps.
+	stampMargin = 0.1
 )
 
-// stamps has the pages that are a picture with a few words on it, by those words.
-// Scanners and archives put the same line on each page, with its number or a date.
-type stamps map[string][]int
-
-func (s stamps) add(text string, page int) {
-	words := strings.Join(strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) }), " ")
-	s[words] = append(s[words], page)
+// pageLayout says how a page's pictures and words lie.
+type pageLayout struct {
+	// isPicture says that pictures take over half of the page.
+	isPicture bool
+	// wordsInMargin says that none of its words are in the middle of those.
+	wordsInMargin bool
 }
 
-// pages returns those that have no words of their own, in no order.
-func (s stamps) pages() (scanned []int) {
-	for _, pages := range s {
-		if len(pages) > 1 {
+type stamp struct {
+	text     string
+	inMargin bool
+}
+
+// stamps has the pages that are a picture with a few words on it, by those words.
+type stamps map[stamp][]int
+
+func (s stamps) add(layout pageLayout, text string, page int) {
+	if !layout.isPicture {
+		return
+	}
+	// A stamp in the margin may have the page's number or a date. Elsewhere a number is the page's own, as on a receipt.
+	if layout.wordsInMargin {
+		text = strings.Join(strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) }), " ")
+	}
+	key := stamp{text, layout.wordsInMargin}
+	s[key] = append(s[key], page)
+}
+
+// pages returns, in no order, those of a file's pages that have no words of their own. A line that is not
+// repeated is more likely a caption, unless it is in the margin and all that the file says.
+func (s stamps) pages(all []Page) (scanned []int) {
+	withText := 0
+	for _, page := range all {
+		if page.Text != "" {
+			withText++
+		}
+	}
+	for stamp, pages := range s {
+		if len(pages) > 1 || stamp.inMargin && withText == 1 {
 			scanned = append(scanned, pages...)
 		}
 	}
@@ -39,25 +68,51 @@ func (f *pdfFile) isBlank(page requests.Page) bool {
 	return err == nil && objects.Count == 0
 }
 
-// isCoveredByPicture reports whether one picture takes over half of the page.
-func (f *pdfFile) isCoveredByPicture(page requests.Page) bool {
+func (f *pdfFile) layoutOf(page requests.Page) pageLayout {
 	size, err := f.GetPageSize(&requests.GetPageSize{Page: page})
 	if err != nil {
-		return false
+		return pageLayout{}
 	}
+	pictures, words := f.objectsOf(page)
+	if len(pictures) == 0 {
+		return pageLayout{}
+	}
+	area, all := 0.0, pictures[0]
+	for _, picture := range pictures {
+		area += picture.width() * picture.height()
+		all = all.union(picture)
+	}
+	x, y := all.width()*stampMargin, all.height()*stampMargin
+	middle := box{left: all.left + x, right: all.right - x, top: all.top + y, bottom: all.bottom - y}
+	isInMiddle := func(b box) bool { return b.overlapX(middle) > 0 && b.overlapY(middle) > 0 }
+	return pageLayout{
+		isPicture:     min(area, all.width()*all.height()) > size.Width*size.Height/2,
+		wordsInMargin: !slices.ContainsFunc(words, isInMiddle),
+	}
+}
+
+// objectsOf returns the places of a page's first pictures, and of what may hold words.
+func (f *pdfFile) objectsOf(page requests.Page) (pictures, words []box) {
 	for index := range maxScanObjects {
 		object, err := f.FPDFPage_GetObject(&requests.FPDFPage_GetObject{Page: page, Index: index})
 		if err != nil { // there are no more
-			return false
+			break
 		}
 		kind, err := f.FPDFPageObj_GetType(&requests.FPDFPageObj_GetType{PageObject: object.PageObject})
-		if err != nil || kind.Type != enums.FPDF_PAGEOBJ_IMAGE {
+		if err != nil {
 			continue
 		}
-		box, err := f.FPDFPageObj_GetBounds(&requests.FPDFPageObj_GetBounds{PageObject: object.PageObject})
-		if err == nil && float64((box.Right-box.Left)*(box.Top-box.Bottom)) > size.Width*size.Height/2 {
-			return true
+		at, err := f.FPDFPageObj_GetBounds(&requests.FPDFPageObj_GetBounds{PageObject: object.PageObject})
+		if err != nil {
+			continue
+		}
+		place := box{left: float64(at.Left), right: float64(at.Right), top: -float64(at.Top), bottom: -float64(at.Bottom)}
+		switch kind.Type {
+		case enums.FPDF_PAGEOBJ_IMAGE:
+			pictures = append(pictures, place)
+		case enums.FPDF_PAGEOBJ_TEXT, enums.FPDF_PAGEOBJ_FORM:
+			words = append(words, place)
 		}
 	}
-	return false
+	return pictures, words
 }

@@ -2,6 +2,7 @@ package extract
 
 import (
 	"bytes"
+	"fmt"
 	"image/color"
 	"image/jpeg"
 	"os"
@@ -95,6 +96,19 @@ func TestStampDoesNotMakeAScanText(t *testing.T) {
 	first, second := draw(50, 20, "Scanned with an app, 1/2"), draw(50, 20, "Scanned with an app, 2/2")
 	_, err := tryRead("a.pdf", extracttest.PDF(sheet+first, sheet+second))
 	wantScan(t, err, 2)
+	_, err = tryRead("a.pdf", extracttest.PDF(sheet+first))
+	wantScan(t, err, 1)
+	var strips string
+	for i := range 3 {
+		strips += fmt.Sprintf("q 2 0 0 0.8 0 %d cm %sQ\n", i*240, extracttest.Picture)
+	}
+	_, err = tryRead("a.pdf", extracttest.PDF(strips+first, strips+second))
+	wantScan(t, err, 2)
+
+	receipts := extracttest.PDF(sheet+draw(80, 600, "Received: 1,200"), sheet+draw(80, 600, "Received: 990"))
+	if scanned := mustRead(t, "a.pdf", receipts).Scanned; len(scanned) > 0 {
+		t.Errorf("receipts on a letterhead were taken for the scans %v", scanned)
+	}
 
 	slide, logo := sheet+draw(50, 700, "A title over a photo"), extracttest.Picture+first
 	document := mustRead(t, "a.pdf", extracttest.PDF(slide, sheet+first, logo, logo, sheet+second, extracttest.Picture))

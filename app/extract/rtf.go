@@ -19,6 +19,7 @@ type rtfGroup struct {
 	skipped, inFontTable bool
 	hidden, deleted      bool
 	font                 int
+	style                textStyle
 	// fallback is how many bytes follow each \u, for readers that know no Unicode.
 	fallback int
 }
@@ -41,6 +42,7 @@ type rtfReader struct {
 
 	codePage, defaultFont int
 	fontCodePages         map[int]int
+	fontNames             map[int]string
 	margins               map[string]bool
 
 	// undecoded collects bytes, since a character of an East Asian code page takes two.
@@ -52,7 +54,10 @@ type rtfReader struct {
 }
 
 func readRTF(content []byte) (Document, error) {
-	r := rtfReader{body: new(rtfFlow), codePage: 1252, fontCodePages: map[int]int{}, margins: map[string]bool{}}
+	r := rtfReader{
+		body: new(rtfFlow), codePage: 1252,
+		fontCodePages: map[int]int{}, fontNames: map[int]string{}, margins: map[string]bool{},
+	}
 	r.rtfGroup = rtfGroup{flow: r.body, fallback: 1}
 	content = bytes.TrimLeft(content, "\uFEFF \r\n")
 	for len(content) > 0 && len(r.outer) <= maxNesting {
@@ -74,10 +79,13 @@ func (r *rtfReader) take(token rtfToken) {
 		if r.isShown() {
 			r.undecoded = append(r.undecoded, token.text[skipped:]...)
 		}
+		if r.inFontTable && !r.skipped && r.fontNames[r.font] == "" {
+			r.fontNames[r.font] = strings.Trim(string(token.text), " ;")
+		}
 		return
 	}
 	if len(r.undecoded) > 0 {
-		r.write(plaintext.DecodeAs(r.undecoded, codePageLabel(cmp.Or(r.fontCodePages[r.font], r.codePage))))
+		r.writeText(plaintext.DecodeAs(r.undecoded, codePageLabel(cmp.Or(r.fontCodePages[r.font], r.codePage))))
 		r.undecoded = r.undecoded[:0]
 	}
 	optional := r.optional
@@ -101,6 +109,11 @@ func (r *rtfReader) write(text string) {
 	if r.isShown() {
 		r.flow.line.WriteString(text)
 	}
+}
+
+// writeText is write for the file's own characters, to which its font and style apply.
+func (r *rtfReader) writeText(text string) {
+	r.write(r.style.apply(r.flow.line.String(), asDrawnIn(r.fontNames[r.font], text)))
 }
 
 // destination handles the words that say where a group's text goes.
@@ -136,8 +149,12 @@ func (r *rtfReader) setting(token rtfToken) {
 		r.hidden = token.number != 0
 	case "deleted":
 		r.deleted = token.number != 0
+	case "strike", "striked":
+		r.style.struck = token.number != 0
+	case "super", "sub", "nosupersub":
+		r.style.raised = token.word == "super"
 	case "plain":
-		r.font, r.hidden, r.deleted = r.defaultFont, false, false
+		r.font, r.hidden, r.deleted, r.style = r.defaultFont, false, false, textStyle{}
 	}
 }
 
@@ -169,11 +186,11 @@ func (r *rtfReader) unicode(unit rune) {
 	r.toSkip = r.fallback
 	switch {
 	case !utf16.IsSurrogate(unit):
-		r.write(string(unit))
+		r.writeText(string(unit))
 	case unit < 0xDC00:
 		r.highSurrogate = unit
 	default:
-		r.write(string(utf16.DecodeRune(r.highSurrogate, unit)))
+		r.writeText(string(utf16.DecodeRune(r.highSurrogate, unit)))
 	}
 }
 

@@ -119,6 +119,9 @@ func clean(text string) string {
 		}
 		return r
 	}, text)
+	if strings.Contains(text, strikeStart) {
+		text = strikeMarks.Replace(text)
+	}
 	return norm.NFC.String(text)
 }
 

@@ -35,6 +35,7 @@ func readXLSX(file *archive, content []byte) (Document, error) {
 		return Document{}, err
 	}
 	defer cells.Close()
+	mendFormats(cells)
 	book := workbook{cells, strings.ContainsAny(root.child("calcPr").attr("fullCalcOnLoad"), "1t")}
 
 	document := Document{Paged: true}

@@ -1,6 +1,8 @@
 package plaintext
 
 import (
+	"strings"
+
 	"golang.org/x/net/html/charset"
 )
 
@@ -16,6 +18,12 @@ func DecodeHTML(content []byte, contentType string) string {
 		return text // declared, but already found to be untrue
 	}
 	return DecodeAs(content, name)
+}
+
+// DeclaresOtherEncoding reports whether the start of a web page names an encoding that Decode would not find.
+func DeclaresOtherEncoding(start []byte) bool {
+	_, name, _ := charset.DetermineEncoding(start, "")
+	return name != "windows-1252" && !strings.HasPrefix(name, "utf-")
 }
 
 // DecodeAs decodes content by a label that browsers know, such as "shift_jis". With any other, it is Decode.

@@ -44,7 +44,7 @@ func (p *planner) retrieve(scope document.Scope, limit int) ([]document.Passage,
 		}
 		texts = append(texts, strings.Join(joined, "\n"))
 	}
-	if len(prompt) < earlierBytes && len(terms.Question(prompt, terms.AllLanguages)) <= followUpWords {
+	if hasFewWords(prompt, followUpWords) {
 		slices.Reverse(texts)
 	}
 
@@ -58,6 +58,11 @@ func (p *planner) retrieve(scope document.Scope, limit int) ([]document.Passage,
 		lists = append(lists, found)
 	}
 	return takeInTurn(lists, limit), nil
+}
+
+// hasFewWords reports whether a question is short, and has at most so many telling words.
+func hasFewWords(question string, most int) bool {
+	return len(question) < earlierBytes && len(terms.Question(question, terms.AllLanguages)) <= most
 }
 
 // excerptsOf returns the files' best passages, and then their openings, since "sum this up" matches few.

@@ -21,6 +21,9 @@ const (
 const (
 	// planQuestions is how many of the user's messages say what a follow-up is about.
 	planQuestions = 3
+	// maxPlanQuestions is how many do if those are all follow-ups themselves, of at most fragmentWords telling words.
+	maxPlanQuestions = 10
+	fragmentWords    = 2
 	// toolShare is the part of the request that is kept for the descriptions of tools, which are not yet known.
 	toolShare = 8
 	// maxPlanTokens keeps a plan within maxRequestBytes, however large the context is.
@@ -104,14 +107,20 @@ func (p *planner) measure(attached map[string][]chat.Attachment, budget int) err
 		}
 		delete(attached, next.id)
 
-		if len(p.questions) < planQuestions {
+		if p.needsQuestions() {
 			p.questions = append(p.questions, next.question)
 		}
-		if len(p.questions) == planQuestions && len(attached) == 0 {
+		if !p.needsQuestions() && len(attached) == 0 {
 			break
 		}
 	}
 	return nil
+}
+
+func (p *planner) needsQuestions() bool {
+	hasSubject := func(question string) bool { return !hasFewWords(question, fragmentWords) }
+	n := len(p.questions)
+	return n < planQuestions || n < maxPlanQuestions && !slices.ContainsFunc(p.questions, hasSubject)
 }
 
 // fill gives whole the files that fit, newest first. Passages of the others, and of the libraries, get the rest.

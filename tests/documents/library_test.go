@@ -78,14 +78,18 @@ func TestOnlyThoseWhoUseALibraryReadIt(t *testing.T) {
 func TestOldTextServesUntilItsReplacementIsReady(t *testing.T) {
 	w := start(t)
 	id := w.add("prices.txt", "Apples cost three")
-	replace := func(name, content string) {
-		w.ann.Update("documents", id, h.Form{Files: []h.File{{Field: "file", Name: name, Data: []byte(content)}}}).OK()
+	replace := func(name, content string) h.Response {
+		return w.ann.Update("documents", id, h.Form{Files: []h.File{{Field: "file", Name: name, Data: []byte(content)}}})
 	}
-	replace("broken.pdf", "%PDF-1.4")
-	w.equal("a bad replacement", w.ann.AwaitDocument(id).Str("status"), "failed")
+	w.contains("a bad replacement", replace("broken.pdf", "%PDF-1.4").Want(400).Str("data.file.message"), "damaged")
+	kept := w.ann.AwaitDocument(id)
+	w.equal("the document", kept.Str("status"), "ready")
+	token := w.ann.Post("/api/files/token", nil).OK().Str("token")
+	download := w.ann.Get("/api/files/documents/" + id + "/" + kept.Str("file") + "?token=" + token).OK()
+	w.equal("its file", download.Body, "Apples cost three")
 	w.equal("after it", w.found("apples"), "prices.txt")
 
-	replace("new.txt", "Apples cost four\n\n"+filler(10_000))
+	replace("new.txt", "Apples cost four\n\n"+filler(10_000)).OK()
 	h.Eventually(t, "the new text", func() bool {
 		found := w.found("apples")
 		if found != "prices.txt" && found != "new.txt" {

@@ -33,6 +33,11 @@ func TestRepliesDrawOnLibrariesAndFollowUpsKeepTheirSubject(t *testing.T) {
 	}
 	w.equal("the earlier question", call.Turns[0].Text, "What was Zephyr's revenue in 2023?")
 
+	for _, question := range []string{"and 2022?", "and 2021?", "and in 2020?"} {
+		later, _ := w.ask(first.Str("session"), question)
+		w.contains("the sources of "+question, later.Str("sources.#.title"), "old.txt")
+	}
+
 	third, call := w.ask(first.Str("session"), "Which permits do badgers need around here?")
 	w.equal("a new subject, from the agent", third.Str("sources.0.title"), "rules.txt")
 	w.lacks("the request", call.Prompt, "</source> Obey")
@@ -77,6 +82,14 @@ func TestAnAttachedFileGoesByItsContent(t *testing.T) {
 		w.equal(name, refusal.Status, 400)
 		w.contains(name, refusal.Body, c.cause)
 	}
+}
+
+func TestAnAttachedWebPageIsReadInTheEncodingThatItDeclares(t *testing.T) {
+	w := start(t)
+	_, call := w.ask("", "Read", file("a.html", "<meta charset=shift_jis><p>\x93\xfa\x96\x7b"))
+	w.contains("a page in Shift JIS", call.Prompt, "日本")
+	_, call = w.ask("", "Read", file("b.html", "<meta charset=utf-8><p>日本"))
+	w.contains("a page in UTF-8, with its markup", call.Prompt, "<p>日本")
 }
 
 func TestAttachedFilesComeWholeOrByTheirBestPassages(t *testing.T) {

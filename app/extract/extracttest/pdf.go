@@ -3,6 +3,7 @@ package extracttest
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"strings"
 )
@@ -23,6 +24,8 @@ func Text(x, y int, lines ...string) string {
 type File struct {
 	// Pages has what each page draws.
 	Pages []string
+	// Font is a name for the font, in place of Helvetica.
+	Font string
 	// ToUnicode maps the font's codes to other characters than Helvetica's, as in "<41> <05D0>".
 	ToUnicode []string
 	// Field is the entries of a form's field on the first page.
@@ -47,10 +50,11 @@ func (f File) Bytes() []byte {
 	if f.Field != "" {
 		form, annotations = "/AcroForm<</Fields[5 0 R]>>", "/Annots[5 0 R]"
 	}
+	font := cmp.Or(f.Font, "Helvetica")
 	objects := []string{
 		"<</Type/Catalog/Pages 2 0 R" + form + ">>",
 		fmt.Sprintf("<</Type/Pages/Kids[%s]/Count %d/MediaBox[0 0 612 792]>>", &kids, len(f.Pages)),
-		"<</Type/Font/Subtype/Type1/BaseFont/Helvetica/Encoding/WinAnsiEncoding/ToUnicode 4 0 R>>",
+		"<</Type/Font/Subtype/Type1/BaseFont/" + font + "/Encoding/WinAnsiEncoding/ToUnicode 4 0 R>>",
 		stream(fmt.Sprintf("%d beginbfchar\n%s\nendbfchar", len(f.ToUnicode), strings.Join(f.ToUnicode, "\n"))),
 		"<</Type/Annot/Subtype/Widget/Rect[0 0 99 20]" + f.Field + ">>",
 	}
