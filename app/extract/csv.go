@@ -100,7 +100,7 @@ func findSeparator(text string) (rest, separator string) {
 	return text, separator
 }
 
-var decimalWithComma = regexp.MustCompile(`^[-+]?\d[\d.]*,\d+\s*[%€]?\s*$`)
+var decimalWithComma = regexp.MustCompile(`^[-+\p{Sc}\p{Zs}]*\d[\d.\p{Zs}]*,\d+[^\d,]{0,5}$`)
 
 // isColumnOfDecimals reports whether a heading without a comma has only numbers such as 1,50 below it.
 func isColumnOfDecimals(sample string) bool {

@@ -15,9 +15,10 @@ type docxReader struct {
 	unread map[[2]string]*node
 	// fields has an entry for each open field, which is true until its code ends and its result begins.
 	fields []bool
-	// These are the current run's.
-	style textStyle
-	font  string
+	// paragraphStyle is the id of the current paragraph's style. The others are the current run's.
+	paragraphStyle string
+	style          textStyle
+	font           string
 }
 
 func readDOCX(file *archive) (Document, error) {
@@ -85,10 +86,13 @@ func (r *docxReader) block(out *writer, n *node) {
 }
 
 func (r *docxReader) paragraph(out *writer, p *node) {
+	properties := p.child("pPr")
+	outer := r.paragraphStyle // a text box has paragraphs of its own
+	r.paragraphStyle = properties.child("pStyle").attr("val")
 	var line strings.Builder
 	r.runs(&line, p)
 	text := line.String()
-	properties := p.child("pPr")
+	r.paragraphStyle = outer
 	if text == "" && properties.child("rPr", "del") != nil {
 		return // a deleted item takes no number
 	}
@@ -125,7 +129,7 @@ func (r *docxReader) run(line *strings.Builder, n *node) {
 	case "br", "cr":
 		line.WriteByte('\n')
 	case "noBreakHyphen":
-		line.WriteByte('-')
+		r.write(line, "-")
 	case "fldChar":
 		r.fieldMark(line, n)
 	case "footnoteReference", "endnoteReference", "commentReference":
@@ -137,24 +141,22 @@ func (r *docxReader) run(line *strings.Builder, n *node) {
 		r.runs(line, n)
 	case "AlternateContent":
 		r.runs(line, alternative(n))
-	case "num", "den", "sup", "sub", "rad", "d":
-		var inner strings.Builder
-		r.runs(&inner, n)
-		line.WriteString(formulaPart(n.name, inner.String()))
+	case "oMath":
+		line.WriteString(equationText(n))
 	default:
 		r.runs(line, n)
 	}
 }
 
 func (r *docxReader) styledRun(line *strings.Builder, run *node) {
-	if isOn(run.child("rPr", "vanish")) && run.child("fldChar") == nil {
+	property := func(name string) *node { return r.styles.runProperty(run.child("rPr"), r.paragraphStyle, name) }
+	if isOn(property("vanish")) && run.child("fldChar") == nil {
 		return
 	}
-	properties := run.child("rPr")
-	r.font = properties.child("rFonts").attr("ascii")
+	r.font = property("rFonts").attr("ascii")
 	r.style = textStyle{
-		raised: properties.child("vertAlign").attr("val") == "superscript",
-		struck: isOn(properties.child("strike")) || isOn(properties.child("dstrike")),
+		raised: property("vertAlign").attr("val") == "superscript",
+		struck: isOn(property("strike")) || isOn(property("dstrike")),
 	}
 	r.runs(line, run)
 }

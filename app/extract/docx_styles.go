@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 )
@@ -56,12 +57,22 @@ func (l *docxList) setLevels(definition *node) {
 	}
 }
 
-// property returns a paragraph's own property, or else that of its style or of those which that is based on.
+// property returns a paragraph's own property, or else that of its style.
 func (s *docxStyles) property(properties *node, path ...string) *node {
-	found := properties.child(path...)
-	style := s.styles[properties.child("pStyle").attr("val")]
+	return cmp.Or(properties.child(path...), s.inStyle(properties.child("pStyle").attr("val"), "pPr", path...))
+}
+
+// runProperty returns a run's own property, or else that of its style or of its paragraph's.
+func (s *docxStyles) runProperty(properties *node, paragraphStyle, name string) *node {
+	ownStyle := properties.child("rStyle").attr("val")
+	return cmp.Or(properties.child(name), s.inStyle(ownStyle, "rPr", name), s.inStyle(paragraphStyle, "rPr", name))
+}
+
+// inStyle finds a property of a kind in a style, or in those which that is based on.
+func (s *docxStyles) inStyle(id, kind string, path ...string) (found *node) {
+	style := s.styles[id]
 	for hops := 0; found == nil && style != nil && hops < 20; hops++ {
-		found = style.child("pPr").child(path...)
+		found = style.child(kind).child(path...)
 		style = s.styles[style.child("basedOn").attr("val")]
 	}
 	return found

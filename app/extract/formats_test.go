@@ -45,6 +45,7 @@ func TestCSVAsPeopleSaveIt(t *testing.T) {
 		})
 	}
 	wantText(t, mustRead(t, "a.csv", []byte("Betrag\n1,50\n-1.002,75\n3\n")), "| Betrag |\n| 1,50 |\n| -1.002,75 |\n| 3 |")
+	wantText(t, mustRead(t, "a.csv", []byte("Prix\n€ 1,50\n1 234,75 €\n")), "| Prix |\n| € 1,50 |\n| 1 234,75 € |")
 	wantText(t, mustRead(t, "a.csv", []byte("x,y\n1,50\n")), "| x | y |\n| 1 | 50 |")
 	ragged := "Title\na,b,c\n1\n1,2,3,4\n5\" nail,\"two\nlines\",3\n"
 	wantText(t, mustRead(t, "a.csv", []byte(ragged)),

@@ -105,13 +105,6 @@ func (r *htmlReader) children(n *html.Node) {
 	}
 }
 
-func (r *htmlReader) styled(n *html.Node, style textStyle) {
-	outer := r.style
-	r.style = style
-	r.children(n)
-	r.style = outer
-}
-
 func (r *htmlReader) block(n *html.Node) {
 	r.flush()
 	r.children(n)
@@ -125,15 +118,13 @@ func (r *htmlReader) node(n *html.Node) {
 	if n.Type != html.ElementNode || r.isLeftOut(n) {
 		return
 	}
+	defer func(outer textStyle) { r.style = outer }(r.style)
+	r.style = htmlTextStyle(r.style, n)
 	switch n.DataAtom {
 	case atom.Br:
 		r.line.WriteByte('\n')
 	case atom.Img, atom.Input, atom.Select:
 		r.inline(" " + shownValue(n) + " ")
-	case atom.Sup:
-		r.styled(n, textStyle{raised: true, struck: r.style.struck})
-	case atom.S, atom.Strike, atom.Del:
-		r.styled(n, textStyle{raised: r.style.raised, struck: true})
 	case atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6:
 		r.flush()
 		r.heading = int(n.Data[1] - '0')
@@ -157,13 +148,27 @@ func (r *htmlReader) node(n *html.Node) {
 	}
 }
 
+// htmlTextStyle adds an element's style to that of the surrounding text.
+func htmlTextStyle(outer textStyle, n *html.Node) textStyle {
+	css := inlineStyle(n)
+	isStruck := n.DataAtom == atom.S || n.DataAtom == atom.Strike || n.DataAtom == atom.Del
+	return textStyle{
+		raised: outer.raised || n.DataAtom == atom.Sup || strings.Contains(css, "vertical-align:super"),
+		struck: outer.struck || isStruck || strings.Contains(css, "line-through"),
+	}
+}
+
+func inlineStyle(n *html.Node) string {
+	return strings.ToLower(strings.ReplaceAll(attribute(n, "style"), " ", ""))
+}
+
 func (r *htmlReader) isLeftOut(n *html.Node) bool {
 	switch n.DataAtom {
 	case atom.Head, atom.Title, atom.Script, atom.Style, atom.Template, atom.Iframe, atom.Noframes, atom.Noembed,
 		atom.Rt, atom.Rp, atom.Datalist, atom.Annotation:
 		return true
 	}
-	style := strings.ToLower(strings.ReplaceAll(attribute(n, "style"), " ", ""))
+	style := inlineStyle(n)
 	hidden := hasAttribute(n, "hidden") && attribute(n, "hidden") != "until-found"
 	if hidden || strings.Contains(style, "display:none") || strings.Contains(style, "visibility:hidden") {
 		return true

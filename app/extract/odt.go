@@ -9,7 +9,7 @@ import (
 type odtReader struct {
 	notes      notes
 	listStyles map[string]*node
-	textStyles map[string]textStyle
+	textStyles map[string]*node        // their properties
 	counters   map[string]*listCounter // by style
 }
 
@@ -29,9 +29,9 @@ func readODT(file *archive) (Document, error) {
 	if err != nil {
 		return Document{}, err
 	}
-	r := odtReader{listStyles: map[string]*node{}, textStyles: map[string]textStyle{}, counters: map[string]*listCounter{}}
+	r := odtReader{listStyles: map[string]*node{}, textStyles: map[string]*node{}, counters: map[string]*listCounter{}}
 	for _, style := range slices.Concat(styles.all("style"), content.all("style")) {
-		r.textStyles[style.attr("name")] = odtTextStyle(style.child("text-properties"))
+		r.textStyles[style.attr("name")] = style.child("text-properties")
 	}
 	for _, style := range slices.Concat(styles.all("list-style"), content.all("list-style")) {
 		r.listStyles[style.attr("name")] = style
@@ -95,8 +95,7 @@ func (r *odtReader) line(parent *node) string {
 }
 
 func (r *odtReader) inline(line *strings.Builder, parent *node, style textStyle) {
-	own := r.textStyles[parent.attr("style-name")]
-	style = textStyle{raised: style.raised || own.raised, struck: style.struck || own.struck}
+	style = odtTextStyle(style, r.textStyles[parent.attr("style-name")])
 	for _, n := range parent.children() {
 		switch n.name {
 		case "":
@@ -120,13 +119,15 @@ func (r *odtReader) inline(line *strings.Builder, parent *node, style textStyle)
 	}
 }
 
-func odtTextStyle(properties *node) textStyle {
-	position := properties.attr("text-position") // such as "super 58%", "33% 58%" or "0% 100%"
-	strike := properties.attr("text-line-through-style")
-	return textStyle{
-		raised: strings.HasPrefix(position, "super") || strings.IndexAny(position, "123456789") == 0,
-		struck: strike != "" && strike != "none",
+// odtTextStyle changes the style of the surrounding text by what the properties name.
+func odtTextStyle(style textStyle, properties *node) textStyle {
+	if position := properties.attr("text-position"); position != "" { // such as "super 58%", "33% 58%" or "0% 100%"
+		style.raised = strings.HasPrefix(position, "super") || strings.IndexAny(position, "123456789") == 0
 	}
+	if strike := properties.attr("text-line-through-style"); strike != "" {
+		style.struck = strike != "none"
+	}
+	return style
 }
 
 func (r *odtReader) list(out *writer, list *node, style string, depth int) {

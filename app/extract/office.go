@@ -82,8 +82,8 @@ func drawingText(paragraph *node) string {
 			text.WriteString(n.content())
 		case "r":
 			text.WriteString(drawingRun(text.String(), n))
-		case "num", "den", "sup", "sub", "rad", "d":
-			text.WriteString(formulaPart(n.name, drawingText(n)))
+		case "oMath":
+			text.WriteString(equationText(n))
 		case "br":
 			text.WriteByte('\n')
 		case "AlternateContent":

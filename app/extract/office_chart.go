@@ -10,8 +10,11 @@ import (
 	"github.com/xuri/excelize/v2"
 )
 
-// formatLiteral matches the parts of a number format whose letters stand for no value.
-var formatLiteral = regexp.MustCompile(`\[[^\]]*\]|"[^"]*"|\\.`)
+var (
+	// formatLiteral matches the parts of a number format whose letters stand for no value.
+	formatLiteral = regexp.MustCompile(`\[[^\]]*\]|"[^"]*"|\\.`)
+	yearOrDay     = regexp.MustCompile(`(?i)yy|\bd+\b`)
+)
 
 // chartRows gives a row for each series, under a row of the categories.
 func chartRows(chart *node) [][]cell {
@@ -29,7 +32,7 @@ func chartRows(chart *node) [][]cell {
 }
 
 func chartRow(name string, data *node, from1904 bool) []cell {
-	hasDates := strings.ContainsAny(formatLiteral.ReplaceAllString(data.first("formatCode").content(), ""), "ydYD")
+	hasDates := yearOrDay.MatchString(formatLiteral.ReplaceAllString(data.first("formatCode").content(), " "))
 	row := []cell{{text: name}}
 	for _, point := range data.all("pt") {
 		column := 1 + clamp(point.number("idx", 0), 0, 1<<14)

@@ -21,7 +21,9 @@ func docx(body string) []byte {
 		"word/document.xml": "<w:document><w:body>" + body + "</w:body></w:document>",
 		"word/_rels/document.xml.rels": links(
 			"styles", "styles.xml", "numbering", "/word/numbering.xml", "footnotes", "notes.xml", "footer", "foot.xml"),
-		"word/styles.xml": `<w:styles><w:style w:styleId="Titre2"><w:name w:val="heading 2"/></w:style></w:styles>`,
+		"word/styles.xml": `<w:styles><w:style w:styleId="Titre2"><w:name w:val="heading 2"/></w:style>
+			<w:style w:styleId="Void"><w:rPr><w:strike/></w:rPr></w:style>
+			<w:style w:styleId="Old"><w:basedOn w:val="Void"/></w:style></w:styles>`,
 		"word/numbering.xml": `<w:numbering><w:abstractNum w:abstractNumId="0">
 			<w:lvl w:ilvl="0"><w:start w:val="3"/><w:lvlText w:val="%1."/></w:lvl>
 			<w:lvl w:ilvl="1"><w:numFmt w:val="lowerRoman"/><w:lvlText w:val="%1(%2)"/></w:lvl>
@@ -175,6 +177,8 @@ func TestXLSXNumbersAreRightWhateverTheirFormat(t *testing.T) {
 		{2500, custom(`[>=1000000]0.0,,"M";[>=1000]0.0,"K";0`), "2500"},
 		{-500, custom(`#,##0.00_);[Red]#,##0.00`), "-500.00"},
 		{-500, custom(`#,##0.00;[Red]-#,##0.00`), "-500.00"},
+		{-5, custom(`+0.0;[Red]0.0`), "-5.0"},
+		{1234.5, custom(`#\ ##0.00\ "zł"`), "1,234.50 zł"},
 		{-500, custom(`#,##0;(#,##0)`), "(500)"},
 		{0.25, custom(`0%;[Red]0%`), "25%"},
 		{4006381333931, excelize.Style{Font: &excelize.Font{Bold: true}}, "4006381333931"},
@@ -201,7 +205,7 @@ func TestChartsKeepTheirDatesAndPlaces(t *testing.T) {
 	}
 	for series, want := range map[string]string{
 		data("cat", `yyyy\-mm`, "45292.0") + data("val", `0 "days";[Red]0`, "3"): "|  | 2024-01-01 |\n|  | 3 |",
-		data("xVal", "General", "1.5") + data("yVal", "General", "7"):            "|  | 1.5 |\n|  | 7 |",
+		data("xVal", "Standard", "1.5") + data("yVal", "General", "7"):           "|  | 1.5 |\n|  | 7 |",
 	} {
 		chart, err := parseXML(strings.NewReader("<chart><ser>"+series+"</ser></chart>"), "-", nil)
 		if err != nil {

@@ -14,15 +14,15 @@ const (
 	maxStampBytes = 150
 	// maxScanObjects is more than a scan's page has: its picture, perhaps in layers or strips, and a stamp.
 	maxScanObjects = 64
-	// stampMargin is the part of a picture, on each side, where scanners and archives put their stamps.
-	stampMargin = 0.1
+	// stampMargin is the part of a page, on each side, where scanners and archives put their stamps.
+	stampMargin = 0.08
 )
 
 // pageLayout says how a page's pictures and words lie.
 type pageLayout struct {
 	// isPicture says that pictures take over half of the page.
 	isPicture bool
-	// wordsInMargin says that none of its words are in the middle of those.
+	// wordsInMargin says that it has no words elsewhere.
 	wordsInMargin bool
 }
 
@@ -77,16 +77,22 @@ func (f *pdfFile) layoutOf(page requests.Page) pageLayout {
 	if len(pictures) == 0 {
 		return pageLayout{}
 	}
+	width, height := size.Width, size.Height
+	// Objects are placed on the page before it is turned.
+	turned, err := f.FPDFPage_GetRotation(&requests.FPDFPage_GetRotation{Page: page})
+	if err == nil && turned.PageRotation%2 == 1 {
+		width, height = height, width
+	}
 	area, all := 0.0, pictures[0]
 	for _, picture := range pictures {
 		area += picture.width() * picture.height()
 		all = all.union(picture)
 	}
-	x, y := all.width()*stampMargin, all.height()*stampMargin
-	middle := box{left: all.left + x, right: all.right - x, top: all.top + y, bottom: all.bottom - y}
+	x, y := width*stampMargin, height*stampMargin
+	middle := box{left: x, right: width - x, top: y - height, bottom: -y}
 	isInMiddle := func(b box) bool { return b.overlapX(middle) > 0 && b.overlapY(middle) > 0 }
 	return pageLayout{
-		isPicture:     min(area, all.width()*all.height()) > size.Width*size.Height/2,
+		isPicture:     min(area, all.width()*all.height()) > width*height/2,
 		wordsInMargin: !slices.ContainsFunc(words, isInMiddle),
 	}
 }

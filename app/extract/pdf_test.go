@@ -105,6 +105,8 @@ func TestStampDoesNotMakeAScanText(t *testing.T) {
 	_, err = tryRead("a.pdf", extracttest.PDF(strips+first, strips+second))
 	wantScan(t, err, 2)
 
+	flyer := "q 2 0 0 1.8 0 250 cm " + extracttest.Picture + "Q\n" + draw(80, 150, "Concert on Friday")
+	wantText(t, mustRead(t, "a.pdf", extracttest.PDF(flyer)), "Concert on Friday")
 	receipts := extracttest.PDF(sheet+draw(80, 600, "Received: 1,200"), sheet+draw(80, 600, "Received: 990"))
 	if scanned := mustRead(t, "a.pdf", receipts).Scanned; len(scanned) > 0 {
 		t.Errorf("receipts on a letterhead were taken for the scans %v", scanned)

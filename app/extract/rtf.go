@@ -121,10 +121,10 @@ func (r *rtfReader) destination(word string, optional bool) {
 	switch word {
 	case "fonttbl":
 		r.inFontTable = true
-	case "footnote", "annotation", "shptxt", "listtext", "pntext",
+	case "footnote", "annotation", "shptxt", "listtext", "pntext", "fldinst",
 		"header", "headerl", "headerr", "headerf", "footer", "footerl", "footerr", "footerf":
 		r.kind, r.flow = word, new(rtfFlow)
-	case "colortbl", "stylesheet", "info", "pict", "fldinst", "sp", "shprslt", "nonshppict", "nonesttables",
+	case "colortbl", "stylesheet", "info", "pict", "sp", "shprslt", "nonshppict", "nonesttables",
 		"listtable", "listoverridetable", "revtbl", "objdata", "xe", "tc", "pntxta", "pntxtb":
 		r.skipped = true
 	case "shpinst", "nesttableprops": // they lead to a text box, and to the end of an inner row
@@ -153,6 +153,8 @@ func (r *rtfReader) setting(token rtfToken) {
 		r.style.struck = token.number != 0
 	case "super", "sub", "nosupersub":
 		r.style.raised = token.word == "super"
+	case "up":
+		r.style.raised = token.number != 0
 	case "plain":
 		r.font, r.hidden, r.deleted, r.style = r.defaultFont, false, false, textStyle{}
 	}
@@ -178,7 +180,7 @@ func (r *rtfReader) content(token rtfToken) {
 		flow.rows = append(flow.rows, flow.cells)
 		flow.cells = nil
 	default:
-		r.write(rtfCharacters[token.word])
+		r.write(r.style.apply(flow.line.String(), rtfCharacters[token.word]))
 	}
 }
 
@@ -211,6 +213,8 @@ func (r *rtfReader) closeGroup() {
 		r.write(r.notes.footnote(text))
 	case "annotation":
 		r.notes.comment("", text)
+	case "fldinst":
+		r.write(symbolOfField(text))
 	case "shptxt":
 		r.notes.aside(text)
 	case "listtext", "pntext":

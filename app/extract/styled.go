@@ -35,25 +35,12 @@ func (s textStyle) apply(before, text string) string {
 var notExponents = []string{"", "st", "nd", "rd", "th", "e", "er", "re", "ème", "o", "a", "º", "ª"}
 
 func startsExponent(before, text string) bool {
-	const signs, lookBack = "+-−", 16
+	const signs, lookBack = "+-−–\u2011", 16
 	if slices.Contains(notExponents, strings.TrimSpace(text)) {
 		return false
 	}
-	rest := strings.TrimRightFunc(before[max(0, len(before)-lookBack):], unicode.IsDigit)
+	before = strings.TrimSuffix(before[max(0, len(before)-lookBack):], strikeEnd)
+	rest := strings.TrimRightFunc(before, unicode.IsDigit)
 	goesOn := strings.HasSuffix(strings.TrimRight(rest, signs), "^") // an exponent may come in several runs
-	return unicode.IsDigit(lastRune(before)) && !goesOn
-}
-
-// formulaParts has what comes before each part of an Office equation, when it is typed on one line.
-var formulaParts = map[string]string{"num": "", "den": "/", "sup": "^", "sub": "_", "rad": "√", "d": ""}
-
-// formulaPart writes a fraction's half, a power, an index, a root or a bracket.
-func formulaPart(name, text string) string {
-	if text == "" {
-		return ""
-	}
-	if name == "d" || len([]rune(text)) > 1 {
-		text = "(" + text + ")"
-	}
-	return formulaParts[name] + text
+	return unicode.IsDigit(lastRune(strings.TrimRight(before, ")"))) && !goesOn
 }

@@ -2,6 +2,7 @@ package extract
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/chatkeep/chatkeep/app/extract/extracttest"
@@ -29,6 +30,7 @@ func TestRaisedAndStruckOutTextKeepsItsMeaning(t *testing.T) {
 		"a.pptx": pptx(1, "<p:sp><a:p>"+runs(`<a:r><a:rPr %s/><a:t>%s</a:t></a:r>`,
 			`baseline="30000"`, `strike="sngStrike"`, `strike="noStrike" baseline="0"`)+"</a:p></p:sp>"),
 		"a.rtf":  []byte(`{\rtf1` + runs(`{\%s %s}`, "super", "strike", "strike0") + "}"),
+		"a.htm":  []byte(runs(`<span style="%s">%s</span>`, "vertical-align: super", "text-decoration: line-through", "")),
 		"a.html": []byte(runs(`<%s>%s</%[1]s>`, "sup", "del", "span")),
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -56,8 +58,9 @@ func TestFontsOfSymbolsAreReadAsTheyAreDrawn(t *testing.T) {
 		sym("Symbol", "F0B3") + sym("Symbol", "F0E5") + sym("Symbol", "F0F2")
 	wantText(t, mustRead(t, "a.docx", docx(paragraph("", word))), "☐☑ 5 μg ≥∑∫\n\nFooter")
 
-	const rich = `{\rtf1\deff0{\fonttbl{\f0 Arial;}{\f1\fcharset2{\*\panose 05}Symbol;}}5 {\f1 m}g {\f1\'b3}18}`
-	wantText(t, mustRead(t, "a.rtf", []byte(rich)), "5 μg ≥18")
+	const rich = `{\rtf1\deff0{\fonttbl{\f0 Arial;}{\f1\fcharset2{\*\panose 05}Symbol;}}5 {\f1 m}g {\f1\'b3}18 ` +
+		`{\field{\*\fldinst SYMBOL 177 \\f "Symbol" \\s 12}{\fldrslt\f1}}2}`
+	wantText(t, mustRead(t, "a.rtf", []byte(rich)), "5 μg ≥18 ±2")
 
 	slide := "<p:sp><a:p><a:r><a:rPr><a:sym typeface=\"Symbol\"/></a:rPr><a:t>5 \uF06Dg</a:t></a:r></a:p></p:sp>"
 	wantText(t, mustRead(t, "a.pptx", pptx(1, slide)), "5 μg\n\nSpeaker notes: Smile")
@@ -68,8 +71,37 @@ func TestFontsOfSymbolsAreReadAsTheyAreDrawn(t *testing.T) {
 	wantText(t, mustRead(t, "a.pdf", file.Bytes()), "5 μg")
 }
 
-func TestASlidesEquationKeepsItsFraction(t *testing.T) {
-	const fraction = `<p:sp><a:p><m:f><m:num><m:r><m:t>a</m:t></m:r></m:num>
-		<m:den><m:r><m:t>b+c</m:t></m:r></m:den></m:f></a:p></p:sp>`
-	wantText(t, mustRead(t, "a.pptx", pptx(1, fraction)), "a/(b+c)\n\nSpeaker notes: Smile")
+func TestAStyleCanBeInheritedAndSwitchedOff(t *testing.T) {
+	const valid = `<w:r><w:rPr><w:strike w:val="0"/></w:rPr><w:t>400</w:t></w:r>`
+	word := paragraph(`<w:pStyle w:val="Old"/>`, run("500")+valid) +
+		paragraph("", `<w:r><w:rPr><w:rStyle w:val="Old"/></w:rPr><w:t>300</w:t></w:r>`)
+	wantText(t, mustRead(t, "a.docx", docx(word)), "~~500~~400\n\n~~300~~\n\nFooter")
+
+	const open = `<style name="S"><text-properties text-line-through-style="solid"/></style>
+		<style name="P"><text-properties text-line-through-style="none"/></style>
+		<p style-name="S">500<span style-name="P">400</span></p>`
+	wantText(t, mustRead(t, "a.odt", odt("", open)), "~~500~~400")
+}
+
+func TestEquationsAreWrittenAsTheyWouldBeTyped(t *testing.T) {
+	in := func(name string, parts ...string) string {
+		return "<" + name + ">" + strings.Join(parts, "") + "</" + name + ">"
+	}
+	has := func(name, text string) string { return in(name, in("r", in("t", text))) }
+	matrix := in("m", in("mr", has("e", "1"), has("e", "2")), in("mr", has("e", "3"), has("e", "4")))
+	for want, equation := range map[string]string{
+		"a/(b+c)":      in("f", has("num", "a"), has("den", "b+c")),
+		"3 1/2":        in("r", in("t", "3")) + in("f", has("num", "1"), has("den", "2")),
+		"5 over 2":     in("f", `<fPr><type val="noBar"/></fPr>`, has("num", "5"), has("den", "2")),
+		"√2":           in("rad", "<deg/>", has("e", "2")),
+		"root(3, 8)":   in("rad", has("deg", "3"), has("e", "8")),
+		"x^(10)":       in("sSup", has("e", "x"), has("sup", "10")),
+		"∑_(i=1)^n i":  in("nary", `<naryPr><chr val="∑"/></naryPr>`, has("sub", "i=1"), has("sup", "n"), has("e", "i")),
+		"|-4|":         in("d", `<dPr><begChr val="|"/><endChr val="|"/></dPr>`, has("e", "-4")),
+		"(1, 2; 3, 4)": in("d", in("e", matrix)),
+	} {
+		equation = in("oMath", equation)
+		wantText(t, mustRead(t, "a.docx", docx(paragraph("", equation))), want+"\n\nFooter")
+		wantText(t, mustRead(t, "a.pptx", pptx(1, in("sp", in("p", equation)))), want+"\n\nSpeaker notes: Smile")
+	}
 }

@@ -2,6 +2,8 @@ package extract
 
 import (
 	"cmp"
+	"regexp"
+	"strconv"
 	"strings"
 )
 
@@ -43,6 +45,18 @@ func asDrawnIn(font, text string) string {
 		}
 		return cmp.Or(sign(r), r)
 	}, text)
+}
+
+var symbolField = regexp.MustCompile(`(?i)^SYMBOL (\d{1,5}) .*\\f "([^"]+)"`)
+
+// symbolOfField returns the sign that a field's code inserts, if any. Word stores no result for such a field.
+func symbolOfField(code string) string {
+	found := symbolField.FindStringSubmatch(code)
+	if found == nil {
+		return ""
+	}
+	number, _ := strconv.Atoi(found[1]) // it is a few digits
+	return asDrawnIn(found[2], string(rune(number)))
 }
 
 // symbolSign is zero for a code that the font Symbol does not have.

@@ -17,8 +17,12 @@ const (
 	noFormat = -1
 )
 
-// colourOrPadding matches the parts of a format that leave no trace in text.
-var colourOrPadding = regexp.MustCompile(`\[[A-Za-z]+\d*\]|_.`)
+var (
+	// colourOrPadding matches the parts of a format that leave no trace in text.
+	colourOrPadding = regexp.MustCompile(`\[[A-Za-z]+\d*\]|_.`)
+	// spacedThousands matches groups of digits whose spaces excelize would put in the wrong places.
+	spacedThousands = regexp.MustCompile(`(#+\\?\p{Zs})+##0`)
+)
 
 // mendFormats replaces the number formats that would give a wrong value, in excelize or without their colour.
 func mendFormats(book *excelize.File) {
@@ -28,7 +32,7 @@ func mendFormats(book *excelize.File) {
 	custom := map[int]string{}
 	if book.Styles.NumFmts != nil {
 		for _, format := range book.Styles.NumFmts.NumFmt {
-			format.FormatCode = withMinusSign(format.FormatCode)
+			format.FormatCode = withMinusSign(spacedThousands.ReplaceAllString(format.FormatCode, "#,##0"))
 			custom[format.NumFmtID] = format.FormatCode
 		}
 	}
@@ -68,7 +72,12 @@ func mendedFormat(id int, code string) int {
 func withMinusSign(code string) string {
 	sections := strings.Split(code, ";")
 	bare := func(i int) string { return strings.TrimSpace(colourOrPadding.ReplaceAllString(sections[i], "")) }
-	if len(sections) > 1 && bare(1) != "" && bare(1) == bare(0) {
+	if len(sections) < 2 || !strings.ContainsAny(bare(1), "0#") {
+		return code
+	}
+	shared := bare(0) + "0#?,."
+	isOwnSign := func(r rune) bool { return !strings.ContainsRune(shared, r) }
+	if !strings.ContainsFunc(bare(1), isOwnSign) {
 		sections[1] = "-" + sections[1]
 	}
 	return strings.Join(sections, ";")
