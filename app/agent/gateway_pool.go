@@ -4,6 +4,7 @@ import (
 	"github.com/chatkeep/chatkeep/app/model"
 	"github.com/chatkeep/chatkeep/app/pool"
 	"github.com/chatkeep/chatkeep/app/problem"
+	"github.com/chatkeep/chatkeep/app/records"
 )
 
 // Pools tells of the pools that providers name or workers have joined.
@@ -18,5 +19,10 @@ func (g *Gateway) modelOf(provider *Provider, address model.Provider) model.Mode
 	if provider.Pool() == "" {
 		return model.New(address)
 	}
-	return g.opts.Pools.Model(provider.Pool(), address)
+	pooled := g.opts.Pools.Model(provider.Pool(), address)
+	pooled.IsStillUsed = func() bool {
+		used, err := records.Exists(g.app, `SELECT 1 FROM providers WHERE id = ? AND pool = ?`, provider.Id, pooled.Pool())
+		return used || err != nil
+	}
+	return pooled
 }

@@ -35,7 +35,8 @@ const (
 	Overflow
 	// Refused is any other 4xx, or an answer beyond all limits: the same request would fail again.
 	Refused
-	// Unsent means that the call was lost on its way to a worker, through no fault of the request's: try again.
+	// Unsent means that the call was lost on its way to a worker, or should go to another one. The request
+	// is not at fault: try again.
 	Unsent
 )
 

@@ -83,6 +83,10 @@ func (e *exchange) checkWorkers() (present bool, err error) {
 	if slices.ContainsFunc(workers, WorkerStatus.takesCalls) {
 		return true, nil
 	}
+	if e.OnWait != nil && e.IsStillUsed != nil && !e.IsStillUsed() {
+		const words = "The provider no longer uses the pool %s, for which this reply was waiting. Regenerate it."
+		return false, &model.Error{Fault: model.Refused, Message: fmt.Sprintf(words, e.call.Pool)}
+	}
 	other := slices.IndexFunc(workers, func(w WorkerStatus) bool { return w.Protocol != protocol && !w.Leaving })
 	if other >= 0 { // as in an upgrade that has yet to reach all machines
 		const words = "The workers of the pool %s run version %.50s of Chatkeep, " +

@@ -3,6 +3,7 @@ package pool
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/chatkeep/chatkeep/app/model"
 	"github.com/chatkeep/chatkeep/app/problem"
@@ -17,12 +18,16 @@ type Model struct {
 	// succeeded it stays in NATS until the caller, having saved the result, discards it.
 	// If Stream sends the request a second time, it renames the call before it asks the Meter.
 	Kept *Call
+	// IsStillUsed, if set, is asked while a call with OnWait has no worker. Once it says no, the call fails.
+	IsStillUsed func() bool
 
 	hub      *Hub
 	pool     string
 	provider model.Provider
 	// refusals are the hub's, so that each request that proves an overflow has its row of the ledger.
 	refusals model.Refusals
+	// failedAt has the IDs of the workers whose model servers have failed one of its calls.
+	failedAt []string
 }
 
 // Model returns a pool's model. The provider's URL, key and headers are not used, and never leave the server.
@@ -35,8 +40,14 @@ func (m *Model) Pool() string { return m.pool }
 
 // Stream is as in model.Streamer. It returns model.ErrLeftRunning if the server stops during a Kept call.
 func (m *Model) Stream(ctx context.Context, req model.Request, emit func(model.Delta)) (model.Result, error) {
-	ask := func(ctx context.Context, req model.Request, emit func(model.Delta)) (model.Result, error) {
-		return m.streamOnce(ctx, m.hub.NewCall(m.pool, "question"), false, req, emit)
+	ask := func(ctx context.Context, req model.Request, emit func(model.Delta)) (result model.Result, err error) {
+		for range questionTries {
+			result, err = m.streamOnce(ctx, m.hub.NewCall(m.pool, "question"), false, req, emit)
+			if failure, ok := errors.AsType[*model.Error](err); !ok || failure.Fault != model.Unsent {
+				break
+			}
+		}
+		return result, err
 	}
 	kept, isUsed := m.Kept, false
 	if kept == nil {
@@ -61,8 +72,10 @@ func (m *Model) streamOnce(
 	if err := e.prepare(ctx); err != nil {
 		return model.Result{}, err
 	}
-	return m.provider.Meter(ctx, req, emit, func(emit func(model.Delta)) (model.Result, error) {
+	var worker string
+	result, err := m.provider.Meter(ctx, req, emit, func(emit func(model.Delta)) (model.Result, error) {
 		end, err := e.run(ctx, m.job(askReply, req), emit)
+		worker = end.Worker
 		if isKept && errors.Is(err, context.Canceled) && errors.Is(context.Cause(ctx), problem.ErrStopped) {
 			return model.Result{}, model.ErrLeftRunning
 		}
@@ -70,6 +83,24 @@ func (m *Model) streamOnce(
 			m.hub.Discard(call)
 		}
 		return end.Result, err
+	})
+	if m.anotherMayAnswer(worker, err) {
+		err = &model.Error{Fault: model.Unsent, Message: "One worker’s model has failed. " + err.Error()}
+	}
+	return result, err
+}
+
+// anotherMayAnswer notes how a worker has ended a call. It reports whether that may be the worker's
+// own fault, and the pool has one at which this model has not yet failed.
+func (m *Model) anotherMayAnswer(worker string, err error) bool {
+	if worker == "" || workersFailure(err) == nil {
+		return false
+	}
+	if !slices.Contains(m.failedAt, worker) {
+		m.failedAt = append(m.failedAt, worker)
+	}
+	return slices.ContainsFunc(m.hub.roster.entry(m.pool).Workers, func(w WorkerStatus) bool {
+		return w.takesCalls() && !slices.Contains(m.failedAt, w.ID)
 	})
 }
 
@@ -104,22 +135,22 @@ func (m *Model) Embed(ctx context.Context, name string, texts []string) ([][]flo
 
 func (m *Model) job(ask string, req model.Request) job {
 	p := m.provider
-	return job{Ask: ask, API: p.API, Preset: p.Preset, StallTimeout: p.StallTimeout, Request: req}
+	hasPeers := len(m.hub.roster.entry(m.pool).Workers) > 1
+	return job{Ask: ask, API: p.API, Preset: p.Preset, StallTimeout: p.StallTimeout, Request: req, HasPeers: hasPeers}
 }
 
 // questionTries lets a question outlast the loss of a worker, its model or NATS, since its callers ask only once.
 const questionTries = 3
 
 func (m *Model) ask(ctx context.Context, j job) (end outcome, err error) {
-	for try := 1; try <= questionTries; try++ {
+	for range questionTries {
 		e := m.newExchange(m.hub.NewCall(m.pool, j.Ask))
 		if err = e.prepare(ctx); err == nil {
 			end, err = e.run(ctx, j, func(model.Delta) {})
 			m.hub.Discard(e.call)
 		}
 		e.begun()
-		anotherMayAnswer := e.taken && isUnreachable(err) && try < len(m.hub.roster.entry(m.pool).Workers)
-		if !e.lost && !anotherMayAnswer {
+		if !e.lost && !m.anotherMayAnswer(end.Worker, err) {
 			break
 		}
 	}

@@ -15,7 +15,9 @@ package pool
 import (
 	"errors"
 	"fmt"
+	"net/http"
 	"regexp"
+	"slices"
 	"time"
 
 	"github.com/chatkeep/chatkeep/app/model"
@@ -23,7 +25,7 @@ import (
 
 // protocol must be raised whenever a job, a ticket or an event changes, with the types of package model
 // in them. Workers take only the tickets of their own protocol.
-const protocol = 1
+const protocol = 2
 
 // A pool has two queues, so that a quick question never waits behind replies.
 var (
@@ -71,6 +73,8 @@ type job struct {
 	StallTimeout time.Duration
 	Request      model.Request
 	Texts        []string `json:",omitempty"`
+	// HasPeers says that the pool has other workers, to which a failing one can leave its calls.
+	HasPeers bool
 }
 
 func (j job) queue() string {
@@ -106,6 +110,8 @@ type event struct {
 
 // outcome is the answer to a job, in the fields for what it asked.
 type outcome struct {
+	// Worker is the ID of the one that has answered.
+	Worker       string
 	Failure      *model.Error
 	Result       model.Result
 	Models       []model.Info
@@ -114,7 +120,17 @@ type outcome struct {
 	Vectors      [][]float32
 }
 
-func isUnreachable(err error) bool {
+// workersFailure returns the failure in err if it may lie with one worker's model server, and not with the request.
+// That server is down or broken, or the worker has the wrong address or key, or lacks the model.
+func workersFailure(err error) *model.Error {
 	failure, ok := errors.AsType[*model.Error](err)
-	return ok && failure.Fault == model.Unreachable
+	if !ok || failure.Fault == model.Overflow {
+		return nil
+	}
+	setUp := []int{http.StatusUnauthorized, http.StatusForbidden, http.StatusNotFound, http.StatusMethodNotAllowed}
+	isServers := failure.Status >= http.StatusInternalServerError || slices.Contains(setUp, failure.Status)
+	if failure.Fault == model.Unreachable || isServers {
+		return failure
+	}
+	return nil
 }

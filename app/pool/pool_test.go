@@ -11,7 +11,7 @@ import (
 )
 
 // shapes has the checksum of each protocol's types.
-var shapes = map[int]string{1: "8dbb4b4596ac"}
+var shapes = map[int]string{1: "8dbb4b4596ac", 2: "09f057b091e1"}
 
 // A worker would pass over a field that it does not know, and so drop an image or a tool in silence.
 func TestTheProtocolIsRaisedWhenItsTypesChange(t *testing.T) {

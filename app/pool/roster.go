@@ -29,7 +29,7 @@ type WorkerStatus struct {
 	Concurrency int `json:"concurrency"`
 	// Leaving says that it finishes its calls, and takes no more.
 	Leaving bool `json:"leaving"`
-	// Error says why its latest call did not reach its model.
+	// Error says how its model server failed its latest call.
 	Error string `json:"error"`
 }
 

@@ -23,7 +23,7 @@ const (
 	fetchTimeout = 2 * time.Second
 	// maxQuestions are answered at once, beside the replies.
 	maxQuestions = 32
-	// restAfterFailure keeps a worker whose model is down, and which so ends calls fastest, from taking them all.
+	// restAfterFailure keeps a worker whose model fails, and which so ends calls fastest, from taking them all.
 	restAfterFailure = 3 * time.Second
 )
 
@@ -38,11 +38,12 @@ type Worker struct {
 	ModelURL, ModelKey string
 	Logger             *slog.Logger
 
+	id       string
 	conn     *connection
 	calls    sync.WaitGroup
 	running  atomic.Int64
 	memories sync.Map // API and preset → *model.Memory
-	// outage is set from a call that does not reach the model until one that does.
+	// outage is set from a call that its model server fails until one that it answers.
 	outage atomic.Pointer[outage]
 }
 
@@ -67,6 +68,7 @@ func (w *Worker) Run(ctx context.Context) (err error) {
 		return err
 	}
 	defer w.conn.nats.Close()
+	w.id = rand.Text()
 	w.Logger.Info("The worker has started", "pool", w.Pool, "concurrency", w.Concurrency)
 
 	w.calls.Go(func() { w.takeCalls(ctx, replyQueue, w.Concurrency) })
@@ -78,7 +80,7 @@ func (w *Worker) Run(ctx context.Context) (err error) {
 	}()
 
 	status := WorkerStatus{
-		ID: rand.Text(), Name: w.Name, Version: w.Version, Protocol: protocol, Concurrency: w.Concurrency,
+		ID: w.id, Name: w.Name, Version: w.Version, Protocol: protocol, Concurrency: w.Concurrency,
 	}
 	for leave := ctx.Done(); ; {
 		w.announce(status)

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/http"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -78,6 +79,7 @@ func (w *Worker) answer(ctx context.Context, log *callLog, emit func(model.Delta
 			w.noteOutage(j, err)
 		}
 	}
+	end.Worker = w.id
 	if err == nil {
 		return end
 	}
@@ -90,13 +92,22 @@ func (w *Worker) answer(ctx context.Context, log *callLog, emit func(model.Delta
 
 // noteOutage takes the error with which a job has ended, or nil.
 func (w *Worker) noteOutage(j job, err error) {
-	switch {
-	case isUnreachable(err):
-		w.outage.Store(&outage{message: err.Error(), restUntil: time.Now().Add(restAfterFailure)})
-		w.Logger.Warn("The model is unreachable", "error", err)
-	case j.Ask != askContextSize && j.Ask != askPrefill: // those may be answered without a request
-		w.outage.Store(nil)
+	failure := workersFailure(err)
+	if failure == nil {
+		if j.Ask != askContextSize && j.Ask != askPrefill { // those may be answered without a request
+			w.outage.Store(nil)
+		}
+		return
 	}
+	o := &outage{message: failure.Message}
+	if failure.Fault != model.Unreachable { // the server's own words may quote the chat
+		o.message = fmt.Sprintf("The model answered %d %s.", failure.Status, http.StatusText(failure.Status))
+	}
+	if j.HasPeers {
+		o.restUntil = time.Now().Add(restAfterFailure)
+	}
+	w.outage.Store(o)
+	w.Logger.Warn("The model has failed a call", "error", o.message)
 }
 
 func readJob(ctx context.Context, log *callLog) (j job, images map[string][]byte, err error) {

@@ -25,7 +25,7 @@ func TestAWorkerTellsNoAnswerFromAModelThatIsDown(t *testing.T) {
 		isUp.Store(up)
 		for _, ask := range []string{askContextSize, askPrefill} {
 			j := job{Ask: ask, Request: model.Request{Model: "a"}}
-			if _, err := do(t.Context(), j, worker.provider(j), nil); up && err != nil || !up && !isUnreachable(err) {
+			if _, err := do(t.Context(), j, worker.provider(j), nil); up && err != nil || !up && workersFailure(err) == nil {
 				t.Errorf("%s, with the model up: %v, gave %v", ask, up, err)
 			}
 		}

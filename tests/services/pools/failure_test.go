@@ -210,6 +210,52 @@ func TestAWorkerWhoseModelIsDownLeavesCallsToOthers(t *testing.T) {
 	})
 }
 
+func TestAWorkerThatIsWronglySetUpCostsNoReplyAndNoTitle(t *testing.T) {
+	for _, status := range []int{http.StatusUnauthorized, http.StatusNotFound, http.StatusInternalServerError} {
+		t.Run(http.StatusText(status), func(t *testing.T) {
+			s := newSetUp(t, h.Env{"CHATKEEP_TITLES": "model"})
+			gate := h.NewGate(1)
+			s.model.On("First", h.Reply{Text: "one two", Gate: gate})
+			h.StartWorker(t, s.nats.Address, s.model.URL, 1)
+			first := s.begin("First", "one")
+
+			// While the good worker is full, only the bad one takes calls.
+			broken := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+				http.Error(w, `{"error":{"message":"Cannot say Second"}}`, status)
+			}))
+			t.Cleanup(broken.Close)
+			h.StartWorker(t, s.nats.Address, broken.URL+"/v1", 2)
+			s.server.AwaitWorkers(2)
+			second := s.ann.Send("", "Second")
+			ledger := s.server.DB("data.db")
+			h.Eventually(t, "a second try", func() bool {
+				var calls int
+				err := ledger.QueryRow(`SELECT count(*) FROM usage_calls WHERE task = ? AND NOT open`, second.Task).Scan(&calls)
+				return err == nil && calls > 1
+			})
+			h.Eventually(t, "admins to see the status, and nothing of the chat", func() bool {
+				seen := s.server.PoolStatus().Raw
+				return strings.Contains(seen, http.StatusText(status)) && !strings.Contains(seen, "Second")
+			})
+
+			gate.Open()
+			s.want(first, "one two", 0)
+			s.want(second.Task, "You said: Second", 0)
+			h.Eventually(t, "the chat's title", func() bool { return s.ann.View("sessions", second.Session).Str("title") != "Second" })
+		})
+	}
+}
+
+func TestAReplyDoesNotWaitForAPoolThatItsProviderHasLeft(t *testing.T) {
+	s := newSetUp(t)
+	task := s.ann.Send("", "Hello").Task
+	s.awaitNotice(task, "none is connected")
+	s.server.Owner().Update("providers", s.provider, h.Fields{"pool": "other"}).OK()
+	if end := s.ann.Wait(task); !strings.Contains(end.Str("error"), "no longer uses the pool "+h.Pool) {
+		t.Errorf("the reply ended with %s", end.Body)
+	}
+}
+
 func TestAModelsRefusalComesThrough(t *testing.T) {
 	s := newSetUp(t)
 	s.startWorker()
