@@ -177,6 +177,8 @@ func TestXLSXNumbersAreRightWhateverTheirFormat(t *testing.T) {
 		{2500, custom(`[>=1000000]0.0,,"M";[>=1000]0.0,"K";0`), "2500"},
 		{-500, custom(`#,##0.00_);[Red]#,##0.00`), "-500.00"},
 		{-500, custom(`#,##0.00;[Red]-#,##0.00`), "-500.00"},
+		{12.5, custom(`General\ "kg"`), "12.5 kg"},
+		{12, custom(`General" kg"`), "12 kg"},
 		{-5, custom(`+0.0;[Red]0.0`), "-5.0"},
 		{1234.5, custom(`#\ ##0.00\ "zł"`), "1,234.50 zł"},
 		{-500, custom(`#,##0;(#,##0)`), "(500)"},

@@ -22,6 +22,8 @@ var (
 	colourOrPadding = regexp.MustCompile(`\[[A-Za-z]+\d*\]|_.`)
 	// spacedThousands matches groups of digits whose spaces excelize would put in the wrong places.
 	spacedThousands = regexp.MustCompile(`(#+\\?\p{Zs})+##0`)
+	// generalWithUnit matches the start of a format such as General "kg", whose unit excelize would drop.
+	generalWithUnit = regexp.MustCompile(`^General([\\ "])`)
 )
 
 // mendFormats replaces the number formats that would give a wrong value, in excelize or without their colour.
@@ -32,7 +34,8 @@ func mendFormats(book *excelize.File) {
 	custom := map[int]string{}
 	if book.Styles.NumFmts != nil {
 		for _, format := range book.Styles.NumFmts.NumFmt {
-			format.FormatCode = withMinusSign(spacedThousands.ReplaceAllString(format.FormatCode, "#,##0"))
+			code := spacedThousands.ReplaceAllString(format.FormatCode, "#,##0")
+			format.FormatCode = withMinusSign(generalWithUnit.ReplaceAllString(code, "0.##########$1"))
 			custom[format.NumFmtID] = format.FormatCode
 		}
 	}
