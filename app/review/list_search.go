@@ -18,10 +18,7 @@ import (
 
 // countMatchesAhead is how far past its page a list with a search counts, which
 // bounds what a common word costs.
-const countMatchesAhead = 100
-
-// scansPerMatch is about how many chats can be scanned in the time that it takes to look up one match.
-const scansPerMatch = 3
+const countMatchesAhead = 300
 
 // matchingChats holds the newest match of each chat, by the chat's id.
 type matchingChats map[string]search.Match
@@ -91,21 +88,10 @@ func (s *Service) addRevivedChats(
 	if err != nil && !errors.Is(err, sql.ErrNoRows) { // no row if the chats were deleted meanwhile
 		return fmt.Errorf("find where the page ends: %w", err)
 	}
-	scope.Chats = dbx.And(scope.Chats, dbx.NewExp("lastActivity >= {:since}", dbx.Params{"since": since}))
-	var recent, all int
-	err = db.Select("count(*)", "(SELECT coalesce(max(rowid), 0) FROM sessions)").From(chat.Sessions).
-		Where(scope.Chats).Row(&recent, &all)
-	if err != nil {
-		return fmt.Errorf("count the recent chats: %w", err)
-	}
-	take := func(match search.Match) bool {
+	recent := dbx.NewExp("lastActivity >= {:since}", dbx.Params{"since": since})
+	scope.Chats = dbx.And(scope.Chats, recent, dbx.Not(found.condition()))
+	return query.Scan(ctx, db, scope, last, func(match search.Match) bool {
 		found.add(match)
 		return true
-	}
-	// Of the recent chats n match, which tells how many of all do. A rare word has few matches and many recent chats.
-	if matches := n * all / max(recent, 1); matches*scansPerMatch < recent {
-		return query.Find(ctx, db, scope, take)
-	}
-	scope.Chats = dbx.And(scope.Chats, dbx.Not(found.condition()))
-	return query.Scan(ctx, db, scope, last, take)
+	})
 }

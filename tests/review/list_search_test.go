@@ -10,13 +10,6 @@ import (
 
 func TestAListFindsEveryChatInOrderOfActivity(t *testing.T) {
 	t.Parallel()
-	t.Run("a common word", func(t *testing.T) { findEveryChat(t, 0) })
-	t.Run("a rare word", func(t *testing.T) { findEveryChat(t, 30) })
-}
-
-// findEveryChat searches a history that has so many other chats for each one that matches.
-func findEveryChat(t *testing.T, others int) {
-	t.Parallel()
 	h := history{harness.Start(t)}
 	ann, admin := h.Member(), h.Admin()
 	const chats = 420
@@ -30,12 +23,6 @@ func findEveryChat(t *testing.T, others int) {
 	}
 	if output, err := h.Run("reindex"); err != nil {
 		t.Fatal(err, output)
-	}
-	_, err = h.DB("data.db").Exec(`
-		INSERT INTO sessions (title, owner, channel, lastActivity)
-		SELECT 'Other', owner, channel, lastActivity FROM sessions, (SELECT 1 FROM sessions LIMIT ?)`, others)
-	if err != nil {
-		t.Fatal(err)
 	}
 	// These chats have the oldest matches, and the newest activity.
 	revive := func(role, text string) (session, message string) {
@@ -67,8 +54,8 @@ func findEveryChat(t *testing.T, others int) {
 	}
 
 	list := ann.Get("/api/chat/sessions?q=pine+mart").OK()
-	if list.Num("totalItems") != 150 || !list.Get("totalCapped").Bool() {
-		t.Errorf("the first page counts %d, want more than 150", list.Num("totalItems"))
+	if list.Num("totalItems") != 350 || !list.Get("totalCapped").Bool() {
+		t.Errorf("the first page counts %d, want more than 350", list.Num("totalItems"))
 	}
 	wantList(t, "messages", list.Strs("items.#.hit.message")[:2], message, "")
 	wantList(t, "highlights", highlighted(list.At("items.0.hit")), "Pine", "Marten")
