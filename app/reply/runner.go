@@ -254,8 +254,12 @@ func (r *Runner) Abandon(record *chat.Task) {
 	}
 	r.startMu.Unlock()
 
-	if t == nil && record.IsUnfinished() { // it was parked
-		r.counters.update(func(s *Stats) { s.Ended[deleted]++ })
+	if !record.IsUnfinished() {
+		return
+	}
+	// It is counted here alone, since a task at work may notice the delete first and be gone by now.
+	r.counters.update(func(s *Stats) { s.Ended[deleted]++ })
+	if t == nil { // it was parked
 		r.watchers.notify(record.Id)
 		r.wakeQueued(record.Session())
 	}

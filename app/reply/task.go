@@ -167,11 +167,12 @@ func (t *task) end(cause error) {
 	if errors.Is(err, problem.ErrStopped) {
 		return
 	}
+	t.endPoolCall()
 	if errors.Is(err, problem.ErrNotFound) {
 		status = deleted
+	} else {
+		t.reportEnd(status)
 	}
-	t.endPoolCall()
-	t.reportEnd(status)
 	t.runner.release(t)
 	close(t.ended)
 	t.runner.wakeQueued(t.record.Session())
