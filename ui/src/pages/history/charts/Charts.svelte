@@ -56,7 +56,9 @@
   }
 
   function agentBar(id: string, parts: Bar['parts']): Bar {
-    return { label: agents.find(id)?.name ?? t('No agent'), href: replyLink(id || noAgent), parts };
+    // The figures can arrive ahead of the agents' names.
+    const unnamed = id && !agents.all ? '…' : t('No agent');
+    return { label: agents.find(id)?.name ?? unnamed, href: replyLink(id || noAgent), parts };
   }
 
   const chatsWith = (counts: Overview['topics'], wanted: string) =>

@@ -1,1 +1,0 @@
-import{sn as e,un as t}from"./index-B2nVB4wM.js";var n=`/api/chat/sync`,r=()=>e.send(n,{method:`POST`,...t()});export{n,r as t};
