@@ -87,6 +87,7 @@ func (p *planner) measure(attached map[string][]chat.Attachment, budget int) err
 	}
 
 	var history, results int
+	needsQuestions := true
 	for next, err := range turnsBefore(p.runner.chats, p.session.ID, p.record.Prompt()) {
 		if err != nil {
 			return err
@@ -107,10 +108,11 @@ func (p *planner) measure(attached map[string][]chat.Attachment, budget int) err
 		}
 		delete(attached, next.id)
 
-		if p.needsQuestions() {
+		if needsQuestions {
 			p.questions = append(p.questions, next.question)
+			needsQuestions = p.needsQuestions()
 		}
-		if !p.needsQuestions() && len(attached) == 0 {
+		if !needsQuestions && len(attached) == 0 {
 			break
 		}
 	}
