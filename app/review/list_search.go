@@ -2,8 +2,6 @@ package review
 
 import (
 	"context"
-	"database/sql"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -30,9 +28,8 @@ func (m matchingChats) add(match search.Match) {
 	}
 }
 
-func (m matchingChats) condition() dbx.Expression {
-	ids := records.JSONList(slices.Collect(maps.Keys(m)))
-	return dbx.NewExp("sessions.id IN (SELECT value FROM json_each({:matching}))", dbx.Params{"matching": ids})
+func isAmong(chats []string) dbx.Expression {
+	return dbx.NewExp("sessions.id IN (SELECT value FROM json_each({:ids}))", dbx.Params{"ids": records.JSONList(chats)})
 }
 
 // searchSessions fills in a page of the list for a filter that has a Query.
@@ -43,6 +40,7 @@ func (s *Service) searchSessions(ctx context.Context, actor access.Actor, f Filt
 	}
 	limit := page.end() + countMatchesAhead
 	found := matchingChats{}
+	scope.Done = found
 	var last search.Match
 	err = query.Find(ctx, s.app.ConcurrentDB(), scope, func(match search.Match) bool {
 		found.add(match)
@@ -53,12 +51,14 @@ func (s *Service) searchSessions(ctx context.Context, actor access.Actor, f Filt
 		return fmt.Errorf("search chats: %w", err)
 	}
 	page.count(len(found), limit)
+	candidates := slices.Collect(maps.Keys(found))
 	if page.TotalCapped {
-		if err := s.addRevivedChats(ctx, query, scope, last, found, page.end()); err != nil {
+		candidates, err = s.firstChats(ctx, query, scope, last, found, page.end())
+		if err != nil {
 			return err
 		}
 	}
-	if err := s.fillPage(actor, page, f, chat.Sessions, found.condition()); err != nil {
+	if err := s.fillPage(actor, page, f, chat.Sessions, isAmong(candidates)); err != nil {
 		return err
 	}
 
@@ -66,7 +66,7 @@ func (s *Service) searchSessions(ctx context.Context, actor access.Actor, f Filt
 	for _, session := range page.Items {
 		matches = append(matches, found[session.Id])
 	}
-	hits, err := s.hits(actor, query, matches)
+	hits, err := s.hits(actor, query, matches, page.Items)
 	for _, session := range page.Items {
 		if i := slices.IndexFunc(hits, func(hit Hit) bool { return hit.Session == session.Id }); i >= 0 {
 			session.Set("hit", hits[i])
@@ -75,23 +75,38 @@ func (s *Service) searchSessions(ctx context.Context, actor access.Actor, f Filt
 	return err
 }
 
-// addRevivedChats completes the first n of the list after a search that stopped at last.
+// firstChats returns chats among which are the first n of the list, after a search that stopped at last.
 // The search goes by a match's date and the list by a chat's last activity, so a chat
-// that matched long ago and was active since is still missing.
-func (s *Service) addRevivedChats(
+// that matched long ago and was active since is still missing. It is added to found.
+func (s *Service) firstChats(
 	ctx context.Context, query search.Query, scope search.Scope, last search.Match, found matchingChats, n int,
-) error {
+) (ids []string, err error) {
 	db := s.app.ConcurrentDB()
-	var since string
-	err := db.Select("lastActivity").From(chat.Sessions).Where(found.condition()).
-		OrderBy("lastActivity DESC").Offset(int64(n - 1)).Limit(1).Row(&since)
-	if err != nil && !errors.Is(err, sql.ErrNoRows) { // no row if the chats were deleted meanwhile
-		return fmt.Errorf("find where the page ends: %w", err)
+	var first []struct {
+		ID           string
+		LastActivity string `db:"lastActivity"`
 	}
-	recent := dbx.NewExp("lastActivity >= {:since}", dbx.Params{"since": since})
-	scope.Chats = dbx.And(scope.Chats, recent, dbx.Not(found.condition()))
-	return query.Scan(ctx, db, scope, last, func(match search.Match) bool {
+	err = db.Select("id", "lastActivity").From(chat.Sessions).Where(isAmong(slices.Collect(maps.Keys(found)))).
+		OrderBy("lastActivity DESC", "rowid DESC").Limit(int64(n)).All(&first)
+	if err != nil {
+		return nil, fmt.Errorf("find where the page ends: %w", err)
+	}
+	for _, session := range first {
+		ids = append(ids, session.ID)
+	}
+	if len(first) == n { // unless most were deleted meanwhile
+		since := dbx.Params{"since": first[n-1].LastActivity}
+		scope.Chats = dbx.And(scope.Chats, dbx.NewExp("lastActivity >= {:since}", since))
+	}
+
+	var recent int
+	if err := db.Select("count(*)").From(chat.Sessions).Where(scope.Chats).WithContext(ctx).Row(&recent); err != nil {
+		return nil, fmt.Errorf("count the recent chats: %w", err)
+	}
+	err = query.FindRest(ctx, db, scope, recent, last, func(match search.Match) bool {
 		found.add(match)
+		ids = append(ids, match.Session)
 		return true
 	})
+	return ids, err
 }

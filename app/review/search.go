@@ -77,7 +77,15 @@ func (s *Service) Search(ctx context.Context, actor access.Actor, f Filter, page
 	if err != nil {
 		return nil, fmt.Errorf("search messages: %w", err)
 	}
-	result.Items, err = s.hits(actor, query, matches)
+	var ids []string
+	for _, m := range matches {
+		ids = append(ids, m.Session)
+	}
+	sessions, err := records.ByIDs[chat.Session](s.app, ids)
+	if err != nil {
+		return nil, err
+	}
+	result.Items, err = s.hits(actor, query, matches, sessions)
 	return result, err
 }
 
@@ -103,23 +111,21 @@ func (f Filter) search(actor access.Actor) (query search.Query, scope search.Sco
 	return query, scope, nil
 }
 
-// hits reads what the matches name, and leaves out what has gone meanwhile.
-func (s *Service) hits(actor access.Actor, query search.Query, matches []search.Match) ([]Hit, error) {
-	var sessionIDs, messageIDs []string
+// hits reads what the matches name in these chats, and leaves out what has gone meanwhile.
+func (s *Service) hits(
+	actor access.Actor, query search.Query, matches []search.Match, chats []*chat.Session,
+) ([]Hit, error) {
+	var messageIDs, ownerIDs []string
 	for _, m := range matches {
-		sessionIDs, messageIDs = append(sessionIDs, m.Session), append(messageIDs, m.Message)
+		messageIDs = append(messageIDs, m.Message)
 	}
-	sessions, err := byID[chat.Session](s.app, sessionIDs)
-	if err != nil {
-		return nil, err
+	sessions := map[string]*chat.Session{}
+	for _, session := range chats {
+		sessions[session.Id], ownerIDs = session, append(ownerIDs, session.Owner())
 	}
 	messages, err := byID[chat.Message](s.app, messageIDs)
 	if err != nil {
 		return nil, err
-	}
-	var ownerIDs []string
-	for _, session := range sessions {
-		ownerIDs = append(ownerIDs, session.Owner())
 	}
 	owners, err := byID[access.User](s.app, ownerIDs)
 	if err != nil {

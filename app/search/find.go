@@ -3,18 +3,18 @@ package search
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"fmt"
 	"math"
 	"strings"
 
 	"github.com/pocketbase/dbx"
+
+	"github.com/chatkeep/chatkeep/app/sqlite"
 )
 
-// A prefix is common while at least this many of every so many entries have it.
-const (
-	commonHits   = 8
-	commonWindow = 400
-)
+// manyChats is the number of chats beyond which FindRest tries the index before it reads their entries.
+const manyChats = 2000
 
 // Scope is where to look.
 type Scope struct {
@@ -24,6 +24,15 @@ type Scope struct {
 	Chats dbx.Expression
 	// MayBeSmall says that an index serves Chats, and that few chats may pass it.
 	MayBeSmall bool
+	// Done, if given, has the chats whose further matches may be passed over. take may add to it.
+	Done map[string]Match
+}
+
+func (s Scope) wanted() sqlite.Predicate {
+	return func(session []byte) bool {
+		_, done := s.Done[string(session)]
+		return !done
+	}
 }
 
 // Match names an entry.
@@ -39,11 +48,36 @@ func (q Query) Find(ctx context.Context, db dbx.Builder, scope Scope, take func(
 	if err != nil {
 		return fmt.Errorf("measure the scope: %w", err)
 	}
-	if small {
-		return q.Scan(ctx, db, scope, Match{}, take)
+	return q.withLongTexts(ctx, db, scope, take, func(visit visitor) error {
+		if small {
+			return q.scan(ctx, db, scope, math.MaxInt64, visit)
+		}
+		w := walk{ctx: ctx, db: db, scope: scope, visit: visit, before: math.MaxInt64, stepsLeft: math.MaxInt}
+		return w.find(q)
+	})
+}
+
+// FindRest goes on after a Find that stopped at last, in a scope that has been narrowed to
+// so many chats. Long texts come again. Its time grows with the chats, however common the words are.
+func (q Query) FindRest(
+	ctx context.Context, db dbx.Builder, scope Scope, chats int, last Match, take func(Match) bool,
+) error {
+	before := int64(math.MaxInt64) // stands if the entry has been removed meanwhile
+	err := db.Select("entry").From("search_entries").
+		Where(dbx.HashExp{"session": last.Session, "message": last.Message}).WithContext(ctx).Row(&before)
+	if err != nil && !errors.Is(err, sql.ErrNoRows) {
+		return fmt.Errorf("find where the search stopped: %w", err)
 	}
-	findShort := func(visit visitor) error { return q.walkIndex(ctx, db, scope, visit) }
-	return q.withLongTexts(ctx, db, scope, take, findShort)
+	return q.withLongTexts(ctx, db, scope, take, func(visit visitor) error {
+		// A step in the index costs as much as a look into a chat, and a rare word has fewer entries left.
+		w := walk{ctx: ctx, db: db, scope: scope, visit: visit, before: before, stepsLeft: chats}
+		if chats > manyChats {
+			if err := w.find(q); err != nil || w.stepsLeft > 0 {
+				return err
+			}
+		}
+		return q.scan(ctx, db, scope, w.before, visit)
+	})
 }
 
 // visitor is given matches newest first, until it returns false.
@@ -74,90 +108,6 @@ func (q Query) withLongTexts(
 	}
 	takeLongAfter(math.MinInt64)
 	return nil
-}
-
-// walkIndex finds the short texts.
-//
-// FTS5 reads a whole word's entries only as far as they are wanted, but gathers
-// all of a prefix's before it gives the first. So the walk leaves prefixes out and
-// checks them against each entry's terms, which is quick while they are common.
-// When they turn out to be rare, FTS5 has little to gather and does the rest.
-func (q Query) walkIndex(ctx context.Context, db dbx.Builder, scope Scope, visit visitor) error {
-	var whole, prefixes []phrase
-	for _, p := range q.phrases {
-		if p.prefix {
-			prefixes = append(prefixes, p)
-		} else {
-			whole = append(whole, p)
-		}
-	}
-
-	w := walk{ctx: ctx, db: db, scope: scope, visit: visit, before: math.MaxInt64}
-	rare, err := w.run(whole, prefixes)
-	if rare {
-		_, err = w.run(q.phrases, nil)
-	}
-	return err
-}
-
-// walk goes back through the index.
-type walk struct {
-	ctx    context.Context
-	db     dbx.Builder
-	scope  Scope
-	visit  visitor
-	before int64
-}
-
-// run has FTS5 look up some phrases and checks the others itself. It gives up if those are rare.
-func (w *walk) run(lookUp, check []phrase) (rare bool, err error) {
-	rows, err := w.query(lookUp, check).WithContext(w.ctx).Rows()
-	if err != nil {
-		return false, err
-	}
-	defer rows.Close()
-
-	var seen, hits int
-	for rows.Next() {
-		seen++
-		var message, session sql.NullString
-		if err := rows.Scan(&w.before, &message, &session); err != nil {
-			return false, err
-		}
-		if session.Valid && !w.visit(numberedMatch{Match{session.String, message.String}, w.before}) {
-			return false, nil
-		}
-		if message.Valid {
-			hits++
-		}
-		if seen%commonWindow == 0 && len(check) > 0 {
-			if hits < commonHits {
-				return true, nil
-			}
-			hits = 0
-		}
-	}
-	return false, rows.Err()
-}
-
-// query gives a row for each entry that FTS5 finds. It has a message if the entry
-// passes the check, and also a session if that is in scope.
-func (w *walk) query(lookUp, check []phrase) *dbx.SelectQuery {
-	passes, params := "TRUE", dbx.Params{}
-	for i, p := range check {
-		name := fmt.Sprint("prefix", i)
-		passes += " AND instr(terms, {:" + name + "})"
-		params[name] = " " + strings.Join(p.terms, " ")
-	}
-	query := w.db.Select("search.rowid", "message", "sessions.id").From("search").
-		LeftJoin("search_entries", dbx.NewExp("entry = iif("+passes+", search.rowid, NULL)", params)).
-		LeftJoin("sessions", dbx.And(dbx.NewExp("sessions.id = session"), w.scope.Chats)).
-		Where(dbx.NewExp("search.rowid < {:before}", dbx.Params{"before": w.before})).
-		OrderBy("search.rowid DESC")
-	if match := expression(lookUp, w.scope.Owners); match != "" {
-		query.AndWhere(dbx.NewExp("search MATCH {:match}", dbx.Params{"match": match}))
-	}
-	return query
 }
 
 // expression asks in FTS5's syntax for all of the phrases and one of the owners.

@@ -1,12 +1,15 @@
 package search
 
 import (
+	"bytes"
 	"context"
 	"fmt"
-	"math"
+	"slices"
 	"strings"
 
 	"github.com/pocketbase/dbx"
+
+	"github.com/chatkeep/chatkeep/app/sqlite"
 )
 
 // smallScope is the number of entries up to which reading them all is quicker than
@@ -30,24 +33,17 @@ func (s Scope) chatIDs(db dbx.Builder) *dbx.Query {
 	return db.Select("id").From("sessions").Where(s.Chats).Build()
 }
 
-// Scan is like Find, but reads the chats' own entries instead of the index, so it suits a
-// scope of few entries however common the words are. If last is where a Find stopped, it
-// does not read again the short texts up to there.
-func (q Query) Scan(ctx context.Context, db dbx.Builder, scope Scope, last Match, take func(Match) bool) error {
-	findShort := func(visit visitor) error { return q.scan(ctx, db, scope, last, visit) }
-	return q.withLongTexts(ctx, db, scope, take, findShort)
-}
-
-func (q Query) scan(ctx context.Context, db dbx.Builder, scope Scope, last Match, visit visitor) error {
-	params := dbx.Params{"lastSession": last.Session, "lastMessage": last.Message, "newest": int64(math.MaxInt64)}
+// scan finds the short texts before an entry. It reads the chats' own entries instead of the
+// index, so it suits a scope of few entries however common the words are.
+func (q Query) scan(ctx context.Context, db dbx.Builder, scope Scope, before int64, visit visitor) error {
+	params := dbx.Params{"before": before, "wanted": scope.wanted(), "check": hasAll(q.phrases, scope.Owners)}
 	chats := scope.chatIDs(db)
 	rows, err := db.NewQuery(`
 		SELECT session, message, entry
 		FROM (` + chats.SQL() + `) chats
-		CROSS JOIN search_entries ON session = chats.id AND +entry < coalesce(
-			(SELECT entry FROM search_entries WHERE session = {:lastSession} AND message = {:lastMessage}), {:newest})
-		CROSS JOIN search ON search.rowid = entry
-		WHERE ` + q.condition(scope.Owners, params) + `
+		CROSS JOIN search_entries ON session = chats.id AND +entry < {:before}
+		CROSS JOIN search_content ON search_content.id = entry
+		WHERE passes({:wanted}, chats.id) AND passes({:check}, c0)
 		ORDER BY entry DESC`).Bind(chats.Params()).Bind(params).WithContext(ctx).Rows()
 	if err != nil {
 		return fmt.Errorf("scan chats for matches: %w", err)
@@ -65,26 +61,25 @@ func (q Query) scan(ctx context.Context, db dbx.Builder, scope Scope, last Match
 	return rows.Err()
 }
 
-// condition asks in SQL what expression asks of FTS5, and adds its values to params.
-func (q Query) condition(owners []string, params dbx.Params) string {
-	contains := func(terms string) string {
-		name := fmt.Sprint("terms", len(params))
-		params[name] = " " + terms
-		return "instr(' ' || terms || ' ', {:" + name + "})"
-	}
-	var all, anyOwner []string
-	for _, p := range q.phrases {
-		terms := strings.Join(p.terms, " ")
+// hasAll asks of an entry's terms what expression asks of FTS5. The terms are
+// read from search_content, where FTS5 keeps them, since through FTS5 each takes a statement.
+func hasAll(phrases []phrase, owners []string) sqlite.Predicate {
+	var all, anyOwner [][]byte
+	for _, p := range phrases {
+		part := " " + strings.Join(p.terms, " ")
 		if !p.prefix {
-			terms += " "
+			part += " "
 		}
-		all = append(all, contains(terms))
+		all = append(all, []byte(part))
 	}
 	for _, owner := range owners {
-		anyOwner = append(anyOwner, contains(ownerTerm(owner)+" "))
+		anyOwner = append(anyOwner, []byte(" "+ownerTerm(owner)+" "))
 	}
-	if len(anyOwner) > 0 {
-		all = append(all, "("+strings.Join(anyOwner, " OR ")+")")
+	var padded []byte
+	has := func(part []byte) bool { return bytes.Contains(padded, part) }
+	lacks := func(part []byte) bool { return !has(part) }
+	return func(terms []byte) bool {
+		padded = append(append(append(padded[:0], ' '), terms...), ' ')
+		return !slices.ContainsFunc(all, lacks) && (len(anyOwner) == 0 || slices.ContainsFunc(anyOwner, has))
 	}
-	return strings.Join(all, " AND ")
 }

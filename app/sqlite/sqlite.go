@@ -106,7 +106,8 @@ func (c *connector) open(ctx context.Context) (*conn, error) {
 	}
 	inner := opened.(innerConn)
 	raw := inner.Raw()
-	if err := errors.Join(raw.Exec(c.pragmas), fts5.Register(raw), registerLike(raw)); err != nil {
+	err = errors.Join(raw.Exec(c.pragmas), fts5.Register(raw), registerLike(raw), registerPasses(raw))
+	if err != nil {
 		return nil, errors.Join(err, inner.Close())
 	}
 	return &conn{innerConn: inner, idle: map[string]*stmt{}}, nil
