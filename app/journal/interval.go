@@ -2,14 +2,20 @@ package journal
 
 import "time"
 
+// The gap between two commits grows with the number of replies that the first has updated. An update costs
+// a row, a read and a write to each reader whatever its size, so a busy server passes on several tokens at a time.
 const (
-	// minGap lies between any two commits. A lone token is committed at once;
-	// under load, many share a transaction.
+	// minGap lies between any two commits. A lone token is committed at once.
 	minGap = 5 * time.Millisecond
-	// updatesPerCore bounds how many replies a second get new text. An update costs
-	// a row and a write to each reader whatever its size, so a busy server keeps up
-	// by passing on several tokens at a time.
+	// Up to unseenGap, which is one frame of a screen, each update adds gapPerUpdate. That spares the disk most syncs.
+	gapPerUpdate = time.Millisecond
+	unseenGap    = 16 * time.Millisecond
+	// updatesPerCore bounds how many replies a second get new text.
 	updatesPerCore = 6000
+	// Beyond crowdPerCore, the replies' tokens leave ever less time for updates, so the bound
+	// falls, to leastUpdatesPerCore. Otherwise new replies would find no time to start.
+	crowdPerCore        = 500
+	leastUpdatesPerCore = 2000
 )
 
 // commitInterval is the time from the start of one commit to the earliest start of the next.
@@ -19,14 +25,19 @@ type commitInterval struct {
 }
 
 func newCommitInterval(start time.Time, updates, cores int) *commitInterval {
-	gap := time.Second * time.Duration(updates) / time.Duration(updatesPerCore*cores)
-	return &commitInterval{start, max(minGap, gap)}
+	perCore := updatesPerCore
+	if updates > crowdPerCore*cores {
+		perCore = max(leastUpdatesPerCore, updatesPerCore*crowdPerCore*cores/updates)
+	}
+	unseen := min(unseenGap, gapPerUpdate*time.Duration(updates))
+	bounded := time.Second * time.Duration(updates) / time.Duration(perCore*cores)
+	return &commitInterval{start, max(minGap, unseen, bounded)}
 }
 
 // appendDelay is the time until the last quarter of an interval begins, which is left for
 // all authors to append. It is zero unless the journal is busy.
 func (i *commitInterval) appendDelay(now time.Time) time.Duration {
-	if i == nil || i.gap == minGap {
+	if i == nil || i.gap <= unseenGap {
 		return 0
 	}
 	return i.gap - (now.Sub(i.start)+i.gap/4)%i.gap

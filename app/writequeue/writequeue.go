@@ -12,7 +12,7 @@ import (
 const (
 	// longWrite is the length of a transaction that others begin to feel. A batch of an import stays below it.
 	longWrite = 50 * time.Millisecond
-	// busyLines is about as many writes as share one commit. More than that have to wait for a later one.
+	// busyLines is the number of waiting writes beyond which each further one delays replies noticeably.
 	busyLines = 16
 )
 
