@@ -33,9 +33,10 @@ func (r *run) followMoves(c format.Chat) (format.Chat, error) {
 		}
 	}
 
+	// SQLite would rather take the index on the channel, and so read every chat that has been imported.
 	var stored string
 	err := r.app.DB().NewQuery(`
-		SELECT sessionKey FROM sessions
+		SELECT sessionKey FROM sessions INDEXED BY idx_sessions_imported
 		WHERE channel = 'import' AND owner = {:owner} AND sessionKey BETWEEN {:key} AND {:moved} || char(0x10FFFF)
 			AND (sessionKey = {:key} OR sessionKey > {:moved})
 		ORDER BY sessionKey LIMIT 1`).
