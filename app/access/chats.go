@@ -122,7 +122,13 @@ func (a Actor) VisibleFeedback() dbx.Expression {
 	if a.SeesAllFeedback() {
 		return dbx.NewExp("TRUE")
 	}
-	return dbx.HashExp{"author": a.ID}
+	return RatedBy(a.ID)
+}
+
+// RatedBy is the SQL condition on the author of a message's or a chat's feedback.
+// The plus keeps SQLite from going through all of that author's ratings.
+func RatedBy(author string) dbx.Expression {
+	return dbx.NewExp("+author = {:ratedBy}", dbx.Params{"ratedBy": author})
 }
 
 // CanPublish reports whether the actor may make a public link to the chat. Of the chats

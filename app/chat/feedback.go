@@ -81,9 +81,9 @@ func (s *Store) saveRating(actor access.Actor, r Rating) (*Feedback, error) {
 
 // earlierRating also knows an author by what they rated before they linked an account.
 func (s *Store) earlierRating(r Rating) (*Feedback, error) {
-	var same dbx.Expression = dbx.HashExp{"author": r.Author, "externalAuthor": r.ExternalAuthor}
-	if r.Author != "" {
-		same = dbx.HashExp{"author": r.Author}
+	same := access.RatedBy(r.Author)
+	if r.Author == "" {
+		same = dbx.And(same, dbx.HashExp{"externalAuthor": r.ExternalAuthor})
 	}
 	if r.ExternalAuthor != "" {
 		same = dbx.Or(same, dbx.HashExp{"externalAuthor": r.ExternalAuthor})

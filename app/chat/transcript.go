@@ -185,7 +185,7 @@ func (p pager) annotate(reader access.Actor) error {
 	if err != nil {
 		return err
 	}
-	ownRatings := dbx.And(records.In("message", idsOf(p.Items)), dbx.HashExp{"author": reader.ID})
+	ownRatings := dbx.And(records.In("message", idsOf(p.Items)), access.RatedBy(reader.ID))
 	ratings, err := records.All[Feedback](p.store.app, ownRatings)
 	if err != nil {
 		return err

@@ -97,8 +97,9 @@ func (l *Ledger) endKilledCalls(replyBytes map[string]int) error {
 				ifnull((SELECT outputPrice FROM agents WHERE id = c.agent), 0) AS price
 			FROM usage_calls c LEFT JOIN json_each({:written}) w ON w.key = task
 			WHERE open AND c.id NOT IN (SELECT value FROM json_each({:spared})))
-		UPDATE usage_calls SET open = FALSE, outputTokens = tokens, cost = cost + round(tokens * price * 1000)
-		FROM killed WHERE killed.id = usage_calls.id`).
+		UPDATE usage_calls INDEXED BY idx_usage_calls_open
+		SET open = FALSE, outputTokens = tokens, cost = cost + round(tokens * price * 1000)
+		FROM killed WHERE open AND killed.id = usage_calls.id`).
 		Bind(dbx.Params{"written": string(written), "spared": string(spared), "bytesPerToken": bytesPerToken}).Execute()
 	return problem.Wrap(err, "end the open calls")
 }
