@@ -45,7 +45,7 @@ func PrepareNew(app core.App, actor access.Actor, d *Document) error {
 		return problem.Invalid("file", "a document needs a file")
 	}
 	d.setOwner(owner)
-	d.setCounts(0, 0, 0)
+	d.describe(Text{})
 	return d.queueUpload()
 }
 

@@ -58,11 +58,12 @@ func (d *Document) setStatus(status, failure string) {
 	d.SetRaw("error", failure)
 }
 
-// setCounts describes the text that searches find.
-func (d *Document) setCounts(pages, scannedPages, passages int) {
-	d.SetRaw("pages", float64(pages))
-	d.SetRaw("scannedPages", float64(scannedPages))
-	d.SetRaw("passages", float64(passages))
+// describe takes the facts of the text that searches find.
+func (d *Document) describe(t Text) {
+	d.SetRaw("pages", float64(t.Pages))
+	d.SetRaw("scannedPages", float64(t.Scanned))
+	d.SetRaw("passages", float64(t.passages))
+	d.SetRaw("assumedEncoding", t.assumedEncoding)
 }
 
 // keepAllButFile undoes what a request has written to the other fields.

@@ -81,7 +81,7 @@ func (r *reading) begin() error {
 		if err := next.save(tx.DB()); err != nil {
 			return err
 		}
-		return next.show(tx, 0)
+		return next.show(tx)
 	})
 	if err == nil {
 		r.text = next

@@ -37,6 +37,7 @@ func (r *reading) store(ctx context.Context, file extract.Document) error {
 
 	ready := r.text
 	ready.State, ready.Pages, ready.Scanned, ready.Bytes = Ready, len(file.Pages), len(file.Scanned), w.bytes
+	ready.passages, ready.assumedEncoding = w.count, file.AssumedEncoding
 	segment := w.segment.Encode(r.text.Library)
 	return r.transact(func(tx core.App) error {
 		if err := w.saveBatch(tx); err != nil {
@@ -45,11 +46,11 @@ func (r *reading) store(ctx context.Context, file extract.Document) error {
 		if err := segment.Save(tx.DB()); err != nil {
 			return err
 		}
-		return ready.publish(tx, w.count)
+		return ready.publish(tx)
 	})
 }
 
-func (t Text) publish(tx core.App, passages int) error {
+func (t Text) publish(tx core.App) error {
 	if t.Document != "" {
 		const dropReplaced = `UPDATE document_texts SET state = 'dropped' WHERE document = {:document} AND id < {:id}`
 		if err := records.Execute(tx.DB(), dbx.Params{"document": t.Document, "id": t.ID}, dropReplaced); err != nil {
@@ -59,7 +60,7 @@ func (t Text) publish(tx core.App, passages int) error {
 	if err := t.save(tx.DB()); err != nil {
 		return err
 	}
-	return t.show(tx, passages)
+	return t.show(tx)
 }
 
 // passageWriter collects a text's passages, and saves them whenever it has many.

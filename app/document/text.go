@@ -38,6 +38,10 @@ type Text struct {
 	// Scanned counts those of the Pages that are pictures without text.
 	Pages, Scanned int
 	Bytes          int
+
+	// These are set as it becomes Ready, and only its document stores them.
+	passages        int
+	assumedEncoding string
 }
 
 // IsScan reports whether the file has failed for having only pictures of pages.
@@ -86,11 +90,11 @@ func (t Text) abandon(tx core.App) error {
 	if err != nil {
 		return fmt.Errorf("abandon a reading: %w", err)
 	}
-	return t.show(tx, 0)
+	return t.show(tx)
 }
 
-// show gives the text's state to its document, if it has one. passages counts only once it is Ready.
-func (t Text) show(tx core.App, passages int) error {
+// show gives the text's state to its document, if it has one.
+func (t Text) show(tx core.App) error {
 	if t.Document == "" {
 		return nil
 	}
@@ -100,7 +104,7 @@ func (t Text) show(tx core.App, passages int) error {
 	}
 	d.setStatus(t.State, t.Error)
 	if t.State == Ready {
-		d.setCounts(t.Pages, t.Scanned, passages)
+		d.describe(t)
 	}
 	return problem.Wrap(tx.SaveNoValidate(d), "save the document's status")
 }

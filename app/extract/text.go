@@ -2,6 +2,7 @@ package extract
 
 import (
 	"bytes"
+	"io"
 	"strings"
 
 	"github.com/chatkeep/chatkeep/app/plaintext"
@@ -14,6 +15,16 @@ func decode(content []byte) string {
 	text = strings.ReplaceAll(text, "\x00", "")
 	text = strings.ReplaceAll(text, "\r\n", "\n")
 	return strings.ReplaceAll(text, "\r", "\n")
+}
+
+func (s source) assumedEncoding() string {
+	isUndeclaredPage := s.format == formatHTML && !plaintext.DeclaresOtherEncoding(s.content)
+	if s.format != formatText && s.format != formatCSV && !isUndeclaredPage {
+		return ""
+	}
+	text := plaintext.NewReader(bytes.NewReader(s.content))
+	_, _ = io.Copy(io.Discard, text) // neither memory nor these decoders can fail
+	return text.Assumed()
 }
 
 // readText keeps text and Markdown as they are.

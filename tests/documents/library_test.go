@@ -12,6 +12,21 @@ import (
 	h "github.com/chatkeep/chatkeep/tests/harness"
 )
 
+func TestADocumentNamesTheEncodingThatWasAssumed(t *testing.T) {
+	w := start(t)
+	const cyrillic = "\xcc\xee\xf1\xea\xe2\xe0" // in Windows-1251
+	for name, c := range map[string]struct{ content, want string }{
+		"cities.csv":    {"City;People\n" + cyrillic + ";13\n", "windows-1252"},
+		"notes.txt":     {"Notes on " + cyrillic, "windows-1252"},
+		"bare.html":     {"<p>Notes on " + cyrillic, "windows-1252"},
+		"declared.html": {`<meta charset="windows-1251"><p>` + cyrillic, ""},
+		"unicode.csv":   {"City;People\nМосква;13\n", ""},
+		"lease.pdf":     {h.PDF("Pets are allowed."), ""},
+	} {
+		w.equal(name, w.ann.View("documents", w.add(name, c.content)).Str("assumedEncoding"), c.want)
+	}
+}
+
 func TestLibraryFindsPassagesAndTheirPages(t *testing.T) {
 	w := start(t)
 	lease := w.add("Mietvertrag Köln.pdf", h.PDF("The parties agree.", "", "Pets are allowed in the garden."))

@@ -11,10 +11,11 @@ export interface LibraryDocument extends BaseRecord {
   size: number;
   status: Status;
   error: string;
-  /** These three describe the text that searches find, which is the old file's until a new one is ready. */
+  /** These four describe the text that searches find, which is the old file's until a new one is ready. */
   pages: number;
   scannedPages: number;
   passages: number;
+  assumedEncoding: string;
 }
 
 export interface FoundPassage {
@@ -48,6 +49,7 @@ export function describe({
   pages,
   scannedPages,
   passages,
+  assumedEncoding: encoding,
 }: LibraryDocument): string {
   const earlier = passages ? ` ${t('The earlier version is still searched.')}` : '';
   if (status === 'failed') return fromServer(error) + earlier;
@@ -55,5 +57,8 @@ export function describe({
   const scanned =
     scannedPages &&
     plural(scannedPages, '{count} scanned page not searched', '{count} scanned pages not searched');
-  return [hasPages(name) && countPages(name, pages), formatSize(size), scanned].filter(Boolean).join(' · ');
+  const assumed = encoding && t('Read as {encoding}', { encoding });
+  return [hasPages(name) && countPages(name, pages), formatSize(size), scanned, assumed]
+    .filter(Boolean)
+    .join(' · ');
 }

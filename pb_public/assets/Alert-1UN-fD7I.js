@@ -1,0 +1,1 @@
+import{Er as e,Mr as t,Xn as n,ar as r,cr as i,gt as a,jr as o,lr as s,or as c,sr as l}from"./index-BccEFxvs.js";var u=s(`<p role="alert" class="svelte-1s6roge"> </p>`);function d(s,d){var f=i(),p=o(f),m=r=>{var i=u(),o=t(i,!0);n(i,()=>a),e(()=>c(o,d.message)),l(r,i)};r(p,e=>{d.message&&e(m)}),l(s,f)}export{d as t};

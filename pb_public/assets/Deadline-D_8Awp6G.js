@@ -1,1 +1,0 @@
-import{Br as e,E as t,Er as n,Mr as r,O as i,Vr as a,Wn as o,lr as s,or as c,sr as l,xn as u}from"./index-Dn4_LwRz.js";var d=s(`<time class="muted svelte-x4wll6"> </time>`);function f(s,f){a(f,!0);var p=d(),m=r(p,!0);n((e,t)=>{o(p,`datetime`,e),c(m,t)},[()=>i(f.date).toISOString(),()=>u(`Will be deleted on {date} if unused`,{date:t(f.date)})]),l(s,p),e()}export{f as default};

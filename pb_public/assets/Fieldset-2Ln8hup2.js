@@ -1,0 +1,1 @@
+import{Ar as e,Er as t,Mr as n,Nr as r,Ur as i,er as a,lr as o,or as s,sr as c}from"./index-BccEFxvs.js";var l=o(`<fieldset class="svelte-1d060u0"><legend class="svelte-1d060u0"> </legend> <!></fieldset>`);function u(o,u){var d=l(),f=e(d),p=n(f,!0),m=r(f,2);a(m,()=>u.children),i(d),t(()=>s(p,u.legend)),c(o,d)}export{u as t};

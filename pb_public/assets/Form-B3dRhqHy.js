@@ -1,1 +1,0 @@
-import{Ar as e,Br as t,Ur as n,Vr as r,er as i,hr as a,lr as o,sr as s}from"./index-Dn4_LwRz.js";var c=o(`<form class="stack"><!></form>`);function l(o,l){r(l,!0);var u=c(),d=e(u);i(d,()=>l.children),n(u),a(`submit`,u,function(e){e.preventDefault(),l.onsubmit()}),s(o,u),t()}export{l as t};

@@ -1,1 +1,0 @@
-import{Br as e,Hn as t,Vr as n,lr as r,sr as i,xn as a}from"./index-Dn4_LwRz.js";var o=r(`<progress></progress>`);function s(r,s){n(s,!0);var c=o();t(c,e=>({"aria-label":e,"aria-labelledby":s.labelledBy,...s.total?{max:s.total,value:s.done}:{}}),[()=>a(`Progress`)],void 0,void 0,`svelte-um4ua8`),i(r,c),e()}export{s as t};

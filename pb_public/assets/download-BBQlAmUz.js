@@ -1,0 +1,1 @@
+import{jn as e,sn as t}from"./index-BccEFxvs.js";async function n(n,r={}){let{url:i}=await t.send(n,{method:`POST`,query:r});Object.assign(document.createElement(`a`),{href:e(i),download:``}).click()}function r(e){return n(`/api/chat/export`,{owner:e})}export{r as n,n as t};

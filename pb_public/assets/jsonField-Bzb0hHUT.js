@@ -1,0 +1,1 @@
+import{t as e}from"./submission.svelte-BHHV5nRs.js";import{xn as t}from"./index-BccEFxvs.js";function n(e){return e&&Object.keys(e).length>0?JSON.stringify(e,null,2):``}function r(n,r){try{return JSON.parse(r.trim()||`{}`)}catch(r){throw new e(n,t(`This is not valid JSON. {message}`,{message:r.message}))}}export{r as n,n as t};

@@ -1,1 +1,0 @@
-import{t as e}from"./submission.svelte-CKSWAReA.js";import{xn as t}from"./index-Dn4_LwRz.js";function n(e){return e&&Object.keys(e).length>0?JSON.stringify(e,null,2):``}function r(n,r){try{return JSON.parse(r.trim()||`{}`)}catch(r){throw new e(n,t(`This is not valid JSON. {message}`,{message:r.message}))}}export{r as n,n as t};

@@ -1,0 +1,1 @@
+import{r as e}from"./pages-CNtLRXG8.js";function t({title:t,file:n,page:r}){return r?e(n??t,r):void 0}export{t};

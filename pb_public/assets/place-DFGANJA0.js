@@ -1,1 +1,0 @@
-import{r as e}from"./pages-CFd9TWrP.js";function t({title:t,file:n,page:r}){return r?e(n??t,r):void 0}export{t};

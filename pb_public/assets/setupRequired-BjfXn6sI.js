@@ -1,0 +1,1 @@
+import{Ft as e}from"./index-BccEFxvs.js";async function t(){return(await e(`/api/chat/setup`)).required}export{t};

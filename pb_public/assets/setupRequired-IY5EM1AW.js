@@ -1,1 +1,0 @@
-import{Ft as e}from"./index-Dn4_LwRz.js";async function t(){return(await e(`/api/chat/setup`)).required}export{t};

@@ -1,0 +1,1 @@
+import{wn as e}from"./index-BccEFxvs.js";function t({used:t,limit:n}){return e(Math.floor(100*t/n)/100,{style:`percent`})}export{t};

@@ -1,1 +1,0 @@
-import{wn as e}from"./index-Dn4_LwRz.js";function t({used:t,limit:n}){return e(Math.floor(100*t/n)/100,{style:`percent`})}export{t};

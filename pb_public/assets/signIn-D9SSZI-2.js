@@ -1,0 +1,1 @@
+import{sn as e,un as t}from"./index-BccEFxvs.js";async function n(n){let r=`/api/chat/tool-accounts/${n}/connect`,{url:i}=await e.send(r,{method:`POST`,...t()});location.assign(i)}export{n as t};

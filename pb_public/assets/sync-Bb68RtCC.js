@@ -1,0 +1,1 @@
+import{sn as e,un as t}from"./index-BccEFxvs.js";var n=`/api/chat/sync`,r=()=>e.send(n,{method:`POST`,...t()});export{n,r as t};

@@ -1,1 +1,0 @@
-import{sn as e,un as t}from"./index-Dn4_LwRz.js";var n=`/api/chat/sync`,r=()=>e.send(n,{method:`POST`,...t()});export{n,r as t};

@@ -1,1 +1,0 @@
-import{Cn as e,xn as t}from"./index-Dn4_LwRz.js";function n(n=``){let r=e([`{{date}}`,`{{time}}`,`{{user_name}}`,`{{language}}`]);return`${n} ${t(`{variables} are filled in for you.`,{variables:r})}`.trim()}export{n as t};
