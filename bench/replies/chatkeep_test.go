@@ -47,6 +47,11 @@ func enterChatkeepUntitled(b *testing.B, m *model) contestant {
 	return startChatkeep(b, m, "", harness.Env{"CHATKEEP_TITLES": "prompt"})
 }
 
+// enterChatkeepUnsynced does not wait for the disk, as release 1 did not.
+func enterChatkeepUnsynced(b *testing.B, m *model) contestant {
+	return startChatkeep(b, m, "", harness.Env{"CHATKEEP_DURABILITY": "process"})
+}
+
 func enterChatkeepWithChats(b *testing.B, m *model) contestant {
 	c := startChatkeep(b, m, "", nil)
 	for _, user := range c.users {

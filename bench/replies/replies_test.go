@@ -186,7 +186,8 @@ func BenchmarkOneReply(b *testing.B) {
 		{"The model, read directly", enterDirect},
 		{"Chatkeep, in an open chat", enterChatkeepWithChats},
 		{"Chatkeep, starting a chat", enterChatkeep},
-		relay, resumable, durable,
+		{"The same, with CHATKEEP_DURABILITY=process", enterChatkeepUnsynced},
+		previous, relay, resumable, durable,
 	}
 	results := load{replies: 30, tokens: 6, pace: paced, ramp: 9 * time.Second}.compare(b, *rounds, all...)
 	direct := results[0]
