@@ -32,7 +32,7 @@ type Document struct {
 	Paged bool
 	// Scanned has the numbers of a PDF's pages that show a picture or drawing but have no text, or only a stamp.
 	Scanned []int
-	// AssumedEncoding is what a file was read as that is not Unicode, and declares no other. It may be wrong.
+	// AssumedEncoding is the encoding that was guessed for a file that is not Unicode and declares no other.
 	AssumedEncoding string
 }
 

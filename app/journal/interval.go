@@ -12,10 +12,10 @@ const (
 	unseenGap    = 16 * time.Millisecond
 	// updatesPerCore bounds how many replies a second get new text.
 	updatesPerCore = 6000
-	// Beyond crowdPerCore, the replies' tokens leave ever less time for updates, so the bound
-	// falls, to leastUpdatesPerCore. Otherwise new replies would find no time to start.
-	crowdPerCore        = 500
-	leastUpdatesPerCore = 2000
+	// Beyond crowdPerCore replies, their tokens leave ever less time for updates and for new replies
+	// to start. So the gap grows with the square of their number, up to crowdedGap.
+	crowdPerCore = 500
+	crowdedGap   = 500 * time.Millisecond
 )
 
 // commitInterval is the time from the start of one commit to the earliest start of the next.
@@ -25,13 +25,11 @@ type commitInterval struct {
 }
 
 func newCommitInterval(start time.Time, updates, cores int) *commitInterval {
-	perCore := updatesPerCore
-	if updates > crowdPerCore*cores {
-		perCore = max(leastUpdatesPerCore, updatesPerCore*crowdPerCore*cores/updates)
-	}
-	unseen := min(unseenGap, gapPerUpdate*time.Duration(updates))
-	bounded := time.Second * time.Duration(updates) / time.Duration(perCore*cores)
-	return &commitInterval{start, max(minGap, unseen, bounded)}
+	n := time.Duration(updates)
+	unseen := min(unseenGap, n*gapPerUpdate)
+	bounded := n * time.Second / time.Duration(updatesPerCore*cores)
+	crowded := min(crowdedGap, n*bounded/time.Duration(crowdPerCore*cores))
+	return &commitInterval{start, max(minGap, unseen, bounded, crowded)}
 }
 
 // appendDelay is the time until the last quarter of an interval begins, which is left for

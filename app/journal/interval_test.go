@@ -18,8 +18,9 @@ func TestTheCommitIntervalGrowsWithTheLoadOnEachCore(t *testing.T) {
 		{1200, 4, 50 * ms, 0, 37500 * time.Microsecond},
 		{600, 2, 50 * ms, 40 * ms, 47500 * time.Microsecond}, // this commit's text is in already
 		{600, 2, 50 * ms, time.Hour, 37500 * time.Microsecond},
-		{1200, 2, 120 * ms, 10 * ms, 80 * ms}, // a crowd, with 5,000 updates a second for each core
-		{4000, 2, time.Second, 0, 750 * ms},
+		{1200, 2, 120 * ms, 10 * ms, 80 * ms}, // a crowd
+		{4000, 2, crowdedGap, 0, 375 * ms},
+		{12000, 2, time.Second, 0, 750 * ms},
 	} {
 		interval := newCommitInterval(start, c.updates, c.cores)
 		delay := interval.appendDelay(start.Add(c.now))

@@ -24,7 +24,7 @@ type Scope struct {
 	Chats dbx.Expression
 	// MayBeSmall says that an index serves Chats, and that few chats may pass it.
 	MayBeSmall bool
-	// Done, if given, has the chats whose further matches may be passed over. take may add to it.
+	// Done, if given, has the chats whose further matches may be passed over. It may grow during a search.
 	Done map[string]Match
 }
 

@@ -61,8 +61,8 @@ func (q Query) scan(ctx context.Context, db dbx.Builder, scope Scope, before int
 	return rows.Err()
 }
 
-// hasAll asks of an entry's terms what expression asks of FTS5. The terms are
-// read from search_content, where FTS5 keeps them, since through FTS5 each takes a statement.
+// hasAll asks of an entry's terms what expression asks of FTS5. The terms are read from
+// search_content.c0, where FTS5 keeps them, since through FTS5 each takes a statement.
 func hasAll(phrases []phrase, owners []string) sqlite.Predicate {
 	var all, anyOwner [][]byte
 	for _, p := range phrases {

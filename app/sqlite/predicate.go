@@ -9,6 +9,7 @@ import (
 
 // A Predicate is a parameter for the SQL function passes(predicate, text). So a query can drop a
 // row on Go's word before it looks anything else up for it. The text is only good during the call.
+// It is for readers: the shared writer does not take one.
 type Predicate func(text []byte) bool
 
 // CheckNamedValue lets a Predicate through to SQLite, and leaves other parameters to database/sql.

@@ -13,7 +13,6 @@ import (
 
 // maxGroupAge is how long a transaction's commit is put off for others to join it. One that is
 // not waiting already is never waited for, so a server with little to do commits at once.
-// It is less than what the write queue takes for a long write, since that counts the wait for the commit.
 const maxGroupAge = 35 * time.Millisecond
 
 var errRolledBack = errors.New("SQLite has rolled the transaction back")

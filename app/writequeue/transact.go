@@ -14,11 +14,13 @@ func (q *Queue) Transact(app core.App, name string, fn func(tx core.App) error) 
 		return app.RunInTransaction(fn)
 	}
 	leave := q.Enter(name)
-	began := time.Now()
-	endTurn := sync.OnceFunc(func() { leave(time.Since(began)) })
+	began, worked := time.Now(), time.Duration(0)
+	// Committing takes about as long as the work did. Any longer wait was for others who share the commit.
+	endTurn := sync.OnceFunc(func() { leave(min(time.Since(began), 2*worked)) })
 	defer endTurn()
 	return app.RunInTransaction(func(tx core.App) error {
 		began = time.Now()
+		defer func() { worked = time.Since(began) }()
 		// The turn ends ahead of the hooks that follow the commit, since they may write again.
 		tx.TxInfo().OnComplete(func(error) error {
 			endTurn()
