@@ -3,7 +3,10 @@ package history
 
 import (
 	"fmt"
+	"io"
 	"net/url"
+	"os"
+	"path/filepath"
 	"testing"
 	"time"
 
@@ -34,6 +37,7 @@ type site struct {
 
 func open(b *testing.B, messages int) *site {
 	server := seeded(b, messages)
+	cacheFile(b, filepath.Join(server.Dir, "data.db"))
 	server.Start()
 	s := &site{writer: newWriter(2), admin: server.Owner()}
 	for n := 0; n < users; n += users / 10 {
@@ -50,6 +54,15 @@ func open(b *testing.B, messages int) *site {
 	}
 	check(b, rows.Err())
 	return s
+}
+
+// cacheFile has the system hold a file in memory, as it does one that has just been seeded.
+// Otherwise the figures would depend on how long ago that was.
+func cacheFile(b *testing.B, path string) {
+	file := measure.Must(os.Open(path))
+	defer file.Close()
+	_, err := io.Copy(io.Discard, file)
+	check(b, err)
 }
 
 type request func(*site) (*harness.Client, string)
