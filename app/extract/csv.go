@@ -10,14 +10,17 @@ import (
 func readCSV(content []byte) (Document, error) {
 	var out writer
 	table := tableWriter{out: &out}
-	for cells := range csvRows(findSeparator(decode(content))) {
+	text, assumed := decode(content)
+	for cells := range csvRows(findSeparator(text)) {
 		table.row(cells)
 		if out.text.Len() > MaxTextSize {
 			return Document{}, errTextSize
 		}
 	}
 	table.close()
-	return out.document(), nil
+	document := out.document()
+	document.AssumedEncoding = assumed
+	return document, nil
 }
 
 // csvRows yields the cells of each row, in a slice that it reuses.

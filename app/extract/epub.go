@@ -24,7 +24,8 @@ func readEPUB(book *archive) (Document, error) {
 		if err != nil {
 			return Document{}, err
 		}
-		text := selfClosed.ReplaceAllString(plaintext.DecodeHTML(content, ""), "<$1$2></$1>")
+		text, _ := plaintext.DecodeHTML(content, "")
+		text = selfClosed.ReplaceAllString(text, "<$1$2></$1>")
 		root, err := parseHTML(strings.ReplaceAll(text, "</br>", ""))
 		if err != nil {
 			return Document{}, err

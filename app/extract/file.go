@@ -62,7 +62,6 @@ func (r *fileReader) read(file source) (Document, error) {
 	case blank:
 		return Document{}, errNoText
 	}
-	document.AssumedEncoding = file.assumedEncoding()
 	return document, nil
 }
 

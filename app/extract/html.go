@@ -15,7 +15,8 @@ import (
 // WebPage returns the title and the readable text of a fetched page, without its menus.
 // It runs in the caller's process, so the caller bounds the size of the body. Its error is an *Error.
 func WebPage(body []byte, contentType string) (title, text string, err error) {
-	root, err := parseHTML(plaintext.DecodeHTML(body, contentType))
+	source, _ := plaintext.DecodeHTML(body, contentType)
+	root, err := parseHTML(source)
 	if err != nil {
 		return "", "", err
 	}
@@ -26,7 +27,8 @@ func WebPage(body []byte, contentType string) (title, text string, err error) {
 }
 
 func readHTML(content []byte) (Document, error) {
-	root, err := parseHTML(plaintext.DecodeHTML(content, ""))
+	text, assumed := plaintext.DecodeHTML(content, "")
+	root, err := parseHTML(text)
 	if err != nil {
 		return Document{}, err
 	}
@@ -34,7 +36,9 @@ func readHTML(content []byte) (Document, error) {
 	out.paragraph(htmlTitle(root))
 	page := htmlReader{out: &out}
 	page.block(root)
-	return out.document(), nil
+	document := out.document()
+	document.AssumedEncoding = assumed
+	return document, nil
 }
 
 func parseHTML(text string) (*html.Node, error) {

@@ -2,35 +2,24 @@ package extract
 
 import (
 	"bytes"
-	"io"
 	"strings"
 
 	"github.com/chatkeep/chatkeep/app/plaintext"
 )
 
-// decode returns a text file as valid UTF-8, whose lines end in \n.
-func decode(content []byte) string {
-	text, _ := plaintext.Decode(bytes.TrimSuffix(content, []byte{0x1A})) // DOS's end of file
+// decode returns a text file as valid UTF-8, whose lines end in \n, and its encoding if that had to be assumed.
+func decode(content []byte) (text, assumed string) {
+	text, assumed = plaintext.Decode(bytes.TrimSuffix(content, []byte{0x1A})) // DOS's end of file
 	text = strings.ToValidUTF8(text, "\uFFFD")
 	text = strings.ReplaceAll(text, "\x00", "")
 	text = strings.ReplaceAll(text, "\r\n", "\n")
-	return strings.ReplaceAll(text, "\r", "\n")
-}
-
-func (s source) assumedEncoding() string {
-	isUndeclaredPage := s.format == formatHTML && !plaintext.DeclaresOtherEncoding(s.content)
-	if s.format != formatText && s.format != formatCSV && !isUndeclaredPage {
-		return ""
-	}
-	text := plaintext.NewReader(bytes.NewReader(s.content))
-	_, _ = io.Copy(io.Discard, text) // neither memory nor these decoders can fail
-	return text.Assumed()
+	return strings.ReplaceAll(text, "\r", "\n"), assumed
 }
 
 // readText keeps text and Markdown as they are.
 func readText(content []byte) Document {
-	text := decode(content)
-	return Document{Pages: []Page{{Text: text, Tables: markdownTables(text)}}}
+	text, assumed := decode(content)
+	return Document{Pages: []Page{{Text: text, Tables: markdownTables(text)}}, AssumedEncoding: assumed}
 }
 
 func markdownTables(text string) []Table {

@@ -8,16 +8,16 @@ import (
 
 // DecodeHTML is Decode for a web page. Unless the page is Unicode, it goes by the encoding that
 // the Content-Type header or a meta element declares.
-func DecodeHTML(content []byte, contentType string) string {
-	text, assumed := Decode(content)
+func DecodeHTML(content []byte, contentType string) (text, assumed string) {
+	text, assumed = Decode(content)
 	if assumed == "" {
-		return text
+		return text, ""
 	}
 	_, name, _ := charset.DetermineEncoding(content, contentType)
-	if name == "utf-8" {
-		return text // declared, but already found to be untrue
+	if name == assumed || name == "utf-8" { // a claim of UTF-8 has already been found to be untrue
+		return text, assumed
 	}
-	return DecodeAs(content, name)
+	return DecodeAs(content, name), ""
 }
 
 // DeclaresOtherEncoding reports whether the start of a web page names an encoding that Decode would not find.
